@@ -1,0 +1,57 @@
+"""The codes that results give for a rejected candidate or a miss."""
+
+from enum import StrEnum
+
+
+class Cause(StrEnum):
+    # The file is not the paper.
+    OTHER_TITLE = "other_title"
+    MENTION = "only_mentioned"
+    SIBLING = "sibling"
+    OTHER_AUTHORS = "other_authors"
+    OTHER_DOI = "other_doi"
+    SLIDES = "slides"
+    POSTER = "poster"
+    SUPPLEMENT = "supplement"
+    NOTICE = "notice"
+    ABSTRACT = "abstract_only"
+    VOLUME = "whole_volume"
+    PREVIEW = "preview"
+    NOT_A_DOCUMENT = "not_a_document"
+    DAMAGED = "damaged"
+    # The file could not be checked.
+    NO_TEXT = "no_text_layer"
+    CANNOT_OPEN = "cannot_open"
+    NOTHING_TO_COMPARE = "nothing_to_compare"
+    NOT_CHECKED = "not_checked"
+    # The address gave nothing.
+    DEAD_LINK = "dead_link"
+    PAYWALL = "paywall"
+    BLOCKED = "blocked"
+    ROBOTS = "robots_txt"
+    FOR_PEOPLE_ONLY = "for_people_only"
+    SHADOW_LIBRARY = "shadow_library"
+    TIMEOUT = "timeout"
+    UNREACHABLE = "unreachable"
+    BAD_CERTIFICATE = "bad_certificate"
+    SERVER_ERROR = "server_error"
+    TOO_LARGE = "too_large"
+    # The search as a whole.
+    NO_LEADS = "no_leads"
+    NO_COPY = "no_copy"
+    PAGE_BUDGET = "page_budget"
+    SOURCE_FAILED = "source_failed"
+    OFFLINE = "offline"
+    SAVE_FAILED = "save_failed"
+    INTERRUPTED = "interrupted"
+    INTERNAL_ERROR = "internal_error"
+    BAD_RECORD = "bad_record"
+
+
+UNCHECKED = frozenset({Cause.NO_TEXT, Cause.CANNOT_OPEN, Cause.NOTHING_TO_COMPARE, Cause.NOT_CHECKED})
+"""The file may be the paper."""
+
+WORTH_ANOTHER_TRY = frozenset(
+    {Cause.BLOCKED, Cause.ROBOTS, Cause.TIMEOUT, Cause.UNREACHABLE, Cause.BAD_CERTIFICATE, Cause.SERVER_ERROR}
+    | {Cause.SOURCE_FAILED, Cause.OFFLINE, Cause.SAVE_FAILED, Cause.INTERRUPTED, Cause.INTERNAL_ERROR}
+)

@@ -1,0 +1,1 @@
+"""Citations, and the readers of citation files."""

@@ -1,0 +1,80 @@
+"""What PaSE knows of a cited work."""
+
+import re
+from dataclasses import dataclass
+
+from pase_crawler.similarity import squash
+
+_PARTICLES = frozenset(
+    {"van", "von", "der", "den", "de", "del", "della", "di", "da", "dos", "du", "la", "le", "ten", "ter"}
+)
+_SUFFIX = re.compile(r",?\s+(?:jr|sr|ii|iii|iv)\.?(?=,|$)|,?\s+et\.? al\.?$", re.IGNORECASE)
+_INITIALS = re.compile(r"(?:[A-Z]\.?-?){1,3}")
+
+
+@dataclass(frozen=True, slots=True)
+class Name:
+    given: str
+    family: str
+
+    @classmethod
+    def parse(cls, text: str) -> "Name":
+        """Read "Given Family", "Family, Given" or "Family GI"."""
+        text = " ".join(_SUFFIX.sub("", _without_brackets(text)).split())
+        if "," in text:
+            family, _, given = text.partition(",")
+            return cls(given.strip(" ,"), family.strip())
+        parts = text.split()
+        if len(parts) > 1 and _INITIALS.fullmatch(parts[-1]) and not (parts[0].isupper() and len(parts[-1]) > 1):
+            return cls(parts[-1], " ".join(parts[:-1]))
+        cut = max(len(parts) - 1, 0)
+        while cut > 0 and parts[cut - 1].lower() in _PARTICLES and (cut > 1 or parts[0] in ("van", "von", "de")):
+            cut -= 1
+        return cls(" ".join(parts[:cut]), " ".join(parts[cut:]))
+
+    def __str__(self) -> str:
+        return f"{self.given} {self.family}".strip()
+
+
+def _without_brackets(name: str) -> str:
+    """Drop a nickname or a second spelling, and keep the spelling in Latin letters."""
+    inside = re.search(r"[(（]([^()（）]*)[)）]", name)
+    if not inside:
+        return name
+    outside = name.replace(inside[0], " ")
+    return outside if re.search("[a-z]", squash(outside)) or not squash(inside[1]) else inside[1]
+
+
+@dataclass(frozen=True, slots=True)
+class Citation:
+    """A work to find. It has at least one of a title, a DOI, an arXiv id and an address."""
+
+    id: str = ""
+    title: str = ""
+    authors: tuple[Name, ...] = ()
+    year: int | None = None
+    venue: str | None = None
+    doi: str | None = None
+    arxiv_id: str | None = None
+    pages: str | None = None
+    urls: tuple[str, ...] = ()
+
+    @property
+    def page_count(self) -> int | None:
+        """The length of the page range, where it is one: "1021-9" has nine pages."""
+        match = re.fullmatch(r"(?:pp?\.?\s*)?[a-z]?(\d{1,6})\s*[-‐‑–—−]+\s*[a-z]?(\d{1,6})\.?", self.pages or "", re.I)
+        if not match:
+            return None
+        first, last = match.groups()
+        count = int(first[: max(len(first) - len(last), 0)] + last) - int(first) + 1
+        return count if count > 0 else None
+
+
+@dataclass(frozen=True, slots=True)
+class BadRecord:
+    """A record that could not be read."""
+
+    id: str
+    title: str
+    line: int
+    problem: str

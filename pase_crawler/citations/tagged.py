@@ -1,0 +1,134 @@
+"""Read the record format of the PaSE paper, and lists with one title, DOI, arXiv id or address a line."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from pase_crawler.citations.model import BadRecord, Citation, Name
+from pase_crawler.identifiers import parse_arxiv_id, parse_doi
+from pase_crawler.similarity import squash
+from pase_crawler.urls import web_url
+
+MAX_TITLE_LENGTH = 1000
+_FIELD = re.compile(r"(NUM|AUTHORS?|TITLE|TYPE|YEAR|DOI|PAGES|URL)(?:\s*\d+)?\s*:\s*(.*)", re.IGNORECASE)
+_OTHER_FIELD = re.compile(r"[A-Z]{2,12}(?: \d+)?\s*:")
+_REPEATABLE = ("AUTHOR", "URL")
+_NO_VALUE = ("", "nd", "na", "none", "null", "unknown", "inpress", "forthcoming", "toappear", "submitted")
+
+
+@dataclass
+class _Record:
+    line: int
+    fields: list[tuple[str, str, int]] = field(default_factory=list)
+
+    def values(self, tag: str) -> list[str]:
+        return [value for name, value, _ in self.fields if name == tag and value]
+
+    def value(self, tag: str) -> str:
+        return next(iter(self.values(tag)), "")
+
+    def ends_before(self, tag: str) -> bool:
+        """Whether `tag` opens the next record although no blank line came between."""
+        tags = [name for name, _, _ in self.fields]
+        # A bare list of "DOI: ..." or "URL: ..." lines holds a work on each line.
+        if tags == ["URL"] == [tag]:
+            return True
+        if tag == "AUTHOR":
+            return tags[0] == "AUTHOR" and tags[-1] != "AUTHOR" and "TITLE" in tags
+        return tag in tags and tag not in _REPEATABLE
+
+
+def read_tagged(text: str) -> Iterator[Citation | BadRecord]:
+    """Records and single lines, in the order of the text. The two may be mixed."""
+    record: _Record | None = None
+    for number, raw in enumerate(re.split(r"\r\n|\r|\n", text), 1):
+        line = " ".join(raw.replace("\ufeff", "").split())
+        if line.startswith("# ") or line == "#":
+            continue
+        match = _FIELD.fullmatch(line)
+        tag = match[1].upper().replace("AUTHORS", "AUTHOR") if match else ""
+        if record and (not line or _ends(record, tag, indented=raw[:1].isspace())):
+            yield _citation(record)
+            record = None
+        if match:
+            record = record or _Record(number)
+            record.fields.append((tag, match[2], number))
+        elif record:
+            _continue(record, line, number)
+        elif line:
+            yield _citation(_Record(number, [(_tag_of(line), line, number)]))
+    if record:
+        yield _citation(record)
+
+
+def _ends(record: _Record, tag: str, *, indented: bool) -> bool:
+    if tag:
+        return record.ends_before(tag)
+    # "doi:10.1/x" in a plain list looks like a record, but the next line is not its continuation.
+    return len(record.fields) == 1 and record.fields[0][0] in ("DOI", "URL") and not indented
+
+
+def _continue(record: _Record, line: str, number: int) -> None:
+    """Add a line without a known tag: a field that PaSE does not use, or the rest of a wrapped one."""
+    tag, value, start = record.fields[-1]
+    if _OTHER_FIELD.match(line):
+        record.fields.append(("OTHER", line, number))
+    elif tag in ("TITLE", "TYPE", "OTHER"):
+        record.fields[-1] = (tag, f"{value} {line}".strip(), start)
+    else:
+        record.fields.append(("STRAY", line, number))
+
+
+def _tag_of(line: str) -> str:
+    if parse_doi(line) or re.match(r"10\.\d+/\S*$", line):
+        return "DOI"
+    is_address = re.match(r"[a-z][a-z0-9+.-]*://|www\.\S+$|arxiv:\s*\S+$", line, re.IGNORECASE)
+    return "URL" if is_address or parse_arxiv_id(line) else "TITLE"
+
+
+def _citation(record: _Record) -> Citation | BadRecord:
+    title = record.value("TITLE")
+    for tag, value, line in record.fields:
+        if problem := _problem(tag, value):
+            return BadRecord(record.value("NUM"), title[:MAX_TITLE_LENGTH], line, problem)
+    links = record.values("DOI") + record.values("URL")
+    year = re.search(r"\d{4}", record.value("YEAR"))
+    names = (Name.parse(name) for value in record.values("AUTHOR") for name in re.split(r";| and | & ", value))
+    citation = Citation(
+        id=record.value("NUM"),
+        title=title,
+        authors=tuple(name for name in names if squash(name.family)),
+        year=int(year[0]) if year else None,
+        venue=record.value("TYPE") or None,
+        doi=next(filter(None, map(parse_doi, links)), None),
+        arxiv_id=next(filter(None, (parse_arxiv_id(parse_doi(link) or link) for link in links)), None),
+        pages=record.value("PAGES") or None,
+        urls=tuple(filter(None, (_address(url) for url in links if not parse_doi(url) and not parse_arxiv_id(url)))),
+    )
+    if not (citation.title or citation.doi or citation.arxiv_id or citation.urls):
+        return BadRecord(citation.id, "", record.line, "the record has no TITLE, DOI or URL")
+    return citation
+
+
+def _problem(tag: str, value: str) -> str | None:
+    shown = repr(value[:80])
+    if tag == "TITLE" and value and not re.search(r"[^\W\d]", squash(value)):
+        return f"{shown} is not a title, DOI, arXiv id or address"
+    if tag == "TITLE" and len(value) > MAX_TITLE_LENGTH:
+        return f"the title is longer than {MAX_TITLE_LENGTH} characters"
+    if tag == "STRAY":
+        return f"{shown} has no tag such as TITLE:"
+    if squash(value) in _NO_VALUE:
+        return None
+    if tag == "YEAR" and not re.search(r"(?<!\d)(?:1[4-9]|20)\d\d(?!\d)", value):
+        return f"{shown} is not a year"
+    if tag == "DOI" and not parse_doi(value):
+        return f"{shown} is not a DOI"
+    if tag == "URL" and not (_address(value) or parse_doi(value) or parse_arxiv_id(value)):
+        return f"{shown} is not an http or https address, a DOI or an arXiv id"
+    return None
+
+
+def _address(text: str) -> str | None:
+    text = text.strip("<>")
+    return web_url(f"https://{text}" if re.match(r"[\w-]+(?:\.[\w-]+)+(?:/|$)", text) else text)

@@ -1,0 +1,18 @@
+"""The `pase` command. Each subcommand imports what it needs when it runs, so that `pase --help` is quick."""
+
+import click
+
+from pase_crawler import __version__
+from pase_crawler.cli.read import read
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="pase")
+def main() -> None:
+    """Find, check and save open copies of cited papers.
+
+    The crawl itself runs as: scrapy crawl pase -a citations=FILE
+    """
+
+
+main.add_command(read)

@@ -1,0 +1,35 @@
+"""`pase read`"""
+
+import json
+import sys
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+from pase_crawler.errors import InputError
+
+
+@click.command()
+@click.argument("file", type=click.Path(path_type=Path, readable=False))
+def read(file: Path) -> None:
+    """Show the citations in FILE as the crawl will read them."""
+    from pase_crawler.citations.model import BadRecord
+    from pase_crawler.citations.reader import read_citations
+
+    try:
+        records = read_citations(file)
+    except InputError as error:
+        click.echo(error, err=True)
+        sys.exit(2)
+    for record in records:
+        if isinstance(record, BadRecord):
+            click.echo(f"{file}, line {record.line}: {record.problem}.", err=True)
+        elif sys.stdout.isatty():
+            authors = ", ".join(name.family for name in record.authors)
+            parts = (authors, record.year, record.title, record.doi, record.arxiv_id, *record.urls)
+            click.echo(f"{record.id}  {' · '.join(str(part) for part in parts if part)}")
+        else:
+            click.echo(json.dumps(asdict(record) | {"title": record.title or None}))
+    if any(isinstance(record, BadRecord) for record in records):
+        sys.exit(1)

@@ -1,0 +1,1 @@
+"""Replacements for Scrapy's own commands."""

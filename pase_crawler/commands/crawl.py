@@ -1,0 +1,35 @@
+"""`scrapy crawl`, with bad input reported in one sentence and a truthful exit code."""
+
+import argparse
+import sys
+
+from scrapy.commands import crawl
+
+from pase_crawler.crawl.job import Job
+from pase_crawler.errors import InputError
+
+BAD_INPUT = 2
+STOPPED_EARLY = 1
+
+
+class Command(crawl.Command):
+    def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        if args != ["pase"]:
+            super().run(args, opts)
+            return
+        assert self.settings is not None and self.crawler_process
+        try:
+            job = Job.load(opts.spargs, self.settings)
+        except InputError as error:
+            print(error, file=sys.stderr)
+            self.exitcode = BAD_INPUT
+            return
+        crawler = self._create_crawler("pase")
+        self.crawler_process.crawl(crawler, _loaded_job=job)
+        self.crawler_process.start()
+        if (
+            self.crawler_process.bootstrap_failed
+            or crawler.stats.get_value("finish_reason") != "finished"
+            or crawler.stats.get_value("pase/results_written", 0) != len(job.records)
+        ):
+            self.exitcode = STOPPED_EARLY

@@ -1,0 +1,1 @@
+"""The Scrapy parts: scheduling, fetching and the search for one citation."""

@@ -1,0 +1,72 @@
+"""What one citation's search has met so far, and the status and reason that follow from it."""
+
+from dataclasses import dataclass, field
+
+from pase_crawler.causes import WORTH_ANOTHER_TRY, Cause
+from pase_crawler.citations.model import Citation
+from pase_crawler.crawl.outcome import Copy, Outcome, Reason, Rejection, Status
+from pase_crawler.leads import LIKELY, PROMISING
+
+
+@dataclass
+class Findings:
+    verified: list[Copy] = field(default_factory=list)
+    unchecked: list[tuple[Copy, Reason]] = field(default_factory=list)
+    rejected: list[Rejection] = field(default_factory=list)
+    listed_at: str | None = None
+    """The first page that names the title."""
+    pages_read: int = 0
+    ran_out_of_budget: bool = False
+    cut_short: Reason | None = None
+    silent_sources: dict[str, str] = field(default_factory=dict)
+    """Why each source that left a question unanswered did so."""
+
+    def has_copy(self, sha256: str) -> bool:
+        copies = [*self.verified, *(copy for copy, _ in self.unchecked)]
+        return any(copy.file and copy.file.sha256 == sha256 for copy in copies)
+
+    def outcome(self, citation: Citation, wanted: int) -> Outcome:
+        if self.verified:
+            return Outcome(citation, Status.FOUND, None, self.verified, self.rejected)
+        if self.unchecked:
+            # A file in hand is worth more than a link.
+            best = sorted(self.unchecked, key=lambda pair: pair[0].file is None)[:wanted]
+            return Outcome(citation, Status.UNVERIFIED, best[0][1], [copy for copy, _ in best], self.rejected)
+        reason = self.cut_short or self._obstacle() or self._why_absent()
+        status = Status.INCOMPLETE if reason.code in WORTH_ANOTHER_TRY else Status.NOT_FOUND
+        return Outcome(citation, status, reason, [], self.rejected)
+
+    def _best_rejection(self, causes: frozenset[Cause], least_score: float) -> Rejection | None:
+        fitting = [one for one in self.rejected if one.cause in causes and one.score >= least_score]
+        return max(fitting, key=lambda one: one.score, default=None)
+
+    def _obstacle(self) -> Reason | None:
+        """What kept the search from a lead that mattered. Once the author's list is read, only its links do."""
+        blocked = self._best_rejection(WORTH_ANOTHER_TRY, LIKELY - 10 if self.listed_at else PROMISING)
+        if blocked and (blocked.score >= LIKELY or not self.silent_sources):
+            return Reason(blocked.cause, f"{blocked.url} could not be read: {blocked.detail}.", blocked.url)
+        if self.silent_sources:
+            silent = "; ".join(f"{name}: {why}" for name, why in self.silent_sources.items())
+            paywalled = self._best_rejection(frozenset({Cause.PAYWALL}), PROMISING)
+            link = paywalled.url if paywalled else self.listed_at
+            return Reason(Cause.SOURCE_FAILED, f"No copy was found, but not every source answered ({silent}).", link)
+        return None
+
+    def _why_absent(self) -> Reason:
+        if paywalled := self._best_rejection(frozenset({Cause.PAYWALL}), PROMISING):
+            return Reason(
+                Cause.PAYWALL, f"The only copy met is behind a paywall or login at {paywalled.url}.", paywalled.url
+            )
+        if self.ran_out_of_budget:
+            message = f"No copy was found within the budget of {self.pages_read} pages (PASE_PAGE_BUDGET)."
+            return Reason(Cause.PAGE_BUDGET, message, self.listed_at)
+        if not self.pages_read and not self.rejected:
+            return Reason(
+                Cause.NO_LEADS, "No source knew an open copy or a page to start from; -a seeds= can give one."
+            )
+        message = "None of the leads gave a copy."
+        if self.listed_at:
+            message += f" The title is listed at {self.listed_at}."
+        if closest := self._best_rejection(frozenset(Cause), LIKELY - 15):
+            message += f" The closest was {closest.url}, but {closest.detail}."
+        return Reason(Cause.NO_COPY, message, self.listed_at)

@@ -1,0 +1,73 @@
+"""What an address turned out to be: a page, a file, a redirect or a problem."""
+
+import asyncio
+import hashlib
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from scrapy.http import Response
+
+from pase_crawler.causes import Cause
+from pase_crawler.crawl.transport import Problem
+from pase_crawler.matching.html import decode_html, parse_page
+from pase_crawler.matching.page import Page
+from pase_crawler.matching.walls import bot_wall
+from pase_crawler.pdf.formats import detect_format
+from pase_crawler.pdf.model import Document, Format
+from pase_crawler.urls import web_url
+
+MAX_PAGE_BYTES = 5 * 1024 * 1024
+
+
+@dataclass(frozen=True, slots=True)
+class Redirect:
+    url: str
+
+
+@dataclass(eq=False)
+class File:
+    url: str
+    body: bytes
+    format: Format
+    sha256: str
+    fetched: datetime
+    opening: asyncio.Future[Document] | None = None
+    """Its first pages, read once for every citation that asks."""
+
+
+def header(response: Response, name: str) -> str:
+    return ", ".join(value.decode("utf-8", "replace") for value in response.headers.getlist(name))
+
+
+def redirect_target(response: Response) -> str | None:
+    location = response.headers.get("Location")
+    is_redirect = response.status in (301, 302, 303, 307, 308)
+    return web_url(location.decode("utf-8", "replace"), response.url) if is_redirect and location else None
+
+
+def interpret(response: Response) -> Page | File | Redirect | Problem:
+    status, body = response.status, response.body
+    if target := redirect_target(response):
+        return Redirect(target)
+    if 200 <= status < 300 and (file_format := detect_format(body)):
+        return File(response.url, body, file_format, hashlib.sha256(body).hexdigest(), datetime.now(UTC))
+    content_type = header(response, "Content-Type")
+    is_text = b"\0" not in body[:1024] or body.startswith((b"\xff\xfe", b"\xfe\xff"))
+    html = decode_html(body[:MAX_PAGE_BYTES], content_type) if is_text else ""
+    if wall := bot_wall(html, header(response, "cf-mitigated")):
+        return Problem(Cause.BLOCKED, f"a bot check ({wall}) stands in front of it")
+    if not 200 <= status < 300:
+        return _status_problem(status)
+    if "html" not in content_type and "<" not in html[:1024]:
+        return Problem(Cause.NOT_A_DOCUMENT, "it is neither a page nor a PDF or PostScript file")
+    return parse_page(response.url, html, header(response, "Link"))
+
+
+def _status_problem(status: int) -> Problem:
+    if status in (401, 402):
+        return Problem(Cause.PAYWALL, f"it needs a login or a payment (HTTP {status})")
+    if status in (403, 406, 418, 429, 451):
+        return Problem(Cause.BLOCKED, f"the server refused the crawler (HTTP {status})")
+    if status >= 500 or status == 408:
+        return Problem(Cause.SERVER_ERROR, f"the server failed (HTTP {status})")
+    return Problem(Cause.DEAD_LINK, f"the link is dead (HTTP {status})")

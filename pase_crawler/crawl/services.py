@@ -1,0 +1,134 @@
+"""Send a source's queries at its rate, and stop asking when it is spent or broken."""
+
+import asyncio
+import logging
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+from functools import partial
+
+from cachetools import LRUCache
+from scrapy import Request
+from scrapy.http import Response, TextResponse
+
+from pase_crawler.crawl.background import in_background
+from pase_crawler.crawl.once import Once
+from pase_crawler.crawl.resources import header, redirect_target
+from pase_crawler.crawl.transport import Problem, Transport
+from pase_crawler.leads import CERTAIN
+from pase_crawler.sources import Hit, Query, Source, SourceError, SourceUnusableError, Work
+from pase_crawler.urls import host_of
+
+logger = logging.getLogger(__name__)
+ATTEMPTS = 3
+LONGEST_PAUSE = 90
+"""A service that asks for a longer wait has run out of quota."""
+_MAX_REDIRECTS = 3
+_MAX_FOLLOW_UPS = 3
+
+
+class Service:
+    def __init__(self, source: Source, transport: Transport) -> None:
+        self.source, self.name = source, source.name
+        self.stopped: str | None = None
+        self._transport, self._slot = transport, f"source:{source.name}"
+        # Queries wait here and not in the scheduler, so that none is sent once the source has stopped.
+        self._turns = asyncio.Semaphore(source.concurrency)
+        self._failures = 0
+        self._answers: LRUCache[Query, list[Work | Hit]] = LRUCache(2000)
+        self._under_way = Once[list[Work | Hit]]()
+        transport.pace.set(self._slot, 1 / source.rate if source.rate else 0, source.concurrency)
+
+    async def ask(self, query: Query) -> list[Work | Hit]:
+        """Raises `SourceError` if the question stays unanswered."""
+        if query not in self._answers:
+            self._answers[query] = await self._under_way.run(query, partial(self._ask_in_turn, query))
+        return self._answers[query]
+
+    def stop(self, why: str) -> None:
+        if not self.stopped:
+            self.stopped = why
+            logger.warning("No longer asking %s: %s.", self.name, why)
+
+    async def _ask_in_turn(self, query: Query) -> list[Work | Hit]:
+        async with self._turns:
+            try:
+                answers = await self._answers_to(query, _MAX_FOLLOW_UPS)
+            except SourceUnusableError as error:
+                self.stop(str(error))
+                raise
+            except SourceError as error:
+                self._failures += 1
+                if self._failures >= self.source.patience:
+                    self.stop(f"{self._failures} queries in a row failed ({error}); try again later")
+                raise
+            self._failures = 0
+            return answers
+
+    async def _answers_to(self, query: Query, follow_ups: int) -> list[Work | Hit]:
+        response = await self._reply_to(query)
+        if response.status in (404, 410):
+            return []
+        answers: list[Work | Hit] = []
+        for answer in await in_background(self._parse, response, query):
+            if not isinstance(answer, Query):
+                answers.append(answer)
+            elif follow_ups:
+                answers += await self._answers_to(answer, follow_ups - 1)
+        return answers
+
+    def _parse(self, response: TextResponse, query: Query) -> list[Work | Hit | Query]:
+        try:
+            return list(self.source.parse(response, query))
+        except SourceError:
+            raise
+        except Exception as error:
+            logger.debug("%s gave a reply that cannot be read", self.name, exc_info=True)
+            raise SourceError("its reply was malformed") from error
+
+    async def _reply_to(self, query: Query) -> TextResponse:
+        for attempt in range(1, ATTEMPTS + 1):
+            response = await self._send(query)
+            self.source.check(response)
+            if response.status in (200, 404, 410):
+                return response
+            if response.status != 429 and (response.status < 500 or attempt > 1):
+                break
+            pause = _retry_after(response)
+            if (pause or 0) > LONGEST_PAUSE or attempt == ATTEMPTS:
+                raise SourceUnusableError(f"its rate limit or quota is spent; {self.source.quota_remedy()}")
+            await asyncio.sleep(attempt if pause is None else pause)
+        raise SourceError(f"it answered HTTP {response.status}")
+
+    async def _send(self, query: Query) -> TextResponse:
+        url = query.url
+        for _ in range(_MAX_REDIRECTS + 1):
+            if self.stopped:
+                raise SourceUnusableError(self.stopped)
+            reply = await self._transport.send(self._request(url, query))
+            if isinstance(reply, Problem):
+                raise SourceError(reply.detail)
+            target = redirect_target(reply)
+            if target is None:
+                return TextResponse(
+                    reply.url, status=reply.status, headers=reply.headers, body=reply.body, encoding="utf-8"
+                )
+            # The key travels with the request, so it must stay with its service and stay encrypted.
+            if host_of(target) != host_of(url) or (url.startswith("https:") and not target.startswith("https:")):
+                break
+            url = target
+        raise SourceError("it redirected the query elsewhere")
+
+    def _request(self, url: str, query: Query) -> Request:
+        headers = self.source.headers() | ({"Content-Type": "application/json"} if query.body else {})
+        meta = {"pase_slot": self._slot, "dont_obey_robotstxt": True, "dont_retry": True}
+        return Request(
+            url, method="POST" if query.body else "GET", body=query.body, headers=headers, meta=meta, priority=CERTAIN
+        )
+
+
+def _retry_after(response: Response) -> float | None:
+    value = header(response, "Retry-After")
+    try:
+        return float(value) if value.isdecimal() else (parsedate_to_datetime(value) - datetime.now(UTC)).total_seconds()
+    except (TypeError, ValueError):
+        return None

@@ -1,0 +1,99 @@
+"""Save files through Scrapy's file stores: atomically, and never over another file."""
+
+import asyncio
+import hashlib
+import os
+import uuid
+from io import BytesIO
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from scrapy.exceptions import NotConfigured
+from scrapy.pipelines.files import FilesPipeline, FSFilesStore
+from scrapy.settings import BaseSettings
+from scrapy.utils.defer import ensure_awaitable
+
+from pase_crawler.configuration import text
+from pase_crawler.errors import InputError
+
+
+class AtomicFolderStore(FSFilesStore):
+    """A file appears whole or not at all, and an existing one raises `FileExistsError`."""
+
+    def persist_file(self, path: str | os.PathLike[str], buf: BytesIO, *_: Any, **__: Any) -> None:
+        target = self._get_filesystem_path(path)
+        target.parent.mkdir(parents=True, exist_ok=True)
+        partial = target.with_name(f".{uuid.uuid4().hex}.part")
+        try:
+            with partial.open("xb") as file:
+                file.write(buf.getbuffer())
+                file.flush()
+                os.fsync(file.fileno())
+            _move_without_replacing(partial, target)
+        finally:
+            partial.unlink(missing_ok=True)
+
+
+def _move_without_replacing(source: Path, target: Path) -> None:
+    try:
+        target.hardlink_to(source)
+    except OSError:
+        # Some file systems have no hard links.
+        if target.exists():
+            raise FileExistsError(target) from None
+        source.rename(target)
+
+
+class Store:
+    """`FILES_STORE`, or the folder `papers` in `PASE_DIR`."""
+
+    def __init__(self, settings: BaseSettings, folder: Path) -> None:
+        uri = text(settings, "FILES_STORE")
+        scheme = urlsplit(uri).scheme if "://" in uri else "file"
+        self._one_at_a_time = asyncio.Lock()
+        self._store: Any
+        try:
+            if scheme == "file":
+                root = Path(uri.removeprefix("file://")).expanduser().absolute() if uri else folder / "papers"
+                root.mkdir(parents=True, exist_ok=True)
+                self._store, self._prefix = AtomicFolderStore(root), root.as_posix() if uri else "papers"
+            else:
+                FilesPipeline._update_stores(settings)
+                self._store = FilesPipeline.STORE_SCHEMES[scheme](uri.rstrip("/") + "/")
+                self._prefix = f"{scheme}://{uri.partition('://')[2].rpartition('@')[2].rstrip('/')}"
+        except KeyError:
+            raise InputError(f"FILES_STORE must be a folder or an s3, gs or ftp address, not {scheme}.") from None
+        except (OSError, ImportError, NotConfigured, ValueError) as error:
+            raise InputError(f"FILES_STORE cannot be used: {error}.") from None
+
+    async def save(self, stem: str, extension: str, body: bytes, sha256: str) -> str:
+        """Returns where the bytes are. If the name holds other bytes, part of the hash is added to it."""
+        checksum = await asyncio.to_thread(lambda: hashlib.md5(body, usedforsecurity=False).hexdigest())
+        async with self._one_at_a_time:
+            for name in (f"{stem}.{extension}", f"{stem}-{sha256[:8]}.{extension}", f"{stem}-{sha256}.{extension}"):
+                existing = await self._checksum_of(name)
+                if existing is None:
+                    try:
+                        await self._call(self._store.persist_file, name, BytesIO(body), None)
+                    except FileExistsError:
+                        continue
+                if existing in (None, checksum):
+                    return f"{self._prefix}/{name}"
+        raise FileExistsError(f"every name for {stem} is taken")
+
+    async def _checksum_of(self, name: str) -> str | None:
+        try:
+            stat = await self._call(self._store.stat_file, name, None)
+        except Exception as error:
+            # S3 alone reports a missing file as an error.
+            if getattr(error, "response", {}).get("Error", {}).get("Code") in ("404", "NoSuchKey"):
+                return None
+            raise
+        return str(stat["checksum"]) if stat else None
+
+    async def _call(self, method: Any, *arguments: object) -> Any:
+        """The remote stores use threads of their own; the local one would block."""
+        if isinstance(self._store, FSFilesStore):
+            return await asyncio.to_thread(method, *arguments)
+        return await ensure_awaitable(method(*arguments))

@@ -1,0 +1,38 @@
+"""Turn bytes into text when the encoding is missing or wrongly declared."""
+
+from charset_normalizer import from_bytes
+from w3lib.encoding import read_bom
+
+_EASTERN = ["cp932", "euc_jp", "gb18030", "big5", "euc_kr", "cp1251", "koi8_r"]
+
+
+def decode(data: bytes, declared: str | None = None) -> str:
+    """A byte order mark is believed first, then valid UTF-8, then the declared encoding, then a guess."""
+    encoding, mark = read_bom(data)
+    if encoding and mark:
+        return data[len(mark) :].decode(encoding, "replace")
+    if encoding := _unmarked_utf16(data):
+        return data.decode(encoding, "replace")
+    if declared and declared.startswith("iso2022"):
+        return data.decode(declared, "replace")
+    text = data.decode("utf-8", "replace")
+    broken = text.count("\ufffd")
+    # Other encodings hardly ever form valid UTF-8, so a few stray bytes do not outvote it.
+    if broken <= len(text) - len(text.encode("ascii", "ignore")) - broken:
+        return text
+    if declared and not declared.startswith("utf"):
+        return data.decode(declared, "replace")
+    return data.decode(_guess(data) if broken > len(data) / 12 else "cp1252", "replace")
+
+
+def _unmarked_utf16(data: bytes) -> str | None:
+    head = data[:200]
+    for encoding, high, low in (("utf-16-le", head[1::2], head[::2]), ("utf-16-be", head[::2], head[1::2])):
+        if high.count(0) > len(high) * 0.7 and low.count(0) < len(low) * 0.1:
+            return encoding
+    return None
+
+
+def _guess(data: bytes) -> str:
+    best = from_bytes(data[:100_000], cp_isolation=["cp1252", *_EASTERN]).best() if len(data) > 200 else None
+    return best.encoding if best else "cp1252"

@@ -1,0 +1,56 @@
+"""Recognise DOIs, arXiv ids and PubMed Central ids."""
+
+import re
+from urllib.parse import quote, unquote
+
+_DOI = r"10\.\d{4,9}/[^\s\"]+"
+_DOI_PREFIX = r"(?:doi:?\s*|(?:https?://)?(?:dx\.|www\.)?doi\.org/)*"
+_ARXIV = r"(\d{2}(?:0[1-9]|1[0-2])\.\d{4,5}|[a-z]+(?:-[a-z]+)?(?:\.[a-z]{2})?/\d{7})(v\d+)?"
+_ARXIV_PREFIX = r"(?:arxiv:?\s*|(?:https?://)?(?:www\.|export\.)?arxiv\.org/(?:abs|pdf)/|10\.48550/arxiv\.)?"
+# Preprint servers and data repositories: their DOI and a journal's can name one work.
+_ARCHIVE_DOI = re.compile(
+    r"10\.(?:48550|64898|5281|2139|21203|20944|26434|3121[59]|3123[45]|36227|22541|6084|13140|17605|5061|7910|3386)/"
+    r"|10\.1101/\d"
+)
+
+
+def parse_doi(text: str) -> str | None:
+    """The DOI that `text` consists of, bare and in lower case."""
+    match = re.fullmatch(f"{_DOI_PREFIX}({_DOI})", unquote(text.strip()), re.IGNORECASE)
+    return _trim(match[1]) if match else None
+
+
+def find_dois(text: str) -> list[str]:
+    return [_trim(doi) for doi in re.findall(_DOI, text)]
+
+
+def doi_url(doi: str) -> str:
+    return f"https://doi.org/{quote(doi, safe='/():;')}"
+
+
+def find_pmcid(url: str) -> str | None:
+    match = re.search(
+        r"(?:nih\.gov/(?:pmc/)?articles|europepmc\.org/(?:articles|article/pmc))/(?:PMC)?(\d+)", url, re.IGNORECASE
+    )
+    return f"PMC{match[1]}" if match else None
+
+
+def is_archive_doi(doi: str) -> bool:
+    return bool(_ARCHIVE_DOI.match(doi))
+
+
+def parse_arxiv_id(text: str) -> str | None:
+    """The arXiv id that `text` consists of, with its version if it names one."""
+    match = re.fullmatch(rf"{_ARXIV_PREFIX}{_ARXIV}(?:\.pdf|/|\s*\[[\w.-]+\])?", text.strip(), re.IGNORECASE)
+    return re.sub(r"\.[a-z]{2}/", "/", match[1].lower()) + (match[2] or "") if match else None
+
+
+def without_version(arxiv_id: str) -> str:
+    return re.sub(r"v\d+$", "", arxiv_id)
+
+
+def _trim(doi: str) -> str:
+    doi = doi.rstrip(".,;")
+    while doi[-1] in ")]>" and doi.count(doi[-1]) > doi.count({")": "(", "]": "[", ">": "<"}[doi[-1]]):
+        doi = doi[:-1].rstrip(".,;")
+    return doi.lower()

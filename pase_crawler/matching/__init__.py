@@ -1,0 +1,1 @@
+"""Finding a citation on a page, choosing its link and judging the file."""

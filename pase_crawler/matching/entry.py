@@ -1,0 +1,246 @@
+"""Find where the entry around a title starts and ends.
+
+Every two lines have a boundary, whose strength comes from the tree and from the breaks between them. The entry grows
+from the title over ever stronger boundaries until it would take in another entry, which is known by repeating the
+title's own layout. Lines that follow at that level and open no new entry, such as an abstract, are then added.
+"""
+
+import re
+
+from pase_crawler.matching.labels import reads_like_title
+from pase_crawler.matching.page import Boundary, Gap, Page, PageLine, Run
+from pase_crawler.matching.titles import Span
+from pase_crawler.similarity import squash
+
+YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
+_NAME = re.compile(r"\b[A-Z][^\W\dA-Z]{2,}")
+_MAX_LINES = 40
+_NEIGHBOURHOOD = 10
+_MIN_TITLE_LENGTH = 15
+_ITEMS = ("li", "tr", "article")
+_LISTS = ("ul", "ol", "tbody", "table")
+_HEADING = re.compile(r"(?:^|/)h([1-6])(?:\.[^/]*)?$")
+_PAGE_EDGE = Boundary(1, Gap.RULE)
+
+
+def entry_around(page: Page, title: Span) -> tuple[int, int]:
+    """The entry's offsets in the page's text."""
+    layout = _TitleLayout(page, title)
+    first, last = _Growth(page, layout).lines()
+    return layout.clip(page.lines[first].start, page.lines[last].end)
+
+
+def _is_dated(page: Page, line: PageLine) -> bool:
+    return bool(YEAR.search(page.text.raw, line.start, line.end))
+
+
+def _is_wordy(page: Page, line: PageLine) -> bool:
+    """False for a row of short links such as "[pdf] [slides]"."""
+    if line.end - line.start > 200:
+        return True
+    labels = "".join(link.text for link in page.links_between(line.start, line.end) if len(link.text) < 25)
+    return len(squash(page.text.raw[line.start : line.end])) - len(squash(labels)) > _MIN_TITLE_LENGTH
+
+
+def _heading_rank(line: PageLine) -> int:
+    """1 to 6 for a heading, 7 for other text."""
+    heading = _HEADING.search(line.shape)
+    return int(heading[1]) if heading else 7
+
+
+class _TitleLayout:
+    """How the title is set, by which the titles of other entries are recognised."""
+
+    def __init__(self, page: Page, title: Span) -> None:
+        self._page, self._title = page, title
+        self.first, self.last = page.text.line_at(title.start), page.text.line_at(title.end)
+        self.line = page.lines[self.first]
+        runs = [run for line in page.lines[self.first : self.last + 1] for run in line.runs]
+        self._run = next(
+            (run for run in runs if 2 * run.end > title.start + title.end), Run(title.start, title.end, "")
+        )
+        before, after = (
+            page.text.raw[self.line.start : title.start],
+            page.text.raw[title.end : page.lines[self.last].end],
+        )
+        self._starts_line = len(before) < 12
+        self.is_whole_citation = bool(YEAR.search(before + after)) and len(squash(before + after)) > _MIN_TITLE_LENGTH
+        self.has_venue = len(squash(after)) > _MIN_TITLE_LENGTH
+        self.is_marked = self._stands_out()
+        self._names = set(_NAME.findall(before))
+
+    def _stands_out(self) -> bool:
+        """Whether the title has a style or an element of its own, which most of the text nearby lacks."""
+        run, title = self._run, self._title
+        has_subtitle = self._page.text.raw.startswith(":", title.end)
+        if title.start - run.start > 12 or (run.end - title.end > 25 and not has_subtitle):
+            return False
+        if not run.style and run.end - run.start < self.line.end - self.line.start - 25:
+            return False
+        nearby = self._page.lines[max(self.first - 4, 0) : self.last + 5]
+        lengths = [(min(run.end - run.start, 150), line.shape, run.style) for line in nearby for run in line.runs]
+        alike = sum(length for length, *look in lengths if look == [self.line.shape, run.style])
+        return alike < 0.65 * sum(length for length, _, _ in lengths)
+
+    def is_repeated_by(self, line: PageLine) -> bool:
+        if line.shape != self.line.shape or not _is_wordy(self._page, line):
+            return False
+        if self.is_marked:
+            return any((run.start - line.start < 12) == self._starts_line for run in self._title_like_runs(line))
+        if self.is_whole_citation:
+            return _is_dated(self._page, line) and line.end - line.start > 50
+        return bool(self._title_like_runs(line))
+
+    def is_surely_repeated_by(self, line: PageLine) -> bool:
+        """Whether a line of the title's layout also links a title, or opens with one of the same authors."""
+        opening = self._page.text.raw[line.start : line.start + 80]
+        if self.is_whole_citation and not self._names.isdisjoint(_NAME.findall(opening)):
+            return True
+        return any(
+            link.is_document and (link.start - line.start < 12) == self._starts_line and reads_like_title(link.text)
+            for link in self._page.links_between(line.start, line.end)
+        )
+
+    def _title_like_runs(self, line: PageLine) -> list[Run]:
+        return [
+            run for run in line.runs if run.style == self._run.style and _MIN_TITLE_LENGTH < run.end - run.start < 400
+        ]
+
+    def clip(self, start: int, end: int) -> tuple[int, int]:
+        """Cut at the neighbouring titles where a whole list runs on in one line."""
+        titles = self._title_like_runs(self.line) if self.is_marked and self._run.style else []
+        if len(titles) < 3 or len(YEAR.findall(self._page.text.raw, self.line.start, self.line.end)) < 3:
+            return start, end
+        later = [run.start - 1 for run in titles if run.start > self._title.end + 3]
+        return self._title.start if titles[0].end < self._title.start else start, min([end, *later])
+
+
+class _Growth:
+    """Ranges here are of lines, with both ends included."""
+
+    def __init__(self, page: Page, title: _TitleLayout) -> None:
+        self._page, self._lines, self._title = page, page.lines, title
+
+    def lines(self) -> tuple[int, int]:
+        first, last = self._title.first, self._title.last
+        while first > 0 or last < len(self._lines) - 1:
+            weakest = min(first, last + 1, key=self._boundary)
+            level = self._boundary(weakest)
+            if level.gap is Gap.RULE:
+                break
+            top, bottom = self._widen(first, last, level)
+            if self._holds_other_entries(top, bottom, weakest):
+                return self._add_loose_lines(first, last, top, bottom, level)
+            first, last = top, bottom
+        return first, last
+
+    def _boundary(self, index: int) -> Boundary:
+        """The boundary above a line."""
+        return self._lines[index].before if 0 < index < len(self._lines) else _PAGE_EDGE
+
+    def _widen(self, first: int, last: int, level: Boundary) -> tuple[int, int]:
+        while self._boundary(first) <= level and self._title.first - first < 10 * _MAX_LINES:
+            first -= 1
+        while self._boundary(last + 1) <= level and last - self._title.last < 10 * _MAX_LINES:
+            last += 1
+        return first, last
+
+    def _peers(self, first: int, last: int) -> list[int]:
+        """The other lines that are laid out as the title's is."""
+        title = self._title
+        others = (index for index in range(first, last + 1) if not title.first <= index <= title.last)
+        return [index for index in others if title.is_repeated_by(self._lines[index])]
+
+    def _holds_other_entries(self, top: int, bottom: int, crossed: int) -> bool:
+        if bottom - top > _MAX_LINES:
+            return True
+        title, level, container = self._title, self._boundary(crossed), self._lines[crossed].meets_in
+        peers = self._peers(top, bottom)
+        if not peers:
+            return self._parts_repeat(top, bottom, level, 2 if container in _LISTS else 4)
+        if any(title.is_surely_repeated_by(self._lines[index]) for index in peers):
+            return True
+        dated = sum(_is_dated(self._page, line) for line in self._lines[top : bottom + 1])
+        if container in _LISTS or (len(peers) > 1 and dated > 2 + (container in _ITEMS)):
+            return True
+        # In one item, a second line like the title's is more often its authors or venue than another entry.
+        if container in _ITEMS and bottom - top < _NEIGHBOURHOOD:
+            return False
+        if title.is_whole_citation and title.has_venue:
+            return True
+        if level.gap <= Gap.BLOCK and self._is_one_of_many(top, bottom, level) and self._documents(top, bottom) < 2:
+            return False
+        return title.is_marked or title.is_whole_citation or level.gap > Gap.BREAK or self._documents(top, bottom) > 1
+
+    def _parts_repeat(self, top: int, bottom: int, level: Boundary, enough: int) -> bool:
+        """Whether many parts open as the title's part does, whatever their own titles look like."""
+        starts = [index for index in range(top, bottom + 1) if index == top or self._boundary(index) == level]
+        own = self._lines[max(index for index in starts if index <= self._title.first)]
+        parts = [self._lines[start:end] for start, end in zip(starts, [*starts[1:], bottom + 1], strict=True)]
+        alike = [
+            part
+            for part in parts
+            if part[0].shape == own.shape
+            and any(_is_wordy(self._page, line) and (enough > 2 or _is_dated(self._page, line)) for line in part)
+        ]
+        return level.gap > Gap.BREAK and len(alike) >= enough
+
+    def _is_one_of_many(self, top: int, bottom: int, level: Boundary) -> bool:
+        """Whether a short group has a neighbour that opens in the same way."""
+        nearby = [*range(max(top - _NEIGHBOURHOOD, 0), top), *range(bottom + 1, bottom + _NEIGHBOURHOOD)]
+        return bottom - top < 6 and any(
+            self._boundary(index) > level and self._lines[index].shape == self._lines[top].shape
+            for index in nearby
+            if index < len(self._lines)
+        )
+
+    def _add_loose_lines(self, first: int, last: int, top: int, bottom: int, level: Boundary) -> tuple[int, int]:
+        """Add the parts of the list `top` to `bottom` that belong to the entry without sharing an element with it."""
+        titles = sorted([self._title.first, *self._peers(top, bottom)])
+        if len(titles) > 1 and self._documents(top, titles[0] - 1) and not self._documents(titles[-1], bottom):
+            # The list opens with a link and ends without one, so links come before their titles.
+            while first > top and not _is_wordy(self._page, self._lines[first - 1]):
+                first -= 1
+            return first, last
+        while last < bottom and last - self._title.last < _MAX_LINES:
+            end = last + 1
+            while end < bottom and self._boundary(end + 1) < level:
+                end += 1
+            if self._opens_entry(last + 1, end, first):
+                break
+            last = end
+        return first, last
+
+    def _opens_entry(self, first: int, last: int, entry_start: int) -> bool:
+        title, opening = self._title, self._lines[first]
+        if _heading_rank(opening) <= min(_heading_rank(title.line), 6):
+            return True
+        if self._is_abstract(opening) or not any(_is_wordy(self._page, line) for line in self._lines[first : last + 1]):
+            return False
+        is_next_item = opening.meets_in in _LISTS and opening.shape == self._lines[entry_start].shape
+        if is_next_item and (opening.meets_in in ("ul", "ol") or not title.is_marked):
+            return True
+        peers = self._peers(first, last)
+        if _is_dated(self._page, opening) and self._documents(first, last) and self._documents(entry_start, first - 1):
+            return True
+        if not peers:
+            return (
+                opening.before.gap is Gap.BLANK
+                and opening.before <= self._boundary(entry_start)
+                and not title.is_marked
+            )
+        if title.is_marked or title.is_whole_citation or title.is_surely_repeated_by(self._lines[peers[0]]):
+            return True
+        # Bare lines look alike, so an entry of them is taken to end with its year or its link.
+        so_far = self._lines[entry_start:first]
+        is_dated = any(_is_dated(self._page, line) for line in so_far)
+        return is_dated or len(so_far) > 2 or self._documents(entry_start, first - 1) > 0
+
+    def _is_abstract(self, line: PageLine) -> bool:
+        label = squash(self._page.text.raw[line.start : line.start + 20])
+        return label.startswith(("abstract", "summary", "resum", "zusammenfassung")) or line.end - line.start > 600
+
+    def _documents(self, first: int, last: int) -> int:
+        """How many of the lines link a document."""
+        lines = self._lines[first : last + 1]
+        return sum(any(link.is_document for link in self._page.links_between(line.start, line.end)) for line in lines)

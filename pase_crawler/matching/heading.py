@@ -1,0 +1,103 @@
+"""Find where a document sets a title as its own, and what else that heading says."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from pase_crawler.matching.titles import Span, Text
+from pase_crawler.pdf.model import Document, Line, PdfPage
+from pase_crawler.similarity import squash, words
+
+_MIN_SCORE = 80
+# Large text that is not a title: a journal, a publisher, a repository or an arXiv stamp.
+MASTHEAD = re.compile(
+    r"\b(?:arxiv|journal|proceedings|transactions|universit\w+|institute?|department|school|college|faculty|repository"
+    r"|archives?|library|press|conference|workshop|symposium|letters|reviews?|annals|bulletin|revista|revue|series"
+    r"|working papers?|discussion papers?|reports?|manuscript|preprint|open access|sciencedirect|issn|vol|cent(?:er|re)"
+    r"|society|association|commons|www|https?|copyright|draft|download\w*|research online|article in press"
+    r"|thesis|these de|dissertation|doctor\w*|et al)\b"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Heading:
+    """A place where the cited words stand, with the words set in the same type around them."""
+
+    page: int
+    first_line: int
+    last_line: int
+    before: str
+    text: str
+    after: str
+    size: float
+    is_display: bool
+    """Whether it is set as a title is, and not as running text."""
+
+
+def body_size(document: Document) -> float:
+    """The type size of most of the text."""
+    lengths = Counter[float]()
+    for page in document.pages:
+        for line in page.lines:
+            lengths[line.size] += len(line.text)
+    return max(lengths, key=lambda size: (lengths[size], -size), default=0)
+
+
+def find_headings(document: Document, title: str) -> Iterator[Heading]:
+    body = body_size(document)
+    for number, page in enumerate(document.pages):
+        text = Text([line.text for line in page.lines])
+        for span in text.find(title, _MIN_SCORE):
+            yield _heading(number, page, text, span, body)
+
+
+def own_title(page: PdfPage) -> tuple[str, float]:
+    """The largest text of several words that is not a masthead, and its size."""
+    best = ("", 0.0)
+    index = 0
+    while index < len(page.lines):
+        last = _last_in_same_type(page.lines, index)
+        text = " ".join(line.text for line in page.lines[index : last + 1])
+        plain, size = words(text), page.lines[index].size
+        is_phrase = sum(len(word) > 1 and word.isalpha() for word in plain) >= 3 and len(plain) <= 45
+        if size > best[1] and is_phrase and not MASTHEAD.search(" ".join(plain)):
+            best = (text, size)
+        index = last + 1
+    return best
+
+
+def _heading(number: int, page: PdfPage, text: Text, span: Span, body: float) -> Heading:
+    lines = page.lines
+    first, last = text.line_at(span.start), text.line_at(span.end)
+    longest = max(lines[first : last + 1], key=lambda line: len(line.text))
+    size = max(line.size for line in lines[first : last + 1] if 2 * len(line.text) >= min(len(longest.text), 16))
+    top = first
+    while top > 0 and _continues(lines[top - 1], lines[top]):
+        top -= 1
+    bottom = _last_in_same_type(lines, last)
+    before = text.raw[text.line_starts[top] : span.start]
+    after = text.raw[span.end : text.line_starts[bottom + 1] - 1]
+    words_found = text.raw[span.start : span.end]
+    is_capitals = sum(map(str.isupper, words_found)) > 0.8 * sum(map(str.isalpha, words_found))
+    stands_alone = not squash(text.raw[text.line_starts[first] : span.start]) and len(squash(before)) < 80
+    is_display = size >= 1.12 * body or (
+        stands_alone and (longest.bold or is_capitals or first < 3) and size > 0.85 * body
+    )
+    return Heading(number, first, last, before, words_found, after, size, is_display)
+
+
+def _last_in_same_type(lines: tuple[Line, ...], index: int) -> int:
+    while index + 1 < len(lines) and _continues(lines[index], lines[index + 1]):
+        index += 1
+    return index
+
+
+def _continues(line: Line, following: Line) -> bool:
+    """Whether two lines are set alike and close enough to be one heading."""
+    return (
+        abs(line.size - following.size) <= 0.04 * line.size
+        and line.bold == following.bold
+        and line.text.isupper() == following.text.isupper()
+        and -0.5 * line.size < following.top - line.top < 2.3 * line.size
+    )

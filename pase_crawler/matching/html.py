@@ -1,0 +1,192 @@
+"""Parse HTML into a `Page`."""
+
+import re
+from typing import Any
+
+from lxml import etree
+from parsel import Selector
+from w3lib.encoding import html_body_declared_encoding, http_content_type_encoding
+
+from pase_crawler.decoding import decode
+from pase_crawler.matching.page import Boundary, Gap, Link, Page, PageLine, Run
+from pase_crawler.matching.titles import Text
+from pase_crawler.matching.walls import is_paywalled
+from pase_crawler.urls import names_document, web_url
+
+_BLOCK_TAGS = (
+    "address article aside blockquote body caption center dd details dialog dir div dl dt fieldset figcaption figure "
+    "footer form h1 h2 h3 h4 h5 h6 header li main menu nav ol option p pre section summary table tbody td tfoot th "
+    "thead tr ul"
+)
+_BLOCKS = frozenset(_BLOCK_TAGS.split())
+_UNSEEN = frozenset({"script", "style", "svg", "title", "annotation"})
+_EMBEDS = {"frame": "src", "iframe": "src", "embed": "src", "object": "data"}
+_HINT_ATTRIBUTES = ("alt", "title", "aria-label", "class", "type", "id", "data-icon", "data-download-type")
+_SCRIPTED_LINK = re.compile(r"""(?:location(?:\.href)?\s*=|(?:open|assign)\s*\()\s*['"]([^'"]+)['"]""")
+
+
+def decode_html(body: bytes, content_type: str = "") -> str:
+    return decode(body, http_content_type_encoding(content_type) or html_body_declared_encoding(body))
+
+
+def parse_page(url: str, html: str, link_header: str = "") -> Page:
+    # The parser drops whatever follows an early end tag, which old pages often have.
+    selector = Selector(text=re.sub(r"(?i)</(?:html|body)\s*>", "", html) or " ", type="html")
+    base = web_url(selector.xpath("//base/@href").get(""), url) or url
+    walker = _Walker(base)
+    walker.walk(selector.root)
+    meta: dict[str, list[str]] = {}
+    for tag in selector.xpath("//meta[@content]"):
+        name = tag.attrib.get("name") or tag.attrib.get("property") or ""
+        meta.setdefault(name.strip().lower(), []).append(" ".join(tag.attrib["content"].split()))
+    title = " ".join(selector.xpath("string(//title)").get("").split())
+    text, announced = Text(walker.texts), _announced_pdfs(selector, base, link_header)
+    page = Page(url, title, text, walker.lines, walker.links, base, meta, announced, is_paywalled(html, text.raw, meta))
+    for link in page.links:
+        link.text = " ".join(page.text.raw[link.start : link.end].split())
+    return page
+
+
+def _announced_pdfs(selector: Selector, base: str, link_header: str) -> list[str]:
+    elements = selector.xpath('//link[@type="application/pdf"][@rel="item" or @rel="alternate"]/@href').getall()
+    signposts = [
+        address
+        for address, parameters in re.findall(r"<([^<>]*)>([^<]*)", link_header)
+        if re.search(r'rel\s*=\s*"?(?:\w+ )*(?:item|alternate)\b', parameters) and "application/pdf" in parameters
+    ]
+    return [url for address in elements + signposts if (url := web_url(address, base))]
+
+
+class _Walker:
+    """One pass over the tree, without recursion: unclosed tags nest without end."""
+
+    def __init__(self, base: str) -> None:
+        self.texts: list[str] = []
+        self.lines: list[PageLine] = []
+        self.links: list[Link] = []
+        self._base = base
+        self._blocks: list[str] = []
+        self._styles: list[str] = []
+        self._open_links: list[tuple[Any, Link]] = []
+        self._pieces: list[str] = []
+        self._runs: list[Run] = []
+        self._offset = 0
+        self._in_line = False
+        self._gap, self._shallowest = Gap.RULE, 0
+        self._preformatted = 0
+
+    def walk(self, root: Any) -> None:
+        events = etree.iterwalk(root, events=("start", "end", "comment", "pi"))
+        for event, element in events:
+            if event == "start" and element.tag in _UNSEEN:
+                events.skip_subtree()
+            elif event == "start":
+                self._enter(element)
+                self._add_text(element.text)
+            else:
+                if event == "end" and element.tag not in _UNSEEN:
+                    self._leave(element)
+                self._add_text(element.tail)
+        self._end_line(Gap.RULE)
+
+    def _enter(self, element: Any) -> None:
+        tag = element.tag
+        if tag == "br":
+            self._end_line(Gap.BREAK if self._in_line else Gap.BLANK)
+        elif tag == "hr":
+            self._end_line(Gap.RULE)
+        elif tag in _BLOCKS:
+            self._end_line(Gap.BLOCK)
+            self._blocks.append(_signature(element))
+            self._preformatted += tag == "pre"
+        elif tag != "a":
+            self._styles.append(_signature(element))
+        if element.attrib:
+            self._note_link(element)
+
+    def _leave(self, element: Any) -> None:
+        tag = element.tag
+        if self._open_links and self._open_links[-1][0] is element:
+            link = self._open_links.pop()[1]
+            link.end = max(link.start, self._offset - (not self._in_line))
+        if tag in _BLOCKS:
+            is_empty = tag == "p" and not self._in_line and not len(element) and not (element.text or "").strip()
+            self._end_line(Gap.BLANK if is_empty else Gap.BLOCK)
+            self._blocks.pop()
+            self._shallowest = min(self._shallowest, len(self._blocks))
+            self._preformatted -= tag == "pre"
+        elif tag not in ("a", "br", "hr"):
+            self._styles.pop()
+
+    def _note_link(self, element: Any) -> None:
+        target, embedded = _target(element)
+        url = web_url(target, self._base) if target and not target.startswith("#") else None
+        if url:
+            is_document = names_document(url) or element.get("type") == "application/pdf"
+            link = Link(url, self._offset, self._offset, embedded=embedded, is_document=is_document)
+            self.links.append(link)
+            self._open_links.append((element, link))
+            # A link that is only an icon still needs a line to stand on.
+            if not embedded and not any(child.tag in _BLOCKS for child in element):
+                self._start_line()
+        if self._open_links and len(self._open_links[-1][1].hints) < 400:
+            hints = [element.get(name) for name in _HINT_ATTRIBUTES]
+            hints.append(element.get("src", "")[-60:].rpartition("/")[2] if element.tag == "img" else None)
+            self._open_links[-1][1].hints += "".join(f" {hint}" for hint in hints if hint)
+
+    def _add_text(self, text: str | None) -> None:
+        if not text:
+            return
+        for index, part in enumerate(text.split("\n") if self._preformatted else [text]):
+            if index:
+                self._end_line(Gap.BREAK if self._in_line else Gap.BLANK)
+            if part.strip() or self._in_line:
+                self._add_piece(re.sub(r"\s+", " ", part))
+
+    def _add_piece(self, piece: str) -> None:
+        self._start_line()
+        start, self._offset = self._offset, self._offset + len(piece)
+        self._pieces.append(piece)
+        style = " ".join(sorted(set(self._styles[-4:])))
+        if self._runs and (self._runs[-1].style == style or piece == " "):
+            self._runs[-1] = self._runs[-1]._replace(end=self._offset)
+        elif piece.strip():
+            self._runs.append(Run(start, self._offset, style))
+
+    def _start_line(self) -> None:
+        if not self._in_line:
+            self._in_line, self._runs = True, []
+            boundary = Boundary(-self._shallowest, self._gap)
+            shape = "/".join(self._blocks[-2:])
+            meets_in = self._blocks[self._shallowest - 1].partition(".")[0] if self._shallowest else ""
+            self.lines.append(PageLine(self._offset, self._offset, shape, boundary, meets_in, self._runs))
+
+    def _end_line(self, gap: Gap) -> None:
+        if self._in_line:
+            self.texts.append("".join(self._pieces))
+            self.lines[-1].end = self._offset
+            self._pieces, self._in_line = [], False
+            self._offset += 1
+            self._gap, self._shallowest = Gap.NONE, len(self._blocks)
+        self._gap = max(self._gap, gap)
+
+
+def _signature(element: Any) -> str:
+    """The tag and its first class, without the numbers that make each entry's differ."""
+    classes = (element.get("class") or "").split(maxsplit=1)
+    return f"{element.tag}.{classes[0].rstrip('0123456789')}" if classes else str(element.tag)
+
+
+def _target(element: Any) -> tuple[str | None, bool]:
+    """Where an element leads, and whether it embeds that address."""
+    tag = element.tag
+    if tag in _EMBEDS:
+        return element.get(_EMBEDS[tag]), True
+    if tag == "meta" and element.get("http-equiv", "").lower() == "refresh":
+        refresh = re.search(r"[;,]\s*(?:url\s*=\s*)?['\"]?([^'\"]+)", element.get("content", ""), re.IGNORECASE)
+        return refresh[1] if refresh else None, True
+    href = element.get("href", "").strip() if tag in ("a", "area") else ""
+    if href and not href.startswith(("#", "javascript:")):
+        return href, False
+    scripted = _SCRIPTED_LINK.search(element.get("onclick") or href)
+    return scripted[1] if scripted else element.get("data-href"), False

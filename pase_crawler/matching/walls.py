@@ -1,0 +1,38 @@
+"""Recognise bot walls and paywalls, so that they are reported. PaSE never works around either."""
+
+import re
+
+_BOT_WALLS = {
+    "Cloudflare": r"<title>\s*(?:Just a moment\.\.\.|Attention Required! \| Cloudflare)",
+    "Anubis": r"""id=["']?anubis_challenge|<title>\s*Making sure you(?:'|&#39;|&#x27;)re not a bot""",
+    "PubMed Central": r"<title>\s*Preparing to download",
+    "Imperva": r"Incapsula incident ID|<title>\s*Pardon Our Interruption",
+    "Radware": r"<title>\s*Radware (?:Bot Manager )?(?:Captcha|Block)",
+    "DataDome": r"captcha-delivery\.com/",
+    "AWS": r"window\.gokuProps",
+    "a captcha": r"<title>\s*(?:Client Challenge|Are you a robot\??|Human Verification|Checking your browser[^<]*)\s*<",
+}
+_BOT_WALL_PATTERNS = {name: re.compile(pattern, re.IGNORECASE) for name, pattern in _BOT_WALLS.items()}
+_NOT_FREE = re.compile(r'"isAccessibleForFree"\s*:\s*"?[Ff]alse')
+_FOR_SALE = re.compile(
+    r"preview of subscription content|\b(?:purchase|buy|rent) (?:this |the )?(?:pdf|article|chapter)\b"
+    r"|purchase (?:instant )?access|you do not (?:currently )?have access to this|subscribe to (?:read|view|access)"
+    r"|(?:log|sign) ?in to (?:view|read|access) (?:the |this )?full",
+    re.IGNORECASE,
+)
+
+
+def bot_wall(html: str, cf_mitigated: str = "") -> str | None:
+    """The name of the challenge that stands in place of the page."""
+    if cf_mitigated == "challenge":
+        return "Cloudflare"
+    head = html[:30_000]
+    return next((name for name, pattern in _BOT_WALL_PATTERNS.items() if pattern.search(head)), None)
+
+
+def is_paywalled(html: str, text: str, meta: dict[str, list[str]]) -> bool:
+    """Whether a publisher's page says that its article is for subscribers."""
+    access = [value.lower() for value in meta.get("access", [])]
+    if "citation_fulltext_world_readable" in meta or "yes" in access:
+        return False
+    return "no" in access or bool(_NOT_FREE.search(html) or _FOR_SALE.search(text[:30_000]))

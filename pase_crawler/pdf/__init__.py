@@ -1,0 +1,1 @@
+"""From bytes to lines with fonts and boxes."""

@@ -1,0 +1,58 @@
+"""PaSE's defaults. docs/settings.md explains each; `-s NAME=VALUE` overrides any of them."""
+
+import os
+
+from pase_crawler import __version__
+
+BOT_NAME = "pase"
+SPIDER_MODULES = ["pase_crawler.spiders"]
+COMMANDS_MODULE = "pase_crawler.commands"
+
+PASE_DIR = "pase-data"
+PASE_PAGE_BUDGET = 40
+PASE_MAX_LINK_DISTANCE = 3000
+PASE_OPEN_CITATIONS = 1000
+PASE_PDF_WORKERS = 2
+PASE_PDF_TIMEOUT = 60
+DEPTH_LIMIT = 4
+
+USER_AGENT = f"PaSE/{__version__} (finds open copies of cited papers; obeys robots.txt)"
+ROBOTSTXT_OBEY = True
+ROBOTSTXT_USER_AGENT = "PaSE"
+DOWNLOAD_DELAY = 1
+DOWNLOAD_DELAY_JITTER = 0
+CONCURRENT_REQUESTS = 64
+CONCURRENT_REQUESTS_PER_DOMAIN = 2
+DOWNLOAD_TIMEOUT = 60
+DNS_TIMEOUT = 10
+RETRY_TIMES = 1
+RETRY_GIVE_UP_LOG_LEVEL = "DEBUG"
+REDIRECT_MAX_TIMES = 10
+DOWNLOAD_MAXSIZE = 100 * 1024 * 1024
+DOWNLOAD_WARNSIZE = 0
+DEFAULT_REQUEST_HEADERS = {"Accept": "text/html,application/xhtml+xml,application/pdf,*/*;q=0.8"}
+
+DOWNLOAD_VERIFY_CERTIFICATES = True
+DOWNLOAD_HANDLERS = {"data": None, "file": None, "ftp": None, "s3": None}
+TELNETCONSOLE_ENABLED = False
+REMOTE_CONTROL_ENABLED = False
+# The cookie middleware fetches the public suffix list, on the reactor and outside the downloader.
+COOKIES_ENABLED = False
+
+SCHEDULER_PRIORITY_QUEUE = "pase_crawler.crawl.queue.FocusedPriorityQueue"
+DOWNLOADER_MIDDLEWARES = {"pase_crawler.crawl.politeness.PolitenessMiddleware": 90}
+ITEM_PIPELINES = {
+    "pipelines.citation_block.CitationBlockPipeline": 100,
+    "pipelines.nearest_link.NearestLinkPipeline": 200,
+    "pipelines.verify.VerifyPipeline": 300,
+    "pipelines.download.DownloadPipeline": 400,
+    "pipelines.results.ResultsPipeline": 500,
+}
+EXTENSIONS = {"pase_crawler.crawl.summary.Summary": 0}
+
+LOG_LEVEL = "WARNING"
+LOG_FORMAT = "%(levelname)s: %(message)s"
+FEED_EXPORT_ENCODING = "utf-8"
+
+# Any PASE_ variable, so that a third party's source gets its settings in the same way.
+globals().update({name: value for name, value in os.environ.items() if name.startswith("PASE_") and value})

@@ -1,0 +1,50 @@
+"""Which sources exist, and which of them a run uses."""
+
+import inspect
+
+from scrapy.settings import BaseSettings
+from scrapy.utils.misc import load_object
+
+from pase_crawler.configuration import names, text
+from pase_crawler.errors import InputError
+from pase_crawler.sources.base import Source
+from pase_crawler.sources.searxng import SearXNG
+
+BUILT_IN: dict[str, type[Source]] = {source.name: source for source in (SearXNG,)}
+"""Within a stage, sources are asked in this order."""
+
+
+def chosen_sources(settings: BaseSettings) -> list[Source]:
+    """`PASE_SOURCES` holds names and import paths; "default" stands for every built-in source that is ready."""
+    chosen: list[type[Source]] = []
+    for name in names(settings, "PASE_SOURCES") or ["default"]:
+        if name.lower() == "default":
+            chosen += [source for source in BUILT_IN.values() if is_ready(source, settings)]
+        elif name.lower() != "none":
+            chosen.append(_load(name))
+    for source in chosen:
+        if not is_ready(source, settings):
+            raise InputError(f"PASE_SOURCES names {source.name}, which needs {source.needs} to be set.")
+    return [source(settings) for source in dict.fromkeys(chosen)]
+
+
+def is_ready(source: type[Source], settings: BaseSettings) -> bool:
+    return source.needs is None or bool(text(settings, source.needs))
+
+
+def _load(name: str) -> type[Source]:
+    if name.lower() in BUILT_IN:
+        return BUILT_IN[name.lower()]
+    if "." not in name:
+        raise InputError(
+            f"PASE_SOURCES names {name!r}, which is neither an import path nor one of {', '.join(BUILT_IN)}."
+        )
+    try:
+        source = load_object(name)
+    except (ImportError, NameError, ValueError) as error:
+        raise InputError(f"The source {name} cannot be imported: {error}.") from None
+    if not (isinstance(source, type) and issubclass(source, Source) and hasattr(source, "name")) or inspect.isabstract(
+        source
+    ):
+        raise InputError(f"{name} is not a pase_crawler.sources.Source with a name, queries() and parse().")
+    return source

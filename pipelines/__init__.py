@@ -1,0 +1,1 @@
+"""The item pipelines: citation block, nearest link, verify, download, results."""

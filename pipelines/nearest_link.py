@@ -1,0 +1,25 @@
+"""Choose the links of a page that may lead to the cited work."""
+
+from itemadapter import ItemAdapter
+
+from pase_crawler.crawl.background import in_background
+from pase_crawler.crawl.items import Sighting
+from pase_crawler.crawl.job import Matcher
+from pase_crawler.leads import Lead, best_of_each
+from pase_crawler.matching.landing import landing_links
+from pase_crawler.matching.nearest import nearest_by_distance, rank_links
+from pipelines.base import Pipeline
+
+
+class NearestLinkPipeline(Pipeline):
+    async def process_item(self, item: object) -> object:
+        if isinstance(item, Sighting) and (item.blocks or item.is_landing_page):
+            ItemAdapter(item)["leads"] = await in_background(self._leads, item)
+        return item
+
+    def _leads(self, item: Sighting) -> list[Lead]:
+        options = self.job.options
+        if options.matcher is Matcher.DISTANCE:
+            return nearest_by_distance(item.page, item.blocks, options.max_link_distance)
+        leads = rank_links(item.page, item.blocks, item.citation.title, options.max_link_distance)
+        return best_of_each(leads + landing_links(item.page)) if item.is_landing_page else leads
