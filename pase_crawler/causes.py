@@ -31,6 +31,7 @@ class Cause(StrEnum):
     ROBOTS = "robots_txt"
     FOR_PEOPLE_ONLY = "for_people_only"
     SHADOW_LIBRARY = "shadow_library"
+    NEEDS_BROWSER = "needs_browser"
     TIMEOUT = "timeout"
     UNREACHABLE = "unreachable"
     BAD_CERTIFICATE = "bad_certificate"

@@ -40,7 +40,11 @@ REMOTE_CONTROL_ENABLED = False
 COOKIES_ENABLED = False
 
 SCHEDULER_PRIORITY_QUEUE = "pase_crawler.crawl.queue.FocusedPriorityQueue"
-DOWNLOADER_MIDDLEWARES = {"pase_crawler.crawl.politeness.PolitenessMiddleware": 90}
+DOWNLOADER_MIDDLEWARES = {
+    "pase_crawler.crawl.politeness.PolitenessMiddleware": 90,
+    # Nearer the network than the retries, which should not start before it is known to be there.
+    "pase_crawler.crawl.network.NetworkMiddleware": 560,
+}
 ITEM_PIPELINES = {
     "pipelines.citation_block.CitationBlockPipeline": 100,
     "pipelines.nearest_link.NearestLinkPipeline": 200,
@@ -48,7 +52,7 @@ ITEM_PIPELINES = {
     "pipelines.download.DownloadPipeline": 400,
     "pipelines.results.ResultsPipeline": 500,
 }
-EXTENSIONS = {"pase_crawler.crawl.summary.Summary": 0}
+EXTENSIONS = {"pase_crawler.crawl.summary.Summary": 0, "pase_crawler.crawl.secrets.SecretsFilter": 0}
 
 LOG_LEVEL = "WARNING"
 LOG_FORMAT = "%(levelname)s: %(message)s"

@@ -46,6 +46,12 @@ def host_of(url: str) -> str:
     return (urlsplit(url).hostname or "").removeprefix("www.")
 
 
+def site_of(url: str) -> str:
+    """The host, and on a shared host the user's folder."""
+    user = re.match(r"/(?:~|%7[Ee]|view/|site/)([^/]+)", urlsplit(url).path)
+    return f"{host_of(url)}/{user[1]}" if user else host_of(url)
+
+
 def url_key(url: str) -> str:
     """What two spellings of one address have in common."""
     parts = urlsplit(url)

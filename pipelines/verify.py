@@ -12,6 +12,8 @@ from pase_crawler.pdf.model import UncheckableError, UnreadableError
 from pase_crawler.pdf.workers import WorkerPool
 from pipelines.base import Pipeline
 
+_OTHER_WORDING = (Cause.OTHER_TITLE, Cause.SIBLING, Cause.MENTION, Cause.OTHER_AUTHORS)
+
 
 class VerifyPipeline(Pipeline):
     def open_spider(self) -> None:
@@ -34,4 +36,9 @@ class VerifyPipeline(Pipeline):
             document = await asyncio.shield(file.opening)
         except UnreadableError as error:
             return Verdict(Cause.CANNOT_OPEN if isinstance(error, UncheckableError) else Cause.DAMAGED, str(error))
-        return await in_background(judge, item.citation, document, at_cited_address=item.at_cited_address)
+        verdict = await in_background(judge, item.citation, document, at_cited_address=item.at_cited_address)
+        # An index may spell a title or a name unlike the paper. The DOI or arXiv id that the user gave then decides.
+        if verdict.cause in _OTHER_WORDING and not item.as_given.title:
+            by_identifier = await in_background(judge, item.as_given, document)
+            return verdict if by_identifier.cause else by_identifier
+        return verdict

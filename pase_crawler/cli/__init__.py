@@ -3,6 +3,7 @@
 import click
 
 from pase_crawler import __version__
+from pase_crawler.cli.doctor import doctor
 from pase_crawler.cli.read import read
 
 
@@ -15,4 +16,5 @@ def main() -> None:
     """
 
 
+main.add_command(doctor)
 main.add_command(read)

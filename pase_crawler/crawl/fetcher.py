@@ -9,11 +9,10 @@ from scrapy import Request
 from pase_crawler.causes import Cause
 from pase_crawler.crawl.background import in_background
 from pase_crawler.crawl.once import Once
-from pase_crawler.crawl.resources import File, Redirect, interpret
+from pase_crawler.crawl.resources import File, Redirect, barred, interpret
 from pase_crawler.crawl.transport import Problem, Transport
 from pase_crawler.matching.page import Page
-from pase_crawler.matching.site_rules import is_for_people_only, is_shadow_library
-from pase_crawler.urls import host_of, url_key
+from pase_crawler.urls import url_key
 
 PAGE_CACHE_BYTES = 150 * 1024 * 1024
 FILE_CACHE_BYTES = 100 * 1024 * 1024
@@ -41,12 +40,8 @@ class Fetcher:
         return url, Problem(Cause.DEAD_LINK, "it redirects without end")
 
     def _known(self, url: str) -> Page | File | Redirect | Problem | None:
-        if is_shadow_library(host_of(url)):
-            return Problem(Cause.SHADOW_LIBRARY, "it is a shadow library, which PaSE does not use")
-        if is_for_people_only(url):
-            return Problem(Cause.FOR_PEOPLE_ONLY, "the site admits people and not programs")
         key = url_key(url)
-        return self._detours.get(url) or self._pages.get(key) or self._files.get(key)
+        return barred(url) or self._detours.get(url) or self._pages.get(key) or self._files.get(key)
 
     async def _download(self, url: str, priority: float) -> Page | File | Redirect | Problem:
         reply = await self._transport.send(Request(url, priority=round(priority)))
@@ -63,7 +58,8 @@ class Fetcher:
 
 def _page_size(page: Page) -> int:
     """Roughly the bytes that the parsed page and its scored links hold."""
-    return min(2000 + 4 * len(page.text.raw) + 600 * len(page.lines) + 1500 * len(page.links), PAGE_CACHE_BYTES)
+    html = len(page.scripted.html) if page.scripted else 0
+    return min(2000 + html + 4 * len(page.text.raw) + 600 * len(page.lines) + 1500 * len(page.links), PAGE_CACHE_BYTES)
 
 
 def _file_size(file: File) -> int:

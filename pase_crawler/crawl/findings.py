@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 
 from pase_crawler.causes import WORTH_ANOTHER_TRY, Cause
 from pase_crawler.citations.model import Citation
+from pase_crawler.crawl.frontier import Visit
+from pase_crawler.crawl.network import OFFLINE_ADVICE
 from pase_crawler.crawl.outcome import Copy, Outcome, Reason, Rejection, Status
 from pase_crawler.leads import LIKELY, PROMISING
 
@@ -17,9 +19,18 @@ class Findings:
     """The first page that names the title."""
     pages_read: int = 0
     ran_out_of_budget: bool = False
+    is_offline: bool = False
     cut_short: Reason | None = None
     silent_sources: dict[str, str] = field(default_factory=dict)
     """Why each source that left a question unanswered did so."""
+
+    def keep_unchecked(self, copy: Copy, cause: Cause, detail: str) -> None:
+        message = f"{copy.url} is likely the paper, but it was not checked: {detail}."
+        self.unchecked.append((copy, Reason(cause, message, copy.url)))
+
+    def reject(self, url: str, cause: Cause, detail: str, visit: Visit) -> None:
+        self.is_offline |= cause is Cause.OFFLINE
+        self.rejected.append(Rejection(url, cause, detail, visit.lead.score))
 
     def has_copy(self, sha256: str) -> bool:
         copies = [*self.verified, *(copy for copy, _ in self.unchecked)]
@@ -42,6 +53,8 @@ class Findings:
 
     def _obstacle(self) -> Reason | None:
         """What kept the search from a lead that mattered. Once the author's list is read, only its links do."""
+        if self.is_offline:
+            return Reason(Cause.OFFLINE, f"There was no network. {OFFLINE_ADVICE}", self.listed_at)
         blocked = self._best_rejection(WORTH_ANOTHER_TRY, LIKELY - 10 if self.listed_at else PROMISING)
         if blocked and (blocked.score >= LIKELY or not self.silent_sources):
             return Reason(blocked.cause, f"{blocked.url} could not be read: {blocked.detail}.", blocked.url)
@@ -58,7 +71,7 @@ class Findings:
                 Cause.PAYWALL, f"The only copy met is behind a paywall or login at {paywalled.url}.", paywalled.url
             )
         if self.ran_out_of_budget:
-            message = f"No copy was found within the budget of {self.pages_read} pages (PASE_PAGE_BUDGET)."
+            message = f"No copy was found within the page budget (PASE_PAGE_BUDGET); {self.pages_read} pages were read."
             return Reason(Cause.PAGE_BUDGET, message, self.listed_at)
         if not self.pages_read and not self.rejected:
             return Reason(
@@ -69,4 +82,7 @@ class Findings:
             message += f" The title is listed at {self.listed_at}."
         if closest := self._best_rejection(frozenset(Cause), LIKELY - 15):
             message += f" The closest was {closest.url}, but {closest.detail}."
-        return Reason(Cause.NO_COPY, message, self.listed_at)
+        by_hand = self._best_rejection(frozenset({Cause.FOR_PEOPLE_ONLY, Cause.NEEDS_BROWSER}), PROMISING)
+        if by_hand and by_hand is not closest:
+            message += f" {by_hand.url} was not read in full, because {by_hand.detail}."
+        return Reason(Cause.NO_COPY, message, by_hand.url if by_hand else self.listed_at)

@@ -1,17 +1,22 @@
-"""One citation's waiting leads, in the order of the chosen strategy."""
+"""One citation's waiting leads, in the order of the chosen strategy and within its budgets."""
 
 import random
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from pase_crawler.crawl.job import Strategy
+from pase_crawler.crawl.job import Options, Strategy
 from pase_crawler.leads import LIKELY, Lead
 from pase_crawler.urls import url_key
+
+MAX_CANDIDATES = 25
+"""Documents and likely landing pages for each copy wanted, beside the page budget."""
+# The origins that are not a source's name.
+CITATION, SEEDS, SHARED_PAGE = "citation", "seeds", "shared_page"
 
 
 @dataclass(frozen=True, slots=True)
 class Origin:
-    """Where a trail starts: a source with its query, the user's seeds, or the citation itself."""
+    """Where a trail starts."""
 
     source: str
     rank: int = 1
@@ -24,38 +29,63 @@ class Visit:
     origin: Origin
     depth: int = 0
     came_by: tuple[Lead, ...] = ()
-    is_related: bool = False
-    """Whether the site is known to have to do with the citation."""
+    at_home: bool = False
+    """Whether this is an author's own site, or one that the user pointed to."""
 
-    def then(self, lead: Lead, *, hops: int = 1, is_related: bool = False) -> "Visit":
+    @property
+    def is_cited(self) -> bool:
+        """Whether the citation's own address or identifier names this very place."""
+        return self.origin.source == CITATION and not self.came_by
+
+    @property
+    def is_candidate(self) -> bool:
+        return self.lead.is_document or self.lead.score >= LIKELY
+
+    @property
+    def spends_page_budget(self) -> bool:
+        """The user's seeds and the pages met for other citations are fetched once for all, so they are free."""
+        return not self.is_candidate and (bool(self.came_by) or self.origin.source not in (SEEDS, SHARED_PAGE))
+
+    def then(self, lead: Lead, *, hops: int = 1, at_home: bool = False) -> "Visit":
         """The visit that follows a link of this one's page. A record's version and licence pass to its file."""
         if lead.score >= LIKELY:
             lead = replace(lead, version=self.lead.version, licence=self.lead.licence)
-        return Visit(lead, self.origin, self.depth + hops, (*self.came_by, self.lead), is_related)
+        return Visit(lead, self.origin, self.depth + hops, (*self.came_by, self.lead), at_home)
 
 
 class Frontier:
     """Gives out each address once."""
 
-    def __init__(self, strategy: Strategy, seed: str, wait_for: Callable[[str], float]) -> None:
-        self._strategy, self._random, self._wait_for = strategy, random.Random(seed), wait_for
+    def __init__(self, options: Options, seed: str, wait_for: Callable[[str], float]) -> None:
+        self._options, self._random, self._wait_for = options, random.Random(seed), wait_for
         self._waiting: dict[str, Visit] = {}
         self._taken: set[str] = set()
+        self._candidates_left = MAX_CANDIDATES * options.copies
+        self.pages_left = options.page_budget
+        self.ran_out = False
+        """Whether a lead was given up for want of budget."""
 
     def add(self, visit: Visit) -> None:
         key = url_key(visit.lead.url)
-        known = self._waiting.get(key)
-        if key not in self._taken and (known is None or known.lead.score < visit.lead.score):
-            self._waiting[key] = visit
+        # A page at the depth limit is still read for its paper.
+        is_too_deep = 0 < self._options.max_depth < visit.depth - visit.is_candidate
+        if key in self._taken or is_too_deep or not self._is_affordable(visit):
+            return
+        known = self._waiting.get(key, visit)
+        best = max(known, visit, key=lambda one: one.lead.score)
+        self._waiting[key] = replace(best, at_home=True) if known.at_home or visit.at_home else best
 
     def best_score(self) -> float:
         return max((visit.lead.score for visit in self._waiting.values()), default=0)
 
     def pop(self) -> Visit:
         best = self.best_score()
-        equals = [visit for visit in self._waiting.values() if visit.lead.score == best]
-        visit = self._choose(equals)
+        visit = self._choose([visit for visit in self._waiting.values() if visit.lead.score == best])
         self.mark_taken(visit.lead.url)
+        self._candidates_left -= visit.is_candidate
+        self.pages_left -= visit.spends_page_budget
+        if not self._candidates_left or not self.pages_left:
+            self._waiting = {key: other for key, other in self._waiting.items() if self._is_affordable(other)}
         return visit
 
     def mark_taken(self, url: str) -> bool:
@@ -66,17 +96,16 @@ class Frontier:
         self._taken.add(key)
         return is_new
 
-    def drop(self, unwanted: Callable[[Visit], bool]) -> int:
-        count = len(self._waiting)
-        self._waiting = {key: visit for key, visit in self._waiting.items() if not unwanted(visit)}
-        return count - len(self._waiting)
+    def _is_affordable(self, visit: Visit) -> bool:
+        is_spent = not self._candidates_left if visit.is_candidate else visit.spends_page_budget and not self.pages_left
+        self.ran_out |= is_spent
+        return not is_spent
 
     def _choose(self, equals: list[Visit]) -> Visit:
         """The paper's orders give every favoured link one score and every other link another, so they differ here."""
-        if self._strategy is Strategy.BEST or equals[0].lead.score >= LIKELY:
+        strategy = self._options.strategy
+        if strategy is Strategy.BEST or equals[0].lead.score >= LIKELY:
             return min(equals, key=lambda visit: self._wait_for(visit.lead.url))
-        if self._strategy is Strategy.RANDOM:
+        if strategy is Strategy.RANDOM:
             return self._random.choice(equals)
-        if self._strategy is Strategy.DFS:
-            return max(equals, key=lambda visit: visit.depth)
-        return min(equals, key=lambda visit: visit.depth)
+        return (max if strategy is Strategy.DFS else min)(equals, key=lambda visit: visit.depth)

@@ -5,65 +5,56 @@ from dataclasses import replace
 
 from pase_crawler.citations.model import Citation
 from pase_crawler.crawl.findings import Findings
-from pase_crawler.crawl.frontier import Origin, Visit
-from pase_crawler.crawl.job import Options, Strategy
-from pase_crawler.crawl.services import Service
+from pase_crawler.crawl.frontier import CITATION, Origin, Visit
+from pase_crawler.crawl.job import Options
+from pase_crawler.crawl.seeds import MAX_HITS, hit_visit, seed_visits
+from pase_crawler.crawl.services import NoNetworkError, Service
 from pase_crawler.identifiers import doi_url, find_pmcid
-from pase_crawler.leads import CERTAIN, LIKELY, PROMISING, Lead
-from pase_crawler.similarity import content_words, has_surname, same_surname, same_work_title
+from pase_crawler.leads import CERTAIN, LIKELY, Lead
+from pase_crawler.similarity import has_surname, same_surname, same_title, same_work_title
 from pase_crawler.sources import Clues, Hit, Query, SourceError, Stage, Work
 from pase_crawler.urls import names_document, web_url
 
-MAX_SEEDS = 10
 MAX_DEAD_LINKS = 3
-_CITATION = "citation"
-_SEED_SCORE = PROMISING + 10
+_MAX_YEARS_APART = 3
 
 
 class Inquiry:
     def __init__(self, citation: Citation, services: list[Service], options: Options, findings: Findings) -> None:
         self._services, self._options, self._findings = services, options, findings
+        self.given = citation
         self.citation = citation
         """What a copy is checked against: the user's words, completed only from the record of the user's identifier."""
         self.clues = Clues(citation, pmcid=next(filter(None, map(find_pmcid, citation.urls)), None))
-        """What the sources are asked: this also holds what a record with the same title says, which could be wrong."""
+        """What the sources are asked. It also holds what a record with the same title says, which could be wrong."""
         self._asked: set[Query] = set()
-        self._resolved_dois: set[str] = set()
+        self._has_tried_publisher = False
         self._dead: dict[str, Visit] = {}
 
     def starting_points(self) -> list[Visit]:
-        arxiv = [f"https://arxiv.org/abs/{self.citation.arxiv_id}"] if self.citation.arxiv_id else []
-        own = [
-            Lead(url, CERTAIN, names_document(url), "the citation's own link") for url in (*self.citation.urls, *arxiv)
-        ]
-        # Seeds wait while there is no title to look for on them.
-        score = self._seed_score(LIKELY - 5) if self.citation.title else PROMISING - 1
-        seeds = [Lead(url, score, names_document(url), "a seed") for url in self._options.seeds]
-        return [
-            *(Visit(lead, Origin(_CITATION, rank)) for rank, lead in enumerate(own, 1)),
-            *(
-                Visit(lead, Origin("seeds", rank), is_related=len(seeds) <= MAX_SEEDS)
-                for rank, lead in enumerate(seeds, 1)
-            ),
-        ]
-
-    def is_cited(self, visit: Visit) -> bool:
-        """Whether the citation's own address or identifier names this very place."""
-        return visit.origin.source == _CITATION and not visit.came_by
+        own = [Lead(url, CERTAIN, names_document(url), "the citation's own link") for url in self.given.urls]
+        if arxiv_id := self.given.arxiv_id:
+            own.append(Lead(f"https://arxiv.org/abs/{arxiv_id}", CERTAIN, why="the arXiv id", version="submitted"))
+        visits = [Visit(lead, Origin(CITATION, rank), at_home=True) for rank, lead in enumerate(own, 1)]
+        return visits + seed_visits(self._options, has_title=bool(self.citation.title))
 
     def learn(self, work: Citation) -> None:
         """Complete the citation from the record or page of its own identifier."""
         self.citation = _completed(self.citation, replace(work, doi=None, arxiv_id=None))
-        self.clues = replace(self.clues, citation=_completed(self.citation, _completed(self.clues.citation, work)))
+        self.clues = replace(self.clues, citation=_completed(self.clues.citation, work))
 
     def description(self) -> Citation:
-        """The work as its result and its file are named."""
-        evidence = self._findings.verified[0].evidence if self._findings.verified else {}
-        return replace(self.citation, title=self.citation.title or str(evidence.get("title", "")))
+        """The work as its result and its file are named. A record counts if the copy bears out its author."""
+        if not self._findings.verified:
+            return self.citation
+        copy, guess = self._findings.verified[0], self.clues.citation
+        is_borne_out = bool(guess.authors) and has_surname(copy.first_page, guess.authors[0].family)
+        named = _completed(self.citation, guess) if is_borne_out else self.citation
+        return replace(named, title=named.title or str(copy.evidence["title"]))
 
     def note_dead_link(self, visit: Visit) -> None:
         lead = visit.lead
-        is_likely = lead.score >= LIKELY or (not visit.came_by and visit.is_related)
+        is_likely = lead.score >= LIKELY or (visit.at_home and not visit.came_by)
         if is_likely and len(self._dead) < MAX_DEAD_LINKS and not lead.url.startswith(doi_url("")):
             self._dead[lead.url] = visit
             self.clues = replace(self.clues, dead_links=tuple(self._dead))
@@ -80,12 +71,15 @@ class Inquiry:
         try:
             answers = await service.ask(query)
         except SourceError as error:
+            self._findings.is_offline |= isinstance(error, NoNetworkError)
             self._findings.silent_sources.setdefault(service.name, str(error))
             return []
-        origins = [Origin(service.name, rank, query.text) for rank in range(1, len(answers) + 1)]
-        return [
-            visit for answer, origin in zip(answers, origins, strict=True) for visit in self._use(answer, origin, query)
-        ]
+        ranked = [(answer, Origin(service.name, rank, query.text)) for rank, answer in enumerate(answers, 1)]
+        # The first fitting record supplies the DOI, so one with the very title goes before one with a subtitle more.
+        ranked.sort(
+            key=lambda pair: isinstance(pair[0], Work) and not same_title(pair[0].citation.title, self.citation.title)
+        )
+        return [visit for answer, origin in ranked for visit in self._use(answer, origin, query)]
 
     def _open_queries(self) -> Iterator[tuple[Service, Query]]:
         for service in self._services:
@@ -93,70 +87,43 @@ class Inquiry:
 
     def _publisher_page(self) -> Visit | None:
         doi = self.clues.citation.doi
-        if not doi or doi in self._resolved_dois or self.citation.arxiv_id:
+        if not doi or self._has_tried_publisher or doi.startswith("10.48550/") or not (url := web_url(doi_url(doi))):
             return None
-        self._resolved_dois.add(doi)
-        url = web_url(doi_url(doi))
-        return (
-            Visit(Lead(url, LIKELY + 5, why="the DOI"), Origin(_CITATION if self.citation.doi else "doi"))
-            if url
-            else None
-        )
+        self._has_tried_publisher = True
+        return Visit(Lead(url, LIKELY + 5, why="the DOI"), Origin(CITATION if self.given.doi else "doi"))
 
     def _use(self, answer: Work | Hit, origin: Origin, query: Query) -> Iterator[Visit]:
-        if isinstance(answer, Hit):
-            url = web_url(answer.url)
-            if url and origin.rank <= MAX_SEEDS:
-                yield self._hit_visit(replace(answer, url=url), origin, query)
-        elif self._is_same_work(answer.citation, query):
-            self._note_record(answer, query)
-            for lead in answer.leads:
-                if url := web_url(lead.url):
-                    self.clues = replace(self.clues, pmcid=self.clues.pmcid or find_pmcid(url))
-                    yield Visit(
-                        replace(lead, url=url, why=lead.why or "a source's record"),
-                        origin,
-                        is_related=lead.score < LIKELY,
-                    )
+        if isinstance(answer, Work):
+            yield from self._use_record(answer, origin, query)
+        elif (url := web_url(answer.url)) and (dead := self._dead.get(answer.copy_of or "")):
+            lead = replace(dead.lead, url=url, why="the archived copy of a dead link")
+            yield replace(dead, lead=lead, came_by=(*dead.came_by, dead.lead))
+        elif url and origin.rank <= MAX_HITS:
+            yield hit_visit(replace(answer, url=url), origin, query, self.clues.citation, self._options)
+
+    def _use_record(self, work: Work, origin: Origin, query: Query) -> Iterator[Visit]:
+        if not self._is_same_work(work.citation, query):
+            return
+        if query.stage is Stage.IDENTIFIER and (self.given.doi or self.given.arxiv_id or not self.citation.title):
+            self.learn(work.citation)
+        leads = [
+            replace(lead, url=url, why=lead.why or "its record") for lead in work.leads if (url := web_url(lead.url))
+        ]
+        pmcids = [self.clues.pmcid, work.pmcid, *(find_pmcid(lead.url) for lead in leads)]
+        known = _completed(self.clues.citation, work.citation)
+        self.clues = replace(self.clues, citation=known, pmcid=next(filter(None, pmcids), None))
+        # What a record links besides copies of the work are its authors' home pages.
+        yield from (Visit(lead, origin, at_home=lead.score < LIKELY) for lead in leads)
 
     def _is_same_work(self, record: Citation, query: Query) -> bool:
-        mine = self.clues.citation
+        mine = self.citation
         if not mine.title or not record.title:
             return query.stage is Stage.IDENTIFIER
-        shares_author = any(same_surname(one.family, other.family) for one in mine.authors for other in record.authors)
-        return same_work_title(mine.title, record.title) and (
-            shares_author or not self.citation.authors or not record.authors
-        )
-
-    def _note_record(self, work: Work, query: Query) -> None:
-        if query.stage is Stage.IDENTIFIER and (self.citation.doi or self.citation.arxiv_id or not self.citation.title):
-            self.learn(work.citation)
-        self.clues = replace(
-            self.clues, citation=_completed(self.clues.citation, work.citation), pmcid=self.clues.pmcid or work.pmcid
-        )
-
-    def _hit_visit(self, hit: Hit, origin: Origin, query: Query) -> Visit:
-        if dead := self._dead.get(hit.copy_of or ""):
-            lead = replace(dead.lead, url=hit.url, why="the archived copy of a dead link")
-            return replace(dead, lead=lead, came_by=(*dead.came_by, dead.lead))
-        citation, said = self.clues.citation, f"{hit.title} {hit.snippet} {hit.url}"
-        title_words = content_words(citation.title)
-        overlap = len(title_words & content_words(said)) / max(len(title_words), 1)
-        names_author = any(has_surname(said, name.family) for name in citation.authors[:6])
-        score = (
-            (PROMISING + 16 if query.is_exact else PROMISING + 4)
-            - 2 * origin.rank
-            + 14 * names_author
-            + 14 * overlap**2
-        )
-        is_document = names_document(hit.url)
-        if is_document and same_work_title(hit.title.removeprefix("[PDF]"), citation.title):
-            return Visit(Lead(hit.url, LIKELY + 10 - origin.rank, True, "a search result"), origin)
-        return Visit(Lead(hit.url, self._seed_score(min(score, LIKELY - 1)), is_document, "a search result"), origin)
-
-    def _seed_score(self, score: float) -> float:
-        """The paper's orders treat every seed alike."""
-        return score if self._options.strategy is Strategy.BEST else _SEED_SCORE
+        if not same_work_title(mine.title, record.title):
+            return False
+        if mine.authors and record.authors:
+            return any(same_surname(one.family, other.family) for one in mine.authors for other in record.authors)
+        return not (mine.year and record.year) or abs(mine.year - record.year) <= _MAX_YEARS_APART
 
 
 def _completed(known: Citation, other: Citation) -> Citation:

@@ -20,6 +20,10 @@ class Sighting:
     is_landing_page: bool = False
     leads: list[Lead] = field(default_factory=list)
 
+    @property
+    def lists_title(self) -> bool:
+        return self.is_landing_page or any(block.exact for block in self.blocks)
+
 
 @dataclass
 class Candidate:
@@ -27,5 +31,7 @@ class Candidate:
 
     citation: Citation
     file: File
-    at_cited_address: bool = False
+    as_given: Citation
+    """The citation before any record completed it."""
+    at_cited_address: bool
     verdict: Verdict | None = None

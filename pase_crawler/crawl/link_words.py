@@ -6,7 +6,7 @@ _LISTS_OF_PAPERS = (
     "публикаци статьи 論文 论文 業績 著作 発表 发表 成果 논문"
 )
 _NEAR_PAPERS = (
-    "research group laborator citation labs project work report thes cv vita program recherche travaux equipe "
+    "research talk group laborator citation labs project work report thes cv vita program recherche travaux equipe "
     "forschung arbeitsgruppe investigacion pesquisa producao ricerca grupo gruppo onderzoek badania forskning "
     "исследовани 研究 科研 연구"
 )

@@ -45,6 +45,11 @@ class Copy:
     evidence: dict[str, object] = field(default_factory=dict)
     saved_as: str | None = None
 
+    @property
+    def first_page(self) -> str:
+        """The text of a verified copy's first page."""
+        return self.file.opening.result().pages[0].text if self.file and self.file.opening else ""
+
 
 @dataclass
 class Outcome:

@@ -11,10 +11,11 @@ from pase_crawler.causes import Cause
 from pase_crawler.crawl.transport import Problem
 from pase_crawler.matching.html import decode_html, parse_page
 from pase_crawler.matching.page import Page
+from pase_crawler.matching.site_rules import is_for_people_only, is_shadow_library
 from pase_crawler.matching.walls import bot_wall
 from pase_crawler.pdf.formats import detect_format
 from pase_crawler.pdf.model import Document, Format
-from pase_crawler.urls import web_url
+from pase_crawler.urls import host_of, web_url
 
 MAX_PAGE_BYTES = 5 * 1024 * 1024
 
@@ -33,6 +34,15 @@ class File:
     fetched: datetime
     opening: asyncio.Future[Document] | None = None
     """Its first pages, read once for every citation that asks."""
+
+
+def barred(url: str) -> Problem | None:
+    """Why an address is never requested."""
+    if is_shadow_library(host_of(url)):
+        return Problem(Cause.SHADOW_LIBRARY, "it is a shadow library, which PaSE does not use")
+    if is_for_people_only(url):
+        return Problem(Cause.FOR_PEOPLE_ONLY, "the site admits people and not programs")
+    return None
 
 
 def header(response: Response, name: str) -> str:

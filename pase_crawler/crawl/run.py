@@ -5,6 +5,7 @@ import logging
 from collections import deque
 from collections.abc import AsyncIterator
 
+from scrapy import signals
 from scrapy.crawler import Crawler
 
 from pase_crawler.causes import Cause
@@ -13,6 +14,7 @@ from pase_crawler.crawl.background import in_background
 from pase_crawler.crawl.fetcher import Fetcher
 from pase_crawler.crawl.job import Job
 from pase_crawler.crawl.outcome import Outcome, Reason, Status
+from pase_crawler.crawl.renderer import Renderer
 from pase_crawler.crawl.scoring import LinkScorer
 from pase_crawler.crawl.search import Search, Tools
 from pase_crawler.crawl.services import Service
@@ -33,10 +35,12 @@ class Run:
             options=job.options,
             transport=transport,
             fetcher=Fetcher(transport, crawler.settings.getint("REDIRECT_MAX_TIMES"), self._share_page),
+            renderer=Renderer(crawler, transport, self._share_page),
             scorer=LinkScorer(job.options),
             services=[Service(source, transport) for source in job.sources],
             pipelines=crawler.engine.scraper.itemproc.process_item_async,
         )
+        crawler.signals.connect(self._tools.renderer.close, signals.spider_closed)
         self._waiting = deque(job.records)
         self._open: dict[Search, asyncio.Task[None]] = {}
         self._ended: asyncio.Queue[Search] = asyncio.Queue()

@@ -7,21 +7,24 @@ from weakref import WeakKeyDictionary
 
 from pase_crawler.citations.model import Citation
 from pase_crawler.crawl.frontier import Visit
+from pase_crawler.crawl.items import Sighting
 from pase_crawler.crawl.job import Options, Strategy
 from pase_crawler.crawl.link_words import WEAKER_WORDS
 from pase_crawler.leads import LIKELY, PROMISING, Lead
 from pase_crawler.matching.page import Link, Page
-from pase_crawler.similarity import content_words, has_surname, squash, surname_forms, words
-from pase_crawler.urls import file_name, host_of, names_other_file, path_of, url_key
+from pase_crawler.similarity import content_words, has_full_name, squash, surname_forms, words
+from pase_crawler.urls import file_name, names_other_file, path_of, site_of, url_key
 
-_WORTH_A_REQUEST = 12
-_FAVOURED, _OTHER = PROMISING + 10, PROMISING - 20
+FAVOURED, UNFAVOURED = PROMISING + 10, PROMISING - 20
+"""The only two scores in the orders of the 2004 paper."""
+_WORTH_A_REQUEST = 14
+_MAX_AUTHORS = 6
 _NEXT_PAGE = re.compile(r"(?i)(?:\d{1,3}|(?:next|older|more|earlier|weiter|suivant|siguiente)\b.{0,20}|[»›>→]+)$")
-_PAGED_ADDRESS = re.compile(r"(?i)page[/=_-]?\d{1,3}\b|[?&](?:p|start|offset)=\d+")
+_PAGED_ADDRESS = re.compile(r"(?i)page[/=_-]?\d{1,3}\b|[?&](?:start|offset)=\d+")
 _YEARS = re.compile(r"(?:(?:before|pre|until)\W?)?(?:19|20)\d\d(?:s|\W+(?:\d{2,4}|present|now))?")
 _ASIDE = re.compile(
-    r"(?i)\b(?:tags?|categor\w+|teach\w*|courses?|class\w*|lectures?|login|signin|contact|privacy|terms|share|feed"
-    r"|calendar|gallery|photos?|blog|posts?|news|events?|talks?|search|license|impressum)\b"
+    r"(?i)\b(?:tags?|categories|authors|login|signin|contact|privacy|terms|share|feed|calendar|gallery|photos?|blog"
+    r"|posts?|events?|search|license|impressum)\b"
 )
 
 
@@ -31,7 +34,7 @@ class _Outlink:
 
     link: Link
     words: frozenset[str]
-    letters: str
+    name: str
     is_favoured: bool
     is_own_site: bool
     is_next_page: bool
@@ -45,88 +48,94 @@ class LinkScorer:
         self._strong = _starts_with(tuple(word for word in options.link_words if word not in WEAKER_WORDS))
         self._outlinks: WeakKeyDictionary[Page, list[_Outlink]] = WeakKeyDictionary()
 
-    def onward(self, page: Page, visit: Visit, citation: Citation, *, lists_title: bool) -> list[Visit]:
-        """No more of the page's links than one citation could follow."""
+    def onward(self, sighting: Sighting, visit: Visit, citation: Citation) -> list[Visit]:
+        page = sighting.page
         if page not in self._outlinks:
             self._outlinks[page] = self._read_links(page)
-        outlinks, limit = self._outlinks[page], self._options.page_budget
         if self._options.strategy is not Strategy.BEST:
-            pages = [outlink for outlink in outlinks if not outlink.link.is_document]
-            return [
-                self._step(visit, outlink, _FAVOURED if outlink.is_favoured else _OTHER, False) for outlink in pages
-            ]
-        scorer = _BestFirst(page, visit, citation, lists_title)
-        best = heapq.nlargest(
-            limit, ((scorer.score(outlink), outlink) for outlink in outlinks), key=lambda pair: pair[0]
-        )
+            pages = (outlink for outlink in self._outlinks[page] if not outlink.link.is_document)
+            return [_step(visit, outlink, FAVOURED if outlink.is_favoured else UNFAVOURED) for outlink in pages]
+        scorer = _BestFirst(sighting, visit, citation)
+        scored = ((scorer.score(outlink), outlink) for outlink in self._outlinks[page])
         return [
-            self._step(visit, outlink, score, scorer.is_related and outlink.is_own_site)
-            for score, outlink in best
+            _step(visit, outlink, score, at_home=scorer.at_home and (outlink.is_own_site or outlink.link.embedded))
+            for score, outlink in heapq.nlargest(self._options.page_budget, scored, key=lambda pair: pair[0])
             if score >= _WORTH_A_REQUEST
         ]
 
-    def _step(self, visit: Visit, outlink: _Outlink, score: float, is_related: bool) -> Visit:
-        link = outlink.link
-        if link.embedded and outlink.is_own_site:
-            score = max(score, min(visit.lead.score, LIKELY - 1))
-        why = "a frame or refresh" if link.embedded else f'the link "{link.text[:60]}"'
-        is_same_list = link.embedded or outlink.is_next_page
-        return visit.then(
-            Lead(link.url, score, link.is_document, why), hops=0 if is_same_list else 1, is_related=is_related
-        )
-
     def _read_links(self, page: Page) -> list[_Outlink]:
         in_list = bool(self._favoured.search(" ".join(words(f"{path_of(page.url)} {page.title}"))))
-        outlinks: dict[str, _Outlink] = {}
+        site, outlinks = site_of(page.url), dict[str, _Outlink]()
         for link in page.links:
             if not names_other_file(link.url):
-                outlink, key = self._read_link(page, link, in_list), url_key(link.url)
+                outlink, key = self._read_link(link, site, in_list), url_key(link.url)
                 outlinks[key] = max(outlinks.get(key, outlink), outlink, key=lambda one: (one.appeal, len(one.words)))
         outlinks.pop(url_key(page.url), None)
         return list(outlinks.values())
 
-    def _read_link(self, page: Page, link: Link, in_list: bool) -> _Outlink:
-        path, name = path_of(link.url), file_name(re.sub(r"index\.\w+$", "", link.url))
-        label, short_name = words(link.text or link.hints), words(name)
-        # In a long text, such as another paper's title, a favoured word is chance.
-        said = " ".join((label if len(label) <= 6 else []) + (short_name if len(short_name) <= 4 else []))
-        is_own_site = host_of(link.url) == host_of(page.url)
+    def _read_link(self, link: Link, site: str, in_list: bool) -> _Outlink:
+        path, name = path_of(link.url), file_name(re.sub(r"/index\.\w+$", "/", link.url))
+        label, name_words = words(link.text or link.hints), words(name)
+        is_own_site = site_of(link.url) == site
         is_next_page = is_own_site and bool(_PAGED_ADDRESS.search(path) or (in_list and _NEXT_PAGE.match(link.text)))
-        is_favoured = bool(self._favoured.search(" ".join(label + words(path))))
-        appeal = 22 + (40 if self._strong.search(said) else 26 if self._favoured.search(said) else 3 * is_favoured)
+        all_words = label + words(path)
+        is_favoured = bool(self._favoured.search(" ".join(all_words)))
+        # In a long text, such as another paper's title, a favoured word is chance.
+        said = " ".join((label if len(label) <= 6 else []) + (name_words if len(name_words) <= 4 else []))
+        appeal = 64 if self._strong.search(said) else 52 if self._favoured.search(said) else 38
         if is_next_page or (is_own_site and _YEARS.fullmatch(link.text)):
-            appeal = max(appeal, 54 if in_list or is_favoured else 30)
-        appeal -= 16 * bool(_ASIDE.search(path)) + 10 * (len(label) > 6) + 34 * (not is_own_site)
-        found = frozenset(label + words(path))
-        return _Outlink(link, found, squash(name), is_favoured or link.embedded, is_own_site, is_next_page, appeal)
+            appeal = 56 if in_list or is_favoured else 36
+        appeal -= 18 * bool(_ASIDE.search(path)) + 10 * (len(label) > 6) + 30 * (not is_own_site)
+        return _Outlink(
+            link, frozenset(all_words), squash(name), is_favoured or link.embedded, is_own_site, is_next_page, appeal
+        )
+
+
+def _step(visit: Visit, outlink: _Outlink, score: float, *, at_home: bool = False) -> Visit:
+    link = outlink.link
+    why = "a frame or refresh" if link.embedded else f'the link "{link.text[:60]}"'
+    hops = 0 if link.embedded or outlink.is_next_page else 1
+    return visit.then(Lead(link.url, score, link.is_document, why), hops=hops, at_home=at_home)
 
 
 class _BestFirst:
     """Weighs one page's links for one citation."""
 
-    def __init__(self, page: Page, visit: Visit, citation: Citation, lists_title: bool) -> None:
-        self._title_words = content_words(citation.title)
-        self._surnames = frozenset(form for name in citation.authors[:6] for form in surname_forms(name.family))
-        self._year = str(citation.year)
-        top = f"{page.title} {page.text.raw[:20_000]}"
-        self.is_related = (
-            visit.is_related or lists_title or any(has_surname(top, name.family) for name in citation.authors[:6])
-        )
-        doubt = 0 if self.is_related else 28 if citation.authors else 14
+    def __init__(self, sighting: Sighting, visit: Visit, citation: Citation) -> None:
+        page, authors = sighting.page, citation.authors[:_MAX_AUTHORS] + citation.authors[_MAX_AUTHORS:][-1:]
+        self._title_words, self._year = content_words(citation.title), str(citation.year)
+        self._surnames = frozenset(form for name in authors for form in surname_forms(name.family))
+        self._page_score, self._is_bare = min(visit.lead.score, LIKELY - 1), len(page.text.letters) < 300
+        masthead = f"{page.title} {page.text.raw[:300]}"
+        self.at_home = visit.at_home or any(has_full_name(masthead, name.given, name.family) for name in authors)
+        if self.at_home:
+            self._handicap = 0
+        elif (
+            sighting.lists_title
+            or not authors
+            or any(has_full_name(page.text.raw[:20_000], one.given, one.family) for one in authors)
+        ):
+            self._handicap = 12 + min(visit.origin.rank - 1, 9)
+        else:
+            self._handicap = 30 + min(visit.origin.rank - 1, 9)
         # A site that lists the title without a copy seldom has one on another page.
-        self._handicap = doubt + 4 * visit.depth + min(visit.origin.rank - 1, 9) + 10 * lists_title
+        self._handicap += 4 * visit.depth + 10 * sighting.lists_title
 
     def score(self, outlink: _Outlink) -> float:
+        link = outlink.link
         shared = len(self._title_words & outlink.words)
-        if shared < 2 and len(outlink.letters) > 8:
-            shared = sum(word in outlink.letters for word in self._title_words if len(word) > 4)
+        if shared < 2 and len(outlink.name) > 8:
+            shared = sum(word in outlink.name for word in self._title_words if len(word) > 4)
         overlap = shared / max(len(self._title_words), 2) if shared > 1 else 0
-        if outlink.link.is_document:
+        if link.is_document:
             return PROMISING + 25 * overlap if overlap >= 0.6 else 0
-        names_author = not self._surnames.isdisjoint(outlink.words) and len(outlink.link.text) < 40
+        # A frame or a refresh is part of its page. On a page with text of its own, a foreign frame is a widget.
+        if link.embedded and (outlink.is_own_site or self._is_bare):
+            return self._page_score
         bonus = 50 * overlap**2 + 10 * (self._year in outlink.words)
-        if names_author:
-            bonus += 24 if outlink.is_own_site else 48
+        if not self._surnames.isdisjoint(outlink.words) and len(link.text) < 40:
+            # At home, the name marks the author's profiles elsewhere. Away, it is the way home.
+            bonus += 4 if self.at_home else 24 if outlink.is_own_site else 54
         return min(outlink.appeal + bonus - self._handicap, LIKELY - 1)
 
 

@@ -5,17 +5,19 @@ import logging
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from functools import partial
+from time import monotonic
 
 from cachetools import LRUCache
 from scrapy import Request
 from scrapy.http import Response, TextResponse
 
+from pase_crawler.causes import Cause
 from pase_crawler.crawl.background import in_background
 from pase_crawler.crawl.once import Once
 from pase_crawler.crawl.resources import header, redirect_target
 from pase_crawler.crawl.transport import Problem, Transport
 from pase_crawler.leads import CERTAIN
-from pase_crawler.sources import Hit, Query, Source, SourceError, SourceUnusableError, Work
+from pase_crawler.sources import Hit, Query, Source, SourceError, SourceUnusableError, Stage, Work
 from pase_crawler.urls import host_of
 
 logger = logging.getLogger(__name__)
@@ -26,17 +28,25 @@ _MAX_REDIRECTS = 3
 _MAX_FOLLOW_UPS = 3
 
 
+class NoNetworkError(SourceError):
+    """No fault of the source's, and reported elsewhere."""
+
+
+class _QuotaSpentError(SourceUnusableError):
+    pass
+
+
 class Service:
     def __init__(self, source: Source, transport: Transport) -> None:
         self.source, self.name = source, source.name
-        self.stopped: str | None = None
         self._transport, self._slot = transport, f"source:{source.name}"
         # Queries wait here and not in the scheduler, so that none is sent once the source has stopped.
         self._turns = asyncio.Semaphore(source.concurrency)
         self._failures = 0
+        self._stopped: dict[Stage, str] = {}
+        self._resume_at = 0.0
         self._answers: LRUCache[Query, list[Work | Hit]] = LRUCache(2000)
         self._under_way = Once[list[Work | Hit]]()
-        transport.pace.set(self._slot, 1 / source.rate if source.rate else 0, source.concurrency)
 
     async def ask(self, query: Query) -> list[Work | Hit]:
         """Raises `SourceError` if the question stays unanswered."""
@@ -44,29 +54,33 @@ class Service:
             self._answers[query] = await self._under_way.run(query, partial(self._ask_in_turn, query))
         return self._answers[query]
 
-    def stop(self, why: str) -> None:
-        if not self.stopped:
-            self.stopped = why
-            logger.warning("No longer asking %s: %s.", self.name, why)
-
     async def _ask_in_turn(self, query: Query) -> list[Work | Hit]:
         async with self._turns:
             try:
                 answers = await self._answers_to(query, _MAX_FOLLOW_UPS)
-            except SourceUnusableError as error:
-                self.stop(str(error))
-                raise
             except SourceError as error:
-                self._failures += 1
-                if self._failures >= self.source.patience:
-                    self.stop(f"{self._failures} queries in a row failed ({error}); try again later")
+                self._note_failure(error, query)
                 raise
             self._failures = 0
             return answers
 
+    def _note_failure(self, error: SourceError, query: Query) -> None:
+        if isinstance(error, NoNetworkError) or query.stage in self._stopped:
+            return
+        self._failures += 1
+        if isinstance(error, _QuotaSpentError) and query.stage is Stage.RATIONED:
+            # Look-ups by identifier stay free when the allowance for searches is spent.
+            self._stopped[query.stage] = str(error)
+            logger.warning("No longer searching %s: %s.", self.name, error)
+        elif isinstance(error, SourceUnusableError) or self._failures >= self.source.patience:
+            is_explained = isinstance(error, SourceUnusableError)
+            why = str(error) if is_explained else f"{self._failures} queries in a row failed ({error}); try again later"
+            self._stopped = dict.fromkeys(Stage, why)
+            logger.warning("No longer asking %s: %s.", self.name, why)
+
     async def _answers_to(self, query: Query, follow_ups: int) -> list[Work | Hit]:
         response = await self._reply_to(query)
-        if response.status in (404, 410):
+        if response.status in self.source.empty_statuses:
             return []
         answers: list[Work | Hit] = []
         for answer in await in_background(self._parse, response, query):
@@ -89,24 +103,29 @@ class Service:
         for attempt in range(1, ATTEMPTS + 1):
             response = await self._send(query)
             self.source.check(response)
-            if response.status in (200, 404, 410):
+            if response.status in self.source.parsed_statuses + self.source.empty_statuses:
                 return response
-            if response.status != 429 and (response.status < 500 or attempt > 1):
+            is_too_fast, pause = response.status in self.source.slow_down_statuses, _retry_after(response)
+            if not is_too_fast and (response.status < 500 or attempt > 1):
                 break
-            pause = _retry_after(response)
             if (pause or 0) > LONGEST_PAUSE or attempt == ATTEMPTS:
-                raise SourceUnusableError(f"its rate limit or quota is spent; {self.source.quota_remedy()}")
-            await asyncio.sleep(attempt if pause is None else pause)
+                raise _QuotaSpentError(f"its rate limit or quota is spent; {self.source.quota_remedy()}")
+            self._resume_at = monotonic() + (attempt if pause is None else pause)
         raise SourceError(f"it answered HTTP {response.status}")
 
     async def _send(self, query: Query) -> TextResponse:
         url = query.url
         for _ in range(_MAX_REDIRECTS + 1):
-            if self.stopped:
-                raise SourceUnusableError(self.stopped)
+            await asyncio.sleep(max(self._resume_at - monotonic(), 0))
+            if query.stage in self._stopped:
+                raise SourceError(self._stopped[query.stage])
+            # Set each time, because a source may slow down on what its replies' headers say.
+            self._transport.pace.set(
+                self._slot, 1 / self.source.rate if self.source.rate else 0, self.source.concurrency
+            )
             reply = await self._transport.send(self._request(url, query))
             if isinstance(reply, Problem):
-                raise SourceError(reply.detail)
+                raise (NoNetworkError if reply.cause is Cause.OFFLINE else SourceError)(reply.detail)
             target = redirect_target(reply)
             if target is None:
                 return TextResponse(

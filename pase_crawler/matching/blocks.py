@@ -12,6 +12,7 @@ from pase_crawler.similarity import main_title, names_sequel, same_title, squash
 MIN_TITLE_SCORE = 86
 _MIN_MAIN_TITLE_LETTERS = 16
 _BIBTEX_FIELD = re.compile(r"title\s*=\s*[{\"]*\s*$", re.IGNORECASE)
+_MORE_BEFORE = re.compile(r"\b[a-z]+ $|(?:Errat|Corrigend|Correction|Addend|Comment|Reply|Supplement)[^.]{0,25}$")
 _MORE_TITLE = re.compile(r" (?!(?:with|by|in|and|to appear|et|con|avec|mit)\b)[a-z]|,? (?:[IVX]{2,}|\d\.\d)\b")
 
 
@@ -69,6 +70,6 @@ def _fit(page: Page, span: Span, title: str) -> _Fit:
     after = raw[span.end : next((run for run in runs if run.start < span.end <= run.end), bare).end]
     subtitle = re.match(r"\s*(?::|[-–—]+ )\s*(\w[^.,(\[]*)", after)
     sequel = subtitle or re.match(r"[,.]? \(?([Pp]art \w+)", after)
-    if _MORE_TITLE.match(after) or re.search(r"\b[a-z]+ $", before) or (sequel and names_sequel(sequel[1])):
+    if _MORE_TITLE.match(after) or _MORE_BEFORE.search(before) or (sequel and names_sequel(sequel[1])):
         return _Fit.SIMILAR
     return _Fit.SUBTITLED if subtitle else _Fit.SAME

@@ -9,6 +9,7 @@ from w3lib.encoding import html_body_declared_encoding, http_content_type_encodi
 
 from pase_crawler.decoding import decode
 from pase_crawler.matching.page import Boundary, Gap, Link, Page, PageLine, Run
+from pase_crawler.matching.scripts import find_scripting
 from pase_crawler.matching.titles import Text
 from pase_crawler.matching.walls import is_paywalled
 from pase_crawler.urls import names_document, web_url
@@ -44,6 +45,8 @@ def parse_page(url: str, html: str, link_header: str = "") -> Page:
     page = Page(url, title, text, walker.lines, walker.links, base, meta, announced, is_paywalled(html, text.raw, meta))
     for link in page.links:
         link.text = " ".join(page.text.raw[link.start : link.end].split())
+    own_links = {link.url for link in page.links if link.url.startswith(base[: base.find("/", 8)])}
+    page.scripted = find_scripting(selector, html, base, len(text.letters), len(own_links))
     return page
 
 

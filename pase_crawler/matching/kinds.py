@@ -8,9 +8,10 @@ from pase_crawler.pdf.model import Document, Line
 from pase_crawler.similarity import words
 
 _SUPPLEMENT = re.compile(
-    r"\b(?:suppl[ei]ment(?:ary|al)? (?:online )?(?:materials?|information|appendi\w+|data|methods|figures?|tables?|notes?"
-    r"|text|files?|results|document|content)|supporting (?:online )?(?:information|materials?)|supplement (?:to|for)"
-    r"|(?:online|web|internet|technical|electronic) (?:only )?(?:appendi\w+|supplement|companion)|appendi\w+ (?:to|for))\b"
+    r"\b(?:suppl[ei]ment(?:ary|al)? (?:online )?"
+    r"(?:materials?|information|appendi\w+|data|methods|figures?|tables?|notes?|text|files?|results|document|content)"
+    r"|supporting (?:online )?(?:information|materials?)|(?:supplement|appendi\w+) (?:to|for)"
+    r"|(?:online|web|internet|technical|electronic) (?:only )?(?:appendi\w+|supplement|companion))\b"
     r"|^(?:si )?(?:appendix|appendices|supplement|supplementary)(?: [a-z]?\d*)?$"
 )
 _HAS_SUPPLEMENT = re.compile(

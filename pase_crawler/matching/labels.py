@@ -10,7 +10,7 @@ from pase_crawler.urls import file_name, path_of
 _CLEAR_COMPANIONS = re.compile(
     r"slides?|talks?|presentations?|presentacion|presentazione|apresentacao|beamer|pptx?|powerpoint|folien|vortrag"
     r"|transparents|transparencies|diapos?|diapositivas|lucidi|posters?|handouts?|appendix|appendices|appx|anhang"
-    r"|supp|suppl|supps|supplement\w*|suppmat|errat(?:um|a)|corrigend\w+|addendum|bibtex|syllabus|flyer"
+    r"|supp|suppl|supps|supplement\w*|suppmat|errat(?:um|a)|corrigend\w+|addendum|bibtex|syllabus|flyer|preview"
 )
 # These also occur in the addresses of papers, so they count only in a link's label.
 _COMPANIONS = re.compile(

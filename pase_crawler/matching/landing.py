@@ -28,7 +28,9 @@ def page_title(page: Page) -> str:
 
 
 def describe(page: Page) -> Citation:
-    """The work as the page's meta tags give it."""
+    """The work that the page is about. A page that offers no paper, or a list of them, describes none."""
+    if not _values(page, _TITLE_TAGS[:3]) and not page.is_paywalled and not 0 < len(landing_links(page)) < _MAX_ANCHORS:
+        return Citation()
     year = re.search(r"\d{4}", " ".join(_values(page, _DATE_TAGS)))
     authors = tuple(name for name in map(Name.parse, _values(page, _AUTHOR_TAGS)) if name.family)
     return Citation(title=page_title(page), authors=authors, year=int(year[0]) if year else None)
@@ -105,9 +107,7 @@ def _anchors(page: Page, title_words: frozenset[str]) -> Iterator[Lead]:
         role = role_of(link, title_words)
         is_own_site = host_of(link.url).endswith(host_of(page.url))
         # A bare address or an unlabelled file elsewhere is a work that the page cites.
-        if role in (Role.COMPANION, Role.DOUBTFUL) or not (
-            is_own_site or (role is Role.PAPER and "/" not in link.text)
-        ):
+        if role in (Role.COMPANION, Role.DOUBTFUL) or not (is_own_site or (role is Role.PAPER and len(link.text) < 30)):
             continue
         if role is Role.PAPER or link.is_document or "/bitstream" in link.url:
             score = 76 + 4 * (role is Role.PAPER) + 3 * says_pdf + 3 * names_document(link.url) + 2 * is_own_site

@@ -13,6 +13,7 @@ from pase_crawler.urls import file_name, host_of, names_other_file
 _DOCUMENT_SCORES = {Role.PAPER: 94, Role.UNKNOWN: 91, Role.DETAILS: 84, Role.DOUBTFUL: 62}
 _PAGE_SCORES = {Role.PAPER: 80, Role.DETAILS: 70}
 _TITLE_DOCUMENT, _TITLE_PAGE, _STRAY_DOCUMENT = 97, 84, 45
+_UNLABELLED_PAGE = 72
 _STRAY_DISTANCE = 300
 _INEXACT_TITLE = 24
 _SCHOLARLY_ADDRESS = re.compile(
@@ -80,6 +81,9 @@ def _score(page: Page, link: Link, block: Block, title_words: frozenset[str]) ->
         return _DOCUMENT_SCORES[role] + 3 * named - 6 * is_other_work - 4 * (link.end < line.start), "in the entry"
     if role is not Role.DOUBTFUL and (named >= 0.5 or _SCHOLARLY_ADDRESS.search(link.url)):
         return _PAGE_SCORES[Role.PAPER], "in the entry"
+    if role is Role.UNKNOWN and host_of(link.url) == host_of(page.url):
+        # A picture leads to the paper's page more often than a name does.
+        return _UNLABELLED_PAGE if len(link.text) < 3 else _UNLABELLED_PAGE / 2, "in the entry"
     return _PAGE_SCORES.get(role, 0), "in the entry"
 
 

@@ -6,6 +6,7 @@ from enum import IntEnum
 from operator import attrgetter
 from typing import NamedTuple
 
+from pase_crawler.matching.scripts import Scripted
 from pase_crawler.matching.titles import Text
 
 
@@ -71,6 +72,8 @@ class Page:
     announced: list[str]
     """The PDFs that `<link>` elements and `Link` headers give for this page."""
     is_paywalled: bool
+    scripted: Scripted | None = None
+    """Set if scripts seem to build part of the page."""
 
     def links_between(self, start: int, end: int) -> list[Link]:
         """The links that start in a range of the text, its end included."""

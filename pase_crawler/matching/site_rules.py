@@ -68,6 +68,12 @@ RULES = (
         "https://www.biorxiv.org/content/10.1101/2024.04.01.587366v1",
     ),
     SiteRule(
+        "LingBuzz",
+        r"(https?://(?:ling\.auf|lingbuzz)\.net/lingbuzz/\d+)/?(?:\?.*)?",
+        r"\1/current.pdf",
+        "https://ling.auf.net/lingbuzz/006747",
+    ),
+    SiteRule(
         "OJS",
         r"(https?://.+/article)/view/(\d+/\d+)/?",
         r"\1/download/\2",

@@ -38,16 +38,15 @@ class Text:
     def find(self, title: str, min_score: float) -> list[Span]:
         """The places that read like `title`, widened to whole words, in the order of the text."""
         needle = squash(title)
-        spans: list[Span] = []
-        reached = 0
-        for guess in self._guesses(needle):
-            if guess + len(needle) // 2 < reached:
-                continue
-            start, end, score = self._align(needle, guess)
-            if score >= min_score and start >= reached:
-                spans.append(self._whole_words(self._raw_offset(start), self._raw_offset(end - 1) + 1, score))
-                reached = end
-        return spans
+        matches = {self._align(needle, guess) for guess in self._guesses(needle)}
+        kept: list[tuple[int, int, float]] = []
+        for start, end, score in sorted(matches, key=lambda match: (-match[2], match)):
+            if score >= min_score and all(end <= other[0] or other[1] <= start for other in kept):
+                kept.append((start, end, score))
+        return [
+            self._whole_words(self._raw_offset(start), self._raw_offset(end - 1) + 1, score)
+            for start, end, score in sorted(kept)
+        ]
 
     def _guesses(self, needle: str) -> list[int]:
         """Where the title would start, wherever a piece of it stands. A typo spoils only one piece."""

@@ -1,12 +1,12 @@
 """Tell documents by their bytes, and bring each format to PDF."""
 
-import shutil
 import subprocess
 import tempfile
 import zlib
 from pathlib import Path
 
 from pase_crawler.pdf.model import Format, UncheckableError, UnreadableError
+from pase_crawler.programs import find_ghostscript
 
 MAX_UNPACKED_BYTES = 256 * 1024 * 1024
 _GZIP = b"\x1f\x8b"
@@ -28,10 +28,6 @@ def _plain_format(head: bytes) -> Format | None:
         return Format.POSTSCRIPT
     before, found, _ = head.partition(b"%PDF-")
     return Format.PDF if found and b"<html" not in before.lower() else None
-
-
-def find_ghostscript() -> str | None:
-    return shutil.which("gs") or shutil.which("gswin64c")
 
 
 def as_pdf(data: bytes) -> bytes:

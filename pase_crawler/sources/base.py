@@ -86,6 +86,8 @@ class Source(ABC):
     name: ClassVar[str]
     needs: ClassVar[str | None] = None
     """The setting that switches the source on, if it needs one."""
+    runs_if_named: ClassVar[bool] = False
+    """Whether `PASE_SOURCES` can switch it on without that setting."""
     key_setting: ClassVar[str | None] = None
     """The setting that holds its secret, which is kept out of logs."""
     how_to_get: ClassVar[str] = ""
@@ -94,6 +96,10 @@ class Source(ABC):
     concurrency: int = 1
     patience: int = 4
     """How many queries in a row may fail before the source is given up."""
+    parsed_statuses: tuple[int, ...] = (200,)
+    empty_statuses: tuple[int, ...] = (404,)
+    """These say that the service knows nothing of the work."""
+    slow_down_statuses: tuple[int, ...] = (429,)
 
     def __init__(self, settings: BaseSettings) -> None:
         self.email = text(settings, "PASE_EMAIL")
@@ -110,14 +116,14 @@ class Source(ABC):
 
     @abstractmethod
     def parse(self, response: TextResponse, query: Query) -> Iterable[Work | Hit | Query]:
-        """The answers in a reply of status 200. A `Query` among them is sent at once, and its answers are added."""
+        """The answers in a reply. A `Query` among them is sent at once, and its answers are added."""
 
     def headers(self) -> dict[str, str]:
         """Sent to this service alone."""
         return {"Accept": "application/json"}
 
     def check(self, response: TextResponse) -> None:
-        """Raise for a reply that means trouble. The crawl itself treats 404 as no answer, and waits out a 429."""
+        """Raise for a reply that says more than its status does. This sees every reply first."""
         if response.status in (401, 403):
             remedy = f"check {self.key_setting}" if self.key else "try again later"
             raise SourceUnusableError(f"it refused access (HTTP {response.status}); {remedy}")

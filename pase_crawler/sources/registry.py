@@ -7,10 +7,39 @@ from scrapy.utils.misc import load_object
 
 from pase_crawler.configuration import names, text
 from pase_crawler.errors import InputError
+from pase_crawler.sources.arxiv import Arxiv
 from pase_crawler.sources.base import Source
+from pase_crawler.sources.brave import Brave
+from pase_crawler.sources.core import Core
+from pase_crawler.sources.crossref import Crossref
+from pase_crawler.sources.dblp import Dblp
+from pase_crawler.sources.europepmc import EuropePmc
+from pase_crawler.sources.hal import Hal
+from pase_crawler.sources.openalex import OpenAlex
 from pase_crawler.sources.searxng import SearXNG
+from pase_crawler.sources.semanticscholar import SemanticScholar
+from pase_crawler.sources.serper import Serper
+from pase_crawler.sources.unpaywall import Unpaywall
+from pase_crawler.sources.wayback import Wayback
+from pase_crawler.sources.zenodo import Zenodo
 
-BUILT_IN: dict[str, type[Source]] = {source.name: source for source in (SearXNG,)}
+_SOURCES = (
+    OpenAlex,
+    Crossref,
+    Unpaywall,
+    SemanticScholar,
+    Arxiv,
+    EuropePmc,
+    Hal,
+    Zenodo,
+    SearXNG,
+    Dblp,
+    Wayback,
+    Core,
+    Brave,
+    Serper,
+)
+BUILT_IN: dict[str, type[Source]] = {source.name: source for source in _SOURCES}
 """Within a stage, sources are asked in this order."""
 
 
@@ -23,7 +52,7 @@ def chosen_sources(settings: BaseSettings) -> list[Source]:
         elif name.lower() != "none":
             chosen.append(_load(name))
     for source in chosen:
-        if not is_ready(source, settings):
+        if not is_ready(source, settings) and not source.runs_if_named:
             raise InputError(f"PASE_SOURCES names {source.name}, which needs {source.needs} to be set.")
     return [source(settings) for source in dict.fromkeys(chosen)]
 

@@ -1,16 +1,9 @@
 """The queries that every web search engine is asked."""
 
-import re
 from collections.abc import Iterator
 
 from pase_crawler.citations.model import Citation
-
-_MAX_WORDS = 30
-
-
-def plain(text: str) -> str:
-    """Lower-case words and nothing else, so that no service reads a title as operators or commands."""
-    return " ".join(re.sub(r"[^\w\u0300-\u036f]|_", " ", text.replace("\xad", "").lower()).split()[:_MAX_WORDS])
+from pase_crawler.sources.fields import plain
 
 
 def web_queries(citation: Citation) -> Iterator[tuple[str, bool]]:

@@ -1,0 +1,59 @@
+"""`pase doctor`"""
+
+import sys
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import click
+
+from pase_crawler.errors import InputError
+from pase_crawler.programs import CHROMIUM_ADVICE, GHOSTSCRIPT_ADVICE, find_chromium, find_ghostscript
+
+if TYPE_CHECKING:
+    from scrapy.settings import Settings
+
+_Row = tuple[str, bool, str]
+
+
+@click.command()
+def doctor() -> None:
+    """Show which sources and optional programs are ready, and how to get the rest.
+
+    It reads the PASE_ variables of the environment, and contacts nothing.
+    """
+    from scrapy.settings import Settings
+
+    settings = Settings()
+    settings.setmodule("pase_crawler.settings")
+    try:
+        sections = {"Sources": list(_sources(settings)), "Programs": list(_programs(settings))}
+    except InputError as error:
+        click.echo(error, err=True)
+        sys.exit(2)
+    for heading, rows in sections.items():
+        click.secho(heading, bold=True)
+        for name, is_ready, note in rows:
+            state = click.style("ready", "green") if is_ready else click.style("off  ", "yellow")
+            click.echo(f"  {name:<16} {state}  {note}".rstrip())
+
+
+def _sources(settings: "Settings") -> Iterator[_Row]:
+    from pase_crawler.sources.registry import BUILT_IN, chosen_sources, is_ready
+
+    chosen = chosen_sources(settings)
+    for source in chosen:
+        could_have_key = source.key_setting and not source.key
+        yield source.name, True, f"optional: set {source.key_setting} ({source.how_to_get})" if could_have_key else ""
+    for name, other in BUILT_IN.items():
+        if not any(source.name == name for source in chosen):
+            yield (
+                name,
+                False,
+                "not in PASE_SOURCES" if is_ready(other, settings) else f"set {other.needs} ({other.how_to_get})",
+            )
+
+
+def _programs(settings: "Settings") -> Iterator[_Row]:
+    chromium, ghostscript = find_chromium(settings.get("PASE_CHROMIUM", "")), find_ghostscript()
+    yield "Chromium", bool(chromium), chromium or f"for pages built by scripts, {CHROMIUM_ADVICE}"
+    yield "Ghostscript", bool(ghostscript), ghostscript or f"to check .ps and .ps.gz files, {GHOSTSCRIPT_ADVICE}"

@@ -1,0 +1,123 @@
+"""Chromium, through scrapy-playwright.
+
+The browser has no network of its own. Every request that a page makes is answered by the crawl, so robots.txt,
+the pace of each host, proxies, certificate checks and size limits hold for scripts as they do for pages.
+"""
+
+import asyncio
+import contextlib
+import os
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from playwright.async_api import Error, Page, Route
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
+from scrapy_playwright.page import PageMethod
+
+from pase_crawler.crawl.resources import header
+from pase_crawler.matching.scripts import is_tracker
+from pase_crawler.pdf.formats import detect_format
+from pase_crawler.urls import names_document, web_url
+
+MAX_PAGES_AT_ONCE = 2
+MAX_PARTS = 40
+_NO_NETWORK = [
+    "--host-resolver-rules=MAP * ~NOTFOUND",
+    "--no-proxy-server",
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+]
+_PASSED_HEADERS = ("Content-Type", "Access-Control-Allow-Origin")
+FetchPart = Callable[[str], Awaitable[Response | None]]
+
+
+class Browser:
+    def __init__(self, crawler: Crawler, program: str, fetch_part: FetchPart) -> None:
+        self._fetch_part, self._timeout = fetch_part, crawler.settings.getfloat("DOWNLOAD_TIMEOUT")
+        self._context = {
+            "user_agent": crawler.settings["USER_AGENT"],
+            "service_workers": "block",
+            "accept_downloads": False,
+        }
+        self._turns = asyncio.Semaphore(MAX_PAGES_AT_ONCE)
+        # Not a registered download handler: a page in the browser must not hold a slot that its own scripts wait for.
+        self._handler: Any = ScrapyPlaywrightDownloadHandler(crawler)
+        # Chromium cannot use its sandbox as root.
+        is_root = hasattr(os, "geteuid") and os.geteuid() == 0
+        options = {"executable_path": program, "chromium_sandbox": not is_root} | self._handler.config.launch_options
+        self._handler.config.launch_options = options | {
+            "args": [*options.get("args", ()), *_NO_NETWORK],
+            "handle_sigint": False,
+        }
+
+    async def start(self) -> None:
+        await self._handler._maybe_launch_in_thread()
+        await self._handler._maybe_future_from_coro(self._handler._maybe_launch_browser())
+
+    async def close(self) -> None:
+        with contextlib.suppress(Exception):
+            await self._handler.close()
+
+    async def run_scripts(self, url: str, html: str) -> str | None:
+        """The page once its scripts have gone quiet, or None if they hang or crash it."""
+        visit = _Tab(html, self._fetch_part, self._timeout)
+        meta = {
+            "playwright": True,
+            "playwright_context_kwargs": self._context,
+            "playwright_page_init_callback": visit.open,
+            "playwright_page_goto_kwargs": {"wait_until": "commit"},
+            "playwright_page_methods": [PageMethod(visit.settle)],
+        }
+        async with self._turns:
+            try:
+                async with asyncio.timeout(self._timeout + 5):
+                    return str((await self._handler.download_request(Request(url, meta=meta))).text)
+            except (Error, TimeoutError):
+                return None
+            finally:
+                await visit.close()
+
+
+class _Tab:
+    def __init__(self, html: str, fetch_part: FetchPart, timeout: float) -> None:
+        self._html: str | None = html
+        self._fetch_part, self._timeout = fetch_part, timeout
+        self._parts_left = MAX_PARTS
+        self._page: Page | None = None
+
+    async def open(self, page: Page, _: Request) -> None:
+        self._page = page
+        await page.route("**/*", self._answer)
+
+    async def settle(self, page: Page) -> None:
+        """A page that never stops asking for things is taken as it stands."""
+        with contextlib.suppress(Error):
+            await page.wait_for_load_state("networkidle", timeout=1000 * self._timeout)
+
+    async def close(self) -> None:
+        if self._page:
+            with contextlib.suppress(Error):
+                await self._page.close()
+
+    async def _answer(self, route: Route) -> None:
+        with contextlib.suppress(Error):
+            if self._html is not None:
+                html, self._html = self._html, None
+                await route.fulfill(body=html, content_type="text/html; charset=utf-8")
+            elif (part := await self._part_for(route)) is not None:
+                headers = {name: value for name in _PASSED_HEADERS if (value := header(part, name))}
+                await route.fulfill(body=part.body, headers=headers)
+            else:
+                # Unlike other errors, this one leaves the page in place when a script tries to navigate away.
+                await route.abort("aborted")
+
+    async def _part_for(self, route: Route) -> Response | None:
+        request, url = route.request, web_url(route.request.url)
+        is_content = request.resource_type in ("script", "xhr", "fetch") and request.method == "GET"
+        if not url or not is_content or names_document(url) or is_tracker(url) or not self._parts_left:
+            return None
+        self._parts_left -= 1
+        part = await self._fetch_part(url)
+        return part if part is not None and not detect_format(part.body) else None

@@ -1,0 +1,109 @@
+"""Notice quickly that there is no network, so that a crawl does not sit through a time-out for every request."""
+
+import asyncio
+import contextlib
+import ipaddress
+import logging
+from functools import cached_property
+from typing import Self
+from urllib.parse import urljoin
+
+from scrapy import Request, signals
+from scrapy.crawler import Crawler
+from scrapy.exceptions import DownloadTimeoutError, IgnoreRequest
+from scrapy.http.request import NO_CALLBACK
+
+from pase_crawler.citations.model import Citation
+from pase_crawler.crawl.job import Job
+from pase_crawler.sources import Clues
+from pase_crawler.urls import host_of
+
+logger = logging.getLogger(__name__)
+PATIENCE_SECONDS = 7
+OFFLINE_ADVICE = "Check the connection and any proxy; `make demo` shows PaSE at work without a network."
+_MAX_PROBES = 12
+
+
+class OfflineError(IgnoreRequest):
+    pass
+
+
+class NetworkMiddleware:
+    """Until a remote server has answered, the first failure makes it try all the crawl's services at once.
+
+    If none answers, every remote request fails from then on without being sent. Loopback servers are unaffected.
+    """
+
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+        self._timeout = crawler.settings.getfloat("DOWNLOAD_TIMEOUT")
+        self._has_answer = False
+        self._check: asyncio.Task[bool] | None = None
+        crawler.signals.connect(self._note_answer, signals.headers_received)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    async def process_request(self, request: Request) -> None:
+        if request.meta.pop("pase_hurried", False):
+            request.meta["download_timeout"] = self._timeout
+        if self._has_answer or not self._is_watched(request):
+            return
+        if self._check:
+            await self._require_network()
+        elif self._timeout > PATIENCE_SECONDS:
+            request.meta.update(download_timeout=PATIENCE_SECONDS, pase_hurried=True)
+
+    async def process_exception(self, request: Request, exception: Exception) -> Request | None:
+        if isinstance(exception, IgnoreRequest) or not self._is_watched(request):
+            return None
+        if not self._has_answer:
+            self._check = self._check or asyncio.create_task(self._is_online())
+            await self._require_network()
+        was_cut_short = request.meta.get("pase_hurried") and isinstance(exception, DownloadTimeoutError)
+        return request.copy() if was_cut_short else None
+
+    def _note_answer(self, request: Request) -> None:
+        self._has_answer = self._has_answer or _is_remote(request.url)
+
+    def _is_watched(self, request: Request) -> bool:
+        """The silence of a single host proves nothing about the network."""
+        return _is_remote(request.url) and "pase_probe" not in request.meta and len(self._probes) > 1
+
+    @cached_property
+    def _probes(self) -> list[str]:
+        job: Job = self._crawler.spider.job  # type: ignore[union-attr]
+        sample = Clues(Citation(title="sample", doi="10.1000/sample"))
+        services = [query.url for source in job.sources for query in source.queries(sample)]
+        cited = [url for record in job.records[:200] if isinstance(record, Citation) for url in record.urls]
+        remote = filter(_is_remote, [*services, *job.options.seeds, *cited])
+        return list({host_of(url): urljoin(url, "/robots.txt") for url in remote}.values())[:_MAX_PROBES]
+
+    async def _require_network(self) -> None:
+        assert self._check
+        if not await asyncio.shield(self._check):
+            raise OfflineError
+
+    async def _is_online(self) -> bool:
+        probes = [asyncio.create_task(self._probe(url)) for url in self._probes]
+        for probe in asyncio.as_completed(probes):
+            await probe
+            if self._has_answer:
+                return True
+        logger.warning("There seems to be no network: none of %d servers answered. %s", len(probes), OFFLINE_ADVICE)
+        return False
+
+    async def _probe(self, url: str) -> None:
+        meta = {"pase_probe": True, "pase_slot": f"probe:{host_of(url)}", "download_timeout": PATIENCE_SECONDS}
+        meta |= dict.fromkeys(("dont_obey_robotstxt", "dont_retry", "dont_redirect"), True)
+        with contextlib.suppress(Exception):
+            await self._crawler.engine.download_async(Request(url, NO_CALLBACK, meta=meta))
+
+
+def _is_remote(url: str) -> bool:
+    host = host_of(url)
+    try:
+        return not ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host != "localhost" and not host.endswith(".localhost")

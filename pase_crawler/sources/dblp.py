@@ -1,0 +1,108 @@
+"""DBLP's SPARQL endpoint: a paper's pages, and its authors' home pages. dblp.org itself bars programs."""
+
+import re
+from collections.abc import Iterator
+from urllib.parse import urlencode
+
+from scrapy.http import TextResponse
+
+from pase_crawler.citations.model import Name
+from pase_crawler.identifiers import parse_doi
+from pase_crawler.leads import LIKELY, PROMISING, Lead
+from pase_crawler.similarity import COMMON_WORDS, has_full_name
+from pase_crawler.sources.base import Clues, Hit, Query, Source, Stage, Work
+from pase_crawler.sources.fields import plain, record
+
+_ENDPOINT = "https://sparql.dblp.org/sparql"
+_PREFIXES = (
+    "PREFIX dblp: <https://dblp.org/rdf/schema#> PREFIX ql: <http://qlever.cs.uni-freiburg.de/builtin-functions/>"
+)
+# The index has no useful rank, so the shortest titles with all the words come first.
+_BY_TITLE = """
+SELECT ?pub ?title ?year ?doi ?page ?name ?homepage WHERE {
+  { SELECT DISTINCT ?pub ?title WHERE {
+      ?pub dblp:title ?title . ?text ql:contains-entity ?title . ?text ql:contains-word "%s"
+    } ORDER BY STRLEN(?title) LIMIT 5 }
+  OPTIONAL { ?pub dblp:yearOfPublication ?year }
+  OPTIONAL { ?pub dblp:doi ?doi }
+  OPTIONAL { ?pub dblp:documentPage ?page }
+  OPTIONAL { ?pub dblp:authoredBy ?person . ?person dblp:primaryCreatorName ?name
+             OPTIONAL { ?person dblp:primaryHomepage ?homepage } }
+} LIMIT 500"""
+_BY_AUTHOR = """
+SELECT DISTINCT ?name ?homepage WHERE {
+  ?person dblp:primaryCreatorName ?name . ?text ql:contains-entity ?name . ?text ql:contains-word "%s" .
+  ?person dblp:primaryHomepage|dblp:homepage ?homepage
+} ORDER BY STRLEN(?name) LIMIT 200"""
+_PROFILE = re.compile(
+    r"//(?:[\w-]+\.)*(?:scholar\.google\.[a-z.]+|(?:orcid|wikipedia|wikidata|zbmath|mathgenealogy|viaf|isni|dl\.acm|ieee)\.org"
+    r"|(?:linkedin|twitter|x|scopus|github|webofscience|researcherid)\.com|(?:researchgate|openreview)\.net|d-nb\.info"
+    r"|id\.loc\.gov|academia\.edu)/"
+)
+_Row = dict[str, str]
+
+
+class Dblp(Source):
+    name = "dblp"
+    # The only pace that DBLP states for this endpoint is the Crawl-delay in its robots.txt.
+    rate = 1 / 10
+
+    def headers(self) -> dict[str, str]:
+        return {"Accept": "application/sparql-results+json"}
+
+    def queries(self, clues: Clues) -> Iterator[Query]:
+        title, authors = plain(clues.citation.title), clues.citation.authors
+        if not title:
+            return
+        yield _query(Stage.TITLE, _BY_TITLE, title, title)
+        # A surname alone would give every namesake's page.
+        for author in dict.fromkeys(name for name in authors[:1] + authors[-1:] if name.given):
+            yield _query(Stage.WEB, _BY_AUTHOR, plain(str(author)), f"{author.family}, {author.given}")
+
+    def parse(self, response: TextResponse, query: Query) -> Iterator[Work | Hit]:
+        bindings = response.json()["results"]["bindings"]
+        rows = [{name: cell["value"] for name, cell in binding.items()} for binding in bindings]
+        return _works(rows) if query.stage is Stage.TITLE else _home_pages(rows, Name.parse(query.text))
+
+
+def _query(stage: Stage, template: str, words: str, text: str) -> Query:
+    wanted = " ".join(word for word in words.split() if len(word) > 1 and word not in COMMON_WORDS) or words
+    sparql = " ".join(f"{_PREFIXES} {template % wanted}".split())
+    return Query(stage, f"{_ENDPOINT}?{urlencode({'query': sparql})}", text)
+
+
+def _works(rows: list[_Row]) -> Iterator[Work]:
+    by_paper: dict[str, list[_Row]] = {}
+    for row in rows:
+        by_paper.setdefault(row["pub"], []).append(row)
+    for paper in by_paper.values():
+        first = paper[0]
+        pages = [url for url in _column(paper, "page") if not _PROFILE.search(url) and not _is_same_doi(url, first)]
+        homes = [url for url in _column(paper, "homepage") if not _PROFILE.search(url)]
+        names = map(_without_number, _column(paper, "name"))
+        leads = [Lead(url, LIKELY + 3) for url in pages] + [
+            Lead(url, PROMISING + 20, why="an author's home page") for url in homes
+        ]
+        yield Work(record(first["title"], names, year=first.get("year"), doi=first.get("doi")), tuple(leads))
+
+
+def _home_pages(rows: list[_Row], author: Name) -> Iterator[Hit]:
+    for row in rows:
+        url, name = row.get("homepage"), _without_number(row["name"])
+        if url and not _PROFILE.search(url) and has_full_name(name, author.given, author.family):
+            yield Hit(url, name)
+
+
+def _is_same_doi(url: str, row: _Row) -> bool:
+    """The crawl tries a publisher's page by itself, but arXiv's DOI leads to a file."""
+    doi = parse_doi(url)
+    return doi is not None and doi == parse_doi(row.get("doi", "")) and not doi.startswith("10.48550/")
+
+
+def _column(rows: list[_Row], name: str) -> list[str]:
+    return list(dict.fromkeys(row[name] for row in rows if name in row))
+
+
+def _without_number(name: str) -> str:
+    """DBLP numbers namesakes: "Jian Sun 0001"."""
+    return re.sub(r" \d{4}$", "", name)

@@ -1,0 +1,79 @@
+"""Europe PMC finds an article's PMC id, and PMC's open bucket holds its PDF. Neither website admits programs."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+from urllib.parse import urlencode
+
+from scrapy.http import TextResponse
+
+from pase_crawler.citations.model import Name
+from pase_crawler.sources.base import Clues, Query, Source, Stage, Work
+from pase_crawler.sources.fields import open_location, plain, quoted, record, xml_root
+
+_SEARCH = "https://www.ebi.ac.uk/europepmc/webservices/rest/search"
+_BUCKET = "https://pmc-oa-opendata.s3.amazonaws.com"
+
+
+class EuropePmc(Source):
+    name = "europepmc"
+    rate = 2
+
+    def queries(self, clues: Clues) -> Iterator[Query]:
+        doi, title = clues.citation.doi, plain(clues.citation.title)
+        if clues.pmcid:
+            yield Query(Stage.IDENTIFIER, f"{_BUCKET}/?list-type=2&prefix={clues.pmcid}.", clues.pmcid)
+        elif doi:
+            yield _search(Stage.IDENTIFIER, f"DOI:{quoted(doi)}", doi)
+        elif title:
+            yield _search(Stage.TITLE, f'TITLE:"{title}"', title)
+
+    def parse(self, response: TextResponse, query: Query) -> Iterator[Work | Query]:
+        if query.url.startswith(_SEARCH):
+            return map(_search_result, response.json()["resultList"]["result"])
+        if query.url.startswith(f"{_BUCKET}/metadata/"):
+            return iter([_bucket_record(response.json())])
+        return _latest_version(response, query)
+
+
+def _search(stage: Stage, expression: str, text: str) -> Query:
+    parameters = {"query": expression, "resultType": "core", "format": "json", "pageSize": 5}
+    return Query(stage, f"{_SEARCH}?{urlencode(parameters)}", text)
+
+
+def _search_result(item: dict[str, Any]) -> Work:
+    authors = [
+        Name(one.get("firstName") or "", one.get("lastName") or "")
+        for one in item.get("authorList", {}).get("author", ())
+    ]
+    elsewhere = [
+        lead
+        for link in item.get("fullTextUrlList", {}).get("fullTextUrl", ())
+        if link.get("availabilityCode") in ("OA", "F") and "europepmc.org" not in link["url"]
+        for lead in open_location(
+            link["url"] if link.get("documentStyle") == "pdf" else None, link["url"], licence=item.get("license")
+        )
+    ]
+    citation = record(
+        item.get("title"), authors, year=item.get("pubYear"), doi=item.get("doi"), pages=item.get("pageInfo")
+    )
+    return Work(citation, tuple(elsewhere), item.get("pmcid"))
+
+
+def _latest_version(response: TextResponse, query: Query) -> Iterator[Query]:
+    """The article is the PDF named after its folder; any other PDF there is a supplement."""
+    keys = (key.text or "" for key in xml_root(response, "ListBucketResult").iterfind("{*}Contents/{*}Key"))
+    versions = [match for key in keys if (match := re.fullmatch(r"(PMC\d+\.(\d+))/\1\.pdf", key))]
+    if versions:
+        latest = max(versions, key=lambda match: int(match[2]))[1]
+        yield Query(query.stage, f"{_BUCKET}/metadata/{latest}.json", query.text)
+
+
+def _bucket_record(item: dict[str, Any]) -> Work:
+    name = f"{item['pmcid']}.{item['version']}"
+    pdf = f"{_BUCKET}/{name}/{name}.pdf" if item.get("pdf_url") else None
+    version = "accepted" if item.get("is_manuscript") else "published"
+    return Work(
+        record(item.get("title"), doi=item.get("doi")),
+        tuple(open_location(pdf, None, version, item.get("license_code"))),
+    )

@@ -1,0 +1,80 @@
+"""Turn titles into safe queries, and the fields of replies into citations and leads."""
+
+import html
+import re
+from collections.abc import Iterable, Iterator
+
+from lxml import etree
+from scrapy.http import TextResponse
+
+from pase_crawler.citations.model import Citation, Name
+from pase_crawler.identifiers import parse_arxiv_id, parse_doi
+from pase_crawler.leads import LIKELY, Lead
+
+OPEN_FILE = LIKELY + 17
+OPEN_PAGE = LIKELY + 7
+_MAX_WORDS = 30
+_VERSIONS = {"publishedVersion": "published", "acceptedVersion": "accepted", "submittedVersion": "submitted"}
+_LATEX_STYLE = re.compile(
+    r"\\(?:math|text)[a-z]+|\\(?:emph|rm|bf|it|cal|sc|em|mbox|operatorname)\b|\\[^A-Za-z&%]|[${}\\]"
+)
+
+
+def plain(text: str) -> str:
+    """Lower-case words and nothing else, so that no service reads a title as operators or commands."""
+    return " ".join(re.sub(r"[^\w\u0300-\u036f]|_", " ", text.replace("\xad", "").lower()).split()[:_MAX_WORDS])
+
+
+def quoted(value: str) -> str:
+    """An exact value in the syntax of Solr and Elasticsearch."""
+    return '"' + re.sub(r'(["\\])', r"\\\1", value) + '"'
+
+
+def record(
+    title: str | None,
+    authors: Iterable[str | Name | None] = (),
+    *,
+    year: object = None,
+    doi: str | None = None,
+    arxiv_id: str | None = None,
+    pages: str | None = None,
+) -> Citation:
+    """A citation from an index's fields, which may be null or hold HTML and LaTeX."""
+    names = (Name.parse(name) if isinstance(name, str) else name for name in authors)
+    digits, bare_doi = re.match(r"\d{4}", str(year)), parse_doi(doi or "")
+    return Citation(
+        title=_without_markup(title or ""),
+        authors=tuple(name for name in names if name and name.family),
+        year=int(digits[0]) if digits else None,
+        doi=bare_doi,
+        arxiv_id=parse_arxiv_id(arxiv_id or bare_doi or ""),
+        pages=pages,
+    )
+
+
+def open_location(
+    pdf: str | None, page: str | None, version: str | None = None, licence: str | None = None
+) -> Iterator[Lead]:
+    """The leads of one place that holds an open copy. The published version goes first among equals."""
+    version = _VERSIONS.get(version or "", version)
+    bonus = {"published": 2, "accepted": 1}.get(version or "", 0)
+    if pdf:
+        yield Lead(pdf, OPEN_FILE + bonus, True, version=version, licence=licence)
+    if page and page != pdf:
+        yield Lead(page, OPEN_PAGE + bonus - 5 * bool(pdf), version=version, licence=licence)
+
+
+def arxiv_location(arxiv_id: str | None) -> Iterator[Lead]:
+    return open_location(arxiv_id and f"https://arxiv.org/pdf/{arxiv_id}", None, "submitted")
+
+
+def xml_root(response: TextResponse, expected: str) -> etree._Element:
+    root = etree.fromstring(response.body, etree.XMLParser(resolve_entities=False))
+    if etree.QName(root).localname != expected:
+        raise ValueError(f"the reply is not a {expected}")
+    return root
+
+
+def _without_markup(title: str) -> str:
+    text = re.sub(r"</?[A-Za-z][\w:-]*(?: [^<>]*=[^<>]*)?/?>", "", html.unescape(title))
+    return " ".join(_LATEX_STYLE.sub("", text).split()).removesuffix(".")

@@ -1,0 +1,41 @@
+"""Unpaywall: the open locations of a DOI."""
+
+from collections.abc import Iterator
+from urllib.parse import quote, urlencode
+
+from scrapy.http import TextResponse
+
+from pase_crawler.sources.base import Clues, Query, Source, SourceUnusableError, Stage, Work
+from pase_crawler.sources.fields import open_location, record
+
+
+class Unpaywall(Source):
+    name = "unpaywall"
+    needs = key_setting = "PASE_EMAIL"
+    how_to_get = "your own e-mail address; it also puts Crossref queries in the faster pool"
+    # Keeps a whole day's run within the 100,000 calls that a day allows.
+    rate = 100_000 / 86_400
+    slow_down_statuses = (422, 429)
+
+    def queries(self, clues: Clues) -> Iterator[Query]:
+        if doi := clues.citation.doi:
+            yield Query(
+                Stage.IDENTIFIER, f"https://api.unpaywall.org/v2/{quote(doi)}?{urlencode({'email': self.email})}", doi
+            )
+
+    def check(self, response: TextResponse) -> None:
+        super().check(response)
+        if response.status == 422 and "email" in response.text.lower():
+            raise SourceUnusableError("it rejects the e-mail address; set PASE_EMAIL to your own")
+
+    def parse(self, response: TextResponse, query: Query) -> Iterator[Work]:
+        item = response.json()
+        authors = (author.get("raw_author_name") or author.get("family") for author in item.get("z_authors") or ())
+        leads = [
+            lead
+            for place in item["oa_locations"]
+            for lead in open_location(
+                place.get("url_for_pdf"), place.get("url_for_landing_page"), place.get("version"), place.get("license")
+            )
+        ]
+        yield Work(record(item.get("title"), authors, year=item.get("year"), doi=item.get("doi")), tuple(leads))

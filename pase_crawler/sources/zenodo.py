@@ -1,0 +1,47 @@
+"""Zenodo, CERN's general repository."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+from urllib.parse import urlencode
+
+from scrapy.http import TextResponse
+
+from pase_crawler.sources.base import Clues, Query, Source, Stage, Work
+from pase_crawler.sources.fields import open_location, plain, record
+
+_RECORDS = "https://zenodo.org/api/records"
+_MAX_FILES = 3
+_NOT_PAPERS = ("poster", "presentation", "software", "dataset", "image", "video")
+
+
+class Zenodo(Source):
+    name = "zenodo"
+    rate = 20 / 60
+
+    def queries(self, clues: Clues) -> Iterator[Query]:
+        own_doi, title = re.fullmatch(r"10\.5281/zenodo\.(\d+)", clues.citation.doi or ""), plain(clues.citation.title)
+        if own_doi:
+            yield Query(Stage.IDENTIFIER, f"{_RECORDS}/{own_doi[1]}", own_doi[0])
+        elif title:
+            parameters = {"q": f'title:"{title}"', "size": 5}
+            yield Query(Stage.TITLE, f"{_RECORDS}?{urlencode(parameters)}", title)
+
+    def parse(self, response: TextResponse, query: Query) -> Iterator[Work]:
+        reply = response.json()
+        items = [reply] if query.stage is Stage.IDENTIFIER else reply["hits"]["hits"]
+        return (
+            _work(item) for item in items if item["metadata"].get("resource_type", {}).get("type") not in _NOT_PAPERS
+        )
+
+
+def _work(item: dict[str, Any]) -> Work:
+    metadata = item["metadata"]
+    files = item.get("files") or () if metadata.get("access_right") == "open" else ()
+    pdfs = [file["links"]["self"] for file in files if file["key"].lower().endswith(".pdf")][:_MAX_FILES]
+    licence = (metadata.get("license") or {}).get("id")
+    authors = (creator.get("name") for creator in metadata.get("creators", ()))
+    return Work(
+        record(metadata["title"], authors, year=metadata.get("publication_date"), doi=item.get("doi")),
+        tuple(lead for pdf in pdfs for lead in open_location(pdf, None, licence=licence)),
+    )
