@@ -24,8 +24,7 @@ class ResultsPipeline(Pipeline):
 
     async def close_spider(self) -> None:
         """After Ctrl-C or a CLOSESPIDER limit, the citations that are left still get their results."""
-        for outcome in self.crawler.spider.run.abandon():  # type: ignore[union-attr]
-            await self.crawler.engine.scraper.start_itemproc_async(outcome, response=None)
+        await self.crawler.spider.run.stop()  # type: ignore[union-attr]
         self._file.close()
 
 

@@ -46,6 +46,9 @@ def read_tagged(text: str) -> Iterator[Citation | BadRecord]:
         if line.startswith("# ") or line == "#":
             continue
         match = _FIELD.fullmatch(line)
+        # Outside a record, "Type: a history" is a title.
+        if match and not record and match[1] in ("Type", "Year", "Pages"):
+            match = None
         tag = match[1].upper().replace("AUTHORS", "AUTHOR") if match else ""
         if record and (not line or _ends(record, tag, indented=raw[:1].isspace())):
             yield _citation(record)

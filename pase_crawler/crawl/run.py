@@ -3,13 +3,14 @@
 import asyncio
 import logging
 from collections import deque
-from collections.abc import AsyncIterator
+from functools import partial
 
 from scrapy import signals
 from scrapy.crawler import Crawler
+from scrapy.exceptions import DropItem
 
 from pase_crawler.causes import Cause
-from pase_crawler.citations.model import BadRecord
+from pase_crawler.citations.model import BadRecord, Citation
 from pase_crawler.crawl.background import in_background
 from pase_crawler.crawl.fetcher import Fetcher
 from pase_crawler.crawl.job import Job
@@ -29,6 +30,8 @@ _INTERRUPTED = Reason(Cause.INTERRUPTED, "The crawl was stopped before this sear
 
 
 class Run:
+    """The searches start when this is made."""
+
     def __init__(self, job: Job, crawler: Crawler) -> None:
         transport = Transport(crawler)
         self._tools = Tools(
@@ -41,55 +44,59 @@ class Run:
             pipelines=crawler.engine.scraper.itemproc.process_item_async,
         )
         crawler.signals.connect(self._tools.renderer.close, signals.spider_closed)
-        self._waiting = deque(job.records)
+        self._crawler, self._waiting = crawler, deque(job.records)
         self._open: dict[Search, asyncio.Task[None]] = {}
-        self._ended: asyncio.Queue[Search] = asyncio.Queue()
         self._titles = TitleIndex[Search]()
+        self._is_stopping = False
+        lanes = min(job.options.open_citations, len(job.records))
+        self._all_lanes = asyncio.gather(*(self._work() for _ in range(lanes)))
 
-    async def outcomes(self) -> AsyncIterator[Outcome]:
-        while self._waiting or self._open:
-            if self._waiting and len(self._open) < self._tools.options.open_citations:
-                record = self._waiting.popleft()
-                if isinstance(record, BadRecord):
-                    yield Outcome.invalid(record)
-                else:
-                    self._start(Search(record, self._tools))
-            else:
-                search = await self._ended.get()
-                del self._open[search]
-                yield search.outcome()
+    async def wait(self) -> None:
+        await asyncio.shield(self._all_lanes)
 
-    def abandon(self) -> list[Outcome]:
-        """End every citation that has no outcome yet, with what it has found."""
-        outcomes = []
-        for search, task in self._open.items():
-            if task.cancel():
-                search.findings.cut_short = _INTERRUPTED
-            outcomes.append(search.outcome())
-        for record in self._waiting:
-            outcomes.append(
-                Outcome.invalid(record)
-                if isinstance(record, BadRecord)
-                else Outcome(record, Status.INCOMPLETE, _INTERRUPTED)
+    async def stop(self) -> None:
+        """End every citation that has no result yet, with what it has found."""
+        self._is_stopping = True
+        for task in self._open.values():
+            task.cancel()
+        await self.wait()
+
+    async def _work(self) -> None:
+        while self._waiting:
+            record = self._waiting.popleft()
+            await self._deliver(
+                Outcome.invalid(record) if isinstance(record, BadRecord) else await self._search(record)
             )
-        self._open.clear()
-        self._waiting.clear()
-        return outcomes
 
-    def _start(self, search: Search) -> None:
-        self._titles.add(search, search.inquiry.citation.title)
-        self._open[search] = asyncio.create_task(self._search(search))
-
-    async def _search(self, search: Search) -> None:
+    async def _search(self, citation: Citation) -> Outcome:
+        if self._is_stopping:
+            return Outcome(citation, Status.INCOMPLETE, _INTERRUPTED)
+        search = Search(citation, self._tools)
+        self._titles.add(search, citation.title)
+        self._open[search] = asyncio.create_task(search.run())
         try:
-            await search.run()
+            await self._open[search]
+        except asyncio.CancelledError:
+            search.findings.cut_short = _INTERRUPTED
         except Exception as error:
-            logger.exception("The search for citation %s failed", search.inquiry.citation.id)
-            search.findings.cut_short = Reason(
-                Cause.INTERNAL_ERROR, f"PaSE failed on this citation ({type(error).__name__}); the log has details."
-            )
+            logger.exception("The search for citation %s failed", citation.id)
+            message = f"PaSE failed on this citation ({type(error).__name__}); the log has details."
+            search.findings.cut_short = Reason(Cause.INTERNAL_ERROR, message)
         self._titles.remove(search)
-        self._ended.put_nowait(search)
+        del self._open[search]
+        return search.outcome()
+
+    async def _deliver(self, outcome: Outcome) -> None:
+        """Not yielded from `start()`: Scrapy never finishes closing if such an item is still in a pipeline."""
+        send = partial(self._crawler.signals.send_catch_log_async, response=None, spider=self._crawler.spider)
+        try:
+            result = await self._tools.pipelines(outcome)
+        except DropItem as drop:
+            await send(signals.item_dropped, item=outcome, exception=drop)
+        except Exception as error:
+            logger.error("The result of citation %s could not be written: %s", outcome.citation.id, error)
+        else:
+            await send(signals.item_scraped, item=result)
 
     async def _share_page(self, page: Page) -> None:
         """Tell every open citation whose title is on a fresh page."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from pase_crawler.matching.entry import YEAR, entry_around
-from pase_crawler.matching.page import Page, Run
+from pase_crawler.matching.page import Page
 from pase_crawler.matching.titles import Span
 from pase_crawler.similarity import main_title, names_sequel, same_title, squash
 
@@ -60,16 +60,20 @@ def _fit(page: Page, span: Span, title: str) -> _Fit:
     raw = page.text.raw
     if not same_title(raw[span.start : span.end], title):
         return _Fit.SIMILAR
-    if any(0 <= span.start - link.start < 3 and 0 <= link.end - span.end < 3 for link in page.links):
-        return _Fit.SAME
-    runs = [
-        run for index in {page.text.line_at(span.start), page.text.line_at(span.end)} for run in page.lines[index].runs
-    ]
-    bare = Run(span.start, span.end, "")
-    before = raw[next((run for run in runs if run.start <= span.start < run.end), bare).start : span.start]
-    after = raw[span.end : next((run for run in runs if run.start < span.end <= run.end), bare).end]
+    before, after = _in_same_style(page, span)
     subtitle = re.match(r"\s*(?::|[-–—]+ )\s*(\w[^.,(\[]*)", after)
     sequel = subtitle or re.match(r"[,.]? \(?([Pp]art \w+)", after)
     if _MORE_TITLE.match(after) or _MORE_BEFORE.search(before) or (sequel and names_sequel(sequel[1])):
         return _Fit.SIMILAR
     return _Fit.SUBTITLED if subtitle else _Fit.SAME
+
+
+def _in_same_style(page: Page, span: Span) -> tuple[str, str]:
+    """The text on either side that nothing sets apart from the title: no tag, line break or link."""
+    first, last = (page.lines[page.text.line_at(offset)] for offset in (span.start, span.end))
+    start = next((run.start for run in first.runs if run.start <= span.start < run.end), span.start)
+    end = next((run.end for run in last.runs if run.start < span.end <= run.end), span.end)
+    edges = [edge for link in page.links_between(first.start, last.end) for edge in (link.start, link.end)]
+    start = max([start, *(edge for edge in edges if edge <= span.start)])
+    end = min([end, *(edge for edge in edges if edge >= span.end)])
+    return page.text.raw[start : span.start], page.text.raw[span.end : end]

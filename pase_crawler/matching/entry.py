@@ -14,6 +14,10 @@ from pase_crawler.similarity import squash
 
 YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 _NAME = re.compile(r"\b[A-Z][^\W\dA-Z]{2,}")
+_DETAILS_LINE = re.compile(
+    r"(?i:in|with|by|joint|to appear|accepted|submitted|forthcoming|under|published|presented)\b"
+    r"|(?:[A-Z][\w.'’*-]*(?:,? (?:and |& )?|$))+$"
+)
 _MAX_LINES = 40
 _NEIGHBOURHOOD = 10
 _MIN_TITLE_LENGTH = 15
@@ -66,20 +70,22 @@ class _TitleLayout:
         self._starts_line = len(before) < 12
         self.is_whole_citation = bool(YEAR.search(before + after)) and len(squash(before + after)) > _MIN_TITLE_LENGTH
         self.has_venue = len(squash(after)) > _MIN_TITLE_LENGTH
-        self.is_marked = self._stands_out()
+        self.is_marked = self._has_own_run() and self._stands_out()
         self._names = set(_NAME.findall(before))
 
-    def _stands_out(self) -> bool:
-        """Whether the title has a style or an element of its own, which most of the text nearby lacks."""
+    def _has_own_run(self) -> bool:
+        """Whether the title has a style or an element of its own."""
         run, title = self._run, self._title
         has_subtitle = self._page.text.raw.startswith(":", title.end)
         if title.start - run.start > 12 or (run.end - title.end > 25 and not has_subtitle):
             return False
-        if not run.style and run.end - run.start < self.line.end - self.line.start - 25:
-            return False
+        return bool(run.style) or run.end - run.start >= self.line.end - self.line.start - 25
+
+    def _stands_out(self) -> bool:
+        """Whether most of the text nearby is set in another way."""
         nearby = self._page.lines[max(self.first - 4, 0) : self.last + 5]
         lengths = [(min(run.end - run.start, 150), line.shape, run.style) for line in nearby for run in line.runs]
-        alike = sum(length for length, *look in lengths if look == [self.line.shape, run.style])
+        alike = sum(length for length, *look in lengths if look == [self.line.shape, self._run.style])
         return alike < 0.65 * sum(length for length, _, _ in lengths)
 
     def is_repeated_by(self, line: PageLine) -> bool:
@@ -101,6 +107,14 @@ class _TitleLayout:
             for link in self._page.links_between(line.start, line.end)
         )
 
+    def is_bare_entry(self, line: PageLine) -> bool:
+        """Whether a line is just a title and its link, where the cited title has no more on its line either."""
+        documents = [link for link in self._page.links_between(line.start, line.end) if link.is_document]
+        if not documents or self.is_whole_citation or self.has_venue:
+            return False
+        text = self._page.text.raw[line.start : documents[0].start].strip(" .[(")
+        return reads_like_title(text) and not _DETAILS_LINE.match(text)
+
     def _title_like_runs(self, line: PageLine) -> list[Run]:
         return [
             run for run in line.runs if run.style == self._run.style and _MIN_TITLE_LENGTH < run.end - run.start < 400
@@ -108,7 +122,7 @@ class _TitleLayout:
 
     def clip(self, start: int, end: int) -> tuple[int, int]:
         """Cut at the neighbouring titles where a whole list runs on in one line."""
-        titles = self._title_like_runs(self.line) if self.is_marked and self._run.style else []
+        titles = self._title_like_runs(self.line) if self._has_own_run() and self._run.style else []
         if len(titles) < 3 or len(YEAR.findall(self._page.text.raw, self.line.start, self.line.end)) < 3:
             return start, end
         later = [run.start - 1 for run in titles if run.start > self._title.end + 3]
@@ -166,7 +180,7 @@ class _Growth:
         # In one item, a second line like the title's is more often its authors or venue than another entry.
         if container in _ITEMS and bottom - top < _NEIGHBOURHOOD:
             return False
-        if title.is_whole_citation and title.has_venue:
+        if (title.is_whole_citation and title.has_venue) or any(title.is_bare_entry(self._lines[i]) for i in peers):
             return True
         if level.gap <= Gap.BLOCK and self._is_one_of_many(top, bottom, level) and self._documents(top, bottom) < 2:
             return False
@@ -230,6 +244,8 @@ class _Growth:
                 and not title.is_marked
             )
         if title.is_marked or title.is_whole_citation or title.is_surely_repeated_by(self._lines[peers[0]]):
+            return True
+        if title.is_bare_entry(opening) or (last > first and opening.shape == self._lines[entry_start].shape):
             return True
         # Bare lines look alike, so an entry of them is taken to end with its year or its link.
         so_far = self._lines[entry_start:first]

@@ -20,6 +20,13 @@ _BLOCK_TAGS = (
     "thead tr ul"
 )
 _BLOCKS = frozenset(_BLOCK_TAGS.split())
+# Which open elements a tag ends, and the containers that it does not look beyond.
+_IMPLIED_ENDS = {
+    "li": (("li",), ("ul", "ol", "table")),
+    "dt": (("dt", "dd"), ("dl", "table")),
+    "dd": (("dt", "dd"), ("dl", "table")),
+    "tr": (("tr",), ("table",)),
+}
 _UNSEEN = frozenset({"script", "style", "svg", "title", "annotation"})
 _EMBEDS = {"frame": "src", "iframe": "src", "embed": "src", "object": "data"}
 _HINT_ATTRIBUTES = ("alt", "title", "aria-label", "class", "type", "id", "data-icon", "data-download-type")
@@ -69,6 +76,7 @@ class _Walker:
         self.links: list[Link] = []
         self._base = base
         self._blocks: list[str] = []
+        self._block_elements: list[Any] = []
         self._styles: list[str] = []
         self._open_links: list[tuple[Any, Link]] = []
         self._pieces: list[str] = []
@@ -100,7 +108,9 @@ class _Walker:
             self._end_line(Gap.RULE)
         elif tag in _BLOCKS:
             self._end_line(Gap.BLOCK)
+            self._close_implied(tag)
             self._blocks.append(_signature(element))
+            self._block_elements.append(element)
             self._preformatted += tag == "pre"
         elif tag != "a":
             self._styles.append(_signature(element))
@@ -115,11 +125,26 @@ class _Walker:
         if tag in _BLOCKS:
             is_empty = tag == "p" and not self._in_line and not len(element) and not (element.text or "").strip()
             self._end_line(Gap.BLANK if is_empty else Gap.BLOCK)
-            self._blocks.pop()
-            self._shallowest = min(self._shallowest, len(self._blocks))
+            if self._block_elements and self._block_elements[-1] is element:
+                self._close_blocks(len(self._blocks) - 1)
             self._preformatted -= tag == "pre"
         elif tag not in ("a", "br", "hr"):
             self._styles.pop()
+
+    def _close_implied(self, tag: str) -> None:
+        """A browser ends an open item at the next one. The parser nests them if an inline tag is still open."""
+        if self._block_elements and self._block_elements[-1].tag == "p":
+            self._close_blocks(len(self._blocks) - 1)
+        siblings, containers = _IMPLIED_ENDS.get(tag, ((), ()))
+        for depth in reversed(range(len(self._blocks)) if siblings else ()):
+            if self._block_elements[depth].tag in siblings:
+                self._close_blocks(depth)
+            if depth == len(self._blocks) or self._block_elements[depth].tag in containers:
+                return
+
+    def _close_blocks(self, depth: int) -> None:
+        del self._blocks[depth:], self._block_elements[depth:]
+        self._shallowest = min(self._shallowest, depth)
 
     def _note_link(self, element: Any) -> None:
         target, embedded = _target(element)

@@ -5,7 +5,7 @@ import re
 from pase_crawler.causes import Cause
 from pase_crawler.matching.heading import Heading, body_size
 from pase_crawler.pdf.model import Document, Line
-from pase_crawler.similarity import words
+from pase_crawler.similarity import squash, words
 
 _SUPPLEMENT = re.compile(
     r"\b(?:suppl[ei]ment(?:ary|al)? (?:online )?"
@@ -67,10 +67,13 @@ def heading_fault(document: Document, heading: Heading) -> Cause | None:
     return None
 
 
-def opens_as_volume(document: Document) -> bool:
-    """Whether page one is the cover of a collection."""
+def opens_as_volume(document: Document, title: str) -> bool:
+    """Whether page one is the cover or the contents of a collection, and not the cover sheet of this paper."""
     first = document.pages[0]
-    return len(words(first.text)) < 250 and any(map(_VOLUME.search, _plain(first.lines[:15])))
+    top = _plain(first.lines[:15])
+    if squash(title) in squash(first.text):
+        return any(map(_CONTENTS.fullmatch, top))
+    return len(words(first.text)) < 250 and any(map(_VOLUME.search, top))
 
 
 def is_abstract_only(document: Document) -> bool:

@@ -113,7 +113,7 @@ _FOR_PEOPLE_ONLY = re.compile(
     r"|europepmc\.org/.*pdf=render|core\.ac\.uk/download/|dblp\.(?:org|uni-trier\.de|dagstuhl\.de)/)"
 )
 _SHADOW_LIBRARY = re.compile(
-    r"(?:^|\.)(?:sci-?hub|sci-net|libgen|library-?genesis|annas-archive|z-?lib(?:rary)?|1lib|b-ok|booksc|bookfi"
+    r"(?:^|\.)(?:sci-?hub|sci-net|libgen|library-?genesis|annas-archive|z-lib|z-?library|1lib|b-ok|booksc|bookfi"
     r"|singlelogin|pismin|wosonhj)\.|^(?:library\.lol|gen\.lib\.rus\.ec)$"
 )
 

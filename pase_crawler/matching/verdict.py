@@ -37,6 +37,7 @@ _LABEL = re.compile(
 )
 _PROSE_STARTS = re.compile(r"(?i)\W*(?:abstract|summary|(?:[1i]\W+)?introduction|references)\b")
 _CITES = re.compile(r"[a-z] .*(?:\bet al\b|\w,? \(?(?:19|20)\d\d[a-z]?\)|\w \[\d+\])")
+_PART = re.compile(r"\W*(?:(?i:part|teil)\b|[IVX]{2,}[.:] )")
 _EDITION = re.compile(
     r"(?:extended|full|long|short|preliminary|draft|preprint|working|revised|technical|version|invited)\b"
 )
@@ -65,8 +66,8 @@ def judge(citation: Citation, document: Document, *, at_cited_address: bool = Fa
     if not document.pages or not any(map(_has_text, document.pages)):
         return Verdict(Cause.NO_TEXT, "it has no text layer to check")
     verdict = _by_title(citation, document) if citation.title else _by_identifier(citation, document, at_cited_address)
-    if verdict.cause in (Cause.OTHER_TITLE, Cause.MENTION) and not _has_text(document.pages[0]):
-        return Verdict(Cause.NO_TEXT, "its first page has no text layer to check")
+    if verdict.cause in (Cause.OTHER_TITLE, Cause.MENTION) and _is_mostly_scanned(document):
+        return Verdict(Cause.NO_TEXT, "it is a scan, with no text but a cover or a stamp")
     if verdict.cause:
         return verdict
     return (
@@ -81,6 +82,12 @@ def _has_text(page: PdfPage) -> bool:
     """A font without a character map gives symbols, which are no better than a scan."""
     letters = sum(map(str.isalpha, page.text))
     return letters >= _MIN_LETTERS and letters > 0.3 * len(page.text)
+
+
+def _is_mostly_scanned(document: Document) -> bool:
+    stamps = {re.sub(r"\d", "", page.text) for page in document.pages}
+    is_only_stamped = len(document.pages) > 1 and len(stamps) == 1 and len(stamps.pop()) < 400
+    return is_only_stamped or not _has_text(document.pages[0])
 
 
 def _fault(cause: Cause | None) -> Verdict | None:
@@ -112,14 +119,16 @@ def _by_title(citation: Citation, document: Document) -> Verdict:
 def _heading_fault(citation: Citation, document: Document, heading: Heading, title: str) -> Verdict | None:
     if cause := kinds.heading_fault(document, heading):
         return _fault(cause)
-    if heading.page > 0 and kinds.opens_as_volume(document) and squash(title) not in squash(document.pages[0].text):
+    if heading.page > 0 and kinds.opens_as_volume(document, title):
         return _fault(Cause.VOLUME)
     if not heading.is_display or (_is_outranked(document, heading) and not _opens_paper(citation, document, heading)):
         return _fault(Cause.MENTION)
     is_same = same_title(heading.text, title) or same_but_garbled(heading.text, title)
-    if is_same and _may_precede(citation, heading) and _may_follow(citation, heading):
+    below = next((line.text for line in document.pages[heading.page].lines[heading.last_line + 1 :]), "")
+    part = f" {below}" if _PART.match(below) and names_sequel(below) and not squash(heading.after) else ""
+    if is_same and not part and _may_precede(citation, heading) and _may_follow(citation, heading):
         return None
-    whole = " ".join(f"{heading.before}{heading.text}{heading.after}".split())
+    whole = " ".join(f"{heading.before}{heading.text}{heading.after}{part}".split())
     return Verdict(Cause.SIBLING, f'its title is "{whole[:300]}"')
 
 

@@ -1,6 +1,5 @@
 """`scrapy crawl pase -a citations=FILE`"""
 
-import asyncio
 from collections.abc import AsyncIterator
 from functools import cached_property
 from typing import Any, Self
@@ -9,7 +8,6 @@ from scrapy import Spider
 from scrapy.crawler import Crawler
 
 from pase_crawler.crawl.job import Job
-from pase_crawler.crawl.outcome import Outcome
 from pase_crawler.crawl.run import Run
 
 
@@ -32,8 +30,8 @@ class PaseSpider(Spider):
     def run(self) -> Run:
         return Run(self.job, self.crawler)
 
-    async def start(self) -> AsyncIterator[Outcome]:
-        async for outcome in self.run.outcomes():
-            yield outcome
-        # Left to itself, the engine would notice only at its next heartbeat that the last item is done.
-        self._closing = asyncio.create_task(self.crawler.engine.close_spider_async(reason="finished"))
+    async def start(self) -> AsyncIterator[Any]:
+        """The run schedules its own requests and delivers its own results. This keeps the spider open meanwhile."""
+        await self.run.wait()
+        return
+        yield

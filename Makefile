@@ -1,0 +1,30 @@
+PYTHON ?= python3
+CITATIONS ?= seeds/example.txt
+BIN := .venv/bin
+export CITATIONS
+
+.PHONY: run demo test lint
+
+run: .venv/.installed
+	$(BIN)/scrapy crawl pase -a "citations=$$CITATIONS" $(ARGS)
+
+demo: .venv/.installed-dev
+	$(BIN)/python -m demo
+
+test: .venv/.installed-dev
+	$(BIN)/pytest -q -n 2 --dist loadfile
+
+lint: .venv/.installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+.venv/.installed: requirements.txt pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "PaSE needs Python 3.11 or newer; name one with PYTHON=.")'
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --disable-pip-version-check -r requirements.txt -e .
+	touch $@
+
+.venv/.installed-dev: .venv/.installed requirements-dev.txt
+	$(BIN)/pip install --quiet --disable-pip-version-check -r requirements-dev.txt
+	touch $@

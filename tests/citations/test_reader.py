@@ -1,0 +1,137 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from pase_crawler.citations.model import BadRecord, Citation, Name
+from pase_crawler.citations.reader import read_citations
+from pase_crawler.citations.tagged import read_tagged
+from pase_crawler.errors import InputError
+
+RECORD = """NUM: 7
+AUTHOR 1: josé de sample
+AUTHOR 2: Example, Ada
+TITLE: Sorting networks:
+  a survey
+TYPE: icde
+YEAR: 2001
+DOI: https://doi.org/10.1000/ABC
+PAGES: 101-12
+URL: http://site.test/a b.pdf
+"""
+AUTHORS = (Name("josé", "de sample"), Name("Ada", "Example"))
+EXPECTED = Citation(
+    "7",
+    "Sorting networks: a survey",
+    AUTHORS,
+    2001,
+    "icde",
+    "10.1000/abc",
+    None,
+    "101-12",
+    ("http://site.test/a%20b.pdf",),
+)
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content):
+        (tmp_path / "in.txt").write_bytes(content if isinstance(content, bytes) else content.encode())
+        return read_citations(tmp_path / "in.txt")
+
+    return read
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+def test_a_record_reads_the_same_in_any_encoding(read, encoding, newline):
+    assert read(RECORD.replace("\n", newline).encode(encoding)) == [EXPECTED]
+
+
+def test_records_need_no_blank_line_between_them(read):
+    assert [record.id for record in read(RECORD * 3)] == ["7", "7-2", "7-3"]
+
+
+@pytest.mark.parametrize(
+    ("line", "field", "value"),
+    [
+        ("BERT: a model of words", "title", "BERT: a model of words"),
+        ("Type: a history of letters", "title", "Type: a history of letters"),
+        ("10.1000/a(b)c.", "doi", "10.1000/a(b)c"),
+        ("doi:10.1000/ABC", "doi", "10.1000/abc"),
+        ("arXiv:1706.03762v2", "arxiv_id", "1706.03762v2"),
+        ("hep-th/9901001", "arxiv_id", "hep-th/9901001"),
+        ("https://arxiv.org/pdf/1706.03762.pdf", "arxiv_id", "1706.03762"),
+        ("10.48550/arXiv.1706.03762", "arxiv_id", "1706.03762"),
+        ("www.site.test/p.pdf", "urls", ("https://www.site.test/p.pdf",)),
+    ],
+)
+def test_each_line_of_a_plain_list_is_one_work(read, line, field, value):
+    first, middle, last = read(f"One title\n{line}\nAnother title\n")
+    assert (first.title, getattr(middle, field), last.title) == ("One title", value, "Another title")
+
+
+@pytest.mark.parametrize(
+    ("bad", "line"),
+    [
+        ("YEAR: soon\nTITLE: A title", 4),
+        ("TITLE: A title\nDOI: abc", 5),
+        ("AUTHOR 1: Ada", 3),
+        ("URL: file:///etc/passwd", 4),
+    ],
+)
+def test_a_bad_record_is_reported_with_its_line_and_the_rest_are_read(read, bad, line):
+    before, broken, after = read(f"A title\n\nNUM: 2\n{bad}\n\nAnother title")
+    assert isinstance(broken, BadRecord) and (broken.id, broken.line) == ("2", line)
+    assert (before.title, after.title) == ("A title", "Another title")
+
+
+def test_ids_are_unique_and_follow_content_rather_than_position(read):
+    assert [record.id for record in read("".join(f"NUM: {key}\nTITLE: T\n" for key in ("a", "a", "a-2")))] == [
+        "a",
+        "a-3",
+        "a-2",
+    ]
+    assert read("One title\nAnother title")[1].id == read("Another title")[0].id
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        (b"", "is empty"),
+        (b" \n# a note\n", "is empty"),
+        (b"%PDF-1.4", "not a text"),
+        (b"@article{a,\n title={T}}", "BibTeX"),
+    ],
+)
+def test_a_file_without_citations_is_refused(read, content, words):
+    with pytest.raises(InputError, match=words):
+        read(content)
+
+
+@pytest.mark.parametrize(
+    ("text", "given_name", "family"),
+    [
+        ("eui-hong (sam) han", "eui-hong", "han"),
+        ("Example AB", "AB", "Example"),
+        ("A. B. Example Jr.", "A. B.", "Example"),
+        ("Ada van der Sample", "Ada", "van der Sample"),
+        ("Di Sample", "Di", "Sample"),
+        ("見本花子 (Hanako Mihon)", "Hanako", "Mihon"),
+    ],
+)
+def test_names(text, given_name, family):
+    assert Name.parse(text) == Name(given_name, family)
+
+
+TAGGED = st.builds(
+    "{}: {}".format, st.sampled_from(["NUM", "AUTHOR 1", "TITLE", "YEAR", "DOI", "URL", "PAGES"]), st.text(max_size=20)
+)
+
+
+@given(st.lists(TAGGED | st.text(max_size=20), max_size=12).map("\n".join))
+def test_any_text_gives_findable_citations_or_located_errors(text):
+    for record in read_tagged(text):
+        if isinstance(record, BadRecord):
+            assert record.line >= 1 and record.problem
+        else:
+            assert record.title or record.doi or record.arxiv_id or record.urls

@@ -1,0 +1,63 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from pase_crawler.matching.blocks import find_blocks
+from pase_crawler.matching.html import decode_html, parse_page
+from pase_crawler.matching.landing import describe, landing_links
+from pase_crawler.matching.nearest import rank_links
+
+SITE = "http://site.test/a/"
+TITLE = "Sorting Networks for Sparse Inputs"
+TAGS = ["p", "li", "ul", "div", "b", "td", "tr", "table", "h1", "pre", "font", "script", "svg", "body", "html", "o:p"]
+PIECES = st.one_of(
+    st.sampled_from(
+        [*(f"<{tag}>" for tag in TAGS), *(f"</{tag}>" for tag in TAGS), "<br>", "<hr>", "<!--", "-->", "</a>"]
+    ),
+    st.sampled_from([TITLE, TITLE[:20], " 2020 ", "\n", '<a href="x.pdf">', "<img alt=pdf>", '<iframe src="//[">']),
+    st.text(max_size=8),
+    st.text(max_size=8).map('<a href="{}">'.format),
+)
+
+
+@given(st.lists(PIECES, max_size=60).map("".join))
+def test_any_tag_soup_gives_blocks_that_hold_their_title_and_links_to_the_web(html):
+    page = parse_page(SITE, html)
+    blocks = find_blocks(page, TITLE)
+    assert all(0 <= block.start <= block.title.start < block.title.end <= block.end for block in blocks)
+    leads = rank_links(page, blocks, TITLE, 3000) + landing_links(page)
+    assert all(lead.url.startswith(("http://", "https://")) for lead in leads)
+    assert isinstance(describe(page).title, str)
+
+
+def test_only_web_addresses_become_links():
+    targets = [
+        "file:///etc/passwd",
+        "data:text/html,x",
+        "ftp://h/x.pdf",
+        "mailto:a@b.test",
+        "http://[",
+        "My Paper.PDF#page=2",
+    ]
+    page = parse_page(SITE, "".join(f'<a href="{target}">x</a>' for target in targets))
+    assert [(link.url, link.is_document) for link in page.links] == [(f"{SITE}My%20Paper.PDF", True)]
+
+
+def test_text_after_an_early_end_tag_and_in_deep_nesting_is_kept():
+    page = parse_page(SITE, "<html><body>one</body></html>" + "<font><p>" * 600 + "two")
+    assert page.text.raw.split() == ["one", "two"]
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding", "declared"),
+    [
+        ("Müller’s café", "utf-8", "iso-8859-1"),
+        ("Müller’s café and his theory of nearly everything", "cp1252", "utf-8"),
+        ("Müller’s café and his theory of nearly everything", "cp1252", ""),
+        ("Müller’s café", "utf-16", ""),
+        ("日本の住宅市場と土地税制", "shift_jis", "shift_jis"),
+        ("日本の住宅市場と土地税制について考える。" * 20, "shift_jis", ""),
+    ],
+)
+def test_pages_are_decoded_whatever_they_declare(text, encoding, declared):
+    assert decode_html(text.encode(encoding), f"text/html; charset={declared}") == text

@@ -1,0 +1,143 @@
+import pytest
+
+from demo.documents import PROSE, first_page, paper, pdf, scan, slides, supplement
+from pase_crawler.citations.model import Citation, Name
+from pase_crawler.matching.verdict import OPENING_PAGES, judge
+from pase_crawler.pdf.reader import read_document
+
+TITLE = "Sorting Networks for Sparse Inputs"
+OTHER = "A Field Guide to Coastal Lichens"
+ADA = (Name("Ada", "Example"),)
+CITED = Citation(title=TITLE, authors=ADA)
+COVER = [(20, "Sample University Research Repository"), (10, f"Example, A. (2020). {TITLE}. Sample Letters 3.")]
+CONTENTS = [(14, "Table of Contents"), (10, TITLE), (10, "Ada Example"), (10, OTHER)]
+
+
+def cause(data, citation=CITED, **options):
+    return judge(citation, read_document(data, OPENING_PAGES), **options).cause
+
+
+ACCEPTED = {
+    "plain": paper(TITLE),
+    "capitals": paper(TITLE.upper()),
+    "footnote mark": paper(f"{TITLE}*", "A. Example1,2 and B. Sample2"),
+    "added subtitle": paper(f"{TITLE}: Lower Bounds and Open Problems"),
+    "full version": paper(f"{TITLE} (Full Version)"),
+    "cover sheet": pdf(COVER, first_page(TITLE, "Ada Example"), PROSE),
+    "picture as cover": pdf([], first_page(TITLE, "Ada Example")),
+    "magazine": pdf([*PROSE[:2], (24, "Frontiers Of Sample Science"), *first_page(TITLE, "Ada Example")[:4]], PROSE),
+    "running head": paper(TITLE, above=[(8, "Example et al.: Sorting networks for sparse 1")]),
+    "signed at the end": pdf(first_page(TITLE, "Opinion"), [*PROSE, (9, "Ada Example is at Sample University.")]),
+    "anonymous preprint": paper(TITLE, "Anonymous authors"),
+    "has a supplement": paper(TITLE, above=[(8, "Supplementary material is available online")]),
+    "typewritten": pdf([(10, TITLE), (10, "Ada Example"), *PROSE], PROSE),
+    "one page": paper(TITLE, pages=1),
+}
+REJECTED = {
+    "another paper": (paper(OTHER), "other_title"),
+    "cited in the text": (
+        pdf([*first_page(OTHER, "Ada Example")[:4], (10, f"See {TITLE}, by us.")], PROSE),
+        "only_mentioned",
+    ),
+    "section heading": (pdf(first_page(OTHER, "Ada Example"), [(13, TITLE), *PROSE]), "only_mentioned"),
+    "listed in a CV": (pdf([(18, "Ada Example"), (12, "Curriculum Vitae"), (10, TITLE), *PROSE]), "only_mentioned"),
+    "part two": (paper(f"{TITLE}: Part II"), "sibling"),
+    "numeral": (paper(f"{TITLE} II"), "sibling"),
+    "version": (paper(f"{TITLE} 2.0"), "sibling"),
+    "part two, set smaller": (
+        pdf([(17, TITLE), (14, "Part II: Lower Bounds"), (11, "Ada Example"), *PROSE], PROSE),
+        "sibling",
+    ),
+    "longer": (paper(f"{TITLE} on Graphics Cards"), "sibling"),
+    "prefixed": (paper(f"Beyond {TITLE}"), "sibling"),
+    "one word off": (paper(TITLE.replace("Inputs", "Outputs")), "sibling"),
+    "other authors": (paper(TITLE, "Bo Sample"), "other_authors"),
+    "others, citing ours": (
+        pdf(
+            [
+                *first_page(TITLE, "Bo Sample")[:4],
+                (10, "As Example (2019) shows."),
+                (12, "References"),
+                (10, "A. Example."),
+            ],
+            PROSE,
+        ),
+        "other_authors",
+    ),
+    "slides": (slides(TITLE), "slides"),
+    "poster": (pdf([(60, TITLE), (40, "Ada Example"), *[(24, PROSE[0][1])] * 6], size=(2384, 3370)), "poster"),
+    "supplement": (supplement(TITLE), "supplement"),
+    "appendix": (paper(f"{TITLE}: Online Appendix"), "supplement"),
+    "appendix, below": (
+        pdf([(17, TITLE), (11, "Ada Example"), (14, "Supporting Information"), *PROSE], PROSE),
+        "supplement",
+    ),
+    "erratum": (paper(f"Erratum to: {TITLE}"), "notice"),
+    "comment": (paper(f"Comment on “{TITLE}”"), "notice"),
+    "abstract": (pdf(first_page(TITLE, "Ada Example")[:4]), "abstract_only"),
+    "volume": (
+        pdf([(24, "Proceedings of the Sample Workshop"), *CONTENTS], first_page(TITLE, "Ada Example")),
+        "whole_volume",
+    ),
+    "volume's first paper": (
+        pdf(
+            [(24, "Proceedings of the Sample Workshop"), (12, "Edited by Bo Sample")], first_page(TITLE, "Ada Example")
+        ),
+        "whole_volume",
+    ),
+    "scan": (scan(), "no_text_layer"),
+    "scan with a stamp": (
+        pdf(*[[(8, "This content was downloaded from a sample archive, subject to its terms.")]] * 3),
+        "no_text_layer",
+    ),
+}
+
+
+@pytest.mark.parametrize("case", ACCEPTED)
+def test_the_paper_is_accepted(case):
+    assert cause(ACCEPTED[case]) is None
+
+
+@pytest.mark.parametrize("case", REJECTED)
+def test_anything_else_is_rejected_with_its_cause(case):
+    data, expected = REJECTED[case]
+    assert cause(data) == expected
+
+
+@pytest.mark.parametrize(
+    ("printed", "expected"),
+    [("10.1000/right", None), ("10.1000/other", "other_doi"), ("10.1101/2020.01.01.123456", None)],
+)
+def test_a_journals_doi_must_be_the_cited_one_and_a_preprints_need_not(printed, expected):
+    citation = Citation(title=TITLE, doi="10.1000/right")
+    assert cause(paper(TITLE, above=[(8, f"https://doi.org/{printed}")]), citation) == expected
+
+
+@pytest.mark.parametrize(
+    ("cited", "pages", "expected"),
+    [
+        ("101-130", 2, "preview"),
+        ("101-30", 12, None),
+        ("7-9", 2, None),
+        ("e1021", 2, None),
+        ("1-4", 90, "whole_volume"),
+    ],
+)
+def test_the_length_must_suit_the_page_range(cited, pages, expected):
+    assert cause(paper(TITLE, pages=pages), Citation(title=TITLE, pages=cited)) == expected
+
+
+def test_a_short_title_without_authors_does_not_match_every_subtitle():
+    data = paper("Deep Learning: A Critical Look")
+    assert cause(data, Citation(title="Deep Learning")) == "sibling"
+    assert cause(data, Citation(title="Deep Learning", authors=ADA)) is None
+
+
+def test_without_a_title_the_identifier_or_the_cited_address_decides():
+    stamped = paper(TITLE, above=[(9, "arXiv:2001.01234v2 [cs.DS] 3 Feb 2020"), (8, "doi:10.1000/right")])
+    assert cause(stamped, Citation(doi="10.1000/right")) is None
+    assert cause(stamped, Citation(arxiv_id="2001.01234")) is None
+    assert cause(stamped, Citation(doi="10.1000/other")) == "other_doi"
+    assert cause(paper(TITLE), Citation(doi="10.1000/right")) == "nothing_to_compare"
+    assert cause(paper(TITLE), Citation(), at_cited_address=True) is None
+    assert cause(slides(TITLE), Citation(), at_cited_address=True) == "slides"

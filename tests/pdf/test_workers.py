@@ -1,0 +1,71 @@
+import gzip
+import io
+
+import pypdfium2
+import pytest
+
+from demo.documents import PROSE, paper, pdf
+from pase_crawler.pdf.formats import detect_format
+from pase_crawler.pdf.model import UncheckableError, UnreadableError
+from pase_crawler.pdf.reader import read_document
+from pase_crawler.pdf.workers import WorkerPool
+
+READ = "pase_crawler.pdf.reader:read_document"
+PAPER = paper("Sorting Networks", pages=5)
+
+
+@pytest.fixture
+def pool():
+    pool = WorkerPool(1, timeout=60)
+    yield pool
+    pool.close()
+
+
+def test_a_worker_reads_lines_with_their_sizes(pool):
+    document = pool.submit(READ, PAPER, 2).result()
+    title = document.pages[0].lines[0]
+    assert (document.page_count, len(document.pages), title.text, title.size) == (5, 2, "Sorting Networks", 17)
+
+
+def test_a_crashed_worker_is_replaced(pool):
+    with pytest.raises(UnreadableError, match="crashed"):
+        pool.submit("os:_exit", 1).result()
+    assert pool.submit(READ, PAPER, 1).result().page_count == 5
+
+
+def test_a_hung_worker_is_killed():
+    pool = WorkerPool(1, timeout=0.5)
+    with pytest.raises(UncheckableError, match="longer than"):
+        pool.submit("time:sleep", 3600).result()
+    pool.close()
+
+
+def test_damaged_and_locked_files_are_told_apart(pool):
+    with pytest.raises(UnreadableError, match="damaged"):
+        pool.submit(READ, PAPER[:300]).result()
+    with pytest.raises(UncheckableError, match="password"):
+        pool.submit(READ, pdf(PROSE, password="secret")).result()
+
+
+def test_boxes_follow_the_pages_rotation():
+    turned, output = pypdfium2.PdfDocument(PAPER), io.BytesIO()
+    turned[0].set_rotation(180)
+    turned.save(output)
+    upright, upside_down = (read_document(data, 1).pages[0].lines for data in (PAPER, output.getvalue()))
+    [title] = [line for line in upside_down if line.size == 17]
+    assert title.bottom == pytest.approx(792 - upright[0].top)
+
+
+@pytest.mark.parametrize(
+    ("data", "expected"),
+    [
+        (PAPER, "pdf"),
+        (b"%!PS-Adobe-3.0", "ps"),
+        (gzip.compress(b"%!PS"), "ps.gz"),
+        (b"<html>%PDF-", None),
+        (b"\x1f\x8bjunk", None),
+    ],
+    ids=range(5),
+)
+def test_formats_are_told_by_their_bytes(data, expected):
+    assert detect_format(data) == expected
