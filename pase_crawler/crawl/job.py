@@ -21,6 +21,7 @@ from pase_crawler.sources.registry import chosen_sources
 from pase_crawler.urls import web_url
 
 ARGUMENTS = ("citations", "seeds", "strategy", "matcher", "verify", "download", "copies")
+_SCRAPY_NUMBERS = ("DOWNLOAD_DELAY", "DOWNLOAD_TIMEOUT", "DOWNLOAD_MAXSIZE", "CONCURRENT_REQUESTS", "RETRY_TIMES")
 _Choice = TypeVar("_Choice", bound=StrEnum)
 
 
@@ -70,6 +71,8 @@ class Job:
         if not given.get("citations"):
             raise InputError("Name the file of citations with -a citations=FILE.")
         options, sources = _options(given, settings), chosen_sources(settings)
+        for name in _SCRAPY_NUMBERS:
+            number(settings, name)
         records = read_citations(Path(given["citations"]))
         folder = _writable_folder(text(settings, "PASE_DIR"))
         return cls(records, options, sources, folder, Store(settings, folder))

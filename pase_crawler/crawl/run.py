@@ -20,12 +20,12 @@ from pase_crawler.crawl.scoring import LinkScorer
 from pase_crawler.crawl.search import Search, Tools
 from pase_crawler.crawl.services import Service
 from pase_crawler.crawl.transport import Transport
-from pase_crawler.matching.blocks import MIN_TITLE_SCORE
 from pase_crawler.matching.index import TitleIndex
 from pase_crawler.matching.page import Page
 from pase_crawler.similarity import words
 
 logger = logging.getLogger(__name__)
+_TIP_SCORE = 95
 _INTERRUPTED = Reason(Cause.INTERRUPTED, "The crawl was stopped before this search ended.")
 
 
@@ -106,4 +106,4 @@ class Run:
 
 
 def _named_on(page: Page, searches: list[Search]) -> list[Search]:
-    return [search for search in searches if page.text.find(search.inquiry.citation.title, MIN_TITLE_SCORE)]
+    return [search for search in searches if page.text.find(search.inquiry.citation.title, _TIP_SCORE)]

@@ -49,9 +49,8 @@ class Summary:
         job: Job = spider.job  # type: ignore[attr-defined]
         requests = _counted(self._crawler.stats.get_value("downloader/request_count", 0), "request")
         ending = "Finished" if reason == "finished" else f"Stopped early ({reason})"
-        lines = [
-            f"{ending}: {_counted(len(job.records), 'citation')} in {monotonic() - self._started:.0f} s, with {requests}."
-        ]
+        citations, seconds = _counted(len(job.records), "citation"), monotonic() - self._started
+        lines = [f"{ending}: {citations} in {seconds:.0f} s, with {requests}."]
         for status, reasons in self._reasons.items():
             if reasons or status == Status.FOUND:
                 causes = ", ".join(f"{code} {count}" for code, count in reasons.most_common() if code)

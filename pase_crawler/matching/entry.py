@@ -170,12 +170,14 @@ class _Growth:
             return True
         title, level, container = self._title, self._boundary(crossed), self._lines[crossed].meets_in
         peers = self._peers(top, bottom)
+        if container in _LISTS and self._has_linked_item(top, bottom):
+            return True
         if not peers:
             return self._parts_repeat(top, bottom, level, 2 if container in _LISTS else 4)
         if any(title.is_surely_repeated_by(self._lines[index]) for index in peers):
             return True
         dated = sum(_is_dated(self._page, line) for line in self._lines[top : bottom + 1])
-        if container in _LISTS or (len(peers) > 1 and dated > 2 + (container in _ITEMS)):
+        if container in (*_LISTS, "dl") or (len(peers) > 1 and dated > 2 + (container in _ITEMS)):
             return True
         # In one item, a second line like the title's is more often its authors or venue than another entry.
         if container in _ITEMS and bottom - top < _NEIGHBOURHOOD:
@@ -185,6 +187,13 @@ class _Growth:
         if level.gap <= Gap.BLOCK and self._is_one_of_many(top, bottom, level) and self._documents(top, bottom) < 2:
             return False
         return title.is_marked or title.is_whole_citation or level.gap > Gap.BREAK or self._documents(top, bottom) > 1
+
+    def _has_linked_item(self, top: int, bottom: int) -> bool:
+        """Whether a list has an item with words and a document of its own, however differently it is set."""
+        title = self._title
+        earlier = (index for index in range(top, title.first) if _is_wordy(self._page, self._lines[index]))
+        later = self._lines[title.last + 1 : bottom + 1]
+        return any(self._documents(index, index) for index in earlier) or any(map(title.is_bare_entry, later))
 
     def _parts_repeat(self, top: int, bottom: int, level: Boundary, enough: int) -> bool:
         """Whether many parts open as the title's part does, whatever their own titles look like."""

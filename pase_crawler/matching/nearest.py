@@ -15,7 +15,7 @@ _PAGE_SCORES = {Role.PAPER: 80, Role.DETAILS: 70}
 _TITLE_DOCUMENT, _TITLE_PAGE, _STRAY_DOCUMENT = 97, 84, 45
 _UNLABELLED_PAGE = 72
 _STRAY_DISTANCE = 300
-_INEXACT_TITLE = 24
+_INEXACT_TITLE = 32
 _SCHOLARLY_ADDRESS = re.compile(
     r"doi\.org/|/10\.\d{4,9}/|rxiv\.org/|/handle/|hdl\.handle|eprints?\b|/records?/\d|/abs/"
 )

@@ -1,0 +1,99 @@
+"""Pages built by scripts, in a real Chromium."""
+
+import shutil
+
+import pytest
+
+from demo.documents import paper
+from tests.support.crawling import QUICK, crawl, needs, record
+from tests.support.web import Reply, Web
+
+TITLE = {
+    "json": "Sorting Networks for Sparse Inputs",
+    "bib": "A Field Guide to Coastal Lichens",
+    "fragment": "Wages and Migration in Port Cities",
+    "menu": "Tidal Heating of Small Icy Moons",
+    "barred": "Counting Dead Links in Bibliographies",
+    "static": "Notes on Typewritten Indexes",
+    "endless": "Loops That Never Reach Their End",
+}
+WELCOME = "<h1>Ada Example</h1><p>" + "I work on many things, and this page tells of some. " * 12
+LOADER = (
+    WELCOME
+    + "<div id=publications></div><script>fetch('%s').then(r => r.text()).then(t => publications.innerHTML = %s)</script>"
+)
+
+
+def javascript(code):
+    return Reply(code, headers={"Content-Type": "text/javascript"})
+
+
+def routes(direct_address):
+    return {f"{name}.test/a.pdf": paper(title) for name, title in TITLE.items()} | {
+        "json.test/": LOADER % ("list.json", "JSON.parse(t).items.map(p => `<p>${p.title} <a href=${p.pdf}>pdf</a>`)")
+        + f"<img src=photo.png><embed src=other.pdf><script>fetch('big.pdf'); new WebSocket('ws://{direct_address}/socket')</script>",
+        "json.test/list.json": {"items": [{"title": TITLE["json"], "pdf": "a.pdf"}]},
+        "bib.test/": WELCOME + "<div id=out></div><script src=/js/bibtex.js></script>",
+        "bib.test/js/bibtex.js": javascript(
+            "fetch('mine.bib').then(r => r.text()).then(t => out.innerHTML = `<a href=a.pdf>${t.match(/title={(.*?)}/)[1]}</a>`)"
+        ),
+        "bib.test/mine.bib": f"@article{{a, title={{{TITLE['bib']}}}}}",
+        "fragment.test/": LOADER % ("list.html", "t"),
+        "fragment.test/list.html": f"<a href=a.pdf>{TITLE['fragment']}</a>",
+        "menu.test/": WELCOME + "<script src=navbar.js></script>",
+        "menu.test/navbar.js": javascript("document.write('<a href=papers.html>Papers</a>')"),
+        "menu.test/papers.html": f"<a href=a.pdf>{TITLE['menu']}</a>",
+        "barred.test/": LOADER % ("private/list.html", "t"),
+        "barred.test/robots.txt": "User-agent: *\nDisallow: /private",
+        "barred.test/private/list.html": f"<a href=a.pdf>{TITLE['barred']}</a>",
+        "static.test/": f"<div id=app></div><script>var x = 1</script><a href=a.pdf>{TITLE['static']}</a>",
+        "endless.test/": "<div id=app></div><script>while (true) {}</script>",
+    }
+
+
+@pytest.fixture
+def web():
+    with Web() as web:
+        web.routes = routes(web.address)
+        yield web
+
+
+def citations(*names):
+    return [record(name, TITLE[name], url=f"https://{name}.test/") for name in names]
+
+
+@needs("chromium")
+def test_lists_and_menus_built_by_scripts_are_read_under_the_crawls_own_rules(tmp_path, web):
+    built = ["json", "bib", "fragment", "menu"]
+    run = crawl(tmp_path, web, citations(*built, "barred"))
+    assert [run[name]["status"] for name in built] == ["found"] * 4
+    assert run["barred"]["status"] == "not_found" and web.places("barred.test") == ["barred.test/"]
+    assert sorted(set(web.places("json.test")) - {"json.test/other.pdf"}) == [
+        "json.test/",
+        "json.test/a.pdf",
+        "json.test/list.json",
+    ]
+    assert len(web.places()) == len(set(web.places()))
+    assert all(seen.headers["user-agent"].startswith("PaSE/") and ".test" in seen.place for seen in web.seen)
+
+
+@needs("chromium")
+def test_a_script_that_never_ends_costs_only_its_own_page(tmp_path, web):
+    run = crawl(tmp_path, web, citations("endless", "static"), settings=QUICK | {"DOWNLOAD_TIMEOUT": 4})
+    assert (run.outcome("endless"), run["static"]["status"]) == (("incomplete", "timeout"), "found")
+
+
+def test_a_crawl_that_renders_nothing_does_not_even_load_playwright(tmp_path, web):
+    environment = {"PYTHONPROFILEIMPORTTIME": "1"}
+    run = crawl(tmp_path, web, citations("static"), environment=environment)
+    assert run["static"]["status"] == "found"
+    assert "rapidfuzz" in run.output and "playwright" not in run.output
+
+
+@pytest.mark.parametrize(
+    ("program", "words"), [("/no/such/browser", "install Chromium"), (shutil.which("false"), "did not start")]
+)
+def test_without_a_browser_the_crawl_says_so_once_and_goes_on(tmp_path, web, program, words):
+    run = crawl(tmp_path, web, citations("bib", "fragment", "static"), settings=QUICK | {"PASE_CHROMIUM": program})
+    assert run.output.count(words) == 1
+    assert (run["static"]["status"], run.causes("bib")) == ("found", ["needs_browser"])

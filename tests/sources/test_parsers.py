@@ -1,0 +1,100 @@
+import csv
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scrapy.http import TextResponse
+from scrapy.settings import Settings
+
+from pase_crawler.sources import Citation, Clues, Name, Query, SourceError, SourceUnusableError, Stage, Work
+from pase_crawler.sources.fields import record
+from pase_crawler.sources.registry import BUILT_IN
+from pase_crawler.urls import web_url
+from tests.support.crawling import SHARED, needs_shared
+
+SOURCES = {name: source(Settings({"PASE_SEARXNG_URL": "http://search.test"})) for name, source in BUILT_IN.items()}
+REPLIES = SHARED / "services" / "replies"
+# Services and endpoints that PaSE does not use.
+UNUSED = ("grobid/", "openreview/", "serpapi/", "dblp/search_api")
+
+
+def parse(name, body, query, status=200):
+    response = TextResponse(query.url, status=status, body=body, encoding="utf-8")
+    SOURCES[name].check(response)
+    return list(SOURCES[name].parse(response, query)) if status in SOURCES[name].parsed_statuses else []
+
+
+@needs_shared
+def test_every_recorded_reply_is_understood():
+    with (REPLIES / "index.tsv").open(encoding="utf-8") as index:
+        rows = [row for row in csv.DictReader(index, delimiter="\t") if not row["file"].startswith(UNUSED)]
+    assert rows
+    for row in rows:
+        folder, _, file = row["file"].partition("/")
+        stage = Stage.IDENTIFIER if file.startswith(("doi_", "id_")) else Stage.TITLE
+        query = Query(
+            stage,
+            row["request_url"].removeprefix("POST ").replace("{instance}", "http://search.test"),
+            "http://a.test/",
+        )
+        arguments = (
+            "europepmc" if folder == "pmc" else folder,
+            (REPLIES / row["file"]).read_bytes(),
+            query,
+            int(row["status"]),
+        )
+        if "bad_key" in file or "no_credits" in file:
+            with pytest.raises(SourceUnusableError):
+                parse(*arguments)
+            continue
+        answers = parse(*arguments)
+        is_empty = row["status"] != "200" or ("empty" in file and file != "available_empty.json")
+        assert bool(answers) != is_empty, row["file"]
+        works = [answer for answer in answers if isinstance(answer, Work)]
+        assert all(work.citation.title and all(web_url(lead.url) for lead in work.leads) for work in works), row["file"]
+        if file in ("doi_closed.json", "meta_no_pdf.json") or row["file"] == "openalex/search_hit.json":
+            assert not any(work.leads for work in works), row["file"]
+        elif works and folder not in ("crossref", "europepmc", "dblp"):
+            assert any(work.leads for work in works), row["file"]
+
+
+@given(st.text(), st.text(max_size=20), st.sampled_from([None, '10.1000/a"b<c>#d?e\\']))
+def test_any_citation_gives_queries_that_keep_it_inside_its_quotes(title, family, doi):
+    clues = Clues(Citation(title=title, authors=(Name("A", family),), doi=doi), dead_links=("http://a.test/?b&c",))
+    for query in (query for source in SOURCES.values() for query in source.queries(clues)):
+        assert query.url.isascii() and not set(query.url) & set(' "#<>')
+        assert (query.url.count("%22") - query.url.count("%5C%22")) % 2 == 0 or doi
+
+
+def test_an_indexs_markup_is_taken_out_of_titles():
+    title = "On $\\mathcal{O}(n)$ growth of &lt;i&gt;E. coli&lt;/i&gt; at p &lt; 0.05 and q &gt; 1."
+    assert record(title).title == "On O(n) growth of E. coli at p < 0.05 and q > 1"
+
+
+def test_searxng_with_blocked_engines_has_not_answered():
+    with pytest.raises(SourceError, match="blocked"):
+        parse(
+            "searxng",
+            b'{"results": [], "unresponsive_engines": [["a", "CAPTCHA"]]}',
+            Query(Stage.WEB, "http://search.test", ""),
+        )
+
+
+def test_serper_asks_again_without_quotes_where_they_are_not_allowed():
+    query = next(iter(SOURCES["serper"].queries(Clues(Citation(title="A title")))))
+    [again] = parse("serper", b'{"message": "Query pattern not allowed for free accounts"}', query, 400)
+    assert again.body == '{"q": "a title"}'
+
+
+def test_wayback_passes_over_error_pages_that_were_captured_in_a_pdfs_place():
+    rows = b"k 20100101000000 u application/pdf 200 d 1\nk 20200101000000 u text/html 200 d 1\n"
+    [hit] = parse(
+        "wayback", rows, Query(Stage.ARCHIVE, "https://web.archive.org/cdx/search/cdx?url=x", "http://a.test/a.pdf")
+    )
+    assert hit.url == "https://web.archive.org/web/20100101000000id_/http://a.test/a.pdf"
+
+
+def test_crossref_slows_down_to_the_rate_in_its_headers():
+    source = BUILT_IN["crossref"](Settings({"PASE_EMAIL": "reader@mail.test"}))
+    source.check(TextResponse("https://a.test", headers={"x-rate-limit-limit": "1", "x-rate-limit-interval": "2s"}))
+    assert source.rate == 0.5

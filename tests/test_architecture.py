@@ -1,0 +1,27 @@
+"""Imports run one way."""
+
+import ast
+
+import pytest
+
+from tests.support.crawling import ROOT
+
+OUTER = ("pase_crawler.cli", "pase_crawler.commands", "pase_crawler.spiders", "pipelines")
+SCRAPY = ("scrapy", "twisted", "pase_crawler.crawl", "pase_crawler.sources", "pase_crawler.configuration")
+FORBIDDEN = {"crawl": OUTER, "sources": (*OUTER, "pase_crawler.crawl")} | dict.fromkeys(
+    ("citations", "matching", "pdf"), OUTER + SCRAPY
+)
+
+
+def imports(path):
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+
+
+@pytest.mark.parametrize("package", FORBIDDEN)
+def test_a_package_uses_nothing_outside_it(package):
+    used = {name for path in (ROOT / "pase_crawler" / package).rglob("*.py") for name in imports(path)}
+    assert used and not {name for name in used if name.startswith(FORBIDDEN[package])}
