@@ -24,7 +24,7 @@ class Name:
         if "," in text:
             family, _, given = text.partition(",")
             return cls(given.strip(" ,"), family.strip())
-        parts = text.split()
+        parts = [part for part in text.split() if squash(part)]
         if len(parts) > 1 and _INITIALS.fullmatch(parts[-1]) and not (parts[0].isupper() and len(parts[-1]) > 1):
             return cls(parts[-1], " ".join(parts[:-1]))
         cut = max(len(parts) - 1, 0)

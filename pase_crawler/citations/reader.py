@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
@@ -12,6 +13,7 @@ from pase_crawler.decoding import decode
 from pase_crawler.errors import InputError
 from pase_crawler.similarity import squash
 
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
 # Read a line at a time, these would give a search for every line of markup.
 _OTHER_FORMATS = {
     "BibTeX": r"^\s*@[A-Za-z]+\s*\{",
@@ -33,7 +35,7 @@ def read_text(path: Path, what: str) -> str:
         raise InputError(f"The {what} {path} does not exist.") from None
     except OSError as error:
         raise InputError(f"The {what} {path} cannot be read: {error.strerror}.") from None
-    text = decode(data).rstrip("\x1a")
+    text = unicodedata.normalize("NFC", _COLOUR_CODE.sub("", decode(data))).rstrip("\x1a")
     if data.startswith(b"%PDF-") or re.search(r"[\x00-\x08]", text):
         raise InputError(f"The {what} {path} is not a text file.")
     return text

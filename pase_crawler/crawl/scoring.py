@@ -12,6 +12,7 @@ from pase_crawler.crawl.job import Options, Strategy
 from pase_crawler.crawl.link_words import WEAKER_WORDS
 from pase_crawler.leads import LIKELY, PROMISING, Lead
 from pase_crawler.matching.page import Link, Page
+from pase_crawler.matching.site_rules import is_profile
 from pase_crawler.similarity import content_words, has_full_name, squash, surname_forms, words
 from pase_crawler.urls import file_name, names_other_file, path_of, site_of, url_key
 
@@ -67,7 +68,7 @@ class LinkScorer:
         in_list = bool(self._favoured.search(" ".join(words(f"{path_of(page.url)} {page.title}"))))
         site, outlinks = site_of(page.url), dict[str, _Outlink]()
         for link in page.links:
-            if not names_other_file(link.url):
+            if not names_other_file(link.url) and not is_profile(link.url):
                 outlink, key = self._read_link(link, site, in_list), url_key(link.url)
                 outlinks[key] = max(outlinks.get(key, outlink), outlink, key=lambda one: (one.appeal, len(one.words)))
         outlinks.pop(url_key(page.url), None)
@@ -85,7 +86,9 @@ class LinkScorer:
         appeal = 64 if self._strong.search(said) else 52 if self._favoured.search(said) else 38
         if is_next_page or (is_own_site and _YEARS.fullmatch(link.text)):
             appeal = 56 if in_list or is_favoured else 36
-        appeal -= 18 * bool(_ASIDE.search(path)) + 10 * (len(label) > 6) + 30 * (not is_own_site)
+        appeal -= 18 * bool(_ASIDE.search(path)) + 10 * (len(label) > 6)
+        if not is_own_site:
+            appeal -= 20 if self._strong.search(" ".join(label[:3])) else 30
         return _Outlink(
             link, frozenset(all_words), squash(name), is_favoured or link.embedded, is_own_site, is_next_page, appeal
         )

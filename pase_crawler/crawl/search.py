@@ -149,8 +149,6 @@ class Search:
         elif not sighting.is_landing_page or not sighting.page.meta.get("citation_title"):
             # The other links of a publisher's or repository's record lead only to other papers.
             self._unexplored.append((sighting, visit))
-        if visit.lead.is_document and not leads:
-            self.inquiry.note_dead_link(visit)
 
     async def _look_at(self, page: Page, visit: Visit) -> Sighting:
         if not self.inquiry.citation.title and visit.is_cited:

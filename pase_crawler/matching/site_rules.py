@@ -112,6 +112,12 @@ _FOR_PEOPLE_ONLY = re.compile(
     r"https?://(?:www\.)?(?:openreview\.net/|pmc\.ncbi\.nlm\.nih\.gov/articles/|ncbi\.nlm\.nih\.gov/pmc/articles/"
     r"|europepmc\.org/.*pdf=render|core\.ac\.uk/download/|dblp\.(?:org|uni-trier\.de|dagstuhl\.de)/)"
 )
+_PROFILE = re.compile(
+    r"//(?:[\w-]+\.)*(?:scholar\.google\.[a-z.]+|d-nb\.info|id\.loc\.gov|academia\.edu|bsky\.app"
+    r"|(?:orcid|wikipedia|wikidata|zbmath|mathgenealogy|viaf|isni|dl\.acm|ieee|dblp|semanticscholar)\.org"
+    r"|(?:linkedin|twitter|x|facebook|instagram|youtube|scopus|github|webofscience|researcherid)\.com"
+    r"|(?:researchgate|openreview)\.net)/"
+)
 _SHADOW_LIBRARY = re.compile(
     r"(?:^|\.)(?:sci-?hub|sci-net|libgen|library-?genesis|annas-archive|z-lib|z-?library|1lib|b-ok|booksc|bookfi"
     r"|singlelogin|pismin|wosonhj)\.|^(?:library\.lol|gen\.lib\.rus\.ec)$"
@@ -128,6 +134,11 @@ def apply_rule(url: str) -> tuple[str, SiteRule] | None:
 
 def is_for_people_only(url: str) -> bool:
     return bool(_FOR_PEOPLE_ONLY.match(url))
+
+
+def is_profile(url: str) -> bool:
+    """Whether the site keeps profiles of people, which are no way to their papers."""
+    return bool(_PROFILE.search(url))
 
 
 def is_shadow_library(host: str) -> bool:

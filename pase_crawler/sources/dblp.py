@@ -9,6 +9,7 @@ from scrapy.http import TextResponse
 from pase_crawler.citations.model import Name
 from pase_crawler.identifiers import parse_doi
 from pase_crawler.leads import LIKELY, PROMISING, Lead
+from pase_crawler.matching.site_rules import is_profile
 from pase_crawler.similarity import COMMON_WORDS, has_full_name
 from pase_crawler.sources.base import Clues, Hit, Query, Source, Stage, Work
 from pase_crawler.sources.fields import plain, record
@@ -34,11 +35,6 @@ SELECT DISTINCT ?name ?homepage WHERE {
   ?person dblp:primaryCreatorName ?name . ?text ql:contains-entity ?name . ?text ql:contains-word "%s" .
   ?person dblp:primaryHomepage|dblp:homepage ?homepage
 } ORDER BY STRLEN(?name) LIMIT 200"""
-_PROFILE = re.compile(
-    r"//(?:[\w-]+\.)*(?:scholar\.google\.[a-z.]+|(?:orcid|wikipedia|wikidata|zbmath|mathgenealogy|viaf|isni|dl\.acm|ieee)\.org"
-    r"|(?:linkedin|twitter|x|scopus|github|webofscience|researcherid)\.com|(?:researchgate|openreview)\.net|d-nb\.info"
-    r"|id\.loc\.gov|academia\.edu)/"
-)
 _Row = dict[str, str]
 
 
@@ -77,8 +73,8 @@ def _works(rows: list[_Row]) -> Iterator[Work]:
         by_paper.setdefault(row["pub"], []).append(row)
     for paper in by_paper.values():
         first = paper[0]
-        pages = [url for url in _column(paper, "page") if not _PROFILE.search(url) and not _is_same_doi(url, first)]
-        homes = [url for url in _column(paper, "homepage") if not _PROFILE.search(url)]
+        pages = [url for url in _column(paper, "page") if not is_profile(url) and not _is_same_doi(url, first)]
+        homes = [url for url in _column(paper, "homepage") if not is_profile(url)]
         names = map(_without_number, _column(paper, "name"))
         leads = [Lead(url, LIKELY + 3) for url in pages] + [
             Lead(url, PROMISING + 20, why="an author's home page") for url in homes
@@ -89,7 +85,7 @@ def _works(rows: list[_Row]) -> Iterator[Work]:
 def _home_pages(rows: list[_Row], author: Name) -> Iterator[Hit]:
     for row in rows:
         url, name = row.get("homepage"), _without_number(row["name"])
-        if url and not _PROFILE.search(url) and has_full_name(name, author.given, author.family):
+        if url and not is_profile(url) and has_full_name(name, author.given, author.family):
             yield Hit(url, name)
 
 

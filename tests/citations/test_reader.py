@@ -47,6 +47,10 @@ def test_a_record_reads_the_same_in_any_encoding(read, encoding, newline):
     assert read(RECORD.replace("\n", newline).encode(encoding)) == [EXPECTED]
 
 
+def test_decomposed_accents_and_colour_codes_make_no_difference(read):
+    assert read(RECORD.replace("é", "e\u0301").replace("YEAR: 2001", "\x1b[32mYEAR: 2001\x1b[0m")) == [EXPECTED]
+
+
 def test_records_need_no_blank_line_between_them(read):
     assert [record.id for record in read(RECORD * 3)] == ["7", "7-2", "7-3"]
 
@@ -115,6 +119,7 @@ def test_a_file_without_citations_is_refused(read, content, words):
         ("Example AB", "AB", "Example"),
         ("A. B. Example Jr.", "A. B.", "Example"),
         ("Ada van der Sample", "Ada", "van der Sample"),
+        ("Ada Example ✉", "Ada", "Example"),
         ("Di Sample", "Di", "Sample"),
         ("見本花子 (Hanako Mihon)", "Hanako", "Mihon"),
     ],
