@@ -21,6 +21,10 @@ _IDEOGRAPHS = re.compile("[\u3040-\u30ff\u3400-\u9fff]")
 _LIGATURES = re.compile("ff[il]?|f[ilt]|t[tif]|^th")
 _STRANGE = re.compile("[^\\x00-\\x7f\u0370-\u03ff]+")
 _NUMERAL = re.compile(r"\d+|[ivx]{1,4}")
+_SIGNS = re.compile(r"\w ?\+ ?\+|\b[A-Z]#")
+_KEYBOARD = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
+# Letters that are put for each other by ear, by a foreign spelling or by a scanner.
+_CONFUSED = frozenset(map(frozenset, ("ae", "ei", "iy", "sz", "cs", "ck", "ct", "il", "ce", "ao")))
 _ARTICLES = frozenset({"a", "an", "the", "and"})
 # One letter apart, and opposite in meaning.
 _CONTRASTS = (("micro", "macro"), ("absor", "adsor"), ("affer", "effer"), ("homeo", "homo"), ("alkane", "alkene"))
@@ -85,6 +89,8 @@ def starts_subtitle(text: str) -> bool:
 
 def same_title(one: str, other: str) -> bool:
     """Whether two titles differ only by spelling, articles or typos. Another word or number makes another title."""
+    if _signs_differ(one, other):
+        return False
     if squash(one) == squash(other):
         return bool(squash(one))
     left, right = words(one), words(other)
@@ -105,6 +111,12 @@ def same_title(one: str, other: str) -> bool:
     return allowed >= 0
 
 
+def _signs_differ(one: str, other: str) -> bool:
+    """C is not C++, unless it comes from a title that was stripped of case and punctuation."""
+    plainer, signed = sorted((one, other), key=lambda title: len(_SIGNS.findall(title)))
+    return len(_SIGNS.findall(plainer)) < len(_SIGNS.findall(signed)) and plainer != " ".join(words(plainer))
+
+
 def same_work_title(one: str, other: str) -> bool:
     """`same_title`, where one of the two may lack the other's subtitle."""
     return same_title(one, other) or _adds_subtitle(one, other) or _adds_subtitle(other, one)
@@ -122,7 +134,13 @@ def names_sequel(subtitle: str) -> bool:
     return bool(
         re.search(rf"^(?:ii+|iv|vi+|ix|v?[2-9] \d|v[2-9])\b|^[2-9]$|\b(?:part|parte|teil|volume|vol) {later}", plain)
         or re.match(r"(?:an? )?(?:comment|reply|rejoinder|response|discussion|addendum)(?:$| to\b| on\b)", plain)
-        or re.fullmatch(r"revisited|redux|reloaded|an update|continued|(?:an? )?replication(?: study)?", plain)
+        or re.match(r"(?:the )?(?:version [2-9]|(?:second|third|fourth) (?:part|generation))\b", plain)
+        or re.fullmatch(
+            r"(?:an? |the |authors? )?(?:revisited|redux|reloaded|update|continued|sequel|replication(?: study)?"
+            r"|retrospective|commentary|response|reply|follow up(?: study)?"
+            r"|\w+ (?:years?|decades?) (?:later|on|after))",
+            plain,
+        )
     )
 
 
@@ -137,7 +155,7 @@ def _same_letters(one: str, other: str) -> bool:
 def same_but_garbled(printed: str, title: str) -> bool:
     """Whether `printed` is the title with wrong characters, as a faulty font gives, for some accents or ligatures."""
     sound = [squash(part) for part in _STRANGE.split(printed)]
-    if len(sound) > 12 or sum(map(len, sound)) < 0.8 * len(squash(title)):
+    if not 1 < len(sound) <= 12 or sum(map(len, sound)) < 0.8 * len(squash(title)):
         return False
     return bool(re.fullmatch(".{0,3}".join(sound), squash(title)))
 
@@ -151,9 +169,16 @@ def _is_typo(one: str, other: str) -> bool:
     if any((a in one and b in other) or (b in one and a in other) for a, b in _CONTRASTS):
         return False
     # Among short words another letter makes another word: "cats", "rats".
-    if len(one) == len(other) < 6 and sorted(one) != sorted(other):
-        return False
+    if len(one) == len(other) and sorted(one) != sorted(other):
+        changed = [(mine, theirs) for mine, theirs in zip(one, other, strict=True) if mine != theirs]
+        return len(one) >= 6 and len(changed) == 1 and _is_slip(*changed[0])
     return OSA.distance(one, other, score_cutoff=1) <= 1
+
+
+def _is_slip(one: str, other: str) -> bool:
+    """Any other change of letter makes another word: "Iceland", "Ireland"."""
+    are_neighbours = any(one + other in row or other + one in row for row in _KEYBOARD)
+    return are_neighbours or frozenset((one, other)) in _CONFUSED
 
 
 def surname_forms(family: str) -> frozenset[str]:

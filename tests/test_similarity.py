@@ -18,6 +18,8 @@ from pase_crawler.similarity import (
     ("one", "other"),
     [
         ("Eﬃcient, naïve Bayes!", "efficient naive bayes"),
+        ("memory safety for c", "Memory Safety for C++"),
+        ("Independant sets in graphs", "Independent sets in graphs"),
         ("Data-base systems", "Database Systems"),
         ("Colour vision in bees", "Color vision in bees"),
         ("Reiforcement learning in games", "Reinforcement learning in games"),
@@ -43,6 +45,10 @@ def test_spellings_of_one_title(one, other):
         ("Treating hepatitis B early", "Treating hepatitis C early"),
         ("Vitamin A in early childhood", "Vitamin D in early childhood"),
         ("Attention is all you need", "Attention is not all you need"),
+        ("Coastal erosion in Iceland", "Coastal erosion in Ireland"),
+        ("Malaria control in Zambia", "Malaria control in Gambia"),
+        ("Nitrate uptake by wheat", "Nitrite uptake by wheat"),
+        ("Memory safety for C", "Memory safety for C++"),
         ("", ""),
     ],
 )

@@ -8,6 +8,12 @@ from pase_crawler.similarity import squash
 _PARTICLES = frozenset(
     {"van", "von", "der", "den", "de", "del", "della", "di", "da", "dos", "du", "la", "le", "ten", "ter"}
 )
+_SHORT_SURNAMES = frozenset(
+    re.findall(
+        r"\w+",
+        "li xu wu yu hu lu su gu fu du qi xi zhu liu lin kim lee luo guo gao sun han tan pan cao cai xie yao cho",
+    )
+)
 _SUFFIX = re.compile(r",?\s+(?:jr|sr|ii|iii|iv)\.?(?=,|$)|,?\s+et\.? al\.?$", re.IGNORECASE)
 _INITIALS = re.compile(r"(?:[A-Z]\.?-?){1,3}")
 
@@ -25,7 +31,7 @@ class Name:
             family, _, given = text.partition(",")
             return cls(given.strip(" ,"), family.strip())
         parts = [part for part in text.split() if squash(part)]
-        if len(parts) > 1 and _INITIALS.fullmatch(parts[-1]) and not (parts[0].isupper() and len(parts[-1]) > 1):
+        if len(parts) > 1 and _INITIALS.fullmatch(parts[-1]) and not _is_surname_in_capitals(parts):
             return cls(parts[-1], " ".join(parts[:-1]))
         cut = max(len(parts) - 1, 0)
         while cut > 0 and parts[cut - 1].lower() in _PARTICLES and (cut > 1 or parts[0] in ("van", "von", "de")):
@@ -34,6 +40,11 @@ class Name:
 
     def __str__(self) -> str:
         return f"{self.given} {self.family}".strip()
+
+
+def _is_surname_in_capitals(parts: list[str]) -> bool:
+    """Whether the last part is a short surname, as in "Jun XU" or "JUN YU", and not initials, as in "Smith JA"."""
+    return parts[-1].lower() in _SHORT_SURNAMES or (parts[0].isupper() and len(parts[-1]) > 1)
 
 
 def _without_brackets(name: str) -> str:

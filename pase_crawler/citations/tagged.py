@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from pase_crawler.citations.model import BadRecord, Citation, Name
 from pase_crawler.identifiers import parse_arxiv_id, parse_doi
@@ -41,7 +42,8 @@ class _Record:
 def read_tagged(text: str) -> Iterator[Citation | BadRecord]:
     """Records and single lines, in the order of the text. The two may be mixed."""
     record: _Record | None = None
-    for number, raw in enumerate(re.split(r"\r\n|\r|\n", text), 1):
+    lines = re.split(r"\r\n|\r|\n", text)
+    for number, raw in enumerate(lines, 1):
         line = " ".join(raw.replace("\ufeff", "").split())
         if line.startswith("# ") or line == "#":
             continue
@@ -49,6 +51,9 @@ def read_tagged(text: str) -> Iterator[Citation | BadRecord]:
         # Outside a record, "Type: a history" is a title.
         if match and not record and match[1] in ("Type", "Year", "Pages"):
             match = None
+        # In a plain list, a line that starts with "Title:" does not run on into the next ones.
+        if match and not record and match[1].upper() == "TITLE" and _is_in_plain_list(lines, number - 1):
+            line, match = match[2], None
         tag = match[1].upper().replace("AUTHORS", "AUTHOR") if match else ""
         if record and (not line or _ends(record, tag, indented=raw[:1].isspace())):
             yield _citation(record)
@@ -62,6 +67,15 @@ def read_tagged(text: str) -> Iterator[Citation | BadRecord]:
             yield _citation(_Record(number, [(_tag_of(line), line, number)]))
     if record:
         yield _citation(record)
+
+
+def _is_in_plain_list(lines: list[str], index: int) -> bool:
+    """Whether the lines after this one bring no other tag, and read as works of their own."""
+    following = list(takewhile(str.strip, lines[index + 1 : index + 6]))
+    if not following or any(_FIELD.fullmatch(line.strip()) or _OTHER_FIELD.match(line) for line in following):
+        return False
+    follows_line = index > 0 and bool(lines[index - 1].strip()) and not lines[index - 1].startswith("#")
+    return follows_line or len(following) > 2 or any(_tag_of(line.strip()) != "TITLE" for line in following)
 
 
 def _ends(record: _Record, tag: str, *, indented: bool) -> bool:
@@ -86,11 +100,13 @@ def _tag_of(line: str) -> str:
     if parse_doi(line) or re.match(r"10\.\d+/\S*$", line):
         return "DOI"
     is_address = re.match(r"[a-z][a-z0-9+.-]*://|www\.\S+$|arxiv:\s*\S+$", line, re.IGNORECASE)
-    return "URL" if is_address or parse_arxiv_id(line) else "TITLE"
+    if is_address or parse_arxiv_id(line):
+        return "URL"
+    return "NUMBER" if squash(line).isdigit() else "TITLE"
 
 
 def _citation(record: _Record) -> Citation | BadRecord:
-    title = record.value("TITLE")
+    title = record.value("TITLE") or record.value("NUMBER")
     for tag, value, line in record.fields:
         if problem := _problem(tag, value):
             return BadRecord(record.value("NUM"), title[:MAX_TITLE_LENGTH], line, problem)
@@ -115,7 +131,7 @@ def _citation(record: _Record) -> Citation | BadRecord:
 
 def _problem(tag: str, value: str) -> str | None:
     shown = repr(value[:80])
-    if tag == "TITLE" and value and not re.search(r"[^\W\d]", squash(value)):
+    if value and ((tag == "TITLE" and not squash(value)) or tag == "NUMBER"):
         return f"{shown} is not a title, DOI, arXiv id or address"
     if tag == "TITLE" and len(value) > MAX_TITLE_LENGTH:
         return f"the title is longer than {MAX_TITLE_LENGTH} characters"

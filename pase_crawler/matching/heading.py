@@ -10,6 +10,7 @@ from pase_crawler.pdf.model import Document, Line, PdfPage
 from pase_crawler.similarity import squash, words
 
 _MIN_SCORE = 80
+_REFERENCE_GOES_ON = re.compile(r"""["”’]?[.,]["”’]?\s.{0,120}\b(?:19|20)\d\d\b""", re.DOTALL)
 # Large text that is not a title: a journal, a publisher, a repository or an arXiv stamp.
 MASTHEAD = re.compile(
     r"\b(?:arxiv|journal|proceedings|transactions|universit\w+|institute?|department|school|college|faculty|repository"
@@ -55,16 +56,34 @@ def find_headings(document: Document, title: str) -> Iterator[Heading]:
 def own_title(page: PdfPage) -> tuple[str, float]:
     """The largest text of several words that is not a masthead, and its size."""
     best = ("", 0.0)
-    index = 0
-    while index < len(page.lines):
-        last = _last_in_same_type(page.lines, index)
+    for index, last in _paragraphs(page.lines):
         text = " ".join(line.text for line in page.lines[index : last + 1])
         plain, size = words(text), page.lines[index].size
         is_phrase = sum(len(word) > 1 and word.isalpha() for word in plain) >= 3 and len(plain) <= 45
         if size > best[1] and is_phrase and not MASTHEAD.search(" ".join(plain)):
             best = (text, size)
-        index = last + 1
     return best
+
+
+def look_alikes(page: PdfPage, heading: Heading) -> list[int]:
+    """The last line of each other phrase that the page sets in the heading's type."""
+    own = page.lines[heading.first_line]
+    return [
+        last
+        for first, last in _paragraphs(page.lines)
+        if not first <= heading.first_line <= last
+        and (page.lines[first].size, page.lines[first].bold) == (own.size, own.bold)
+        and 4 <= sum(len(words(line.text)) for line in page.lines[first : last + 1]) <= 30
+    ]
+
+
+def _paragraphs(lines: tuple[Line, ...]) -> Iterator[tuple[int, int]]:
+    """The first and last of each run of lines in one type."""
+    first = 0
+    while first < len(lines):
+        last = _last_in_same_type(lines, first)
+        yield first, last
+        first = last + 1
 
 
 def _heading(number: int, page: PdfPage, text: Text, span: Span, body: float) -> Heading:
@@ -81,8 +100,10 @@ def _heading(number: int, page: PdfPage, text: Text, span: Span, body: float) ->
     words_found = text.raw[span.start : span.end]
     is_capitals = sum(map(str.isupper, words_found)) > 0.8 * sum(map(str.isalpha, words_found))
     stands_alone = not squash(text.raw[text.line_starts[first] : span.start]) and len(squash(before)) < 80
+    # Type little larger than the text's is a title's only at the head of a page, and there only if no reference.
+    is_at_head = first < (6 if size > body and number == 0 else 3) and not _REFERENCE_GOES_ON.match(after)
     is_display = size >= 1.12 * body or (
-        stands_alone and (longest.bold or is_capitals or first < 3) and size > 0.85 * body
+        stands_alone and (longest.bold or is_capitals or is_at_head) and size > 0.85 * body
     )
     return Heading(number, first, last, before, words_found, after, size, is_display)
 

@@ -1,15 +1,17 @@
 """Rules that tell a paper from the documents that share its title."""
 
 import re
+from collections.abc import Sequence
 
 from pase_crawler.causes import Cause
-from pase_crawler.matching.heading import Heading, body_size
-from pase_crawler.pdf.model import Document, Line
+from pase_crawler.matching.heading import Heading, body_size, look_alikes
+from pase_crawler.pdf.model import Document, Line, PdfPage
 from pase_crawler.similarity import squash, words
 
 _SUPPLEMENT = re.compile(
     r"\b(?:suppl[ei]ment(?:ary|al)? (?:online )?"
-    r"(?:materials?|information|appendi\w+|data|methods|figures?|tables?|notes?|text|files?|results|document|content)"
+    r"(?:materials?|information|appendi\w+|data|methods|figures?|tables?|notes?|text|files?|results|document|content"
+    r"|proofs?|analys[ei]s|experiments|details|discussion|movies?|videos?)|additional (?:data )?file \d+"
     r"|supporting (?:online )?(?:information|materials?)|(?:supplement|appendi\w+) (?:to|for)"
     r"|(?:online|web|internet|technical|electronic) (?:only )?(?:appendi\w+|supplement|companion))\b"
     r"|^(?:si )?(?:appendix|appendices|supplement|supplementary)(?: [a-z]?\d*)?$"
@@ -18,14 +20,31 @@ _HAS_SUPPLEMENT = re.compile(
     r"\b(?:with|includ\w+|available|contains?|see|and|plus|view|access\w*|found|has|online at)\b"
 )
 _NOTICE = re.compile(
-    r"^(?:an? |authors? |publisher )?(?:errat(?:um|a)|corrigend(?:um|a)|addendum|retraction(?: not\w+)?|rejoinder"
+    r"^(?:peer )?review (?:file|history|process file)$"
+    r"|^(?:authors? )?(?:response|reply)s?(?: to (?:the )?re\w+ers?\b.*)?$"
+    r"|^(?:an? |authors? |publisher )?(?:errat(?:um|a)|corrigend(?:um|a)|addendum|retraction(?: not\w+)?|rejoinder"
     r"|(?:corrections?|comments?|commentary|reply|response|discussion|review|summary|referee report|notes on|rebuttal)"
     r"(?= (?:to|on|of|for)$)|correction$|book reviews?)(?: (?:to|on|of|for))?(?: the)?(?: paper| article)?$"
 )
 _VOLUME = re.compile(
-    r"\b(?:proceedings|edited by|editors|eds|book of abstracts|contents|programme|tagungsband|actes|anais)\b"
+    r"^(?!.*\b(?:published|appears?|appeared|presented|accepted|cite|citation)\b|in\b).*"
+    r"\b(?:proceedings|edited by|editors|eds|book of abstracts|programme|tagungsband|actes|anais)\b|^contents\b"
 )
 _CONTENTS = re.compile(r"(?:table of )?contents|inhaltsverzeichnis|table des matieres|sumario|indice")
+_WHOLE_ISSUE = re.compile(r"\b(?:complete|full|entire|whole) (?:issue|volume|proceedings)$")
+_COVER = re.compile(
+    r"\b(?:repository|(?:downloaded|retrieved) from|(?:to|please|how to) cite|recommended citation|terms of use"
+    r"|terms and conditions|this (?:is the|version is)|author s? accepted|citation for published"
+    r"|stable url|general rights)\b"
+)
+_FOR_SALE = re.compile(
+    r"\b(?:(?:purchase|buy) (?:access|this (?:article|chapter)|the full)|preview of subscription|end of (?:the )?preview"
+    r"|subscribe to (?:read|continue|access)|(?:log|sign) in to (?:read|view|access) the (?:full|rest))\b"
+)
+_TALK = re.compile(r"(?:talk |presentation |conference )?(?:(slides|presentation|talk)|poster)")
+_BULLET = re.compile(r"[•▪■●◦➢►▶‣\uf0a7-\uf0ff\x7f]|[-–*] ")
+_TEXT_OPENS = re.compile(r"(?i:abstract|(?:[1i]\W+)?introduction)(?:\W*$|\s*[.:—–-]\s*\w)")
+_ABSTRACT_LINE = re.compile(r"^\s*(?:Abstract|ABSTRACT)\s*(?:$|[.:—–-])", re.MULTILINE)
 _CV = re.compile(r"\bcurriculum vita|^(?:cv|vita|syllabus)$|^(?:selected |list of )?publications$|\bcourse syllabus\b")
 _SECTION = re.compile(r"^(?:\d|i)? ?(?:introduction|background|introduc\w+|einleitung|methods|conclusions?)$")
 _A3_LONG_SIDE = 1190
@@ -38,11 +57,12 @@ def layout_fault(document: Document) -> Cause | None:
     # Scans of ordinary papers can have huge pages too, but they have more than one.
     if document.page_count == 1 and (max(first.width, first.height) >= _A3_LONG_SIDE or first.width > first.height):
         return Cause.POSTER
-    if all(page.width > 1.1 * page.height for page in document.pages) and max(min(lengths), lengths[0]) < 200:
+    if all(page.width > 0.95 * page.height for page in document.pages) and max(min(lengths), lengths[0]) < 200:
         return Cause.SLIDES
     if body_size(document) >= 16 and max(lengths) < 100 and document.page_count > 1:
         return Cause.SLIDES
-    return None
+    bulleted = [page for page in document.pages[1:] if sum(bool(_BULLET.match(line.text)) for line in page.lines) > 1]
+    return Cause.SLIDES if bulleted and max(lengths) < 80 else None
 
 
 def heading_fault(document: Document, heading: Heading) -> Cause | None:
@@ -52,12 +72,17 @@ def heading_fault(document: Document, heading: Heading) -> Cause | None:
     above = _plain((*lines[: min(heading.first_line, 3)], *near_above))
     in_heading = [" ".join(words(text)) for text in (heading.before, heading.after)]
     earlier = [line for page in document.pages[: heading.page] for line in page.lines[:12]]
-    if any(map(names_supplement, [*above, *in_heading, *_plain(_front_matter(lines[heading.last_line + 1 :]))])):
+    below = _plain(_labels_below(lines[heading.last_line + 1 :], body_size(document)))
+    if any(map(names_supplement, [*above, *in_heading, *below])):
         return Cause.SUPPLEMENT
     if any(map(names_supplement, _plain(earlier[:3]))):
         return Cause.SUPPLEMENT
-    if any(map(_NOTICE.search, [*above, *in_heading])):
+    if any(map(_NOTICE.search, [*above, *in_heading, *below[:1]])):
         return Cause.NOTICE
+    if talk := _TALK.fullmatch(in_heading[1]):
+        return Cause.SLIDES if talk[1] else Cause.POSTER
+    if any(map(_WHOLE_ISSUE.search, above)) or _is_on_volume_cover(document.pages[heading.page], heading):
+        return Cause.VOLUME
     if any(map(_CONTENTS.fullmatch, _plain(lines[: heading.first_line]))) and heading.size < 1.3 * body_size(document):
         return Cause.VOLUME
     if any(map(_CV.search, _plain((*earlier, *lines[: heading.first_line])))) and heading.size < 1.3 * body_size(
@@ -65,6 +90,45 @@ def heading_fault(document: Document, heading: Heading) -> Cause | None:
     ):
         return Cause.MENTION
     return None
+
+
+def _is_on_volume_cover(page: PdfPage, heading: Heading) -> bool:
+    """Whether the title is one of several under the larger name of a collection."""
+    larger = _plain([line for line in page.lines[: heading.first_line] if line.size > heading.size])
+    return any(map(_VOLUME.search, larger)) and len(look_alikes(page, heading)) > 1 and not has_body([page])
+
+
+def holds_more_papers(document: Document, heading: Heading) -> bool:
+    """Whether a paper, and not a thesis, is followed by other papers' abstracts."""
+    opening = document.pages[heading.page]
+    is_paper = _ABSTRACT_LINE.search(opening.text) and has_body([opening])
+    return bool(is_paper) and sum(bool(_ABSTRACT_LINE.search(text)) for text in document.later_page_starts) >= 3
+
+
+def is_cover_sheet(page: PdfPage) -> bool:
+    """Whether a page is a repository's or a publisher's note on the file."""
+    return bool(_COVER.search(" ".join(words(page.text)))) and not has_body([page])
+
+
+def opens_as_cv(page: PdfPage) -> bool:
+    return any(map(_CV.search, _plain(page.lines[:8])))
+
+
+def opens_text(line: str) -> bool:
+    """Whether a line opens an abstract or an introduction."""
+    return bool(_TEXT_OPENS.match(line))
+
+
+def has_body(pages: Sequence[PdfPage]) -> bool:
+    """Whether a paper's first section has begun, under a heading of its own or one that runs into the text."""
+    lines = [line for page in pages for line in page.lines]
+    is_run_in = any(opens_text(line.text) and not squash(line.text).startswith("abstract") for line in lines)
+    return is_run_in or any(map(_SECTION.match, _plain(lines)))
+
+
+def offers_rest_for_sale(document: Document) -> bool:
+    is_whole = document.page_count == len(document.pages)
+    return is_whole and bool(_FOR_SALE.search(" ".join(_plain(document.pages[-1].lines[-12:]))))
 
 
 def opens_as_volume(document: Document, title: str) -> bool:
@@ -80,18 +144,23 @@ def is_abstract_only(document: Document) -> bool:
     """A short document that ends where a paper's body would begin."""
     lines = _plain([line for page in document.pages for line in page.lines])
     length = sum(len(line.split()) for line in lines)
-    has_body = any(map(_SECTION.match, lines))
-    return document.page_count == 1 and length < 700 and not has_body
+    is_note = length > 200 and "references" in lines and not _ABSTRACT_LINE.search(document.pages[0].text)
+    return document.page_count == 1 and length < 700 and not is_note and not has_body(document.pages)
 
 
-def _front_matter(lines: tuple[Line, ...]) -> list[Line]:
-    """The few lines under a title, up to where the abstract or other prose begins."""
-    front = []
+def _labels_below(lines: tuple[Line, ...], body: float) -> list[Line]:
+    """The few lines under a title, up to where the abstract or other prose begins.
+
+    Small print between a byline and an abstract only points to a supplement, as does a line with an address.
+    """
+    has_abstract = any(squash(line.text).startswith("abstract") for line in lines[:12])
+    front: list[Line] = []
     for line in lines[:8]:
         plain = words(line.text)
         if len(plain) > 14 or plain[:1] == ["abstract"] or _SECTION.match(" ".join(plain)):
             break
-        front.append(line)
+        if "://" not in line.text and not (front and has_abstract and line.size <= body and not line.text.isupper()):
+            front.append(line)
     return front
 
 
@@ -105,5 +174,5 @@ def names_supplement(line: str) -> bool:
     return bool(names_paper or len(text.split()) < 8) and not _HAS_SUPPLEMENT.search(text[: found.end() + 25])
 
 
-def _plain(lines: tuple[Line, ...] | list[Line]) -> list[str]:
+def _plain(lines: Sequence[Line]) -> list[str]:
     return [" ".join(words(line.text)) for line in lines]

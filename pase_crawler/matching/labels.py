@@ -4,7 +4,7 @@ import re
 from enum import Enum, auto
 
 from pase_crawler.matching.page import Link
-from pase_crawler.similarity import content_words, words
+from pase_crawler.similarity import COMMON_WORDS, content_words, words
 from pase_crawler.urls import file_name, path_of
 
 _CLEAR_COMPANIONS = re.compile(
@@ -19,11 +19,13 @@ _COMPANIONS = re.compile(
     r"|media|news|keynote"
 )
 _SUFFIX = re.compile(r"[-_](?:si|som|esm|sm)\d?\.pdf$|[/_-]cv\.pdf$", re.IGNORECASE)
-_MARKUP_WORDS = frozenset({"text", "data", "table", "figure", "cover"})
+_MARKUP_WORDS = frozenset({"text", "data", "table", "figure", "cover", "media", "news", "preview"})
 _VENUE = re.compile(
     r"\d\d|\b(?:journal|thesis|proc|proceedings|conference|workshop|symposium|transactions|review|letters|annals|report|press)\b",
     re.IGNORECASE,
 )
+_PUBLISHER = re.compile(r"\b(?:IEEE|ACM|SIAM|Journal|Transactions|Letters)\b")
+_FILE_WORDS = re.compile(r"files?|materials?|information|sets?|source|package|archive|release|coverage|online|pdf|zip")
 _PAPER = re.compile(
     r"pdf|ps|postscript|papers?|pre?prints?|postprints?|e?prints?|reprints?|manuscripts?|drafts?|fulltext|full|text"
     r"|download|local|copy|version|article|arxiv|ungated|open|free|wp|report|volltext|herunterladen|telecharger"
@@ -46,24 +48,41 @@ class Role(Enum):
     """Slides, a poster, an appendix, a BibTeX file and the like."""
 
 
-def role_of(link: Link, title_words: frozenset[str], lead_in: str = "") -> Role:
-    """`lead_in` is the text just before the link, as in "Slides: [pdf]". The title's own words prove nothing."""
+def role_of(link: Link, title_words: frozenset[str], lead_in: str = "", note: str = "") -> Role:
+    """The title's own words prove nothing.
+
+    `lead_in` is the text just before the link, as in "Slides: [pdf]", and `note` that after it, as in "pdf (slides)".
+    """
     label = [word for word in _split(link.text) if word not in title_words]
     hints = [word for word in _split(link.hints) if word not in title_words and word not in _MARKUP_WORDS]
-    if _has(_COMPANIONS, label[:3]):
+    if _has(_COMPANIONS, label[:3]) and not _names_venue(link.text, label) and not _is_preview_of_file(label):
         with_paper = _has(_PAPER, label) and re.search(r"\b(?:with|and|incl\w*|plus)\b|[+&]", link.text, re.IGNORECASE)
         return Role.DOUBTFUL if with_paper or (len(label) > 3 and not _has(_COMPANIONS, label[:1])) else Role.COMPANION
     if _has(_COMPANIONS, hints):
         return Role.DOUBTFUL if _has(_PAPER, label) else Role.COMPANION
     name = [word for word in _split(file_name(link.url)) if word not in title_words and len(word) > 2]
     folder = _split(path_of(link.url).rpartition("/")[0].rpartition("/")[2])
-    if _has(_CLEAR_COMPANIONS, [*_split(lead_in)[-2:], *name, *folder, *label[3:6]]) or _SUFFIX.search(link.url):
+    beside = _split(note) if note else _split(lead_in)[-2:]
+    if _has(_CLEAR_COMPANIONS, [*beside, *name, *folder, *label[3:6]]) or _SUFFIX.search(link.url):
         return Role.DOUBTFUL
     if link.is_document and label == ["abstract"]:
         return Role.DOUBTFUL
     if _has(_PAPER, label[:6] + hints):
         return Role.PAPER
     return Role.DETAILS if _has(_DETAILS, label[:3] + hints) else Role.UNKNOWN
+
+
+def _names_venue(text: str, label: list[str]) -> bool:
+    """Whether a companion's word is part of a journal's name, as in "IEEE Software" or "Data Mining Letters"."""
+    others = [word for word in label if not _COMPANIONS.fullmatch(word) and word not in COMMON_WORDS]
+    is_name = all(word[0].isupper() for word in text.split() if word.isalpha() and word not in COMMON_WORDS)
+    is_named = _PUBLISHER.search(text) or (is_name and len(others) > 1 and not _has(_FILE_WORDS, others))
+    return bool(is_named) and not _has(_CLEAR_COMPANIONS, label)
+
+
+def _is_preview_of_file(label: list[str]) -> bool:
+    """Some sites offer the whole file in a viewer, as "Preview PDF"."""
+    return label == ["preview", "pdf"]
 
 
 def reads_like_title(text: str, title_words: frozenset[str] = frozenset()) -> bool:

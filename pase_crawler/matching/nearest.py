@@ -48,8 +48,14 @@ def _block_leads(page: Page, block: Block, title_words: frozenset[str], max_dist
     start = min([block.start, *(link.start for link in page.links if link.start < block.title.end <= link.end)])
     links = [link for link in page.links_between(start, block.end) if _distance(link, block) <= max_distance]
     scored = [(link, *_score(page, link, block, title_words)) for link in links if _may_lead_to_paper(page, link)]
-    if block.exact and not any(link.is_document and score for link, score, _ in scored):
-        strays = _strays(page, block, title_words)
+    documents = [link for link, score, _ in scored if link.is_document and score]
+    if block.exact and all(_stands_alone(page, link) for link in documents):
+        # Links on lines of their own may as well belong to the titles below them as to those above.
+        strays = [
+            link
+            for link in _strays(page, block, title_words)
+            if not documents or (link.start < block.start and _stands_alone(page, link))
+        ]
         scored += [
             (link, _STRAY_DOCUMENT, "beside the entry") for link in strays if _distance(link, block) <= max_distance
         ]
@@ -60,13 +66,18 @@ def _block_leads(page: Page, block: Block, title_words: frozenset[str], max_dist
     ]
 
 
+def _stands_alone(page: Page, link: Link) -> bool:
+    line = page.lines[min(page.text.line_at(link.start), len(page.lines) - 1)]
+    return line.end - line.start <= len(link.text) + 4
+
+
 def _may_lead_to_paper(page: Page, link: Link) -> bool:
     return link.url != page.url and not names_other_file(link.url)
 
 
 def _score(page: Page, link: Link, block: Block, title_words: frozenset[str]) -> tuple[float, str]:
     title = block.title
-    role = role_of(link, title_words, _lead_in(page, link, block))
+    role = role_of(link, title_words, _lead_in(page, link, block), _note_after(page, link))
     if min(link.end, title.end) - max(link.start, title.start) > (title.end - title.start) / 3:
         is_doubtful = role in (Role.DOUBTFUL, Role.COMPANION)
         return (_TITLE_DOCUMENT if link.is_document else _TITLE_PAGE) - 12 * is_doubtful, "on the title"
@@ -106,6 +117,12 @@ def _lead_in(page: Page, link: Link, block: Block) -> str:
     earlier_ends = [other.end for other in page.links_between(link.start - 200, link.start - 1)]
     start = max(link.start - 30, 0, *earlier_ends, block.title.end * (link.start >= block.title.end))
     return re.split(r"[\n.,;)\]|]", page.text.raw[start : link.start])[-1]
+
+
+def _note_after(page: Page, link: Link) -> str:
+    """The unlinked words in brackets just after a link."""
+    note = re.match(r" ?\(([\w ]{1,25})\)", page.text.raw[link.end : link.end + 30])
+    return note[1] if note and not page.links_between(link.end + 1, link.end + note.end() - 1) else ""
 
 
 def _handicap(page: Page, link: Link, block: Block) -> float:

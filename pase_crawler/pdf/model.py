@@ -43,6 +43,8 @@ class Document:
 
     pages: tuple[PdfPage, ...]
     page_count: int
+    later_page_starts: tuple[str, ...] = ()
+    """How the pages that were not read begin, where the file is long enough to be a volume."""
 
 
 class UnreadableError(Exception):

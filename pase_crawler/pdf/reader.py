@@ -4,7 +4,7 @@ import ctypes
 import math
 import re
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
@@ -15,6 +15,7 @@ from pase_crawler.pdf.model import Document, Line, PdfPage, UncheckableError, Un
 # U+FFFE is PDFium's mark for a hyphen at the end of a line.
 _LINE = re.compile(r"[^\s\ufffe](?:[^\r\n\ufffe]*[^\s\ufffe])?\ufffe?")
 _MIN_REAL_SIZE = 2
+_VOLUME_PAGES = range(40, 80)
 _TALL_LETTERS = frozenset("ABCDEFGHIKLMNOPRSTUVWXYZbdhkl")
 _Box = tuple[float, float, float, float]
 _BOLD_FONT = re.compile(rb"bold|black|heavy|demi|medi|cmbx|sfbx|cmb\d|[.-]b$", re.IGNORECASE)
@@ -24,11 +25,19 @@ def read_document(data: bytes, max_pages: int | None = None) -> Document:
     try:
         with closing(pdfium.PdfDocument(as_pdf(data))) as pdf:
             count = len(pdf)
-            return Document(tuple(_read_page(pdf[index]) for index in range(min(count, max_pages or count))), count)
+            pages = tuple(_read_page(pdf[index]) for index in range(min(count, max_pages or count)))
+            later = range(len(pages), min(count, _VOLUME_PAGES.stop)) if count >= _VOLUME_PAGES.start else ()
+            return Document(pages, count, tuple(_page_start(pdf, index) for index in later))
     except pdfium.PdfiumError as error:
         if "password" in str(error).lower():
             raise UncheckableError("the PDF needs a password") from None
         raise UnreadableError("the PDF is damaged or cut short") from None
+
+
+def _page_start(pdf: pdfium.PdfDocument, index: int) -> str:
+    with suppress(pdfium.PdfiumError), closing(pdf[index]) as page, closing(page.get_textpage()) as text_page:
+        return str(text_page.get_text_range(errors="replace")[:1500])
+    return ""
 
 
 def _read_page(page: pdfium.PdfPage) -> PdfPage:

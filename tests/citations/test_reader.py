@@ -140,3 +140,18 @@ def test_any_text_gives_findable_citations_or_located_errors(text):
             assert record.line >= 1 and record.problem
         else:
             assert record.title or record.doi or record.arxiv_id or record.urls
+
+
+def test_a_tagged_title_may_be_a_number_but_a_bare_line_may_not():
+    tagged, bare = read_tagged("TITLE: 1984\n\n1984\n")
+    assert (tagged.title, isinstance(tagged, BadRecord), isinstance(bare, BadRecord)) == ("1984", False, True)
+
+
+def test_a_line_that_starts_with_title_does_not_swallow_a_plain_list():
+    records = read_tagged("Coastal Lichens\nTitle: Sorting Networks\nIcy Moons\nPort Cities\n")
+    assert [record.title for record in records] == ["Coastal Lichens", "Sorting Networks", "Icy Moons", "Port Cities"]
+
+
+@pytest.mark.parametrize(("text", "family"), [("Jun XU", "XU"), ("Min KIM", "KIM"), ("Example JA", "Example")])
+def test_a_short_surname_in_capitals_is_not_initials(text, family):
+    assert Name.parse(text).family == family

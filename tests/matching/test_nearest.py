@@ -1,3 +1,5 @@
+from itertools import product
+
 import pytest
 
 from pase_crawler.leads import LIKELY
@@ -13,6 +15,7 @@ TITLES = [
     "Wages and Migration in Port Cities",
     "Tidal Heating of Small Icy Moons",
 ]
+AMBIGUOUS = ("link on the line before", 0)
 
 
 def likely(html, title, distance=3000):
@@ -21,14 +24,22 @@ def likely(html, title, distance=3000):
     return [lead.url.removeprefix(SITE) for lead in leads if lead.score >= LIKELY]
 
 
-@pytest.mark.parametrize("layout", LAYOUTS)
-@pytest.mark.parametrize("unlinked", [None, 1, 2])
+@pytest.mark.parametrize(
+    ("layout", "unlinked"), [case for case in product(LAYOUTS, [None, 0, 1, 2, 3]) if case != AMBIGUOUS]
+)
 def test_each_entry_gets_its_own_link_and_never_a_neighbours(layout, unlinked):
     entries = {title: None if number == unlinked else f"{number}.pdf" for number, title in enumerate(TITLES)}
     html = publication_list(layout, entries)
     assert {title: likely(html, title) for title in TITLES} == {
         title: [url] if url else [] for title, url in entries.items()
     }
+
+
+def test_where_links_may_belong_above_or_below_both_are_offered():
+    entries = {title: f"{number}.pdf" if number else None for number, title in enumerate(TITLES)}
+    page = parse_page(SITE, publication_list("link on the line before", entries))
+    leads = rank_links(page, find_blocks(page, TITLES[1]), TITLES[1], 3000)
+    assert {lead.url.removeprefix(SITE) for lead in leads} == {"1.pdf", "2.pdf"}
 
 
 @pytest.mark.parametrize("layout", sorted(set(LAYOUTS) - {"link on the line before", "one line"}))

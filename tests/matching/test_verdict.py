@@ -10,6 +10,8 @@ OTHER = "A Field Guide to Coastal Lichens"
 ADA = (Name("Ada", "Example"),)
 CITED = Citation(title=TITLE, authors=ADA)
 COVER = [(20, "Sample University Research Repository"), (10, f"Example, A. (2020). {TITLE}. Sample Letters 3.")]
+TERMS = [(10, "The contents of this repository are subject to its terms of use, which you have accepted. " * 5)] * 4
+BULLETS = [(14, "Our method"), (12, "- It sorts sparse inputs quickly"), (12, "- It needs few comparators")]
 CONTENTS = [(14, "Table of Contents"), (10, TITLE), (10, "Ada Example"), (10, OTHER)]
 
 
@@ -32,6 +34,23 @@ ACCEPTED = {
     "has a supplement": paper(TITLE, above=[(8, "Supplementary material is available online")]),
     "typewritten": pdf([(10, TITLE), (10, "Ada Example"), *PROSE], PROSE),
     "one page": paper(TITLE, pages=1),
+    "one page, run-in heading": pdf([(17, TITLE), (11, "Ada Example"), (10, f"1. Introduction. {PROSE[0][1]}")]),
+    "one-page note": pdf([(17, TITLE), (11, "Ada Example"), *PROSE[:3], (12, "References"), (10, "B. Sample.")]),
+    "small title under headers": pdf(
+        [(8, "Sample Letters"), (8, "Volume 3"), (8, "Page 1"), (11, TITLE), (10, "Ada Example"), *PROSE], PROSE
+    ),
+    "cover sheet that names the proceedings": pdf(
+        [(20, "Sample Research Portal"), (10, "Published in: Proceedings of the Sample Workshop")],
+        first_page(TITLE, "Ada Example"),
+    ),
+    "long cover sheet": pdf([(24, "Sample Town Open Research Portal"), *TERMS], first_page(TITLE, "Ada Example")),
+    "points to a supplement": pdf(
+        [(17, TITLE), (11, "Ada Example"), (9, "Supporting Information"), *first_page(TITLE, "")[2:]], PROSE
+    ),
+    "nickname": paper(TITLE, "Adie Example"),
+    "surname first": paper(TITLE, "Example Ada"),
+    "title page with a blank back": pdf([(17, TITLE), (11, "Ada Example, Sample University, May 2020")], [], PROSE),
+    "long thesis": pdf([(17, TITLE), (11, "Ada Example")], *[first_page(OTHER, "Ada Example")] * 45),
 }
 REJECTED = {
     "another paper": (paper(OTHER), "other_title"),
@@ -85,6 +104,57 @@ REJECTED = {
         ),
         "whole_volume",
     ),
+    "upright slides": (pdf([(18, TITLE), (12, "Ada Example")], BULLETS, BULLETS), "slides"),
+    "named slides": (paper(f"{TITLE} (Slides)"), "slides"),
+    "named poster": (paper(f"{TITLE} (Poster)"), "poster"),
+    "cover sheet on a scan": (pdf([(17, TITLE), (11, "Ada Example"), *TERMS], []), "no_text_layer"),
+    "cover sheet on another paper": (
+        pdf([(17, TITLE), (11, "Ada Example"), *TERMS], first_page(OTHER, "Bo Sample")),
+        "other_title",
+    ),
+    "offered for sale": (
+        pdf(first_page(TITLE, "Ada Example")[:4], [(10, "To go on reading, purchase access from the publisher.")]),
+        "preview",
+    ),
+    "reference at the head of a page": (
+        pdf([(17, "Lichens"), (11, "Ada Example"), PROSE[0]], [(10, f"{TITLE}. Sample Letters 3, 2019."), *PROSE]),
+        "only_mentioned",
+    ),
+    "section of a review": (
+        pdf([*first_page("A Review of Sorting", "Ada Example")[:4], (13, TITLE), *PROSE[:3]], PROSE),
+        "only_mentioned",
+    ),
+    "reading list": (
+        pdf(
+            [(16, "Readings")]
+            + [
+                line
+                for title in (OTHER, TITLE, "Tidal Heating of Icy Moons")
+                for line in ((12, title), (9, "Ada Example, 2019"))
+            ],
+            PROSE,
+        ),
+        "only_mentioned",
+    ),
+    "volume's cover": (
+        pdf(
+            [
+                (24, "Proceedings of the Sample Workshop"),
+                (13, TITLE),
+                (9, "Ada Example"),
+                (13, OTHER),
+                (9, "Bo Sample"),
+                (13, "Tidal Heating of Icy Moons"),
+            ],
+            PROSE,
+        ),
+        "whole_volume",
+    ),
+    "whole issue": (paper(TITLE, above=[(20, "Sample Letters 3: Complete Issue")]), "whole_volume"),
+    "volume without a cover": (
+        pdf(first_page(TITLE, "Ada Example"), *[*[PROSE] * 7, first_page(OTHER, "Bo Sample")] * 6),
+        "whole_volume",
+    ),
     "scan": (scan(), "no_text_layer"),
     "scan with a stamp": (
         pdf(*[[(8, "This content was downloaded from a sample archive, subject to its terms.")]] * 3),
@@ -105,6 +175,71 @@ def test_anything_else_is_rejected_with_its_cause(case):
 
 
 @pytest.mark.parametrize(
+    "addition",
+    [
+        ": Version 2.0",
+        ": Second Part",
+        "++",
+        ": A Retrospective",
+        ": Ten Years Later",
+        ": A Commentary",
+        ": Author Response",
+        " Working at Scale",
+    ],
+)
+def test_an_addition_to_the_title_may_name_another_work(addition):
+    assert cause(paper(TITLE + addition)) in ("sibling", "notice")
+
+
+@pytest.mark.parametrize(
+    ("label", "expected"),
+    [("2.0", "sibling"), ("Erratum", "notice"), ("Reply", "notice"), ("Supplemental Proofs", "supplement")],
+)
+def test_a_smaller_line_under_the_title_may_name_another_work(label, expected):
+    assert cause(pdf([(17, TITLE), (13, label), (11, "Ada Example"), *PROSE], PROSE)) == expected
+
+
+@pytest.mark.parametrize(
+    ("label", "expected"),
+    [("Additional file 1", "supplement"), ("Peer Review File", "notice"), ("Response to reviewers", "notice")],
+)
+def test_a_line_above_the_title_may_name_another_work(label, expected):
+    assert cause(paper(TITLE, above=[(13, label)])) == expected
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "We thank Ada Example for her comments.",
+        "Supervisor: Ada Example",
+        "Example University",
+        "Otto Example",
+        "The method that we improve here goes back to A. Example, whose networks need more comparators.",
+    ],
+)
+def test_a_name_that_is_not_a_signature_proves_nothing(line):
+    assert cause(pdf([(17, TITLE), (11, "Bo Sample"), (10, line), *PROSE], PROSE)) == "other_authors"
+
+
+def test_a_typewritten_title_is_told_from_the_name_under_it():
+    page = [(10, f"{TITLE:<110} Ada Example {'':<110} Sample University"), *PROSE]
+    assert cause(pdf(page, PROSE), Citation(title=TITLE)) is None
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["Sample Letters on Sorting and Searching 12 (2020) 1-9, https://doi.org/10.1000/right.123"],
+        ["doi:10.1371/sample.0000012"],
+        ["doi:10.1000/journal", "An earlier version of this paper appeared at a workshop, as 10.1000/right.12"],
+    ],
+)
+def test_the_documents_own_doi_is_told_from_those_that_resemble_or_accompany_it(lines):
+    data = paper(TITLE, above=[(20, "S"), (20, "L"), *[(8, line) for line in lines]])
+    assert cause(data, Citation(title=TITLE, doi="10.1000/right.12")) == "other_doi"
+
+
+@pytest.mark.parametrize(
     ("printed", "expected"),
     [("10.1000/right", None), ("10.1000/other", "other_doi"), ("10.1101/2020.01.01.123456", None)],
 )
@@ -117,6 +252,7 @@ def test_a_journals_doi_must_be_the_cited_one_and_a_preprints_need_not(printed, 
     ("cited", "pages", "expected"),
     [
         ("101-130", 2, "preview"),
+        ("1-12", 4, "preview"),
         ("101-30", 12, None),
         ("7-9", 2, None),
         ("e1021", 2, None),
@@ -140,4 +276,6 @@ def test_without_a_title_the_identifier_or_the_cited_address_decides():
     assert cause(stamped, Citation(doi="10.1000/other")) == "other_doi"
     assert cause(paper(TITLE), Citation(doi="10.1000/right")) == "nothing_to_compare"
     assert cause(paper(TITLE), Citation(), at_cited_address=True) is None
+    cv = pdf([(18, "Ada Example"), (12, "Curriculum Vitae"), *PROSE], PROSE)
+    assert cause(cv, Citation(), at_cited_address=True) == "nothing_to_compare"
     assert cause(slides(TITLE), Citation(), at_cited_address=True) == "slides"

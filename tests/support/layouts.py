@@ -7,6 +7,17 @@ LAYOUTS = {
     "link after": ("<ul>{}</ul>", "<li>A. Example. <b>{title}</b>. Sample Letters, 2020. {link}</li>", PDF),
     "link before": ("<ul>{}</ul>", "<li>{link} {title}. Sample Letters, 2020.</li>", PDF),
     "link on the line before": ("{}", "<div>{link}</div><h4>{title}</h4>", PDF),
+    "link before, in a span": ("{}", "<p><span class=l>{link}</span> <span class=t>{title}</span>, 2020</p>", PDF),
+    "link before, in one paragraph": ("<p>{}</p>", "<span>{link}</span> {title}. Sample Letters, 2020.<br>", PDF),
+    "two definitions": ("<dl>{}</dl>", "<dt>{title}<dd>Ada Example and Bo Sample<dd>{link}", PDF),
+    "venue with a companion's word": (
+        "<ul>{}</ul>",
+        "<li>{title}. {link}, 2020",
+        '<a href="{url}">Data Mining and Sample Discovery</a>',
+    ),
+    "magazine as link": ("<ul>{}</ul>", "<li>{title}. {link}, 2020", '<a href="{url}">IEEE Software</a>'),
+    "viewer": ("<ul>{}</ul>", "<li>{title} {link}", '<a class="media-link" href="{url}">Preview PDF</a>'),
+    "labels after the links": ("<ul>{}</ul>", '<li>{title} <a href="s.pdf">pdf</a> (slides) {link}', PDF + " (paper)"),
     "next cell": (
         "<table>{}</table>",
         "<tr><td>{title}</td><td>Ada Example and Bo Sample</td><td>{link}</td></tr>",
