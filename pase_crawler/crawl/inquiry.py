@@ -1,5 +1,6 @@
 """One citation's questions to the sources, and what it learns from their answers."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -9,7 +10,7 @@ from pase_crawler.crawl.frontier import CITATION, Origin, Visit
 from pase_crawler.crawl.job import Options
 from pase_crawler.crawl.seeds import MAX_HITS, hit_visit, seed_visits
 from pase_crawler.crawl.services import NoNetworkError, Service
-from pase_crawler.identifiers import doi_url, find_pmcid
+from pase_crawler.identifiers import doi_url, find_pmcid, is_archive_doi
 from pase_crawler.leads import CERTAIN, LIKELY, Lead
 from pase_crawler.similarity import has_surname, same_surname, same_title, same_work_title
 from pase_crawler.sources import Clues, Hit, Query, SourceError, Stage, Work
@@ -17,6 +18,9 @@ from pase_crawler.urls import names_document, web_url
 
 MAX_DEAD_LINKS = 3
 _MAX_YEARS_APART = 3
+_SHORT_WAIT = 3
+_HANDICAPS = {Stage.IDENTIFIER: 0, Stage.TITLE: 2, Stage.ARCHIVE: 3, Stage.WEB: 4, Stage.RATIONED: 60}
+"""The seconds of waiting that a later stage must save to go first. One that costs money never does."""
 
 
 class Inquiry:
@@ -25,8 +29,11 @@ class Inquiry:
         self.given = citation
         self.citation = citation
         """What a copy is checked against: the user's words, completed only from the record of the user's identifier."""
-        self.clues = Clues(citation, pmcid=next(filter(None, map(find_pmcid, citation.urls)), None))
+        pmcid = next(filter(None, map(find_pmcid, citation.urls)), None)
+        self.clues = Clues(citation, pmcid, is_doi_cited=bool(citation.doi))
         """What the sources are asked. It also holds what a record with the same title says, which could be wrong."""
+        self._own_dois = {citation.doi}
+        """The cited DOI, and those of the records that it has been merged into."""
         self._asked: set[Query] = set()
         self._has_tried_publisher = False
         self._dead: dict[str, Visit] = {}
@@ -61,11 +68,12 @@ class Inquiry:
 
     async def ask_next(self, last_stage: Stage) -> list[Visit] | None:
         """Ask the cheapest question that is still open. Returns None when there is none."""
-        service, query = min(self._open_queries(), key=lambda pair: pair[1].stage, default=(None, None))
+        allowed = (pair for pair in self._open_queries() if pair[1].stage <= last_stage)
+        service, query = min(allowed, key=lambda pair: _cost(*pair), default=(None, None))
         # The indexes know where the open copies are, so the publisher's page comes after them.
         if (query is None or query.stage > Stage.IDENTIFIER) and (publisher := self._publisher_page()):
             return [publisher]
-        if service is None or query is None or query.stage > last_stage:
+        if service is None or query is None:
             return None
         self._asked.add(query)
         try:
@@ -102,6 +110,8 @@ class Inquiry:
             yield hit_visit(replace(answer, url=url), origin, query, self.clues.citation, self._options)
 
     def _use_record(self, work: Work, origin: Origin, query: Query) -> Iterator[Visit]:
+        if query.stage is Stage.IDENTIFIER and query.text == self.given.doi:
+            self._own_dois.add(work.citation.doi)
         if not self._is_same_work(work.citation, query):
             return
         if query.stage is Stage.IDENTIFIER and (self.given.doi or self.given.arxiv_id or not self.citation.title):
@@ -117,6 +127,8 @@ class Inquiry:
 
     def _is_same_work(self, record: Citation, query: Query) -> bool:
         mine = self.citation
+        if self._is_other_doi(record.doi):
+            return False
         if not mine.title or not record.title:
             return query.stage is Stage.IDENTIFIER
         if not same_work_title(mine.title, record.title):
@@ -124,6 +136,18 @@ class Inquiry:
         if mine.authors and record.authors:
             return any(same_surname(one.family, other.family) for one in mine.authors for other in record.authors)
         return not (mine.year and record.year) or abs(mine.year - record.year) <= _MAX_YEARS_APART
+
+    def _is_other_doi(self, doi: str | None) -> bool:
+        """Only the user's DOI rules a record out. A preprint's and a journal's can name one work."""
+        cited = self.given.doi
+        return bool(
+            cited and doi and doi not in self._own_dois and not is_archive_doi(doi) and not is_archive_doi(cited)
+        )
+
+
+def _cost(service: Service, query: Query) -> float:
+    """The stages keep their order until a queue forms at a slow source."""
+    return max(service.wait_for(query), _SHORT_WAIT) + _HANDICAPS.get(query.stage, math.inf)
 
 
 def _completed(known: Citation, other: Citation) -> Citation:

@@ -47,11 +47,27 @@ class Service:
         self._resume_at = 0.0
         self._answers: LRUCache[Query, list[Work | Hit]] = LRUCache(2000)
         self._under_way = Once[list[Work | Hit]]()
+        self._pending: set[Query] = set()
+
+    def wait_for(self, query: Query) -> float:
+        """About how many seconds the query would wait for its turn."""
+        if query in self._answers or query.stage in self._stopped:
+            return 0
+        pause = max(self._resume_at - monotonic(), self._transport.pace.seconds_until_turn(self._slot))
+        return pause + len(self._pending) * self._delay
+
+    @property
+    def _delay(self) -> float:
+        return 1 / self.source.rate if self.source.rate else 0
 
     async def ask(self, query: Query) -> list[Work | Hit]:
         """Raises `SourceError` if the question stays unanswered."""
         if query not in self._answers:
-            self._answers[query] = await self._under_way.run(query, partial(self._ask_in_turn, query))
+            self._pending.add(query)
+            try:
+                self._answers[query] = await self._under_way.run(query, partial(self._ask_in_turn, query))
+            finally:
+                self._pending.discard(query)
         return self._answers[query]
 
     async def _ask_in_turn(self, query: Query) -> list[Work | Hit]:
@@ -80,7 +96,7 @@ class Service:
 
     async def _answers_to(self, query: Query, follow_ups: int) -> list[Work | Hit]:
         response = await self._reply_to(query)
-        if response.status in self.source.empty_statuses:
+        if self.source.is_empty(response, query):
             return []
         answers: list[Work | Hit] = []
         for answer in await in_background(self._parse, response, query):
@@ -103,11 +119,13 @@ class Service:
         for attempt in range(1, ATTEMPTS + 1):
             response = await self._send(query)
             self.source.check(response)
-            if response.status in self.source.parsed_statuses + self.source.empty_statuses:
+            if response.status in self.source.parsed_statuses or self.source.is_empty(response, query):
                 return response
             is_too_fast, pause = response.status in self.source.slow_down_statuses, _retry_after(response)
             if not is_too_fast and (response.status < 500 or attempt > 1):
                 break
+            if is_too_fast and pause is None:
+                pause = self.source.slow_down_seconds
             if (pause or 0) > LONGEST_PAUSE or attempt == ATTEMPTS:
                 raise _QuotaSpentError(f"its rate limit or quota is spent; {self.source.quota_remedy()}")
             self._resume_at = monotonic() + (attempt if pause is None else pause)
@@ -120,9 +138,7 @@ class Service:
             if query.stage in self._stopped:
                 raise SourceError(self._stopped[query.stage])
             # Set each time, because a source may slow down on what its replies' headers say.
-            self._transport.pace.set(
-                self._slot, 1 / self.source.rate if self.source.rate else 0, self.source.concurrency
-            )
+            self._transport.pace.set(self._slot, self._delay, self.source.concurrency)
             reply = await self._transport.send(self._request(url, query))
             if isinstance(reply, Problem):
                 raise (NoNetworkError if reply.cause is Cause.OFFLINE else SourceError)(reply.detail)

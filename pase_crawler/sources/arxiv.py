@@ -5,7 +5,7 @@ from urllib.parse import urlencode
 
 from scrapy.http import TextResponse
 
-from pase_crawler.sources.base import Clues, Query, Source, Stage, Work
+from pase_crawler.sources.base import Clues, Query, Source, SourceError, Stage, Work
 from pase_crawler.sources.fields import arxiv_location, plain, record, xml_root
 
 _API = "https://export.arxiv.org/api/query"
@@ -14,6 +14,7 @@ _API = "https://export.arxiv.org/api/query"
 class Arxiv(Source):
     name = "arxiv"
     rate = 1 / 3
+    empty_statuses = ()
 
     def headers(self) -> dict[str, str]:
         return {"Accept": "application/atom+xml, */*"}
@@ -34,6 +35,7 @@ class Arxiv(Source):
                 year=entry.findtext("{*}published"),
                 arxiv_id=entry.findtext("{*}id"),
             )
-            # An error comes as an entry without an id of arXiv's.
+            if "/api/errors" in entry.findtext("{*}id", "") or (citation.title == "Error" and not citation.arxiv_id):
+                raise SourceError("it answered with an error")
             if citation.arxiv_id:
                 yield Work(citation, tuple(arxiv_location(citation.arxiv_id)))

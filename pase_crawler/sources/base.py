@@ -38,6 +38,13 @@ class Clues:
     citation: Citation
     pmcid: str | None = None
     dead_links: tuple[str, ...] = ()
+    is_doi_cited: bool = True
+    """False if the DOI, once there is one, comes from a record with the same title, which may be a reprint's."""
+
+    @property
+    def has_sure_doi(self) -> bool:
+        """Whether a look-up by DOI makes a search of the same index by title needless."""
+        return bool(self.citation.doi) and self.is_doi_cited
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +69,9 @@ class Work:
     leads: tuple[Lead, ...] = ()
     pmcid: str | None = None
 
+    def __post_init__(self) -> None:
+        _require_text(self.pmcid or "", *(lead.url for lead in self.leads))
+
 
 @dataclass(frozen=True, slots=True)
 class Hit:
@@ -72,6 +82,15 @@ class Hit:
     snippet: str = ""
     copy_of: str | None = None
     """The dead link that this address stands in for."""
+
+    def __post_init__(self) -> None:
+        _require_text(self.url, self.title, self.snippet)
+
+
+def _require_text(*values: object) -> None:
+    """A reply's odd value must fail while it is parsed, and not later in some citation's search."""
+    if not all(isinstance(value, str) for value in values):
+        raise TypeError("a field is not text")
 
 
 class SourceError(Exception):
@@ -98,8 +117,10 @@ class Source(ABC):
     """How many queries in a row may fail before the source is given up."""
     parsed_statuses: tuple[int, ...] = (200,)
     empty_statuses: tuple[int, ...] = (404,)
-    """These say that the service knows nothing of the work."""
+    """To a look-up by identifier, these say that the service knows nothing of the work."""
     slow_down_statuses: tuple[int, ...] = (429,)
+    slow_down_seconds: float | None = None
+    """How long to wait when told to slow down without a `Retry-After`, if the service's documents say."""
 
     def __init__(self, settings: BaseSettings) -> None:
         self.email = text(settings, "PASE_EMAIL")
@@ -125,8 +146,13 @@ class Source(ABC):
     def check(self, response: TextResponse) -> None:
         """Raise for a reply that says more than its status does. This sees every reply first."""
         if response.status in (401, 403):
-            remedy = f"check {self.key_setting}" if self.key else "try again later"
-            raise SourceUnusableError(f"it refused access (HTTP {response.status}); {remedy}")
+            refusal = f"it refused access (HTTP {response.status})"
+            # With no key to be wrong, a firewall may have disliked just this query.
+            raise SourceUnusableError(f"{refusal}; check {self.key_setting}") if self.key else SourceError(refusal)
+
+    def is_empty(self, response: TextResponse, query: Query) -> bool:
+        """Whether an error status means "no such work". From a search, a 404 means that the endpoint is gone."""
+        return query.stage is Stage.IDENTIFIER and response.status in self.empty_statuses
 
     def quota_remedy(self) -> str:
         if self.key_setting and not self.key:

@@ -6,6 +6,7 @@ from urllib.parse import urlencode
 from scrapy.http import TextResponse
 
 from pase_crawler.sources.base import Clues, Hit, Query, Source, SourceUnusableError, Stage
+from pase_crawler.sources.fields import json_reply, read_each
 from pase_crawler.sources.web_search import web_queries
 
 _SEARCH = "https://api.search.brave.com/res/v1/web/search"
@@ -36,6 +37,6 @@ class Brave(Source):
         if per_second.isdigit() and int(per_second):
             self.rate = min(self.rate, int(per_second))
 
-    def parse(self, response: TextResponse, query: Query) -> Iterator[Hit]:
-        for result in response.json().get("web", {}).get("results", ()):
-            yield Hit(result["url"], result.get("title") or "", result.get("description") or "")
+    def parse(self, response: TextResponse, query: Query) -> list[Hit]:
+        results = json_reply(response, "web", "query", "type").get("web", {}).get("results", ())
+        return read_each(results, lambda one: Hit(one["url"], one.get("title") or "", one.get("description") or ""))

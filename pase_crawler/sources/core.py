@@ -1,12 +1,13 @@
 """CORE, which gathers the holdings of repositories."""
 
 from collections.abc import Iterator
+from typing import Any
 from urllib.parse import urlencode
 
 from scrapy.http import TextResponse
 
 from pase_crawler.sources.base import Clues, Query, Source, Stage, Work
-from pase_crawler.sources.fields import open_location, plain, quoted, record
+from pase_crawler.sources.fields import open_location, plain, quoted, read_each, record
 from pase_crawler.urls import names_document
 
 _SEARCH = "https://api.core.ac.uk/v3/search/works/"
@@ -33,12 +34,13 @@ class Core(Source):
                 Stage.RATIONED, f"{_SEARCH}?{urlencode({'q': ' OR '.join(terms), 'limit': 5})}", title or doi or ""
             )
 
-    def parse(self, response: TextResponse, query: Query) -> Iterator[Work]:
-        for item in response.json()["results"]:
-            # CORE's own download address is behind a bot check, so the repository's comes first.
-            urls = item.get("sourceFulltextUrls") or filter(None, [item.get("downloadUrl")])
-            leads = [lead for url in urls for lead in open_location(url if names_document(url) else None, url)]
-            authors = (author.get("name") for author in item.get("authors") or ())
-            yield Work(
-                record(item.get("title"), authors, year=item.get("yearPublished"), doi=item.get("doi")), tuple(leads)
-            )
+    def parse(self, response: TextResponse, query: Query) -> list[Work]:
+        return read_each(response.json()["results"], _work)
+
+
+def _work(item: dict[str, Any]) -> Work:
+    # CORE's own download address is behind a bot check, so the repository's comes first.
+    urls = item.get("sourceFulltextUrls") or filter(None, [item.get("downloadUrl")])
+    leads = [lead for url in urls for lead in open_location(url if names_document(url) else None, url)]
+    authors = (author.get("name") for author in item.get("authors") or ())
+    return Work(record(item.get("title"), authors, year=item.get("yearPublished"), doi=item.get("doi")), tuple(leads))

@@ -10,7 +10,7 @@ from pase_crawler.citations.model import Name
 from pase_crawler.identifiers import doi_url
 from pase_crawler.leads import Lead
 from pase_crawler.sources.base import Clues, Query, Source, Stage, Work
-from pase_crawler.sources.fields import OPEN_PAGE, plain, record
+from pase_crawler.sources.fields import OPEN_PAGE, plain, read_each, record
 
 _WORKS = "https://api.crossref.org/works"
 # These share a title with the paper that they belong to.
@@ -43,10 +43,12 @@ class Crossref(Source):
     def parse(self, response: TextResponse, query: Query) -> Iterator[Work]:
         message = response.json()["message"]
         items = [message] if query.stage is Stage.IDENTIFIER else message["items"]
-        return (_work(item) for item in items if item.get("type") not in _NOT_WORKS)
+        return filter(None, read_each(items, _work))
 
 
-def _work(item: dict[str, Any]) -> Work:
+def _work(item: dict[str, Any]) -> Work | None:
+    if item.get("type") in _NOT_WORKS:
+        return None
     title = ": ".join(filter(None, [*(item.get("title") or ())[:1], *(item.get("subtitle") or ())[:1]]))
     authors = [Name(author.get("given") or "", author.get("family") or "") for author in item.get("author") or ()]
     date = ((item.get("issued") or {}).get("date-parts") or [[]])[0]

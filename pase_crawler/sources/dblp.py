@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
+from typing import Any
 from urllib.parse import urlencode
 
 from scrapy.http import TextResponse
@@ -12,7 +14,7 @@ from pase_crawler.leads import LIKELY, PROMISING, Lead
 from pase_crawler.matching.site_rules import is_profile
 from pase_crawler.similarity import COMMON_WORDS, has_full_name
 from pase_crawler.sources.base import Clues, Hit, Query, Source, Stage, Work
-from pase_crawler.sources.fields import plain, record
+from pase_crawler.sources.fields import plain, read_each, record
 
 _ENDPOINT = "https://sparql.dblp.org/sparql"
 _PREFIXES = (
@@ -57,7 +59,7 @@ class Dblp(Source):
 
     def parse(self, response: TextResponse, query: Query) -> Iterator[Work | Hit]:
         bindings = response.json()["results"]["bindings"]
-        rows = [{name: cell["value"] for name, cell in binding.items()} for binding in bindings]
+        rows = read_each(bindings, partial(_row, needed=("pub", "title") if query.stage is Stage.TITLE else ("name",)))
         return _works(rows) if query.stage is Stage.TITLE else _home_pages(rows, Name.parse(query.text))
 
 
@@ -65,6 +67,10 @@ def _query(stage: Stage, template: str, words: str, text: str) -> Query:
     wanted = " ".join(word for word in words.split() if len(word) > 1 and word not in COMMON_WORDS) or words
     sparql = " ".join(f"{_PREFIXES} {template % wanted}".split())
     return Query(stage, f"{_ENDPOINT}?{urlencode({'query': sparql})}", text)
+
+
+def _row(binding: dict[str, Any], needed: tuple[str, ...]) -> _Row:
+    return {name: str(binding[name]["value"]) for name in (*needed, *binding)}
 
 
 def _works(rows: list[_Row]) -> Iterator[Work]:

@@ -1,15 +1,16 @@
 """Europe PMC finds an article's PMC id, and PMC's open bucket holds its PDF. Neither website admits programs."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 from urllib.parse import urlencode
 
 from scrapy.http import TextResponse
 
 from pase_crawler.citations.model import Name
-from pase_crawler.sources.base import Clues, Query, Source, Stage, Work
-from pase_crawler.sources.fields import open_location, plain, quoted, record, xml_root
+from pase_crawler.sources.base import Clues, Query, Source, SourceError, Stage, Work
+from pase_crawler.sources.fields import open_location, plain, quoted, read_each, record, xml_root
+from pase_crawler.urls import file_name
 
 _SEARCH = "https://www.ebi.ac.uk/europepmc/webservices/rest/search"
 _BUCKET = "https://pmc-oa-opendata.s3.amazonaws.com"
@@ -18,21 +19,26 @@ _BUCKET = "https://pmc-oa-opendata.s3.amazonaws.com"
 class EuropePmc(Source):
     name = "europepmc"
     rate = 2
+    parsed_statuses = (200, 404)
+    empty_statuses = ()
 
     def queries(self, clues: Clues) -> Iterator[Query]:
         doi, title = clues.citation.doi, plain(clues.citation.title)
         if clues.pmcid:
             yield Query(Stage.IDENTIFIER, f"{_BUCKET}/?list-type=2&prefix={clues.pmcid}.", clues.pmcid)
-        elif doi:
+            return
+        if doi:
             yield _search(Stage.IDENTIFIER, f"DOI:{quoted(doi)}", doi)
-        elif title:
+        if title and not clues.has_sure_doi:
             yield _search(Stage.TITLE, f'TITLE:"{title}"', title)
 
-    def parse(self, response: TextResponse, query: Query) -> Iterator[Work | Query]:
-        if query.url.startswith(_SEARCH):
-            return map(_search_result, response.json()["resultList"]["result"])
+    def parse(self, response: TextResponse, query: Query) -> Iterable[Work | Query]:
         if query.url.startswith(f"{_BUCKET}/metadata/"):
-            return iter([_bucket_record(response.json())])
+            return [_bucket_record(response, file_name(query.url).removesuffix(".json"))]
+        if response.status == 404:
+            raise SourceError("it answered HTTP 404")
+        if query.url.startswith(_SEARCH):
+            return read_each(response.json()["resultList"]["result"], _search_result)
         return _latest_version(response, query)
 
 
@@ -69,11 +75,14 @@ def _latest_version(response: TextResponse, query: Query) -> Iterator[Query]:
         yield Query(query.stage, f"{_BUCKET}/metadata/{latest}.json", query.text)
 
 
-def _bucket_record(item: dict[str, Any]) -> Work:
-    name = f"{item['pmcid']}.{item['version']}"
-    pdf = f"{_BUCKET}/{name}/{name}.pdf" if item.get("pdf_url") else None
+def _bucket_record(response: TextResponse, name: str) -> Work:
+    pdf = f"{_BUCKET}/{name}/{name}.pdf"
+    if response.status == 404:
+        # The listing has named the file. Only its version and licence stay unknown.
+        return Work(record(None), tuple(open_location(pdf, None)))
+    item = response.json()
     version = "accepted" if item.get("is_manuscript") else "published"
     return Work(
         record(item.get("title"), doi=item.get("doi")),
-        tuple(open_location(pdf, None, version, item.get("license_code"))),
+        tuple(open_location(item.get("pdf_url") and pdf, None, version, item.get("license_code"))),
     )

@@ -2,7 +2,8 @@
 
 import html
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, TypeVar
 
 from lxml import etree
 from scrapy.http import TextResponse
@@ -10,6 +11,7 @@ from scrapy.http import TextResponse
 from pase_crawler.citations.model import Citation, Name
 from pase_crawler.identifiers import parse_arxiv_id, parse_doi
 from pase_crawler.leads import LIKELY, Lead
+from pase_crawler.sources.base import SourceError
 
 OPEN_FILE = LIKELY + 17
 OPEN_PAGE = LIKELY + 7
@@ -18,6 +20,7 @@ _VERSIONS = {"publishedVersion": "published", "acceptedVersion": "accepted", "su
 _LATEX_STYLE = re.compile(
     r"\\(?:math|text)[a-z]+|\\(?:emph|rm|bf|it|cal|sc|em|mbox|operatorname)\b|\\[^A-Za-z&%]|[${}\\]"
 )
+_Answer = TypeVar("_Answer")
 
 
 def plain(text: str) -> str:
@@ -66,6 +69,27 @@ def open_location(
 
 def arxiv_location(arxiv_id: str | None) -> Iterator[Lead]:
     return open_location(arxiv_id and f"https://arxiv.org/pdf/{arxiv_id}", None, "submitted")
+
+
+def json_reply(response: TextResponse, *signs: str) -> Any:
+    """For a service whose empty reply has no list. A true answer has one of the keys in `signs`, and an error none."""
+    reply = response.json()
+    if reply.get("error") or not any(key in reply for key in signs):
+        raise SourceError("it answered with an error")
+    return reply
+
+
+def read_each(items: Iterable[Any], read: Callable[[Any], _Answer]) -> list[_Answer]:
+    """A malformed item costs only itself. If no item can be read, the reply is malformed."""
+    answers, failure = [], None
+    for item in items:
+        try:
+            answers.append(read(item))
+        except (AttributeError, LookupError, TypeError, ValueError) as error:
+            failure = error
+    if failure and not answers:
+        raise failure
+    return answers
 
 
 def xml_root(response: TextResponse, expected: str) -> etree._Element:

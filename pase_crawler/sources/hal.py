@@ -1,12 +1,14 @@
 """HAL, France's open archive."""
 
 from collections.abc import Iterator
+from itertools import chain
+from typing import Any
 from urllib.parse import urlencode
 
 from scrapy.http import TextResponse
 
 from pase_crawler.sources.base import Clues, Query, Source, Stage, Work
-from pase_crawler.sources.fields import open_location, plain, quoted, record
+from pase_crawler.sources.fields import open_location, plain, quoted, read_each, record
 
 _SEARCH = "https://api.archives-ouvertes.fr/search/"
 _FIELDS = "halId_s,title_s,authFullName_s,doiId_s,publicationDateY_i,uri_s,fileMain_s,licence_s"
@@ -14,6 +16,8 @@ _FIELDS = "halId_s,title_s,authFullName_s,doiId_s,publicationDateY_i,uri_s,fileM
 
 class Hal(Source):
     name = "hal"
+    # A DOI is searched for like a title, so an unknown one gives an empty list.
+    empty_statuses = ()
 
     def queries(self, clues: Clues) -> Iterator[Query]:
         doi, title = clues.citation.doi, plain(clues.citation.title)
@@ -24,13 +28,15 @@ class Hal(Source):
             yield _search(Stage.TITLE, f'title_t:"{title}"', title)
 
     def parse(self, response: TextResponse, query: Query) -> Iterator[Work]:
-        for item in response.json()["response"]["docs"]:
-            pdf = item.get("fileMain_s")
-            leads = tuple(open_location(pdf, pdf and item.get("uri_s"), licence=item.get("licence_s")))
-            # A record may have its title in several languages.
-            for title in item["title_s"]:
-                authors = item.get("authFullName_s", ())
-                yield Work(record(title, authors, year=item.get("publicationDateY_i"), doi=item.get("doiId_s")), leads)
+        return chain.from_iterable(read_each(response.json()["response"]["docs"], _works))
+
+
+def _works(item: dict[str, Any]) -> list[Work]:
+    """A record may have its title in several languages."""
+    pdf, authors = item.get("fileMain_s"), item.get("authFullName_s", ())
+    leads = tuple(open_location(pdf, pdf and item.get("uri_s"), licence=item.get("licence_s")))
+    year, doi = item.get("publicationDateY_i"), item.get("doiId_s")
+    return [Work(record(title, authors, year=year, doi=doi), leads) for title in item["title_s"]]
 
 
 def _search(stage: Stage, expression: str, text: str) -> Query:

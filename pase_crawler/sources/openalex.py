@@ -8,7 +8,7 @@ from scrapy.http import TextResponse
 
 from pase_crawler.identifiers import find_pmcid
 from pase_crawler.sources.base import Clues, Query, Source, Stage, Work
-from pase_crawler.sources.fields import open_location, plain, record
+from pase_crawler.sources.fields import open_location, plain, read_each, record
 
 _WORKS = "https://api.openalex.org/works"
 _FIELDS = "doi,title,publication_year,authorships,biblio,ids,locations"
@@ -30,13 +30,13 @@ class OpenAlex(Source):
         doi, title = clues.citation.doi, plain(clues.citation.title)
         if doi:
             yield Query(Stage.IDENTIFIER, f"{_WORKS}/doi:{quote(doi)}?select={_FIELDS}", doi)
-        elif title:
+        if title and not clues.has_sure_doi:
             parameters = {"filter": f"title.search:{title}", "per_page": 5, "select": _FIELDS}
             yield Query(Stage.RATIONED, f"{_WORKS}?{urlencode(parameters)}", title)
 
-    def parse(self, response: TextResponse, query: Query) -> Iterator[Work]:
+    def parse(self, response: TextResponse, query: Query) -> list[Work]:
         reply = response.json()
-        return map(_work, [reply] if query.stage is Stage.IDENTIFIER else reply["results"])
+        return read_each([reply] if query.stage is Stage.IDENTIFIER else reply["results"], _work)
 
 
 def _work(item: dict[str, Any]) -> Work:

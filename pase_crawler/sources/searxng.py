@@ -10,6 +10,7 @@ from w3lib.http import basic_auth_header
 from pase_crawler.configuration import text
 from pase_crawler.errors import InputError
 from pase_crawler.sources.base import Clues, Hit, Query, Source, SourceError, SourceUnusableError, Stage
+from pase_crawler.sources.fields import read_each
 from pase_crawler.sources.web_search import web_queries
 from pase_crawler.urls import web_url
 
@@ -53,9 +54,10 @@ class SearXNG(Source):
     def quota_remedy(self) -> str:
         return "switch off server.limiter in the instance's settings.yml, or lower PASE_SEARXNG_RATE"
 
-    def parse(self, response: TextResponse, query: Query) -> Iterator[Hit]:
+    def parse(self, response: TextResponse, query: Query) -> list[Hit]:
         reply = response.json()
         if not reply["results"] and reply.get("unresponsive_engines"):
             raise SourceError("the engines behind the instance are blocked")
-        for result in reply["results"]:
-            yield Hit(result.get("url") or "", result.get("title") or "", result.get("content") or "")
+        return read_each(
+            reply["results"], lambda one: Hit(one["url"], one.get("title") or "", one.get("content") or "")
+        )

@@ -7,7 +7,7 @@ from urllib.parse import quote, urlencode
 from scrapy.http import TextResponse
 
 from pase_crawler.sources.base import Clues, Query, Source, Stage, Work
-from pase_crawler.sources.fields import arxiv_location, open_location, plain, record
+from pase_crawler.sources.fields import arxiv_location, json_reply, open_location, plain, read_each, record
 from pase_crawler.urls import names_document
 
 _PAPER = "https://api.semanticscholar.org/graph/v1/paper"
@@ -27,12 +27,15 @@ class SemanticScholar(Source):
         doi, title = clues.citation.doi, plain(clues.citation.title)
         if doi:
             yield Query(Stage.IDENTIFIER, f"{_PAPER}/DOI:{quote(doi)}?fields={_FIELDS}", doi)
-        elif title:
+        if title and not clues.has_sure_doi:
             yield Query(Stage.TITLE, f"{_PAPER}/search/match?{urlencode({'query': title, 'fields': _FIELDS})}", title)
 
-    def parse(self, response: TextResponse, query: Query) -> Iterator[Work]:
-        reply = response.json()
-        return map(_work, [reply] if query.stage is Stage.IDENTIFIER else reply.get("data", ()))
+    def is_empty(self, response: TextResponse, query: Query) -> bool:
+        return super().is_empty(response, query) or (response.status == 404 and "match not found" in response.text)
+
+    def parse(self, response: TextResponse, query: Query) -> list[Work]:
+        reply = json_reply(response, "title", "data", "total")
+        return read_each([reply] if query.stage is Stage.IDENTIFIER else reply.get("data", ()), _work)
 
 
 def _work(item: dict[str, Any]) -> Work:

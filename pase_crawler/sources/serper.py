@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from scrapy.http import TextResponse
 
 from pase_crawler.sources.base import Clues, Hit, Query, Source, SourceError, SourceUnusableError, Stage
+from pase_crawler.sources.fields import json_reply, read_each
 from pase_crawler.sources.web_search import web_queries
 
 
@@ -30,8 +31,10 @@ class Serper(Source):
 
     def parse(self, response: TextResponse, query: Query) -> Iterator[Hit | Query]:
         if response.status == 200:
-            for result in response.json().get("organic", ()):
-                yield Hit(result["link"], result.get("title") or "", result.get("snippet") or "")
+            results = json_reply(response, "organic", "searchParameters").get("organic", ())
+            yield from read_each(
+                results, lambda one: Hit(one["link"], one.get("title") or "", one.get("snippet") or "")
+            )
         elif "pattern not allowed" in response.text and query.is_exact:
             # Some free accounts may not use quotes.
             yield _query(query.text.strip('"'), is_exact=False)

@@ -1,12 +1,15 @@
 """Unpaywall: the open locations of a DOI."""
 
 from collections.abc import Iterator
+from itertools import chain
+from typing import Any
 from urllib.parse import quote, urlencode
 
 from scrapy.http import TextResponse
 
+from pase_crawler.leads import Lead
 from pase_crawler.sources.base import Clues, Query, Source, SourceUnusableError, Stage, Work
-from pase_crawler.sources.fields import open_location, record
+from pase_crawler.sources.fields import open_location, read_each, record
 
 
 class Unpaywall(Source):
@@ -31,11 +34,9 @@ class Unpaywall(Source):
     def parse(self, response: TextResponse, query: Query) -> Iterator[Work]:
         item = response.json()
         authors = (author.get("raw_author_name") or author.get("family") for author in item.get("z_authors") or ())
-        leads = [
-            lead
-            for place in item["oa_locations"]
-            for lead in open_location(
-                place.get("url_for_pdf"), place.get("url_for_landing_page"), place.get("version"), place.get("license")
-            )
-        ]
+        leads = chain.from_iterable(read_each(item["oa_locations"], _leads))
         yield Work(record(item.get("title"), authors, year=item.get("year"), doi=item.get("doi")), tuple(leads))
+
+
+def _leads(place: dict[str, Any]) -> Iterator[Lead]:
+    return open_location(*map(place.get, ("url_for_pdf", "url_for_landing_page", "version", "license")))

@@ -16,8 +16,7 @@ _CDX = "https://web.archive.org/cdx/search/cdx"
 class Wayback(Source):
     name = "wayback"
     rate = 30 / 60
-    # 403 says that a site's owner had it taken out of the archive.
-    empty_statuses = (403, 404)
+    slow_down_seconds = 60
 
     def queries(self, clues: Clues) -> Iterator[Query]:
         for url in clues.dead_links:
@@ -26,6 +25,10 @@ class Wayback(Source):
 
     def check(self, response: TextResponse) -> None:
         """There is no key to be wrong."""
+
+    def is_empty(self, response: TextResponse, query: Query) -> bool:
+        """403 says that a site's owner had it taken out of the archive."""
+        return response.status == 403
 
     def parse(self, response: TextResponse, query: Query) -> Iterator[Hit | Query]:
         if query.url.startswith(_CDX):

@@ -8,7 +8,7 @@ from urllib.parse import urlencode
 from scrapy.http import TextResponse
 
 from pase_crawler.sources.base import Clues, Query, Source, Stage, Work
-from pase_crawler.sources.fields import open_location, plain, record
+from pase_crawler.sources.fields import open_location, plain, read_each, record
 
 _RECORDS = "https://zenodo.org/api/records"
 _MAX_FILES = 3
@@ -23,20 +23,20 @@ class Zenodo(Source):
         own_doi, title = re.fullmatch(r"10\.5281/zenodo\.(\d+)", clues.citation.doi or ""), plain(clues.citation.title)
         if own_doi:
             yield Query(Stage.IDENTIFIER, f"{_RECORDS}/{own_doi[1]}", own_doi[0])
-        elif title:
+        if title and not (own_doi and clues.has_sure_doi):
             parameters = {"q": f'title:"{title}"', "size": 5}
             yield Query(Stage.TITLE, f"{_RECORDS}?{urlencode(parameters)}", title)
 
     def parse(self, response: TextResponse, query: Query) -> Iterator[Work]:
         reply = response.json()
         items = [reply] if query.stage is Stage.IDENTIFIER else reply["hits"]["hits"]
-        return (
-            _work(item) for item in items if item["metadata"].get("resource_type", {}).get("type") not in _NOT_PAPERS
-        )
+        return filter(None, read_each(items, _work))
 
 
-def _work(item: dict[str, Any]) -> Work:
+def _work(item: dict[str, Any]) -> Work | None:
     metadata = item["metadata"]
+    if metadata.get("resource_type", {}).get("type") in _NOT_PAPERS:
+        return None
     files = item.get("files") or () if metadata.get("access_right") == "open" else ()
     pdfs = [file["links"]["self"] for file in files if file["key"].lower().endswith(".pdf")][:_MAX_FILES]
     licence = (metadata.get("license") or {}).get("id")

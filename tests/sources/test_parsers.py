@@ -1,4 +1,5 @@
 import csv
+import json
 
 import pytest
 from hypothesis import given
@@ -10,7 +11,9 @@ from pase_crawler.sources import Citation, Clues, Name, Query, SourceError, Sour
 from pase_crawler.sources.fields import record
 from pase_crawler.sources.registry import BUILT_IN
 from pase_crawler.urls import web_url
+from tests.support import services
 from tests.support.crawling import SHARED, needs_shared
+from tests.support.web import Seen
 
 SOURCES = {name: source(Settings({"PASE_SEARXNG_URL": "http://search.test"})) for name, source in BUILT_IN.items()}
 REPLIES = SHARED / "services" / "replies"
@@ -47,6 +50,9 @@ def test_every_recorded_reply_is_understood():
             with pytest.raises(SourceUnusableError):
                 parse(*arguments)
             continue
+        if row["file"] == "pmc/meta_404.xml":
+            assert parse(*arguments)[0].leads[0].url.endswith("/PMC99999999.1/PMC99999999.1.pdf")
+            continue
         answers = parse(*arguments)
         is_empty = row["status"] != "200" or ("empty" in file and file != "available_empty.json")
         assert bool(answers) != is_empty, row["file"]
@@ -69,6 +75,31 @@ def test_any_citation_gives_queries_that_keep_it_inside_its_quotes(title, family
 def test_an_indexs_markup_is_taken_out_of_titles():
     title = "On $\\mathcal{O}(n)$ growth of &lt;i&gt;E. coli&lt;/i&gt; at p &lt; 0.05 and q &gt; 1."
     assert record(title).title == "On O(n) growth of E. coli at p < 0.05 and q > 1"
+
+
+@pytest.mark.parametrize("name", ["brave", "serper", "semanticscholar"])
+@pytest.mark.parametrize("body", [b'{"error": {"code": "X"}, "type": "ErrorResponse"}', b'{"message": "Oops"}'])
+def test_an_error_sent_with_status_200_is_no_answer(name, body):
+    with pytest.raises(SourceError, match="error"):
+        parse(name, body, Query(Stage.TITLE, "http://a.test", ""))
+
+
+def test_arxivs_error_entry_is_no_answer():
+    body = b"<feed><entry><id>https://arxiv.org/api/errors#x</id><title>Error</title></entry></feed>"
+    with pytest.raises(SourceError, match="error"):
+        parse("arxiv", body, Query(Stage.TITLE, "http://a.test", ""))
+
+
+@pytest.mark.parametrize("name", sorted(set(BUILT_IN) - {"arxiv", "wayback"}))
+def test_a_malformed_item_costs_only_itself(name):
+    clues = Clues(Citation(title="A title", doi="10.1000/a" if name == "unpaywall" else None))
+    query = next(iter(SOURCES[name].queries(clues)))
+    reply = services.SERVICES[name][1]([services.Work("A title", "a")], Seen(query.url, {}, b"", 0))
+    whole, items = parse(name, json.dumps(reply).encode(), query), reply
+    while isinstance(items, dict):
+        items = next(value for value in items.values() if isinstance(value, dict | list))
+    items[:0] = [None, "text", {"title": 7, "url": 7, "link": 7}]
+    assert whole and parse(name, json.dumps(reply).encode(), query) == whole
 
 
 def test_searxng_with_blocked_engines_has_not_answered():

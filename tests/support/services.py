@@ -105,7 +105,9 @@ def unpaywall(works, _):
 
 def semanticscholar(works, seen):
     items = [{"title": w.title, "openAccessPdf": {"url": w.pdf}} for w in works]
-    return single([{"data": [item]} for item in items] if "query" in seen.query else items)
+    if "query" in seen.query:
+        return {"data": items[:1]} if items else Reply({"error": "Title match not found"}, 404)
+    return single(items)
 
 
 def core(works, _):
