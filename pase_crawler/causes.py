@@ -29,6 +29,7 @@ class Cause(StrEnum):
     PAYWALL = "paywall"
     BLOCKED = "blocked"
     ROBOTS = "robots_txt"
+    CRAWL_DELAY = "crawl_delay"
     FOR_PEOPLE_ONLY = "for_people_only"
     SHADOW_LIBRARY = "shadow_library"
     NEEDS_BROWSER = "needs_browser"
@@ -52,7 +53,11 @@ class Cause(StrEnum):
 UNCHECKED = frozenset({Cause.NO_TEXT, Cause.CANNOT_OPEN, Cause.NOTHING_TO_COMPARE, Cause.NOT_CHECKED})
 """The file may be the paper."""
 
-WORTH_ANOTHER_TRY = frozenset(
+OPENS_BY_HAND = frozenset({Cause.FOR_PEOPLE_ONLY, Cause.NEEDS_BROWSER})
+"""The user's own browser can show the page."""
+
+WORTH_ANOTHER_TRY = OPENS_BY_HAND | frozenset(
     {Cause.BLOCKED, Cause.ROBOTS, Cause.TIMEOUT, Cause.UNREACHABLE, Cause.BAD_CERTIFICATE, Cause.SERVER_ERROR}
     | {Cause.SOURCE_FAILED, Cause.OFFLINE, Cause.SAVE_FAILED, Cause.INTERRUPTED, Cause.INTERNAL_ERROR}
+    | {Cause.CRAWL_DELAY}
 )

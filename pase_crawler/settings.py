@@ -11,6 +11,7 @@ COMMANDS_MODULE = "pase_crawler.commands"
 PASE_DIR = "pase-data"
 PASE_PAGE_BUDGET = 40
 PASE_MAX_LINK_DISTANCE = 3000
+PASE_MAX_CRAWL_DELAY = 60
 PASE_OPEN_CITATIONS = 1000
 PASE_PDF_WORKERS = 2
 PASE_PDF_TIMEOUT = 60
@@ -41,7 +42,8 @@ COOKIES_ENABLED = False
 
 SCHEDULER_PRIORITY_QUEUE = "pase_crawler.crawl.queue.FocusedPriorityQueue"
 DOWNLOADER_MIDDLEWARES = {
-    "pase_crawler.crawl.politeness.PolitenessMiddleware": 90,
+    # After robots.txt is read, so that its Crawl-delay is known for a host's first request too.
+    "pase_crawler.crawl.politeness.PolitenessMiddleware": 110,
     # Nearer the network than the retries, which should not start before it is known to be there.
     "pase_crawler.crawl.network.NetworkMiddleware": 560,
 }
@@ -57,6 +59,7 @@ EXTENSIONS = {"pase_crawler.crawl.summary.Summary": 0, "pase_crawler.crawl.secre
 LOG_LEVEL = "WARNING"
 LOG_FORMAT = "%(levelname)s: %(message)s"
 FEED_EXPORT_ENCODING = "utf-8"
+FEED_EXPORTERS = {"csv": "pase_crawler.crawl.feeds.CsvExporter"}
 
 # Any PASE_ variable, so that a third party's source gets its settings in the same way.
 globals().update({name: value for name, value in os.environ.items() if name.startswith("PASE_") and value})

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from pase_crawler.causes import WORTH_ANOTHER_TRY, Cause
+from pase_crawler.causes import OPENS_BY_HAND, WORTH_ANOTHER_TRY, Cause
 from pase_crawler.citations.model import Citation
 from pase_crawler.crawl.frontier import Visit
 from pase_crawler.crawl.network import OFFLINE_ADVICE
@@ -56,12 +56,13 @@ class Findings:
         if self.is_offline:
             return Reason(Cause.OFFLINE, f"There was no network. {OFFLINE_ADVICE}", self.listed_at)
         blocked = self._best_rejection(WORTH_ANOTHER_TRY, LIKELY - 10 if self.listed_at else PROMISING)
+        blocked = blocked or self._best_rejection(OPENS_BY_HAND, PROMISING)
         if blocked and (blocked.score >= LIKELY or not self.silent_sources):
             return Reason(blocked.cause, f"{blocked.url} could not be read: {blocked.detail}.", blocked.url)
         if self.silent_sources:
             silent = "; ".join(f"{name}: {why}" for name, why in self.silent_sources.items())
             paywalled = self._best_rejection(frozenset({Cause.PAYWALL}), PROMISING)
-            link = paywalled.url if paywalled else self.listed_at
+            link = next((one.url for one in (paywalled, blocked) if one), self.listed_at)
             return Reason(Cause.SOURCE_FAILED, f"No copy was found, but not every source answered ({silent}).", link)
         return None
 
@@ -82,7 +83,4 @@ class Findings:
             message += f" The title is listed at {self.listed_at}."
         if closest := self._best_rejection(frozenset(Cause), LIKELY - 15):
             message += f" The closest was {closest.url}, but {closest.detail}."
-        by_hand = self._best_rejection(frozenset({Cause.FOR_PEOPLE_ONLY, Cause.NEEDS_BROWSER}), PROMISING)
-        if by_hand and by_hand is not closest:
-            message += f" {by_hand.url} was not read in full, because {by_hand.detail}."
-        return Reason(Cause.NO_COPY, message, by_hand.url if by_hand else self.listed_at)
+        return Reason(Cause.NO_COPY, message, self.listed_at)

@@ -71,7 +71,7 @@ class Job:
         if not given.get("citations"):
             raise InputError("Name the file of citations with -a citations=FILE.")
         options, sources = _options(given, settings), chosen_sources(settings)
-        for name in _SCRAPY_NUMBERS:
+        for name in (*_SCRAPY_NUMBERS, "PASE_MAX_CRAWL_DELAY"):
             number(settings, name)
         records = read_citations(Path(given["citations"]))
         folder = _writable_folder(text(settings, "PASE_DIR"))

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import ipaddress
 import logging
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Self
 from urllib.parse import urljoin
@@ -15,6 +16,9 @@ from scrapy.http.request import NO_CALLBACK
 
 from pase_crawler.citations.model import Citation
 from pase_crawler.crawl.job import Job
+from pase_crawler.crawl.resources import barred
+from pase_crawler.crawl.transport import OfflineError
+from pase_crawler.identifiers import doi_url
 from pase_crawler.sources import Clues
 from pase_crawler.urls import host_of
 
@@ -22,10 +26,6 @@ logger = logging.getLogger(__name__)
 PATIENCE_SECONDS = 7
 OFFLINE_ADVICE = "Check the connection and any proxy; `make demo` shows PaSE at work without a network."
 _MAX_PROBES = 12
-
-
-class OfflineError(IgnoreRequest):
-    pass
 
 
 class NetworkMiddleware:
@@ -68,17 +68,18 @@ class NetworkMiddleware:
         self._has_answer = self._has_answer or _is_remote(request.url)
 
     def _is_watched(self, request: Request) -> bool:
-        """The silence of a single host proves nothing about the network."""
-        return _is_remote(request.url) and "pase_probe" not in request.meta and len(self._probes) > 1
+        return _is_remote(request.url) and "pase_probe" not in request.meta and bool(self._probes)
 
     @cached_property
     def _probes(self) -> list[str]:
         job: Job = self._crawler.spider.job  # type: ignore[union-attr]
-        sample = Clues(Citation(title="sample", doi="10.1000/sample"))
-        services = [query.url for source in job.sources for query in source.queries(sample)]
-        cited = [url for record in job.records[:200] if isinstance(record, Citation) for url in record.urls]
-        remote = filter(_is_remote, [*services, *job.options.seeds, *cited])
-        return list({host_of(url): urljoin(url, "/robots.txt") for url in remote}.values())[:_MAX_PROBES]
+        sample = Clues(Citation(title="sample", doi="10.1000/sample"), dead_links=("http://sample.test/",))
+        services = [query.url for source in job.sources for query in source.queries(sample) if _is_remote(query.url)]
+        cited = [url for record in job.records[:200] if isinstance(record, Citation) for url in _addresses(record)]
+        remote = (url for url in [*services, *job.options.seeds, *cited] if _is_remote(url) and not barred(url))
+        probes = list({host_of(url): urljoin(url, "/robots.txt") for url in remote}.values())[:_MAX_PROBES]
+        # A service is seldom down, but the silence of one ordinary site proves nothing about the network.
+        return probes if services or len(probes) > 1 else []
 
     async def _require_network(self) -> None:
         assert self._check
@@ -91,7 +92,8 @@ class NetworkMiddleware:
             await probe
             if self._has_answer:
                 return True
-        logger.warning("There seems to be no network: none of %d servers answered. %s", len(probes), OFFLINE_ADVICE)
+        silent = f"none of {len(probes)} servers answered" if probes[1:] else f"{host_of(self._probes[0])} is silent"
+        logger.warning("There seems to be no network: %s. %s", silent, OFFLINE_ADVICE)
         return False
 
     async def _probe(self, url: str) -> None:
@@ -99,6 +101,15 @@ class NetworkMiddleware:
         meta |= dict.fromkeys(("dont_obey_robotstxt", "dont_retry", "dont_redirect"), True)
         with contextlib.suppress(Exception):
             await self._crawler.engine.download_async(Request(url, NO_CALLBACK, meta=meta))
+
+
+def _addresses(citation: Citation) -> Iterator[str]:
+    """Where a citation leads with no source's help."""
+    yield from citation.urls
+    if citation.doi:
+        yield doi_url(citation.doi)
+    if citation.arxiv_id:
+        yield f"https://arxiv.org/abs/{citation.arxiv_id}"
 
 
 def _is_remote(url: str) -> bool:

@@ -4,9 +4,14 @@ from time import monotonic
 
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
+from scrapy.exceptions import IgnoreRequest
 from scrapy.robotstxt import RobotParser
 
 from pase_crawler.urls import host_of
+
+
+class CrawlDelayError(IgnoreRequest):
+    """The host asks for a longer pause than the crawl can wait. The message is shown to users."""
 
 
 def slot_of(request: Request) -> str:
@@ -51,6 +56,8 @@ class PolitenessMiddleware:
     def __init__(self, crawler: Crawler) -> None:
         self._pace = Pace(crawler)
         self._agent = crawler.settings["ROBOTSTXT_USER_AGENT"] or crawler.settings["USER_AGENT"]
+        self._longest_delay = crawler.settings.getfloat("PASE_MAX_CRAWL_DELAY")
+        self._too_slow: dict[str, float] = {}
         crawler.signals.connect(self._apply_crawl_delay, signals.robots_parsed)
 
     @classmethod
@@ -59,9 +66,15 @@ class PolitenessMiddleware:
 
     def process_request(self, request: Request) -> None:
         # Set every time, because a redirect inherits the slot of the host that it came from.
-        request.meta["download_slot"] = slot_of(request)
+        request.meta["download_slot"] = slot = slot_of(request)
+        if delay := self._too_slow.get(slot):
+            raise CrawlDelayError(
+                f"its robots.txt asks for {delay:g} s between requests, more than PASE_MAX_CRAWL_DELAY"
+            )
 
     def _apply_crawl_delay(self, robotparser: RobotParser, request: Request) -> None:
         slot, asked = slot_of(request), robotparser.crawl_delay(self._agent) or 0
-        if asked > self._pace.delay(slot):
+        if asked > max(self._longest_delay, self._pace.delay(slot)):
+            self._too_slow[slot] = asked
+        elif asked > self._pace.delay(slot):
             self._pace.set(slot, asked)

@@ -2,22 +2,27 @@
 
 import asyncio
 import hashlib
+import re
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from scrapy.http import Response
 
 from pase_crawler.causes import Cause
+from pase_crawler.crawl.captures import parse_capture
 from pase_crawler.crawl.transport import Problem
 from pase_crawler.matching.html import decode_html, parse_page
+from pase_crawler.matching.landing import landing_links
 from pase_crawler.matching.page import Page
 from pase_crawler.matching.site_rules import is_for_people_only, is_shadow_library
-from pase_crawler.matching.walls import bot_wall
+from pase_crawler.matching.walls import bot_wall, has_password_field, hints_at_paywall, names_login
 from pase_crawler.pdf.formats import detect_format
 from pase_crawler.pdf.model import Document, Format
-from pase_crawler.urls import host_of, web_url
+from pase_crawler.urls import host_of, path_of, web_url
 
 MAX_PAGE_BYTES = 5 * 1024 * 1024
+FORBIDDEN = Problem(Cause.BLOCKED, "the server refused the crawler (HTTP 403)")
+_LOGIN = Problem(Cause.PAYWALL, "it asks for a login")
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,16 +72,25 @@ def interpret(response: Response) -> Page | File | Redirect | Problem:
     if wall := bot_wall(html, header(response, "cf-mitigated")):
         return Problem(Cause.BLOCKED, f"a bot check ({wall}) stands in front of it")
     if not 200 <= status < 300:
-        return _status_problem(status)
+        return _status_problem(status, html)
     if "html" not in content_type and "<" not in html[:1024]:
         return Problem(Cause.NOT_A_DOCUMENT, "it is neither a page nor a PDF or PostScript file")
-    return parse_page(response.url, html, header(response, "Link"))
+    page = parse_capture(response.url, html) or parse_page(response.url, html, header(response, "Link"))
+    return _LOGIN if has_password_field(html) and _is_only_a_login(page) else page
 
 
-def _status_problem(status: int) -> Problem:
+def _is_only_a_login(page: Page) -> bool:
+    """Many an open page has a login form in its margin."""
+    return (names_login(f"{page.title} {path_of(page.url)}") or not page.links) and not landing_links(page)
+
+
+def _status_problem(status: int, html: str) -> Problem:
     if status in (401, 402):
         return Problem(Cause.PAYWALL, f"it needs a login or a payment (HTTP {status})")
-    if status in (403, 406, 418, 429, 451):
+    if status == 403:
+        is_for_subscribers = has_password_field(html) or hints_at_paywall(re.sub("<[^<>]*>", "", html))
+        return Problem(Cause.PAYWALL, "it is for subscribers (HTTP 403)") if is_for_subscribers else FORBIDDEN
+    if status in (406, 418, 429, 451):
         return Problem(Cause.BLOCKED, f"the server refused the crawler (HTTP {status})")
     if status >= 500 or status == 408:
         return Problem(Cause.SERVER_ERROR, f"the server failed (HTTP {status})")

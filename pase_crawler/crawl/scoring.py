@@ -20,7 +20,9 @@ FAVOURED, UNFAVOURED = PROMISING + 10, PROMISING - 20
 """The only two scores in the orders of the 2004 paper."""
 _WORTH_A_REQUEST = 14
 _MAX_AUTHORS = 6
-_NEXT_PAGE = re.compile(r"(?i)(?:\d{1,3}|(?:next|older|more|earlier|weiter|suivant|siguiente)\b.{0,20}|[»›>→]+)$")
+_NEXT_PAGE = re.compile(r"(?i)(?:\W*(?:next|older|weiter|suivante?|siguiente)\b.{0,20}|[»›>→]+)$")
+_NEXT_IN_LIST = re.compile(r"(?i)(?:\d{1,3}|(?:more|earlier)\b.{0,20})$")
+_NEXT_PAGE_APPEAL = 56
 _PAGED_ADDRESS = re.compile(r"(?i)page[/=_-]?\d{1,3}\b|[?&](?:start|offset)=\d+")
 _YEARS = re.compile(r"(?:(?:before|pre|until)\W?)?(?:19|20)\d\d(?:s|\W+(?:\d{2,4}|present|now))?")
 _ASIDE = re.compile(
@@ -78,20 +80,27 @@ class LinkScorer:
         path, name = path_of(link.url), file_name(re.sub(r"/index\.\w+$", "/", link.url))
         label, name_words = words(link.text or link.hints), words(name)
         is_own_site = site_of(link.url) == site
-        is_next_page = is_own_site and bool(_PAGED_ADDRESS.search(path) or (in_list and _NEXT_PAGE.match(link.text)))
+        is_next_page = is_own_site and _turns_page(link, in_list)
         all_words = label + words(path)
         is_favoured = bool(self._favoured.search(" ".join(all_words)))
         # In a long text, such as another paper's title, a favoured word is chance.
         said = " ".join((label if len(label) <= 6 else []) + (name_words if len(name_words) <= 4 else []))
         appeal = 64 if self._strong.search(said) else 52 if self._favoured.search(said) else 38
         if is_next_page or (is_own_site and _YEARS.fullmatch(link.text)):
-            appeal = 56 if in_list or is_favoured else 36
+            appeal = _NEXT_PAGE_APPEAL if in_list or is_favoured else 36
         appeal -= 18 * bool(_ASIDE.search(path)) + 10 * (len(label) > 6)
         if not is_own_site:
             appeal -= 20 if self._strong.search(" ".join(label[:3])) else 30
         return _Outlink(
             link, frozenset(all_words), squash(name), is_favoured or link.embedded, is_own_site, is_next_page, appeal
         )
+
+
+def _turns_page(link: Link, in_list: bool) -> bool:
+    path, label = path_of(link.url), link.text or link.hints
+    is_numbered = label.isdecimal() and len(label) < 4 and re.findall(r"\d+", path)[-1:] == [label]
+    is_worded = _NEXT_PAGE.match(label) or (in_list and _NEXT_IN_LIST.match(label))
+    return bool(is_numbered or is_worded or _PAGED_ADDRESS.search(path))
 
 
 def _step(visit: Visit, outlink: _Outlink, score: float, *, at_home: bool = False) -> Visit:
@@ -109,6 +118,9 @@ class _BestFirst:
         self._title_words, self._year = content_words(citation.title), str(citation.year)
         self._surnames = frozenset(form for name in authors for form in surname_forms(name.family))
         self._page_score, self._is_bare = min(visit.lead.score, LIKELY - 1), len(page.text.letters) < 300
+        # A list's later pages are worth what the link to its first was, although they may not say what they list.
+        is_unfinished = bool(visit.came_by) and not sighting.lists_title
+        self._next_page_score = min(visit.lead.score, _NEXT_PAGE_APPEAL - 4) if is_unfinished else 0
         masthead = f"{page.title} {page.text.raw[:300]}"
         self.at_home = visit.at_home or any(has_full_name(masthead, name.given, name.family) for name in authors)
         if self.at_home:
@@ -139,7 +151,8 @@ class _BestFirst:
         if not self._surnames.isdisjoint(outlink.words) and len(link.text) < 40:
             # At home, the name marks the author's profiles elsewhere. Away, it is the way home.
             bonus += 4 if self.at_home else 24 if outlink.is_own_site else 54
-        return min(outlink.appeal + bonus - self._handicap, LIKELY - 1)
+        score = min(outlink.appeal + bonus - self._handicap, LIKELY - 1)
+        return max(score, self._next_page_score) if outlink.is_next_page else score
 
 
 def _starts_with(stems: tuple[str, ...]) -> re.Pattern[str]:

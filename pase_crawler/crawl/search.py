@@ -14,15 +14,16 @@ from pase_crawler.crawl.inquiry import Inquiry
 from pase_crawler.crawl.items import Candidate, Sighting
 from pase_crawler.crawl.job import Options, Strategy
 from pase_crawler.crawl.outcome import Copy, Outcome
+from pase_crawler.crawl.paywalls import Paywalls
 from pase_crawler.crawl.renderer import Renderer
-from pase_crawler.crawl.resources import File
+from pase_crawler.crawl.resources import FORBIDDEN, File
 from pase_crawler.crawl.scoring import LinkScorer
 from pase_crawler.crawl.services import Service
 from pase_crawler.crawl.transport import Problem, Transport
 from pase_crawler.leads import LIKELY, PROMISING, Lead
-from pase_crawler.matching.landing import describe, landing_links
+from pase_crawler.matching.landing import describe, landing_links, offers
 from pase_crawler.matching.page import Page
-from pase_crawler.matching.site_rules import apply_rule
+from pase_crawler.matching.site_rules import apply_rule, is_profile
 from pase_crawler.matching.verdict import Verdict
 from pase_crawler.sources import Stage
 from pase_crawler.urls import url_key
@@ -51,6 +52,8 @@ class Search:
         self.inquiry = Inquiry(citation, tools.services, tools.options, self.findings)
         self._frontier = Frontier(tools.options, citation.id, tools.transport.wait_for)
         self._unexplored: list[tuple[Sighting, Visit]] = []
+        self._unrendered: list[tuple[Page, Visit]] = []
+        self._paywalls = Paywalls(self.findings)
         self._renders_left = MAX_RENDERED_PAGES
 
     async def run(self) -> None:
@@ -75,9 +78,13 @@ class Search:
         return len(copies) >= self._options.copies
 
     async def _step(self) -> bool:
-        """Ask one question or follow one lead. Returns False when neither is left."""
+        """Follow one lead, render one page or ask one question. Returns False when none is left."""
         if self._frontier.best_score() < LIKELY:
             await self._explore()
+        # A browser is dear, so the promising links of the static pages go first.
+        if self._frontier.best_score() < PROMISING and self._unrendered and self._renders_left:
+            await self._render_best()
+            return True
         last_stage = Stage.METERED if self._frontier.pages_left else Stage.ARCHIVE
         if self._frontier.best_score() < PROMISING and await self._ask(last_stage):
             return True
@@ -119,8 +126,10 @@ class Search:
             return
         url, found = await self._tools.fetcher.fetch(lead.url, lead.score)
         if url_key(url) != url_key(lead.url) and not self._frontier.mark_taken(url):
-            return
-        if isinstance(found, Page):
+            if isinstance(found, Page) and await _stands_in_for_file(found, lead):
+                self._note_page_for_file(await self._look_at(found, visit), visit)
+        elif isinstance(found, Page):
+            self.findings.pages_read += 1
             await self._read_page(found, visit)
         elif isinstance(found, File):
             await self._check_file(found, visit)
@@ -128,27 +137,31 @@ class Search:
             self._note_problem(url, found, visit)
 
     async def _read_page(self, page: Page, visit: Visit) -> None:
-        self.findings.pages_read += 1
         sighting = await self._look_at(page, visit)
-        is_likely = visit.lead.score >= LIKELY
-        if page.is_paywalled and (sighting.is_landing_page or (is_likely and not sighting.leads)):
-            self.findings.reject(page.url, Cause.PAYWALL, "it is for subscribers", visit)
+        if page.is_paywalled and sighting.is_landing_page:
+            self._paywalls.note_page(sighting, visit, [])
             return
-        if not any(lead.score >= LIKELY for lead in sighting.leads) and (rendered := await self._render(page, visit)):
-            sighting = await self._look_at(rendered, visit)
         if sighting.lists_title and not sighting.is_landing_page:
             self.findings.listed_at = self.findings.listed_at or page.url
         leads = sighting.leads
-        if is_likely and not leads and not sighting.blocks:
+        if visit.lead.score >= LIKELY and not leads and not sighting.blocks:
             # A likely link may lead to a viewer or a download page that does not repeat the title.
-            links = await in_background(landing_links, sighting.page)
+            links = await in_background(landing_links, page)
             leads = [replace(lead, score=lead.score - 30) for lead in links[:2]]
         self._add_all([visit.then(lead) for lead in leads])
-        if visit.lead.is_document:
-            self.findings.reject(visit.lead.url, Cause.NOT_A_DOCUMENT, "it is a web page, not a PDF", visit)
-        elif not sighting.is_landing_page or not sighting.page.meta.get("citation_title"):
+        if await _stands_in_for_file(page, visit.lead):
+            self._note_page_for_file(sighting, visit)
+            return
+        self._paywalls.note_page(sighting, visit, leads)
+        if page.scripted and visit.lead.score >= PROMISING and not any(lead.score >= LIKELY for lead in leads):
+            self._unrendered.append((page, visit))
+        if not sighting.is_landing_page or not page.meta.get("citation_title"):
             # The other links of a publisher's or repository's record lead only to other papers.
             self._unexplored.append((sighting, visit))
+
+    def _note_page_for_file(self, sighting: Sighting, visit: Visit) -> None:
+        if not self._paywalls.explains_page(sighting, visit):
+            self.findings.reject(visit.lead.url, Cause.NOT_A_DOCUMENT, "it is a web page, not a PDF", visit)
 
     async def _look_at(self, page: Page, visit: Visit) -> Sighting:
         if not self.inquiry.citation.title and visit.is_cited:
@@ -157,14 +170,15 @@ class Search:
         await self._tools.pipelines(sighting)
         return sighting
 
-    async def _render(self, page: Page, visit: Visit) -> Page | None:
-        if not page.scripted or visit.lead.score < PROMISING or visit.lead.is_document or not self._renders_left:
-            return None
+    async def _render_best(self) -> None:
+        page, visit = max(self._unrendered, key=lambda pair: pair[1].lead.score)
+        self._unrendered.remove((page, visit))
         rendered = await self._tools.renderer.render(page)
         self._renders_left -= rendered is not None
-        if isinstance(rendered, Problem):
+        if isinstance(rendered, Page):
+            await self._read_page(rendered, visit)
+        elif rendered:
             self.findings.reject(page.url, rendered.cause, rendered.detail, visit)
-        return rendered if isinstance(rendered, Page) else None
 
     async def _check_file(self, file: File, visit: Visit) -> None:
         if self.findings.has_copy(file.sha256):
@@ -178,12 +192,31 @@ class Search:
             self.findings.keep_unchecked(Copy(file.url, visit, file), verdict.cause, verdict.detail)
         else:
             self.findings.reject(file.url, verdict.cause, verdict.detail, visit)
+            if verdict.cause in (Cause.PREVIEW, Cause.ABSTRACT):
+                self._paywalls.explains_failure(visit)
 
     def _note_problem(self, url: str, problem: Problem, visit: Visit) -> None:
-        lead = visit.lead
-        if problem.cause in (Cause.ROBOTS, Cause.FOR_PEOPLE_ONLY) and lead.is_document and lead.score >= LIKELY:
-            self.findings.keep_unchecked(Copy(lead.url, visit), problem.cause, problem.detail)
-        elif lead.is_document or lead.score >= PROMISING:
-            self.findings.reject(url, problem.cause, problem.detail, visit)
-        if problem.cause in (Cause.DEAD_LINK, Cause.UNREACHABLE):
+        lead, cause = visit.lead, problem.cause
+        is_withheld = problem is FORBIDDEN or cause in (Cause.DEAD_LINK, Cause.NOT_A_DOCUMENT)
+        if is_withheld and self._paywalls.explains_failure(visit):
+            return
+        if cause in (Cause.ROBOTS, Cause.FOR_PEOPLE_ONLY) and lead.is_document and lead.score >= LIKELY:
+            self.findings.keep_unchecked(Copy(lead.url, visit), cause, problem.detail)
+        elif visit.is_candidate or (lead.score >= PROMISING and not _is_beside_the_point(url, cause, visit)):
+            # A login page is of no use to the user without the link that led to it.
+            self.findings.reject(lead.url if cause is Cause.PAYWALL else url, cause, problem.detail, visit)
+        if cause in (Cause.DEAD_LINK, Cause.UNREACHABLE):
             self.inquiry.note_dead_link(visit)
+
+
+async def _stands_in_for_file(page: Page, lead: Lead) -> bool:
+    """A link whose address names no file was still one to the PDF, if the page that it redirects to says so."""
+    is_redirected = url_key(page.url) != url_key(lead.url)
+    return lead.is_document or (is_redirected and lead.score >= LIKELY and await in_background(offers, page, lead.url))
+
+
+def _is_beside_the_point(url: str, cause: Cause, visit: Visit) -> bool:
+    """A group's intranet or a profile site is closed too, but the paper is not behind it."""
+    if cause is Cause.PAYWALL:
+        return bool(visit.came_by) and visit.lead.score < LIKELY - 10
+    return cause is Cause.FOR_PEOPLE_ONLY and is_profile(url)

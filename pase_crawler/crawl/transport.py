@@ -11,9 +11,12 @@ from scrapy.http import Response
 from twisted.python.failure import Failure
 
 from pase_crawler.causes import Cause
-from pase_crawler.crawl.network import OfflineError
-from pase_crawler.crawl.politeness import Pace, slot_of
+from pase_crawler.crawl.politeness import CrawlDelayError, Pace, slot_of
 from pase_crawler.urls import host_of
+
+
+class OfflineError(exceptions.IgnoreRequest):
+    pass
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,6 +63,8 @@ def _problem(failure: Failure) -> Problem:
     text = f"{error} {error.__cause__!r}".lower() if error else ""
     if isinstance(error, OfflineError):
         return Problem(Cause.OFFLINE, "there is no network")
+    if isinstance(error, CrawlDelayError):
+        return Problem(Cause.CRAWL_DELAY, str(error))
     if isinstance(error, exceptions.IgnoreRequest) and "robots" in text:
         return Problem(Cause.ROBOTS, "the site's robots.txt bars crawlers from it")
     if isinstance(error, exceptions.DownloadCancelledError) or "maxsize" in text:

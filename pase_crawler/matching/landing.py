@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 from urllib.parse import parse_qs, urlsplit
 
 from pase_crawler.citations.model import Citation, Name
@@ -10,8 +11,9 @@ from pase_crawler.leads import LIKELY, PROMISING, Lead, best_of_each
 from pase_crawler.matching.labels import Role, role_of
 from pase_crawler.matching.page import Link, Page
 from pase_crawler.matching.site_rules import apply_rule
+from pase_crawler.matching.walls import hints_at_paywall
 from pase_crawler.similarity import content_words, same_work_title, words
-from pase_crawler.urls import host_of, names_document, names_other_file, web_url
+from pase_crawler.urls import file_name, host_of, names_document, names_other_file, path_of, url_key, web_url
 
 _PDF_TAGS = ("citation_pdf_url", "bepress_citation_pdf_url", "wkhealth_pdf_url", "eprints.document_url")
 _TITLE_TAGS = ("citation_title", "bepress_citation_title", "eprints.title", "dc.title", "dcterms.title")
@@ -19,6 +21,8 @@ _AUTHOR_TAGS = ("citation_author", "bepress_citation_author", "eprints.creators_
 _DATE_TAGS = ("citation_publication_date", "citation_date", "bepress_citation_date", "eprints.date", "dc.date")
 _TITLE_SEPARATOR = re.compile(r" [|·•–—-] | :: ")
 _FILE_ADDRESS = re.compile(r"/(?:bitstreams?|download|pdf|e?pdf(?:direct)?)/|/viewcontent\.cgi\?")
+_FILE_WORD = re.compile(r"(?i)(?<!pro)file|pdf|download|bitstream|fulltext")
+_EXPORTS = ("ris", "bibtex", "endnote")
 _MAX_ANCHORS = 3
 
 
@@ -29,7 +33,7 @@ def page_title(page: Page) -> str:
 
 def describe(page: Page) -> Citation:
     """The work that the page is about. A page that offers no paper, or a list of them, describes none."""
-    if not _values(page, _TITLE_TAGS[:3]) and not page.is_paywalled and not 0 < len(landing_links(page)) < _MAX_ANCHORS:
+    if not _values(page, _TITLE_TAGS[:3]) and not page.is_paywalled and not 0 < len(_files(page)) < _MAX_ANCHORS:
         return Citation()
     year = re.search(r"\d{4}", " ".join(_values(page, _DATE_TAGS)))
     authors = tuple(name for name in map(Name.parse, _values(page, _AUTHOR_TAGS)) if name.family)
@@ -42,8 +46,15 @@ def is_about(page: Page, title: str) -> bool:
 
 def landing_links(page: Page) -> list[Lead]:
     """The page's own PDF, best guess first. A paywalled page has none, whatever its meta tags say."""
-    if page.is_paywalled:
-        return []
+    return [] if page.is_paywalled else best_of_each([*_files(page), *islice(_frames(page), _MAX_ANCHORS)])
+
+
+def offers(page: Page, url: str) -> bool:
+    """Whether the page gives this address as its PDF's."""
+    return any(url_key(lead.url) == url_key(url) for lead in _files(page))
+
+
+def _files(page: Page) -> list[Lead]:
     title_words = content_words(page_title(page))
     declared = list(_declared(page, title_words))
     anchors = best_of_each(list(_anchors(page, title_words)))[:_MAX_ANCHORS]
@@ -98,11 +109,24 @@ def _embedded_pdf(link: Link) -> str | None:
     return link.url if link.is_document else None
 
 
+def _frames(page: Page) -> Iterator[Lead]:
+    """Frames whose address does not say what they hold. Unless it speaks of a file, only a record's own count."""
+    is_record = bool(_values(page, _TITLE_TAGS))
+    for link in page.links:
+        if link.embedded and not names_other_file(link.url) and not _embedded_pdf(link):
+            names_file = bool(_FILE_WORD.search(path_of(link.url)))
+            if names_file or (is_record and host_of(link.url) == host_of(page.url)):
+                yield Lead(link.url, LIKELY if names_file else PROMISING + 20, why="a frame of the paper's page")
+
+
 def _anchors(page: Page, title_words: frozenset[str]) -> Iterator[Lead]:
     for link in page.links:
         says_pdf = "pdf" in words(f"{link.text[:40]} {link.hints}")
         is_file = link.is_document or says_pdf or bool(_FILE_ADDRESS.search(link.url))
         if link.embedded or not is_file or names_other_file(link.url) or link.url == page.url:
+            continue
+        # "Purchase PDF" leads to a shop, and ".../download/ris" to the citation.
+        if not link.is_document and (hints_at_paywall(link.text) or file_name(link.url).lower() in _EXPORTS):
             continue
         role = role_of(link, title_words)
         is_own_site = host_of(link.url).endswith(host_of(page.url))

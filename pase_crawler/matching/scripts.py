@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from typing import Any
 
 from parsel import Selector
 
@@ -11,7 +12,12 @@ _THIN_PAGE_LETTERS = 300
 _FEW_LINKS = 3
 _PROGRAM = "//script[not(@type) or @type='' or @type='module' or contains(@type, 'javascript') or @type='text/babel']"
 _EMPTY_CONTAINER = (
-    "(//div|//ul|//ol|//section|//nav|//main|//tbody|//header)[not(*)][string-length(normalize-space()) < 30]"
+    "(//div|//ul|//ol|//section|//nav|//main|//table|//tbody|//header)[not(*[3] or */*/*/*)]"
+    "[not(.//a or .//iframe)][string-length(normalize-space()) < 80]"
+)
+_LOADING = re.compile(r"(?i)\W*(?:loading|please wait|fetching|wird geladen|chargement|cargando|carregando)\b")
+_TELLING_CLASS = re.compile(
+    r"(?i)pubs|publications|papers|bibliography|(?:pub|publication|paper|bib)s?[-_]*(?:list|container)|nav(?:bar)?|menu"
 )
 _TRACKER = re.compile(
     r"(?i)google-analytics|googletagmanager|gtag\(|statcounter|doubleclick|matomo|plausible|clustrmaps|mathjax"
@@ -21,7 +27,9 @@ _MENU = re.compile(r"(?i)nav|menu|header|sidebar|include")
 _LIST_SCRIPT = re.compile(r"(?i)bib|pub(?!lic/)|papers?\b")
 _LOADS_CONTENT = re.compile(
     r"""(?i)['"`][^'"`\s]*\.(?:bib|json|ya?ml|csv|md)(?:\?[^'"`]*)?['"`]|(?:load|fetch|get|open)\([^()]*\.html?\b"""
+    r"|\b(?:fetch|getJSON|ajax|axios(?:\.get)?)\s*\(|\$\.get\(|XMLHttpRequest"
 )
+_BUILDS = re.compile(r"(?i)HTML|createElement|append|\.write|\.load\(|location|import\b|render|mount")
 _WRITES_LINKS = re.compile(
     r"""(?i)(?:document\.write|innerHTML|insertAdjacentHTML|\.html\(|\.append\()[^;]{0,400}href|\.href\s*="""
 )
@@ -49,14 +57,40 @@ def find_scripting(selector: Selector, html: str, base: str, letters: int, own_l
     own = [url for url in urls if host_of(url) == host_of(base) or _LIST_SCRIPT.search(url)]
     if not inline and not own:
         return None
-    empty = selector.xpath(_EMPTY_CONTAINER)
-    names = " ".join(f"{one.root.tag} {one.attrib.get('id', '')} {' '.join(one.attrib)}" for one in empty).replace(
-        "_", " "
-    )
+    empty = [box.root for box in selector.xpath(_EMPTY_CONTAINER) if _is_placeholder(box.root)]
+    names = " ".join(map(_names, empty))
     script_names = " ".join(url.rpartition("/")[2] for url in own)
+    can_build = bool(own or _BUILDS.search(inline))
     lacks_list = _LIST.search(names) or _LIST_SCRIPT.search(script_names) or _LOADS_CONTENT.search(inline)
-    lacks_menu = own_links < _FEW_LINKS and (_MENU.search(f"{names} {script_names}") or _WRITES_LINKS.search(inline))
-    if letters >= _THIN_PAGE_LETTERS and not lacks_list and not lacks_menu and "document.write" not in inline:
+    is_waiting = any(box.tag in ("table", "tbody") or _LOADING.match(_text(box)) for box in empty)
+    # A page with links of its own lacks its menu only if both the place for one and its script are there.
+    signs_of_menu = [_MENU.search(names), _MENU.search(script_names) or _WRITES_LINKS.search(inline)]
+    lacks_menu = (any if own_links < _FEW_LINKS else all)(signs_of_menu)
+    is_unfinished = can_build and (letters < _THIN_PAGE_LETTERS or is_waiting or lacks_menu)
+    if not lacks_list and not is_unfinished and "document.write" not in inline:
         return None
     own.sort(key=lambda url: not (_LIST_SCRIPT.search(url) or _MENU.search(url)))
     return Scripted(html, bool(inline), tuple(own))
+
+
+def _text(box: Any) -> str:
+    return "".join(box.itertext()).strip()
+
+
+def _is_placeholder(box: Any) -> bool:
+    """Whether a container holds nothing, a table's head, a few words, or word that its content is on the way."""
+    text = _text(box)
+    if _LOADING.match(text):
+        return True
+    if box.tag in ("table", "tbody"):
+        return box.find(".//td") is None
+    if len(box):
+        return not text and box.find(".//img") is None
+    # A heading such as <div class="publications">Publications</div> waits for nothing.
+    return not text or (len(text) < 30 and "class" not in box.attrib)
+
+
+def _names(box: Any) -> str:
+    """Of the classes, only those that name papers or a menu: words such as "content" are on every page's layout."""
+    classes = (name for name in box.get("class", "").split() if _TELLING_CLASS.fullmatch(name))
+    return " ".join([box.tag, box.get("id", ""), *box.attrib, *classes]).replace("_", " ")

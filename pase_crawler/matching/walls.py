@@ -8,18 +8,27 @@ _BOT_WALLS = {
     "PubMed Central": r"<title>\s*Preparing to download",
     "Imperva": r"Incapsula incident ID|<title>\s*Pardon Our Interruption",
     "Radware": r"<title>\s*Radware (?:Bot Manager )?(?:Captcha|Block)",
-    "DataDome": r"captcha-delivery\.com/",
+    # The host's name alone is also on ordinary pages, which warm up a connection to it.
+    "DataDome": r"captcha-delivery\.com/(?:captcha|interstitial|[ci]\.js)",
     "AWS": r"window\.gokuProps",
     "a captcha": r"<title>\s*(?:Client Challenge|Are you a robot\??|Human Verification|Checking your browser[^<]*)\s*<",
 }
 _BOT_WALL_PATTERNS = {name: re.compile(pattern, re.IGNORECASE) for name, pattern in _BOT_WALLS.items()}
 _NOT_FREE = re.compile(r'"isAccessibleForFree"\s*:\s*"?[Ff]alse')
+_CLOSED = re.compile(
+    r"(?i)this is a preview of subscription content"
+    r"|you do not (?:currently )?have access to this (?:article|chapter|content|paper)"
+)
 _FOR_SALE = re.compile(
-    r"preview of subscription content|\b(?:purchase|buy|rent) (?:this |the )?(?:pdf|article|chapter)\b"
+    r"subscription content|\b(?:purchase|buy|rent) (?:this |the )?(?:pdf|article|chapter)\b"
     r"|purchase (?:instant )?access|you do not (?:currently )?have access to this|subscribe to (?:read|view|access)"
-    r"|(?:log|sign) ?in to (?:view|read|access) (?:the |this )?full",
+    r"|(?:log|sign) ?in to (?:view|read|access|download|continue)|access (?:through|via) your institution"
+    r"|(?:subscription|log-?in|payment) (?:is )?(?:required|needed)|(?:requires?|needs?) an? (?:\w+ )?subscription"
+    r"|(?:subscribers|members) only|(?:only |restricted |available )(?:to|for) (?:subscribers|registered users)",
     re.IGNORECASE,
 )
+_PASSWORD_FIELD = re.compile(r"""(?i)<input\b[^<>]{0,400}\btype\s*=\s*["']?password""")
+_LOGIN = re.compile(r"(?i)\b(?:(?:log|sign)[ _-]?[io]n|sso|idp|shibboleth|authenticat\w+|anmeld\w+|connexion)\b")
 
 
 def bot_wall(html: str, cf_mitigated: str = "") -> str | None:
@@ -31,8 +40,21 @@ def bot_wall(html: str, cf_mitigated: str = "") -> str | None:
 
 
 def is_paywalled(html: str, text: str, meta: dict[str, list[str]]) -> bool:
-    """Whether a publisher's page says that its article is for subscribers."""
+    """Whether a publisher's page clearly says that its own article is for subscribers."""
     access = [value.lower() for value in meta.get("access", [])]
     if "citation_fulltext_world_readable" in meta or "yes" in access:
         return False
-    return "no" in access or bool(_NOT_FREE.search(html) or _FOR_SALE.search(text[:30_000]))
+    return "no" in access or bool(_NOT_FREE.search(html) or _CLOSED.search(text[:30_000]))
+
+
+def hints_at_paywall(text: str) -> bool:
+    """Such words may be about print copies or other works. They can explain a failure, but not foretell one."""
+    return bool(_FOR_SALE.search(text[:30_000]))
+
+
+def has_password_field(html: str) -> bool:
+    return bool(_PASSWORD_FIELD.search(html))
+
+
+def names_login(text: str) -> bool:
+    return bool(_LOGIN.search(text))

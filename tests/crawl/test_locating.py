@@ -151,7 +151,7 @@ MISSED = {
     "paywall": (
         lambda title: {
             "": entry(link("buy", title), ""),
-            "buy": f"<h1>{title}</h1><meta name=citation_pdf_url content=/right.pdf>Purchase PDF",
+            "buy": f"<h1>{title}</h1><meta name=citation_pdf_url content=/right.pdf><meta name=access content=No>",
         },
         "not_found",
         "paywall",

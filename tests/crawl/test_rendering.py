@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 from demo.documents import paper
+from pase_crawler.matching.html import parse_page
 from tests.support.crawling import QUICK, crawl, needs, record
 from tests.support.web import Reply, Web
 
@@ -15,6 +16,7 @@ TITLE = {
     "menu": "Tidal Heating of Small Icy Moons",
     "barred": "Counting Dead Links in Bibliographies",
     "static": "Notes on Typewritten Indexes",
+    "short": "Brief Pages and Their Readers",
     "endless": "Loops That Never Reach Their End",
 }
 WELCOME = "<h1>Ada Example</h1><p>" + "I work on many things, and this page tells of some. " * 12
@@ -47,6 +49,9 @@ def routes(direct_address):
         "barred.test/robots.txt": "User-agent: *\nDisallow: /private",
         "barred.test/private/list.html": f"<a href=a.pdf>{TITLE['barred']}</a>",
         "static.test/": f"<div id=app></div><script>var x = 1</script><a href=a.pdf>{TITLE['static']}</a>",
+        "short.test/": "<script src=site.js></script><a href=papers.html>Publications</a>",
+        "short.test/site.js": javascript("var x = 1"),
+        "short.test/papers.html": f"<a href=a.pdf>{TITLE['short']}</a>",
         "endless.test/": "<div id=app></div><script>while (true) {}</script>",
     }
 
@@ -85,8 +90,8 @@ def test_a_script_that_never_ends_costs_only_its_own_page(tmp_path, web):
 
 def test_a_crawl_that_renders_nothing_does_not_even_load_playwright(tmp_path, web):
     environment = {"PYTHONPROFILEIMPORTTIME": "1"}
-    run = crawl(tmp_path, web, citations("static"), environment=environment)
-    assert run["static"]["status"] == "found"
+    run = crawl(tmp_path, web, citations("static", "short"), environment=environment)
+    assert run["static"]["status"] == run["short"]["status"] == "found"
     assert "rapidfuzz" in run.output and "playwright" not in run.output
 
 
@@ -97,3 +102,26 @@ def test_without_a_browser_the_crawl_says_so_once_and_goes_on(tmp_path, web, pro
     run = crawl(tmp_path, web, citations("bib", "fragment", "static"), settings=QUICK | {"PASE_CHROMIUM": program})
     assert run.output.count(words) == 1
     assert (run["static"]["status"], run.causes("bib")) == ("found", ["needs_browser"])
+    assert run.outcome("bib") == ("incomplete", "needs_browser") and run["bib"]["reason"]["url"] == "https://bib.test/"
+
+
+@pytest.mark.parametrize(
+    ("html", "is_built"),
+    [
+        ('<div class="publications"></div><script src=site.js></script>', True),
+        ("<div id=out><p>Loading...</p></div><script src=site.js></script>", True),
+        ("<table><tr><th>Year<th>Title</table><script src=site.js></script>", True),
+        ("<nav></nav><script src=menu.js></script>", True),
+        ('<script>fetch("/api/works").then(show)</script>', True),
+        ('<div class="content clearfix"></div><script src=site.js></script>', False),
+        ('<div class="publications"><p>None yet.</div><script src=site.js></script>', False),
+        ("<nav><a href=x>Home</a></nav><script src=menu.js></script>", False),
+    ],
+)
+def test_static_html_shows_whether_scripts_build_the_page(html, is_built):
+    links = "".join(f"<a href={name}>{name}</a>" for name in ("teaching", "contact", "photos"))
+    assert bool(parse_page("https://a.test/", WELCOME + links + html).scripted) == is_built
+
+
+def test_a_short_page_needs_no_browser_for_a_script_that_builds_nothing():
+    assert not parse_page("https://a.test/", "<p>Ada Example<script>var visits = 1</script>").scripted

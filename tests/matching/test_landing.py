@@ -5,7 +5,7 @@ import pytest
 from pase_crawler.matching.html import decode_html, parse_page
 from pase_crawler.matching.landing import describe, is_about, landing_links
 from pase_crawler.matching.site_rules import RULES, apply_rule, is_shadow_library
-from pase_crawler.matching.walls import bot_wall
+from pase_crawler.matching.walls import bot_wall, hints_at_paywall
 from tests.support.crawling import SHARED, needs_shared
 
 SITE = "https://repo.test/"
@@ -40,6 +40,11 @@ def best(html, link_header=""):
         ('<a href="/bitstream/1/2/a">View/Open</a>', "bitstream/1/2/a"),
         ('<a href="https://elsewhere.test/cited.pdf">https://elsewhere.test/cited.pdf</a>', None),
         ('<meta name="citation_pdf_url" content="/a"><p>This is a preview of subscription content', None),
+        ('<meta name="citation_pdf_url" content="/a"><aside>Purchase this article in print</aside>', "a"),
+        ('<a href="/shop/1">Purchase PDF</a>', None),
+        ('<iframe src="/widget"></iframe><iframe src="/getfile?id=4"></iframe>', "getfile?id=4"),
+        (f'<meta name="citation_title" content="{TITLE}"><iframe src="/show?id=4"></iframe>', "show?id=4"),
+        ('<iframe src="https://video.test/embed/4"></iframe>', None),
     ],
 )
 def test_the_pages_own_pdf_comes_first(html, expected):
@@ -97,6 +102,15 @@ def test_a_page_that_merely_speaks_of_bot_checks_is_no_wall():
     assert bot_wall("<title>Blog</title><p>Just a moment... Anubis is a bot check.</p>") is None
 
 
+def test_a_connection_hint_to_a_guards_host_is_no_wall():
+    assert bot_wall('<link rel="preconnect" href="https://ct.captcha-delivery.com/">') is None
+    assert bot_wall('<script src="https://ct.captcha-delivery.com/c.js"></script>') == "DataDome"
+
+
+def test_a_frameset_describes_no_work():
+    assert not describe(parse_page(SITE, "<title>Ada Example</title><frameset><frame src=a.html></frameset>")).title
+
+
 @needs_shared
 def test_every_saved_landing_page_gives_its_listed_answer():
     with (SAVED / "index.tsv").open(encoding="utf-8") as index:
@@ -107,4 +121,5 @@ def test_every_saved_landing_page_gives_its_listed_answer():
         page = parse_page(row["page_url"], html)
         assert next((lead.url for lead in landing_links(page)), "none") == row["pdf_url"]
         assert bool(bot_wall(html)) == row["file"].startswith("wall_")
-        assert page.is_paywalled == ("paywalled" in row["file"])
+        assert hints_at_paywall(page.text.raw) == ("paywalled" in row["file"])
+        assert page.is_paywalled == (row["file"] == "springer_paywalled.html")

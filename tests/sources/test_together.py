@@ -1,13 +1,14 @@
 """The sources in concert: their order, their failures, and a crawl with none in reach."""
 
 import socket
+import time
 from itertools import pairwise
 from types import SimpleNamespace
 
 import pytest
 
 from demo.documents import paper
-from tests.support.crawling import QUICK, ROOT, crawl, record
+from tests.support.crawling import QUICK, ROOT, SEARXNG, crawl, record
 from tests.support.services import EMAIL, KEYS, SERVICES, Work, asked, knowing_nothing, playing, sparql
 from tests.support.web import Reply, Web, redirect
 
@@ -145,3 +146,23 @@ def test_with_no_network_the_crawl_says_so_and_points_to_the_demo(tmp_path, swal
         run = crawl(tmp_path, proxy, (ROOT / "seeds" / "example.txt").read_text(), settings={"DOWNLOAD_TIMEOUT": 3600})
     assert {run.outcome(result["id"]) for result in run.lines} == {("incomplete", "offline")}
     assert run.output.count("no network") == run.output.count("make demo") == 1
+
+
+def test_the_silence_of_a_single_source_is_enough_and_a_barred_host_is_not_probed(tmp_path):
+    citations = [record("1", AT_HOME), record("2", INDEXED.title, url="http://sci-hub.test/a")]
+    started = time.monotonic()
+    with socket.socket() as dead:
+        dead.bind(("127.0.0.1", 0))
+        proxy = SimpleNamespace(address=f"127.0.0.1:{dead.getsockname()[1]}")
+        run = crawl(tmp_path, proxy, citations, settings={"PASE_SOURCES": "hal"})
+    assert run.outcome("1") == run.outcome("2") == ("incomplete", "offline") and time.monotonic() - started < 30
+    assert "no network: api.archives-ouvertes.fr is silent" in run.output
+
+
+def test_a_queue_at_a_slow_source_holds_up_no_quicker_one(tmp_path):
+    works = [Work(f"A Study of {slug} in Port Cities", slug) for slug in ("wages", "rents", "tolls", "fares")]
+    routes = knowing_nothing() | playing("searxng", lambda seen: [w for w in works if w.slug in asked(seen)])
+    with Web(routes | {f"files.test/{work.slug}.pdf": paper(work.title) for work in works}) as web:
+        citations = [record(work.slug, work.title) for work in works]
+        run = crawl(tmp_path, web, citations, settings=SEARXNG | {"PASE_SOURCES": "dblp,searxng"})
+    assert {result["status"] for result in run.lines} == {"found"} and len(web.places("sparql.dblp.org")) == 1
