@@ -1,7 +1,6 @@
 """Find where a document sets a title as its own, and what else that heading says."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -36,17 +35,8 @@ class Heading:
     """Whether it is set as a title is, and not as running text."""
 
 
-def body_size(document: Document) -> float:
-    """The type size of most of the text."""
-    lengths = Counter[float]()
-    for page in document.pages:
-        for line in page.lines:
-            lengths[line.size] += len(line.text)
-    return max(lengths, key=lambda size: (lengths[size], -size), default=0)
-
-
 def find_headings(document: Document, title: str) -> Iterator[Heading]:
-    body = body_size(document)
+    body = document.body_size
     for number, page in enumerate(document.pages):
         text = Text([line.text for line in page.lines])
         for span in text.find(title, _MIN_SCORE):

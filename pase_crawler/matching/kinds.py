@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from pase_crawler.causes import Cause
-from pase_crawler.matching.heading import Heading, body_size, look_alikes
+from pase_crawler.matching.heading import Heading, look_alikes
 from pase_crawler.pdf.model import Document, Line, PdfPage
 from pase_crawler.similarity import squash, words
 
@@ -34,12 +34,13 @@ _CONTENTS = re.compile(r"(?:table of )?contents|inhaltsverzeichnis|table des mat
 _WHOLE_ISSUE = re.compile(r"\b(?:complete|full|entire|whole) (?:issue|volume|proceedings)$")
 _COVER = re.compile(
     r"\b(?:repository|(?:downloaded|retrieved) from|(?:to|please|how to) cite|recommended citation|terms of use"
-    r"|terms and conditions|this (?:is the|version is)|author s? accepted|citation for published"
-    r"|stable url|general rights)\b"
+    r"|terms and conditions|this (?:is the|version is)|author s? accepted"
+    r"|citation for published|stable url|general rights)\b"
 )
 _FOR_SALE = re.compile(
-    r"\b(?:(?:purchase|buy) (?:access|this (?:article|chapter)|the full)|preview of subscription|end of (?:the )?preview"
-    r"|subscribe to (?:read|continue|access)|(?:log|sign) in to (?:read|view|access) the (?:full|rest))\b"
+    r"\b(?:(?:purchase|buy) (?:access|this (?:article|chapter)|the full)|preview of subscription"
+    r"|end of (?:the )?preview|subscribe to (?:read|continue|access)"
+    r"|(?:log|sign) in to (?:read|view|access) the (?:full|rest))\b"
 )
 _TALK = re.compile(r"(?:talk |presentation |conference )?(?:(slides|presentation|talk)|poster)")
 _BULLET = re.compile(r"[•▪■●◦➢►▶‣\uf0a7-\uf0ff\x7f]|[-–*] ")
@@ -59,7 +60,7 @@ def layout_fault(document: Document) -> Cause | None:
         return Cause.POSTER
     if all(page.width > 0.95 * page.height for page in document.pages) and max(min(lengths), lengths[0]) < 200:
         return Cause.SLIDES
-    if body_size(document) >= 16 and max(lengths) < 100 and document.page_count > 1:
+    if document.body_size >= 16 and max(lengths) < 100 and document.page_count > 1:
         return Cause.SLIDES
     bulleted = [page for page in document.pages[1:] if sum(bool(_BULLET.match(line.text)) for line in page.lines) > 1]
     return Cause.SLIDES if bulleted and max(lengths) < 80 else None
@@ -72,7 +73,7 @@ def heading_fault(document: Document, heading: Heading) -> Cause | None:
     above = _plain((*lines[: min(heading.first_line, 3)], *near_above))
     in_heading = [" ".join(words(text)) for text in (heading.before, heading.after)]
     earlier = [line for page in document.pages[: heading.page] for line in page.lines[:12]]
-    below = _plain(_labels_below(lines[heading.last_line + 1 :], body_size(document)))
+    below = _plain(_labels_below(lines[heading.last_line + 1 :], document.body_size))
     if any(map(names_supplement, [*above, *in_heading, *below])):
         return Cause.SUPPLEMENT
     if any(map(names_supplement, _plain(earlier[:3]))):
@@ -83,10 +84,11 @@ def heading_fault(document: Document, heading: Heading) -> Cause | None:
         return Cause.SLIDES if talk[1] else Cause.POSTER
     if any(map(_WHOLE_ISSUE.search, above)) or _is_on_volume_cover(document.pages[heading.page], heading):
         return Cause.VOLUME
-    if any(map(_CONTENTS.fullmatch, _plain(lines[: heading.first_line]))) and heading.size < 1.3 * body_size(document):
+    if any(map(_CONTENTS.fullmatch, _plain(lines[: heading.first_line]))) and heading.size < 1.3 * document.body_size:
         return Cause.VOLUME
-    if any(map(_CV.search, _plain((*earlier, *lines[: heading.first_line])))) and heading.size < 1.3 * body_size(
-        document
+    if (
+        any(map(_CV.search, _plain((*earlier, *lines[: heading.first_line]))))
+        and heading.size < 1.3 * document.body_size
     ):
         return Cause.MENTION
     return None

@@ -75,7 +75,7 @@ def role_of(link: Link, title_words: frozenset[str], lead_in: str = "", note: st
 def _names_venue(text: str, label: list[str]) -> bool:
     """Whether a companion's word is part of a journal's name, as in "IEEE Software" or "Data Mining Letters"."""
     others = [word for word in label if not _COMPANIONS.fullmatch(word) and word not in COMMON_WORDS]
-    is_name = all(word[0].isupper() for word in text.split() if word.isalpha() and word not in COMMON_WORDS)
+    is_name = all(word.istitle() and word.isalpha() for word in text.split() if word not in (*COMMON_WORDS, "&"))
     is_named = _PUBLISHER.search(text) or (is_name and len(others) > 1 and not _has(_FILE_WORDS, others))
     return bool(is_named) and not _has(_CLEAR_COMPANIONS, label)
 

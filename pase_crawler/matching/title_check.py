@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pase_crawler.causes import Cause
 from pase_crawler.citations.model import Citation
 from pase_crawler.matching import kinds
-from pase_crawler.matching.heading import MASTHEAD, Heading, body_size, find_headings, look_alikes, own_title
+from pase_crawler.matching.heading import MASTHEAD, Heading, find_headings, look_alikes, own_title
 from pase_crawler.pdf.model import Document
 from pase_crawler.similarity import (
     COMMON_WORDS,
@@ -94,7 +94,7 @@ def _is_mention(citation: Citation, document: Document, heading: Heading) -> boo
     has_byline = any(_names_author(citation, line) for line in below[:5]) or "abstract" in map(squash, below[:30])
     if _is_outranked(document, heading):
         # Large type and a byline outweigh a larger line, which is then a magazine's name or a rubric.
-        return not (heading.page == 0 and heading.size >= 1.3 * body_size(document) and has_byline)
+        return not (heading.page == 0 and heading.size >= 1.3 * document.body_size and has_byline)
     return _follows_opening(document, heading) and not any(map(kinds.opens_text, below[:30] if has_byline else ()))
 
 
@@ -137,7 +137,7 @@ def _later_paper(document: Document, heading: Heading, matches: list[Heading]) -
         return None
     cover, first = document.pages[:2]
     title, size = own_title(first)
-    opens_paper = size >= 1.25 * body_size(document) and any(kinds.opens_text(line.text) for line in first.lines[2:])
+    opens_paper = size >= 1.25 * document.body_size and any(kinds.opens_text(line.text) for line in first.lines[2:])
     is_unrelated = 2 * len(content_words(title) & content_words(cover.text)) < len(content_words(title))
     is_misplaced = kinds.is_cover_sheet(cover) and opens_paper and is_unrelated
     return WrongTitle(Cause.OTHER_TITLE, title) if is_misplaced else None

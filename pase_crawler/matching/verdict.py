@@ -11,10 +11,9 @@ from pase_crawler.matching.byline import check_authors
 from pase_crawler.matching.heading import Heading, own_title
 from pase_crawler.matching.own_doi import conflicting_doi, own_dois, prints_doi
 from pase_crawler.matching.title_check import WrongTitle, check_title
-from pase_crawler.pdf.model import Document, PdfPage
+from pase_crawler.pdf.model import Document
 
 OPENING_PAGES = 3
-_MIN_LETTERS = 40
 _SENTENCES = {
     Cause.SLIDES: "it is a set of slides",
     Cause.POSTER: "it is a poster",
@@ -38,7 +37,7 @@ class Verdict:
 
 def judge(citation: Citation, document: Document, *, at_cited_address: bool = False) -> Verdict:
     """`at_cited_address` says that the citation itself names the place that the file came from."""
-    if not document.pages or not any(map(_has_text, document.pages)):
+    if not any(page.has_text for page in document.pages):
         return Verdict(Cause.NO_TEXT, "it has no text layer to check")
     verdict = _by_title(citation, document) if citation.title else _by_identifier(citation, document, at_cited_address)
     scan = Verdict(Cause.NO_TEXT, "it is a scan, with no text but a cover or a stamp")
@@ -54,23 +53,15 @@ def judge(citation: Citation, document: Document, *, at_cited_address: bool = Fa
     )
 
 
-def _has_text(page: PdfPage) -> bool:
-    """A font without a character map gives symbols, which are no better than a scan."""
-    letters = sum(map(str.isalpha, page.text))
-    return letters >= _MIN_LETTERS and letters > 0.3 * len(page.text)
-
-
 def _is_mostly_scanned(document: Document) -> bool:
-    stamps = {re.sub(r"\d", "", page.text) for page in document.pages}
-    is_only_stamped = len(document.pages) > 1 and len(stamps) == 1 and len(stamps.pop()) < 400
-    return is_only_stamped or not _has_text(document.pages[0])
+    return document.is_only_stamped or not document.pages[0].has_text
 
 
 def _is_scan_behind_cover(document: Document) -> bool:
     """A title page may have a blank back, but not two blank pages after it."""
     first, *rest = document.pages
     is_cover = kinds.is_cover_sheet(first) or (len(rest) > 1 and not kinds.has_body([first]))
-    return bool(rest) and is_cover and not any(map(_has_text, rest))
+    return bool(rest) and is_cover and not any(page.has_text for page in rest)
 
 
 def _fault(cause: Cause | None) -> Verdict | None:
@@ -116,7 +107,7 @@ def _by_identifier(citation: Citation, document: Document, at_cited_address: boo
         stamp = re.compile(rf"arXiv:{re.escape(without_version(citation.arxiv_id))}v\d+\s+(?:\[|\d+ \w+ \d{{4}})")
         if stamp.search(first.text):
             return Verdict(evidence=evidence | {"arxiv_id": citation.arxiv_id})
-    if at_cited_address and not kinds.opens_as_cv(first):
+    if at_cited_address and evidence["title"] and not kinds.opens_as_cv(first):
         return Verdict(evidence=evidence | {"at_cited_address": True})
     return _doi_fault(citation, document) or Verdict(Cause.NOTHING_TO_COMPARE, "no title is known to check it against")
 

@@ -1,7 +1,14 @@
 """A document as lines of text with their fonts and places."""
 
+import re
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cached_property
+from typing import NamedTuple
+
+_MIN_LETTERS = 40
 
 
 class Format(StrEnum):
@@ -13,9 +20,31 @@ class Format(StrEnum):
     GZIPPED_PDF = "pdf.gz"
 
 
+class Box(NamedTuple):
+    """Distances are in points from the top left corner of the page, as it is displayed."""
+
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+    @classmethod
+    def around(cls, boxes: Iterable["Box"]) -> "Box":
+        lefts, tops, rights, bottoms = zip(*boxes, strict=True)
+        return cls(min(lefts), min(tops), max(rights), max(bottoms))
+
+    @property
+    def width(self) -> float:
+        return self.right - self.left
+
+    @property
+    def height(self) -> float:
+        return self.bottom - self.top
+
+
 @dataclass(frozen=True, slots=True)
 class Line:
-    """Distances are in points from the top left corner of the page."""
+    """A row of text, or a part of one. Its type is that of most of its words."""
 
     text: str
     size: float
@@ -24,6 +53,23 @@ class Line:
     top: float
     right: float
     bottom: float
+    font: str = ""
+    turned: bool = False
+    """Whether it runs up or down the page."""
+    start: int = 0
+    end: int = 0
+    """Its place in the page's text, by which its words can be looked up."""
+
+    @property
+    def box(self) -> Box:
+        return Box(self.left, self.top, self.right, self.bottom)
+
+
+class Drawing(NamedTuple):
+    """A rule, a shape or a picture."""
+
+    box: Box
+    is_image: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,8 +82,14 @@ class PdfPage:
     def text(self) -> str:
         return "\n".join(line.text for line in self.lines)
 
+    @property
+    def has_text(self) -> bool:
+        """A font without a character map gives symbols, which are no better than a scan."""
+        letters = sum(map(str.isalpha, self.text))
+        return letters >= _MIN_LETTERS and letters > 0.3 * len(self.text)
 
-@dataclass(frozen=True, slots=True)
+
+@dataclass(frozen=True)
 class Document:
     """The pages that were read, and how many the file has."""
 
@@ -46,10 +98,41 @@ class Document:
     later_page_starts: tuple[str, ...] = ()
     """How the pages that were not read begin, where the file is long enough to be a volume."""
 
+    @property
+    def is_only_stamped(self) -> bool:
+        """Whether every page has the same short text, as an archive's stamp on a scan."""
+        stamps = {re.sub(r"\d", "", page.text) for page in self.pages}
+        return len(self.pages) > 1 and len(stamps) == 1 and len(stamps.pop()) < 400
+
+    @cached_property
+    def body_size(self) -> float:
+        """The type size of most of the text."""
+        lengths = Counter[float]()
+        for page in self.pages:
+            for line in page.lines:
+                lengths[line.size] += len(line.text)
+        return max(lengths, key=lambda size: (lengths[size], -size), default=0)
+
 
 class UnreadableError(Exception):
     """The file is damaged. The message names the cause."""
 
+    code = "damaged"
+
 
 class UncheckableError(UnreadableError):
     """The file may well be sound, but it cannot be opened here."""
+
+    code = "cannot_open"
+
+
+class EncryptedError(UncheckableError):
+    """The file needs a password."""
+
+    code = "encrypted"
+
+
+class OverdueError(UncheckableError):
+    """The work on the file took too long, and was stopped."""
+
+    code = "timeout"

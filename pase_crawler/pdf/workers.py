@@ -11,27 +11,36 @@ import signal
 import subprocess
 import sys
 import threading
+from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Any
+from pkgutil import resolve_name
+from typing import Any, TypeVar
 
-from pase_crawler.pdf.model import UncheckableError, UnreadableError
+from pase_crawler.pdf.model import OverdueError, UncheckableError, UnreadableError
 
-MEMORY_LIMIT_BYTES = 2 * 1024**3
+MEMORY_LIMIT_MB = 2048
+_T = TypeVar("_T")
 
 
 class WorkerPool:
     """Workers start on first need, and one that dies is replaced."""
 
-    def __init__(self, size: int, timeout: float) -> None:
+    def __init__(self, size: int, timeout: float, memory_mb: int = MEMORY_LIMIT_MB) -> None:
         self._threads = ThreadPoolExecutor(size, thread_name_prefix="pase-pdf")
-        self._timeout = timeout
+        self._timeout, self._memory_mb = timeout, memory_mb
         self._workers: dict[int, subprocess.Popen[bytes]] = {}
+        self._is_closed = False
 
     def submit(self, function: str, *arguments: object) -> Future[Any]:
         """Call `function`, given as "module:name" so that only the worker imports it."""
-        return self._threads.submit(self._call, function, arguments)
+        return self.run(lambda: list(self.stream(function, *arguments)).pop())
+
+    def run(self, task: Callable[[], _T]) -> Future[_T]:
+        """Run a task in this process, in a thread that has a worker of its own to `stream` from."""
+        return self._threads.submit(task)
 
     def close(self) -> None:
+        self._is_closed = True
         self._threads.shutdown(wait=False, cancel_futures=True)
         for worker in list(self._workers.values()):
             _kill(worker)
@@ -40,10 +49,13 @@ class WorkerPool:
             _reap(worker)
         self._workers.clear()
 
-    def _call(self, function: str, arguments: tuple[object, ...]) -> Any:
+    def stream(self, function: str, *arguments: object) -> Iterator[Any]:
+        """The values that a generator yields in the worker, as they come, or a function's one result."""
+        if self._is_closed:
+            raise UncheckableError("the work was stopped")
         thread = threading.get_ident()
         if thread not in self._workers:
-            self._workers[thread] = _start_worker()
+            self._workers[thread] = _start_worker(self._memory_mb)
         worker = self._workers[thread]
         assert worker.stdin and worker.stdout
         overdue = threading.Event()
@@ -57,23 +69,23 @@ class WorkerPool:
         try:
             pickle.dump((function, arguments), worker.stdin)
             worker.stdin.flush()
-            outcome = pickle.load(worker.stdout)
+            while not isinstance(outcome := pickle.load(worker.stdout), Exception):
+                yield outcome
         except (EOFError, OSError, pickle.UnpicklingError):
             _reap(self._workers.pop(thread))
             if overdue.is_set():
-                raise UncheckableError(f"reading it took longer than {self._timeout:g} s") from None
+                raise OverdueError(f"reading it took longer than {self._timeout:g} s") from None
             raise UnreadableError("it crashed the PDF reader") from None
         finally:
             timer.cancel()
-        if isinstance(outcome, Exception):
+        if not isinstance(outcome, StopIteration):
             raise outcome
-        return outcome
 
 
-def _start_worker() -> subprocess.Popen[bytes]:
+def _start_worker(memory_mb: int) -> subprocess.Popen[bytes]:
     # A group of its own keeps Ctrl-C from the worker, and lets one signal end Ghostscript with it.
     return subprocess.Popen(
-        [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"],
+        [sys.executable, "-P", "-c", f"from {__name__} import serve; serve({memory_mb:d})"],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
@@ -96,29 +108,35 @@ def _reap(worker: subprocess.Popen[bytes]) -> None:
         pass
 
 
-def serve() -> None:
+def serve(memory_mb: int) -> None:
     """A worker's life: answer calls until the parent closes the pipe or dies."""
-    from pkgutil import resolve_name
-
-    _limit_memory()
+    _limit_memory(memory_mb * 1024**2)
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
     with contextlib.suppress(EOFError):
         while True:
-            function, arguments = pickle.load(sys.stdin.buffer)
-            try:
-                outcome = resolve_name(function)(*arguments)
-            except UnreadableError as error:
-                outcome = error
-            except Exception as error:
-                outcome = UnreadableError(f"reading it failed ({error!r})")
-            pickle.dump(outcome, replies)
-            replies.flush()
+            for outcome in _outcomes(*pickle.load(sys.stdin.buffer)):
+                pickle.dump(outcome, replies)
+                replies.flush()
 
 
-def _limit_memory() -> None:
+def _outcomes(function: str, arguments: tuple[object, ...]) -> Iterator[object]:
+    """The values, and last an exception that says how the call ended."""
+    try:
+        result = resolve_name(function)(*arguments)
+        yield from result if isinstance(result, Generator) else [result]
+        yield StopIteration()
+    except UnreadableError as error:
+        yield error
+    except MemoryError:
+        yield UncheckableError("reading it took more memory than is allowed")
+    except Exception as error:
+        yield UnreadableError(f"reading it failed ({error!r})")
+
+
+def _limit_memory(size: int) -> None:
     if sys.platform == "linux":
         import resource
 
         with contextlib.suppress(ValueError):
-            resource.setrlimit(resource.RLIMIT_AS, (MEMORY_LIMIT_BYTES, MEMORY_LIMIT_BYTES))
+            resource.setrlimit(resource.RLIMIT_AS, (size, size))

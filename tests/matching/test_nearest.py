@@ -85,6 +85,7 @@ def test_a_subtitled_entry_yields_to_the_exact_one():
     [
         '<a href="x.pdf">Online appendix</a>',
         '<a href="x.pdf">Folien</a>',
+        '<a href="x.pdf">Endnote/Zotero/Mendeley (RIS)</a>',
         '<a href="x.pdf">erratum</a>',
         '<a href="x.pdf"><img alt="slides"></a>',
         'Slides: <a href="x.pdf">pdf</a>',

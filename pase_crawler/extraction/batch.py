@@ -1,0 +1,98 @@
+"""Extract many files in parallel, with one result for each whatever goes wrong."""
+
+import os
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future
+from contextlib import closing
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from pase_crawler.errors import InputError
+from pase_crawler.extraction import worker
+from pase_crawler.extraction.options import Options
+from pase_crawler.extraction.plan import Step, plan
+from pase_crawler.pdf.model import Format, OverdueError, UnreadableError
+from pase_crawler.pdf.workers import WorkerPool
+from pase_crawler.urls import web_url
+
+FORMAT_VERSION = 1
+Result = dict[str, Any]
+StrPath = str | os.PathLike[str]
+_EXTENSIONS = tuple(f".{extension}" for extension in Format)
+_FILES_AHEAD = 16
+
+
+def extract(paths: StrPath | Iterable[StrPath], options: Options | None = None) -> Iterator[Result]:
+    """A result for each file, and for each document under each folder, in order."""
+    options = _checked(options or Options())
+    return _results(find_files(paths), plan(options), options)
+
+
+def find_files(paths: StrPath | Iterable[StrPath]) -> list[Path]:
+    files: list[Path] = []
+    for path in map(Path, [paths] if isinstance(paths, str | os.PathLike) else paths):
+        files += sorted(filter(_is_document, path.rglob("*"))) if path.is_dir() else [path]
+    return files
+
+
+def _is_document(path: Path) -> bool:
+    """macOS leaves a "._" file beside each that it copies."""
+    return path.name.lower().endswith(_EXTENSIONS) and not path.name.startswith("._") and path.is_file()
+
+
+def _checked(options: Options) -> Options:
+    url = (os.environ.get("PASE_GROBID_URL", "") if options.grobid_url is None else options.grobid_url).strip()
+    if url and not web_url(url):
+        raise InputError(f"PASE_GROBID_URL must be an http or https address, not {url!r}.")
+    if not (options.timeout > 0 and options.memory_mb >= 100 and (options.workers is None or options.workers > 0)):
+        raise InputError("The time limit and the workers must be above 0, and the memory limit at least 100 MB.")
+    for folder in filter(None, (options.csv_dir, options.png_dir)):
+        try:
+            Path(folder).mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(f"The folder {folder} cannot be made: {error.strerror}.") from None
+    only = [options.only] if isinstance(options.only, str) else options.only
+    return replace(options, grobid_url=url, only=only)
+
+
+def _results(files: list[Path], steps: list[Step], options: Options) -> Iterator[Result]:
+    size = options.workers or os.cpu_count() or 1
+    with closing(WorkerPool(size, options.timeout, options.memory_mb)) as pool:
+        pending = deque[Future[Result]]()
+        for path in files:
+            pending.append(pool.run(partial(_extract_file, pool, path, steps, options)))
+            if len(pending) > _FILES_AHEAD * size:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+
+
+def _extract_file(pool: WorkerPool, path: Path, steps: list[Step], options: Options) -> Result:
+    """If an extractor hangs or kills its worker, a new worker goes on with the others."""
+    result: Result = {"format": FORMAT_VERSION, "file": str(path), "pages": None, "error": None, "failed": {}}
+    while steps and not result["error"]:
+        is_read = False
+        try:
+            for part in pool.stream(f"{worker.__name__}:extract_parts", path, steps, result, options):
+                result |= part.fields
+                is_read, steps = True, steps if part.name == worker.READING else steps[1:]
+                if part.failure:
+                    result["failed"][part.name] = part.failure
+        except UnreadableError as error:
+            if is_read and steps:
+                steps = _without_first(steps, error, result["failed"], options)
+            elif steps:
+                result["error"] = {"code": error.code, "message": str(error)}
+    return result
+
+
+def _without_first(steps: list[Step], error: UnreadableError, failed: dict[str, str], options: Options) -> list[Step]:
+    is_overdue = isinstance(error, OverdueError)
+    failed[steps[0].name] = f"it ran past the limit of {options.timeout:g} s" if is_overdue else "it crashed its worker"
+    for step in steps[1:]:
+        if missing := next((need for need in step.needs if need in failed), None):
+            failed[step.name] = f"it needs {missing}, which failed"
+    return [step for step in steps if step.name not in failed]

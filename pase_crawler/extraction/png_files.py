@@ -1,0 +1,25 @@
+"""Save a picture of each figure, table and algorithm."""
+
+from typing import Any
+
+from pase_crawler.extraction.exports import export_path
+from pase_crawler.extraction.paper import Paper
+from pase_crawler.pdf.model import Box
+
+_DOTS_PER_INCH = 150
+_MARGIN = 3
+
+
+def extract(paper: Paper) -> dict[str, Any]:
+    found: dict[str, Any] = {
+        name: paper.fields[name] for name in ("figures", "tables", "algorithms") if name in paper.fields
+    }
+    for name, items in found.items():
+        for position, item in enumerate(items, 1):
+            if paper.options.png_dir and item.get("box"):
+                left, top, right, bottom = item["box"]
+                box = Box(left - _MARGIN, top - _MARGIN, right + _MARGIN, bottom + _MARGIN)
+                path = export_path(paper, paper.options.png_dir, name.removesuffix("s"), position, "png")
+                path.write_bytes(paper.pdf.page(item["page"] - 1).png(box, _DOTS_PER_INCH))
+                item["png"] = str(path)
+    return found

@@ -1,0 +1,137 @@
+"""Put a page's lines into the order in which people read them, whatever order they were drawn in."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from pase_crawler.pdf.model import Box, Line, PdfPage
+from pase_crawler.pdf.page import OpenPage
+
+_MIN_GUTTER = 5
+_MIN_COLUMN_WIDTH = 70
+_SAMPLED_LINES = 7
+
+
+@dataclass(slots=True)
+class _Block:
+    """Lines that were drawn one under the other."""
+
+    lines: list[Line]
+    box: Box
+
+
+def in_reading_order(lines: Sequence[Line]) -> list[Line]:
+    return [line for block in _ordered(_blocks(lines)) for line in block.lines]
+
+
+def whole_rows(lines: Sequence[Line]) -> list[Line]:
+    """Join the parts into which PDFium breaks a row at a raised or lowered character."""
+    rows: list[Line] = []
+    for line in lines:
+        if rows and _goes_on(rows[-1], line):
+            last = rows.pop()
+            space = " " if line.left - last.right > 0.15 * max(line.size, last.size) else ""
+            main = max(last, line, key=lambda part: len(part.text))
+            edges = Box.around((last.box, line.box))._asdict()
+            line = replace(main, text=last.text + space + line.text, start=last.start, end=line.end, **edges)
+        rows.append(line)
+    return rows
+
+
+def _goes_on(last: Line, line: Line) -> bool:
+    size = max(line.size, last.size)
+    overlap = min(last.bottom, line.bottom) - max(last.top, line.top)
+    is_level = overlap > 0.3 * min(last.bottom - last.top, line.bottom - line.top)
+    # A drop capital is level with several rows, and belongs to the first.
+    return is_level and -size < line.left - last.right < 0.9 * size and not (line.turned or last.turned)
+
+
+def split_at_gutter(page: PdfPage, open_page: Callable[[], OpenPage]) -> list[Line]:
+    """Part the columns of a page that was drawn row by row, where PDFium has read across the gutter."""
+    wide = [line for line in page.lines if line.right - line.left > 0.6 * page.width and len(line.text) > 60]
+    gutter = _shared_gap(wide[len(wide) // 3 :], page.width, open_page) if len(wide) >= 6 else None
+    if gutter is None:
+        return list(page.lines)
+    return [part for line in page.lines for part in _cut(line, gutter, open_page())]
+
+
+def _shared_gap(lines: list[Line], width: float, open_page: Callable[[], OpenPage]) -> float | None:
+    """Where most of the lines start again after their only wide gap. A table's rows have more gaps."""
+    sample, restarts = lines[:: max(len(lines) // _SAMPLED_LINES, 1)], list[float]()
+    for tried, line in enumerate(sample):
+        if tried - len(restarts) > len(sample) // 3:
+            return None
+        gaps = [right.left for left, right in pairwise(open_page().pieces(line)) if right.left - left.right > line.size]
+        if len(gaps) == 1 and 0.4 * width < gaps[0] < 0.62 * width:
+            restarts.append(gaps[0])
+    return min(restarts) - 2 if len(restarts) > len(sample) // 2 else None
+
+
+def _cut(line: Line, gutter: float, page: OpenPage) -> list[Line]:
+    for left, right in pairwise(page.words(line) if line.left < gutter < line.right else ()):
+        if left.right < gutter <= right.left + 2 and right.left - left.right > 0.8 * line.size:
+            return [page.part(line.start, left.end), page.part(right.start, line.end)]
+    return [line]
+
+
+def _blocks(lines: Sequence[Line]) -> list[_Block]:
+    blocks: list[_Block] = []
+    for line in lines:
+        if blocks and _is_next_in(blocks[-1], line):
+            blocks[-1].lines.append(line)
+            blocks[-1].box = Box.around((blocks[-1].box, line.box))
+        else:
+            blocks.append(_Block([line], line.box))
+    return blocks
+
+
+def _is_next_in(block: _Block, line: Line) -> bool:
+    last = block.lines[-1]
+    is_under = line.left < block.box.right and line.right > block.box.left
+    return is_under and -line.size < line.top - last.top and line.top - last.bottom < 0.6 * line.size
+
+
+def _ordered(blocks: list[_Block]) -> list[_Block]:
+    """Cut into columns where possible, and else into bands that can be."""
+    if len(columns := _columns(blocks)) > 1:
+        return [block for column in columns for block in _ordered(column)]
+    bands: list[list[_Block]] = []
+    for strip in _split(blocks, lambda box: (box.top + 1, box.bottom - 1), 0):
+        if bands and _share_gutter(bands[-1], strip):
+            bands[-1] += strip
+        else:
+            bands.append(strip)
+    if len(bands) == 1:
+        return blocks
+    return [block for band in bands for block in (_ordered(band) if len(_columns(band)) > 1 else band)]
+
+
+def _share_gutter(band: list[_Block], strip: list[_Block]) -> bool:
+    """A band starts where two blocks first stand side by side, so a centred heading above it stays above it."""
+    return len(_side_by_side(band + strip)) > 1 and (len(_side_by_side(band)) > 1 or len(_columns(strip)) > 1)
+
+
+def _side_by_side(blocks: list[_Block]) -> list[list[_Block]]:
+    return _split(blocks, lambda box: (box.left, box.right), _MIN_GUTTER)
+
+
+def _columns(blocks: list[_Block]) -> list[list[_Block]]:
+    """Narrow groups, such as the numbers of equations or a table's cells, are no columns."""
+    groups = _side_by_side(blocks)
+    return groups if sum(map(_is_column, groups)) > 1 else [blocks]
+
+
+def _is_column(blocks: list[_Block]) -> bool:
+    return sum(line.right - line.left > _MIN_COLUMN_WIDTH for block in blocks for line in block.lines) > 1
+
+
+def _split(blocks: list[_Block], extent: Callable[[Box], tuple[float, float]], gap: float) -> list[list[_Block]]:
+    """The groups that gaps along one axis part, each in the order that it had."""
+    groups: list[list[int]] = []
+    reach = float("-inf")
+    for (start, end), index in sorted((extent(block.box), index) for index, block in enumerate(blocks)):
+        if start - reach >= gap:
+            groups.append([])
+        groups[-1].append(index)
+        reach = max(reach, end)
+    return [[blocks[index] for index in sorted(group)] for group in groups]

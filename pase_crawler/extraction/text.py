@@ -1,0 +1,53 @@
+"""Mend the text that PDFs give: ligatures, detached accents, and words cut by a line break."""
+
+import re
+import unicodedata
+from collections.abc import Container, Iterable
+
+_ACCENTS = {"´": "\u0301", "`": "\u0300", "¨": "\u0308", "ˆ": "\u0302", "˜": "\u0303", "¯": "\u0304", "˘": "\u0306"} | {
+    "˙": "\u0307",
+    "˚": "\u030a",
+    "˝": "\u030b",
+    "ˇ": "\u030c",
+}
+_ACCENT_FIRST = re.compile(f"([{''.join(_ACCENTS)}])([A-Za-zı])")
+_CEDILLA = re.compile("¸([cCsS])|([cCsS]) ?¸")
+_PLAIN = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)} | {0xA0: " ", 0xAD: "-"}
+_SENTENCE_END = re.compile(
+    r"(?<!\b[A-Z]\.)(?<!\bal\.)(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\b[Ff]ig\.)(?<!\b[Ee]q\.)(?<!\bvs\.)(?<!\bcf\.)"
+    r"(?<!\b[Rr]ef\.)(?<!\bpp\.)(?<!\bSec\.)(?<=[.?!])\s+(?=[A-Z“\"])"
+)
+
+
+def clean(text: str) -> str:
+    """TeX draws an accent as a character of its own, before its letter."""
+    text = _ACCENT_FIRST.sub(lambda found: found[2].replace("ı", "i") + _ACCENTS[found[1]], text.translate(_PLAIN))
+    return unicodedata.normalize("NFC", _CEDILLA.sub(lambda found: (found[1] or found[2]) + "\u0327", text))
+
+
+def vocabulary_of(texts: Iterable[str]) -> frozenset[str]:
+    """The words of a document, by which a hyphen at a line's end is judged."""
+    return frozenset(word.strip(".,;:()") for text in texts for word in set(text.lower().split()))
+
+
+def join_lines(lines: Iterable[str], vocabulary: Container[str] = ()) -> str:
+    parts: list[str] = []
+    for line in filter(None, map(str.strip, lines)):
+        if parts and parts[-1].endswith("-") and parts[-1][-2:-1].isalpha():
+            parts[-1] = parts[-1] if _keeps_hyphen(parts[-1], line, vocabulary) else parts[-1][:-1]
+        elif parts and not (parts[-1].endswith(("-", "–", "/")) and parts[-1][-2:-1].strip()):
+            parts.append(" ")
+        parts.append(line)
+    return "".join(parts)
+
+
+def _keeps_hyphen(before: str, after: str, vocabulary: Container[str]) -> bool:
+    head, tail = before.rsplit(None, 1)[-1][:-1].lstrip("("), after.split(None, 1)[0].rstrip(".,;:)")
+    if f"{head}{tail}".lower() in vocabulary:
+        return False
+    is_other_case = not tail[:1].islower() and not (head.isupper() and tail.isupper())
+    return is_other_case or "/" in head or "-" in head or f"{head}-{tail}".lower() in vocabulary
+
+
+def sentences(text: str) -> list[str]:
+    return _SENTENCE_END.split(text)

@@ -1,0 +1,75 @@
+"""Run the extractors on one file. This is the part that runs in a worker process."""
+
+import json
+from collections.abc import Iterator
+from importlib import import_module
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from pase_crawler.extraction.options import Options
+from pase_crawler.extraction.paper import Paper
+from pase_crawler.extraction.plan import Step
+from pase_crawler.pdf.formats import detect_format
+from pase_crawler.pdf.model import Document, UnreadableError
+from pase_crawler.pdf.reader import open_pdf
+
+READING = "reading"
+
+
+class Part(NamedTuple):
+    """What the reading of the file or one extractor gave, or why it gave nothing."""
+
+    name: str
+    fields: dict[str, Any]
+    failure: str | None = None
+
+
+def extract_parts(path: Path, steps: list[Step], fields: dict[str, Any], options: Options) -> Iterator[Part]:
+    """Each part is sent as it is done, so that a crash in a later one cannot take it along."""
+    try:
+        data = path.read_bytes()
+        if not detect_format(data):
+            yield _unreadable(
+                *(("not_a_document", "it is not PDF or PostScript") if data else ("empty", "it is empty"))
+            )
+            return
+        with open_pdf(data) as pdf:
+            document = pdf.read()
+            if not _has_text(document):
+                yield _unreadable("no_text_layer", "it has no text layer; a scan needs OCR first", document.page_count)
+                return
+            yield Part(READING, {"pages": document.page_count})
+            yield from _run(Paper(path, document, pdf, options, fields), steps)
+    except OSError as error:
+        yield _unreadable("cannot_open", f"it cannot be read: {error.strerror}")
+    except UnreadableError as error:
+        yield _unreadable(error.code, str(error))
+
+
+def _has_text(document: Document) -> bool:
+    return any(page.has_text for page in document.pages) and not document.is_only_stamped
+
+
+def _unreadable(code: str, message: str, pages: int | None = None) -> Part:
+    return Part(READING, {"pages": pages, "error": {"code": code, "message": message}})
+
+
+def _run(paper: Paper, steps: list[Step]) -> Iterator[Part]:
+    failed: set[str] = set()
+    for step in steps:
+        missing = next((need for need in step.needs if need in failed), None)
+        part = Part(step.name, {}, f"it needs {missing}, which failed") if missing else _attempt(paper, step)
+        paper.fields |= part.fields
+        if part.failure:
+            failed.add(step.name)
+        yield part
+
+
+def _attempt(paper: Paper, step: Step) -> Part:
+    try:
+        fields = dict(import_module(step.module).extract(paper))
+        return Part(step.name, json.loads(json.dumps(fields, allow_nan=False)))
+    except MemoryError:
+        return Part(step.name, {}, "it took more memory than is allowed")
+    except Exception as error:
+        return Part(step.name, {}, f"{type(error).__name__}: {error}")
