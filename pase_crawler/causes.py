@@ -13,6 +13,7 @@ class Cause(StrEnum):
     SLIDES = "slides"
     POSTER = "poster"
     SUPPLEMENT = "supplement"
+    NOT_A_PAPER = "not_a_paper"
     NOTICE = "notice"
     ABSTRACT = "abstract_only"
     VOLUME = "whole_volume"

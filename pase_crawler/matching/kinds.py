@@ -1,24 +1,15 @@
-"""Rules that tell a paper from the documents that share its title."""
+"""Tell a paper from the documents that share its title: by their kind, and by the lines around that title."""
 
 import re
 from collections.abc import Sequence
 
 from pase_crawler.causes import Cause
+from pase_crawler.extraction.kind import Classification, Kind
+from pase_crawler.extraction.kind.vocabulary import PHRASES, names_supplement, phrases
 from pase_crawler.matching.heading import Heading, look_alikes
 from pase_crawler.pdf.model import Document, Line, PdfPage
 from pase_crawler.similarity import squash, words
 
-_SUPPLEMENT = re.compile(
-    r"\b(?:suppl[ei]ment(?:ary|al)? (?:online )?"
-    r"(?:materials?|information|appendi\w+|data|methods|figures?|tables?|notes?|text|files?|results|document|content"
-    r"|proofs?|analys[ei]s|experiments|details|discussion|movies?|videos?)|additional (?:data )?file \d+"
-    r"|supporting (?:online )?(?:information|materials?)|(?:supplement|appendi\w+) (?:to|for)"
-    r"|(?:online|web|internet|technical|electronic) (?:only )?(?:appendi\w+|supplement|companion))\b"
-    r"|^(?:si )?(?:appendix|appendices|supplement|supplementary)(?: [a-z]?\d*)?$"
-)
-_HAS_SUPPLEMENT = re.compile(
-    r"\b(?:with|includ\w+|available|contains?|see|and|plus|view|access\w*|found|has|online at)\b"
-)
 _NOTICE = re.compile(
     r"^(?:peer )?review (?:file|history|process file)$"
     r"|^(?:authors? )?(?:response|reply)s?(?: to (?:the )?re\w+ers?\b.*)?$"
@@ -43,27 +34,40 @@ _FOR_SALE = re.compile(
     r"|(?:log|sign) in to (?:read|view|access) the (?:full|rest))\b"
 )
 _TALK = re.compile(r"(?:talk |presentation |conference )?(?:(slides|presentation|talk)|poster)")
-_BULLET = re.compile(r"[•▪■●◦➢►▶‣\uf0a7-\uf0ff\x7f]|[-–*] ")
 _TEXT_OPENS = re.compile(r"(?i:abstract|(?:[1i]\W+)?introduction)(?:\W*$|\s*[.:—–-]\s*\w)")
 _ABSTRACT_LINE = re.compile(r"^\s*(?:Abstract|ABSTRACT)\s*(?:$|[.:—–-])", re.MULTILINE)
 _CV = re.compile(r"\bcurriculum vita|^(?:cv|vita|syllabus)$|^(?:selected |list of )?publications$|\bcourse syllabus\b")
 _SECTION = re.compile(r"^(?:\d|i)? ?(?:introduction|background|introduc\w+|einleitung|methods|conclusions?)$")
-_A3_LONG_SIDE = 1190
+_LECTURE_NOTES = re.compile(
+    r"\b(?:notes|lectures?|scribe|tutorial|skript\w*|vorlesungsskript|polycopie|notas|apuntes)\b"
+)
+_CAUSES = {
+    Kind.SLIDES: Cause.SLIDES,
+    Kind.POSTER: Cause.POSTER,
+    Kind.SUPPLEMENT: Cause.SUPPLEMENT,
+    Kind.CV: Cause.NOT_A_PAPER,
+    Kind.COURSE: Cause.NOT_A_PAPER,
+}
+# In cross-validation (training/kind.py) no paper or thesis reaches either. Few have the shape of slides or a poster,
+# but one without an abstract can read like a supplement or a handout.
+_SURE_OF_SHAPE = 0.5
+_SURE_OF_TEXT = 0.8
 
 
-def layout_fault(document: Document) -> Cause | None:
-    """What the pages' shape rules out, whichever title is cited."""
-    first = document.pages[0]
-    lengths = [len(words(page.text)) for page in document.pages]
-    # Scans of ordinary papers can have huge pages too, but they have more than one.
-    if document.page_count == 1 and (max(first.width, first.height) >= _A3_LONG_SIDE or first.width > first.height):
-        return Cause.POSTER
-    if all(page.width > 0.95 * page.height for page in document.pages) and max(min(lengths), lengths[0]) < 200:
-        return Cause.SLIDES
-    if document.body_size >= 16 and max(lengths) < 100 and document.page_count > 1:
-        return Cause.SLIDES
-    bulleted = [page for page in document.pages[1:] if sum(bool(_BULLET.match(line.text)) for line in page.lines) > 1]
-    return Cause.SLIDES if bulleted and max(lengths) < 80 else None
+def kind_fault(found: Classification) -> Cause | None:
+    """What the classifier rules out. Reports, manuals and essays are cited too, so `other` is no fault."""
+    needed = _SURE_OF_SHAPE if found.kind in (Kind.SLIDES, Kind.POSTER) else _SURE_OF_TEXT
+    return _CAUSES.get(found.kind) if sum(found.probabilities[kind] for kind in _CAUSES) >= needed else None
+
+
+def is_cited_as_such(kind: Kind, title: str, page: PdfPage) -> bool:
+    """Whether a document that bears the cited title is wanted whatever its kind seems to be.
+
+    Lecture notes are cited. And a title such as "Homework and Exam Anxiety" may itself be what misled the classifier.
+    """
+    if kind is Kind.COURSE and any(map(_LECTURE_NOTES.search, _plain(page.lines[:6]))):
+        return True
+    return not phrases(words(title)).isdisjoint(PHRASES.get(kind, ()))
 
 
 def heading_fault(document: Document, heading: Heading) -> Cause | None:
@@ -110,10 +114,6 @@ def holds_more_papers(document: Document, heading: Heading) -> bool:
 def is_cover_sheet(page: PdfPage) -> bool:
     """Whether a page is a repository's or a publisher's note on the file."""
     return bool(_COVER.search(" ".join(words(page.text)))) and not has_body([page])
-
-
-def opens_as_cv(page: PdfPage) -> bool:
-    return any(map(_CV.search, _plain(page.lines[:8])))
 
 
 def opens_text(line: str) -> bool:
@@ -164,16 +164,6 @@ def _labels_below(lines: tuple[Line, ...], body: float) -> list[Line]:
         if "://" not in line.text and not (front and has_abstract and line.size <= body and not line.text.isupper()):
             front.append(line)
     return front
-
-
-def names_supplement(line: str) -> bool:
-    """Whether a line labels its document a supplement, and does not just point to one."""
-    text = " ".join(words(line))
-    found = _SUPPLEMENT.search(text)
-    if not found or len(text[: found.start()].split()) > 2:
-        return False
-    names_paper = re.search(r" (?:for|to|of)\b", text[found.start() : found.end() + 4])
-    return bool(names_paper or len(text.split()) < 8) and not _HAS_SUPPLEMENT.search(text[: found.end() + 25])
 
 
 def _plain(lines: Sequence[Line]) -> list[str]:

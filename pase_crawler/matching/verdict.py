@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 
 from pase_crawler.causes import Cause
 from pase_crawler.citations.model import Citation
+from pase_crawler.extraction.kind import SCHOLARLY, classify
+from pase_crawler.extraction.kind.vocabulary import names_supplement
 from pase_crawler.identifiers import without_version
 from pase_crawler.matching import kinds
 from pase_crawler.matching.byline import check_authors
@@ -18,6 +20,7 @@ _SENTENCES = {
     Cause.SLIDES: "it is a set of slides",
     Cause.POSTER: "it is a poster",
     Cause.SUPPLEMENT: "it is a supplement to the paper",
+    Cause.NOT_A_PAPER: "it is a CV or course material",
     Cause.NOTICE: "it is a correction of, comment on or review of the paper",
     Cause.VOLUME: "it is a whole volume, not the paper",
     Cause.MENTION: "it only mentions the title",
@@ -46,7 +49,7 @@ def judge(citation: Citation, document: Document, *, at_cited_address: bool = Fa
     if verdict.cause:
         return verdict
     return (
-        _fault(kinds.layout_fault(document))
+        _kind_fault(citation, document)
         or _doi_fault(citation, document)
         or _length_fault(citation, document)
         or (scan if _is_scan_behind_cover(document) else verdict)
@@ -66,6 +69,12 @@ def _is_scan_behind_cover(document: Document) -> bool:
 
 def _fault(cause: Cause | None) -> Verdict | None:
     return Verdict(cause, _SENTENCES[cause]) if cause else None
+
+
+def _kind_fault(citation: Citation, document: Document) -> Verdict | None:
+    found = classify(document)
+    is_wanted = citation.title and kinds.is_cited_as_such(found.kind, citation.title, document.pages[0])
+    return None if is_wanted else _fault(kinds.kind_fault(found))
 
 
 def _by_title(citation: Citation, document: Document) -> Verdict:
@@ -96,10 +105,10 @@ def _by_authors(citation: Citation, document: Document, heading: Heading) -> Ver
 
 
 def _by_identifier(citation: Citation, document: Document, at_cited_address: bool) -> Verdict:
-    """Without a title, only the document's own DOI, its arXiv stamp or its address can prove it."""
+    """Without a title, only the document's own DOI, its arXiv stamp or, for a paper, its address can prove it."""
     first = document.pages[0]
     evidence: dict[str, object] = {"title": own_title(first)[0], "pages": document.page_count}
-    if any(kinds.names_supplement(line.text) for line in first.lines[:6]):
+    if any(names_supplement(line.text) for line in first.lines[:6]):
         return Verdict(Cause.SUPPLEMENT, _SENTENCES[Cause.SUPPLEMENT])
     if citation.doi and own_dois(first)[:1] == [citation.doi]:
         return Verdict(evidence=evidence | {"doi": citation.doi})
@@ -107,9 +116,10 @@ def _by_identifier(citation: Citation, document: Document, at_cited_address: boo
         stamp = re.compile(rf"arXiv:{re.escape(without_version(citation.arxiv_id))}v\d+\s+(?:\[|\d+ \w+ \d{{4}})")
         if stamp.search(first.text):
             return Verdict(evidence=evidence | {"arxiv_id": citation.arxiv_id})
-    if at_cited_address and evidence["title"] and not kinds.opens_as_cv(first):
+    if at_cited_address and evidence["title"] and classify(document).kind in SCHOLARLY:
         return Verdict(evidence=evidence | {"at_cited_address": True})
-    return _doi_fault(citation, document) or Verdict(Cause.NOTHING_TO_COMPARE, "no title is known to check it against")
+    unknown = Verdict(Cause.NOTHING_TO_COMPARE, "no title is known to check it against")
+    return _kind_fault(citation, document) or _doi_fault(citation, document) or unknown
 
 
 def _doi_fault(citation: Citation, document: Document) -> Verdict | None:

@@ -4,6 +4,7 @@ from demo.documents import PROSE, first_page, paper, pdf, scan, slides, suppleme
 from pase_crawler.citations.model import Citation, Name
 from pase_crawler.matching.verdict import OPENING_PAGES, judge
 from pase_crawler.pdf.reader import read_document
+from tests.support.kinds import appendix, cv, letter, syllabus
 
 TITLE = "Sorting Networks for Sparse Inputs"
 OTHER = "A Field Guide to Coastal Lichens"
@@ -47,6 +48,7 @@ ACCEPTED = {
     "points to a supplement": pdf(
         [(17, TITLE), (11, "Ada Example"), (9, "Supporting Information"), *first_page(TITLE, "")[2:]], PROSE
     ),
+    "lecture notes": syllabus(label="Ada Example, CS 401 Lecture Notes, Fall 2020"),
     "nickname": paper(TITLE, "Adie Example"),
     "surname first": paper(TITLE, "Example Ada"),
     "title page with a blank back": pdf([(17, TITLE), (11, "Ada Example, Sample University, May 2020")], [], PROSE),
@@ -91,6 +93,8 @@ REJECTED = {
         pdf([(17, TITLE), (11, "Ada Example"), (14, "Supporting Information"), *PROSE], PROSE),
         "supplement",
     ),
+    "appendix, by its contents": (appendix(), "supplement"),
+    "syllabus": (syllabus(label="Ada Example, CS 401 Syllabus, Fall 2020"), "not_a_paper"),
     "erratum": (paper(f"Erratum to: {TITLE}"), "notice"),
     "comment": (paper(f"Comment on “{TITLE}”"), "notice"),
     "abstract": (pdf(first_page(TITLE, "Ada Example")[:4]), "abstract_only"),
@@ -276,6 +280,13 @@ def test_without_a_title_the_identifier_or_the_cited_address_decides():
     assert cause(stamped, Citation(doi="10.1000/other")) == "other_doi"
     assert cause(paper(TITLE), Citation(doi="10.1000/right")) == "nothing_to_compare"
     assert cause(paper(TITLE), Citation(), at_cited_address=True) is None
-    cv = pdf([(18, "Ada Example"), (12, "Curriculum Vitae"), *PROSE], PROSE)
-    assert cause(cv, Citation(), at_cited_address=True) == "nothing_to_compare"
+    in_prose = pdf([(18, "Ada Example"), (12, "Curriculum Vitae"), *PROSE], PROSE)
+    assert cause(in_prose, Citation(), at_cited_address=True) == "nothing_to_compare"
+    assert cause(letter(), Citation(), at_cited_address=True) == "nothing_to_compare"
+    assert cause(cv(), Citation(), at_cited_address=True) == "not_a_paper"
     assert cause(slides(TITLE), Citation(), at_cited_address=True) == "slides"
+
+
+def test_a_kind_that_the_cited_title_names_is_no_fault():
+    title = "A Syllabus for Teaching Sparse Sorting"
+    assert cause(syllabus(title), Citation(title=title)) is None

@@ -1,0 +1,15 @@
+"""The kind of a document: a paper, or one of the things that are found beside papers."""
+
+from typing import TYPE_CHECKING
+
+from pase_crawler.extraction.kind.model import SCHOLARLY, Classification, Kind, classify
+
+if TYPE_CHECKING:
+    from pase_crawler.extraction.paper import Paper
+
+__all__ = ["SCHOLARLY", "Classification", "Kind", "classify", "extract"]
+
+
+def extract(paper: "Paper") -> dict[str, object]:
+    found = classify(paper.document)
+    return {"kind": found.kind.value, "kind_confidence": round(found.confidence, 3)}
