@@ -1,18 +1,19 @@
 """A document as it is read: lines in order without running heads, and the paragraphs that they form."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
+from pase_crawler.extraction.furniture import without_line_numbers, without_running_heads
+from pase_crawler.extraction.ligatures import Ligatures
 from pase_crawler.extraction.reading_order import in_reading_order, split_at_gutter, whole_rows
-from pase_crawler.extraction.text import clean, join_lines, vocabulary_of
+from pase_crawler.extraction.text import join_lines, vocabulary_of
 from pase_crawler.pdf.model import Box, Document, Line, PdfPage
+from pase_crawler.pdf.page import OpenPage
 from pase_crawler.pdf.reader import OpenPdf
 
-_MARGIN = 0.13
-_PAGE_NUMBER = re.compile(r"(?i)\W*(?:page )?(?:\d{1,5}|[ivx]{1,5})(?: ?(?:of|/) ?\d+)?\W*")
+_DROP_CAPITAL = re.compile(r"[B-Z] [A-Za-z]+ [\w ,]{10}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,13 +36,15 @@ class Paragraph:
 
 class Layout:
     def __init__(self, document: Document, pdf: OpenPdf) -> None:
-        rows = [split_at_gutter(page, partial(pdf.page, index)) for index, page in enumerate(document.pages)]
-        pages = [
-            replace(page, lines=tuple(whole_rows(lines))) for page, lines in zip(document.pages, rows, strict=True)
-        ]
+        pages = [_in_rows(page, partial(pdf.page, index)) for index, page in enumerate(document.pages)]
         self.body_size = document.body_size
-        self.pages = tuple(map(_arranged, _without_furniture(pages, self.body_size)))
+        self._ligatures = Ligatures("\n".join(page.text for page in pages))
+        self.pages = tuple(map(self._arranged, without_running_heads(pages, self.body_size)))
         self._vocabulary = vocabulary_of(page.text for page in self.pages)
+
+    def mend(self, text: str) -> str:
+        """Spell out ligatures. The lines of `pages` are mended; words and runs read afresh are not."""
+        return self._ligatures.spell_out(text)
 
     def join(self, lines: Iterable[Line]) -> str:
         """The lines as one text, with the words that a line break cut made whole."""
@@ -55,37 +58,24 @@ class Layout:
             for lines in _paragraphs([line for line in page.lines if not line.turned])
         )
 
+    def _arranged(self, page: PdfPage) -> PdfPage:
+        """Lines that run up the page, as stamps and sideways tables do, come last."""
+        lines = [self._mended(line) for line in page.lines]
+        upright = in_reading_order([line for line in lines if not line.turned])
+        return replace(page, lines=(*upright, *(line for line in lines if line.turned)))
 
-def _arranged(page: PdfPage) -> PdfPage:
-    """Lines that run up the page, as stamps and sideways tables do, come last."""
-    lines = [line if line.text.isascii() else replace(line, text=clean(line.text)) for line in page.lines]
-    upright = in_reading_order([line for line in lines if not line.turned])
-    return replace(page, lines=(*upright, *(line for line in lines if line.turned)))
-
-
-def _without_furniture(pages: list[PdfPage], body_size: float) -> Iterator[PdfPage]:
-    """Drop page numbers, and the lines that recur at one height in the margins of several pages."""
-    keys = [[_margin_key(page, line) for line in page.lines] for page in pages]
-    seen = Counter(key for page in keys for key in set(page))
-    enough = 2 if len(pages) < 8 else 3
-    for page, page_keys in zip(pages, keys, strict=True):
-        top = min((line.bottom for line in page.lines), default=0)
-        bottom = max((line.top for line in page.lines), default=0)
-        kept = (
-            line
-            for line, key in zip(page.lines, page_keys, strict=True)
-            if not (key and key[0] and seen[key] >= enough and line.size < 1.3 * body_size)
-            and not ((line.top < top or line.bottom > bottom) and _PAGE_NUMBER.fullmatch(line.text))
-        )
-        yield replace(page, lines=tuple(kept))
+    def _mended(self, line: Line) -> Line:
+        if line.bottom - line.top > 1.9 * line.size and not line.turned and _DROP_CAPITAL.match(line.text):
+            line = replace(
+                line, text=line.text.replace(" ", "", 1), bottom=min(line.bottom, line.top + 1.4 * line.size)
+            )
+        text = self.mend(line.text)
+        return line if text == line.text else replace(line, text=text)
 
 
-def _margin_key(page: PdfPage, line: Line) -> tuple[str, int] | None:
-    is_in_margin = line.top < _MARGIN * page.height or line.bottom > (1 - _MARGIN) * page.height
-    # Captions at the top of several pages differ only in their numbers too.
-    if not is_in_margin or re.match(r"(?i)(?:table|fig\w*|algorithm)\.? ?\w{1,4}\W*$", line.text):
-        return None
-    return re.sub(r"[\W\d]", "", line.text), round(line.top / 6)
+def _in_rows(page: PdfPage, open_page: Callable[[], OpenPage]) -> PdfPage:
+    lines = without_line_numbers(split_at_gutter(page, open_page), page.width, open_page)
+    return replace(page, lines=tuple(whole_rows(lines)))
 
 
 def _paragraphs(lines: Sequence[Line]) -> Iterator[tuple[Line, ...]]:

@@ -31,6 +31,11 @@ class Step(NamedTuple):
 
 
 def plan(options: Options) -> list[Step]:
+    steps = chosen_steps(options)
+    return steps + _finishing_steps(options, [step.name for step in steps])
+
+
+def chosen_steps(options: Options) -> list[Step]:
     modules = {name: f"{__package__}.{name}" for name in BUILT_IN} | dict(options.use)
     steps: dict[str, Step] = {}
     wanted = [*(options.only or modules), *(["tables"] if options.csv_dir else [])]
@@ -45,7 +50,7 @@ def plan(options: Options) -> list[Step]:
         order = list(TopologicalSorter({name: step.needs for name, step in steps.items()}).static_order())
     except CycleError as error:
         raise InputError(f"These extractors need each other: {', '.join(error.args[1][1:])}.") from None
-    return [steps[name] for name in order] + _finishing_steps(options, order)
+    return [steps[name] for name in order]
 
 
 def _finishing_steps(options: Options, chosen: list[str]) -> list[Step]:

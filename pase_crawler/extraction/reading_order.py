@@ -96,8 +96,9 @@ def _ordered(blocks: list[_Block]) -> list[_Block]:
     if len(columns := _columns(blocks)) > 1:
         return [block for column in columns for block in _ordered(column)]
     bands: list[list[_Block]] = []
-    for strip in _split(blocks, lambda box: (box.top + 1, box.bottom - 1), 0):
-        if bands and _share_gutter(bands[-1], strip):
+    strips = _split(blocks, lambda box: (box.top + 1, box.bottom - 1), 0)
+    for strip, following in zip(strips, [*strips[1:], []], strict=False):
+        if bands and _share_gutter(bands[-1], strip) and not _heads_wide_text(strip, bands[-1], following):
             bands[-1] += strip
         else:
             bands.append(strip)
@@ -109,6 +110,14 @@ def _ordered(blocks: list[_Block]) -> list[_Block]:
 def _share_gutter(band: list[_Block], strip: list[_Block]) -> bool:
     """A band starts where two blocks first stand side by side, so a centred heading above it stays above it."""
     return len(_side_by_side(band + strip)) > 1 and (len(_side_by_side(band)) > 1 or len(_columns(strip)) > 1)
+
+
+def _heads_wide_text(strip: list[_Block], band: list[_Block], following: list[_Block]) -> bool:
+    """Whether a short line under the columns is the heading of text that runs across them."""
+    if not following or len(strip) > 1 or len(strip[0].lines) > 2 or len(_side_by_side(band + following)) > 1:
+        return False
+    box = strip[0].box
+    return min(block.box.top for block in following) - box.bottom < box.top - max(block.box.bottom for block in band)
 
 
 def _side_by_side(blocks: list[_Block]) -> list[list[_Block]]:

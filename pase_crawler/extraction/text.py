@@ -1,28 +1,12 @@
-"""Mend the text that PDFs give: ligatures, detached accents, and words cut by a line break."""
+"""Join lines into running text, and part that into sentences."""
 
 import re
-import unicodedata
 from collections.abc import Container, Iterable
 
-_ACCENTS = {"´": "\u0301", "`": "\u0300", "¨": "\u0308", "ˆ": "\u0302", "˜": "\u0303", "¯": "\u0304", "˘": "\u0306"} | {
-    "˙": "\u0307",
-    "˚": "\u030a",
-    "˝": "\u030b",
-    "ˇ": "\u030c",
-}
-_ACCENT_FIRST = re.compile(f"([{''.join(_ACCENTS)}])([A-Za-zı])")
-_CEDILLA = re.compile("¸([cCsS])|([cCsS]) ?¸")
-_PLAIN = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)} | {0xA0: " ", 0xAD: "-"}
 _SENTENCE_END = re.compile(
     r"(?<!\b[A-Z]\.)(?<!\bal\.)(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\b[Ff]ig\.)(?<!\b[Ee]q\.)(?<!\bvs\.)(?<!\bcf\.)"
     r"(?<!\b[Rr]ef\.)(?<!\bpp\.)(?<!\bSec\.)(?<=[.?!])\s+(?=[A-Z“\"])"
 )
-
-
-def clean(text: str) -> str:
-    """TeX draws an accent as a character of its own, before its letter."""
-    text = _ACCENT_FIRST.sub(lambda found: found[2].replace("ı", "i") + _ACCENTS[found[1]], text.translate(_PLAIN))
-    return unicodedata.normalize("NFC", _CEDILLA.sub(lambda found: (found[1] or found[2]) + "\u0327", text))
 
 
 def vocabulary_of(texts: Iterable[str]) -> frozenset[str]:

@@ -25,6 +25,10 @@ def own_dois(page: PdfPage) -> list[str]:
     return dois
 
 
+def is_placeholder(doi: str) -> bool:
+    return bool(_PLACEHOLDER.search(doi))
+
+
 def prints_doi(document: Document, doi: str) -> bool:
     """Whether the opening has the DOI, however it is broken over lines, and not as that of an earlier version."""
     pattern = re.compile(r"[\W_]*".join(squash(doi)) + r"(?!\d)", re.IGNORECASE)
@@ -39,6 +43,6 @@ def conflicting_doi(document: Document, cited: str) -> str | None:
     others = (
         doi
         for doi in own_dois(document.pages[0])
-        if not is_archive_doi(doi) and not cited.startswith(doi) and not _PLACEHOLDER.search(doi)
+        if not is_archive_doi(doi) and not cited.startswith(doi) and not is_placeholder(doi)
     )
     return next(others, None)

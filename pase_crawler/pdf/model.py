@@ -41,6 +41,19 @@ class Box(NamedTuple):
     def height(self) -> float:
         return self.bottom - self.top
 
+    @property
+    def area(self) -> float:
+        return self.width * self.height
+
+    def padded(self, margin: float) -> "Box":
+        return Box(self.left - margin, self.top - margin, self.right + margin, self.bottom + margin)
+
+    def within(self, window: "Box") -> "Box | None":
+        """The part of it that the window shows."""
+        left, top = max(self.left, window.left), max(self.top, window.top)
+        right, bottom = min(self.right, window.right), min(self.bottom, window.bottom)
+        return Box(left, top, right, bottom) if left <= right and top <= bottom else None
+
 
 @dataclass(frozen=True, slots=True)
 class Line:
@@ -86,7 +99,7 @@ class PdfPage:
     def has_text(self) -> bool:
         """A font without a character map gives symbols, which are no better than a scan."""
         letters = sum(map(str.isalpha, self.text))
-        return letters >= _MIN_LETTERS and letters > 0.3 * len(self.text)
+        return letters >= _MIN_LETTERS and sum(map(str.isalnum, self.text)) > 0.3 * len(self.text)
 
 
 @dataclass(frozen=True)

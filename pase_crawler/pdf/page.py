@@ -4,22 +4,28 @@ import ctypes
 import io
 import math
 import re
+import sys
 from collections.abc import Iterator
 from contextlib import closing
+from functools import cached_property
+from itertools import pairwise
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
+from pase_crawler.pdf.accents import LOOSE_ACCENT, with_accent
+from pase_crawler.pdf.drawings import Graphics
 from pase_crawler.pdf.model import Box, Drawing, Line, PdfPage
 
 # U+FFFE is PDFium's mark for a hyphen at the end of a line.
-_LINE = re.compile(r"[^\s\ufffe](?:[^\r\n\ufffe]*[^\s\ufffe])?\ufffe?")
-_WORD = re.compile(r"[^\s\ufffe]+\ufffe?")
-_WORD_START = re.compile(r"(?<!\w)\w")
+_LINE = re.compile(r"[^\s\ufffe\u2060](?:[^\r\n\ufffe]*[^\s\ufffe\u2060])?\ufffe?")
+_WORD = re.compile(r"[^\s\ufffe\u2060][^\s\ufffe]*\ufffe?")
+_WORD_START = re.compile(r"(?<![^\W\d])[^\W\d]")
+_FILLER = "\u2060"
+_SURROGATES = re.compile("[\ud800-\udfff]+")
 _MIN_REAL_SIZE = 2
 _TALL_LETTERS = frozenset("ABCDEFGHIKLMNOPRSTUVWXYZbdhkl")
 _BOLD_FONT = re.compile(r"bold|black|heavy|demi|medi|cmbx|sfbx|cmb\d|[.-]b$", re.IGNORECASE)
-_MAX_DRAWINGS = 30_000
 _MAX_PIXELS = 4000
 
 
@@ -27,10 +33,7 @@ class OpenPage:
     def __init__(self, page: pdfium.PdfPage) -> None:
         self._handle, self._text_page = page, page.get_textpage()
         self._page, self._bounds, self._rotation = self._text_page.raw, page.get_bbox(), page.get_rotation()
-        text = self._text_page.get_text_range(errors="replace")
-        # PDFium counts UTF-16 units, so a character beyond them gets a filler to keep the indices in step.
-        self._text: str = re.sub("([\U00010000-\U0010ffff])", "\\1\u2060", text)
-        self._is_in_step = len(self._text) == self._text_page.count_chars()
+        self._text = _text_by_character(self._text_page)
         self._rect, self._font_name = raw.FS_RECTF(), ctypes.create_string_buffer(128)
 
     def close(self) -> None:
@@ -45,25 +48,34 @@ class OpenPage:
     def words(self, line: Line) -> list[Line]:
         """Each word has its own box, and the line's type."""
         return [
-            Line(
-                _clean(word[0]),
-                line.size,
-                line.bold,
-                *self._span_box(*word.span()),
-                line.font,
-                line.turned,
-                *word.span(),
-            )
+            Line(_clean(self._text[start:end]), line.size, line.bold, *box, line.font, line.turned, start, end)
             for word in _WORD.finditer(self._text, line.start, line.end)
+            for start, end, box in self._word_parts(*word.span(), line.size)
         ]
 
+    def _word_parts(self, start: int, end: int, size: float) -> list[tuple[int, int, Box]]:
+        """PDFium may leave out the space between two cells of a table."""
+        box = self._span_box(start, end)
+        if max(box.width, box.height) < size * (1 + 0.8 * (end - start)):
+            return [(start, end, box)]
+        boxes = {index: self._box(index) for index in range(start, end)}
+        cuts = [at for at in range(start + 1, end) if not boxes[at].within(boxes[at - 1].padded(size))]
+        return [(first, last, self._span_box(first, last)) for first, last in pairwise([start, *cuts, end])]
+
     def runs(self, line: Line) -> list[Line]:
-        """The line cut wherever its font or size changes, as at a footnote mark. This asks about every character."""
+        """The line cut wherever its font or size changes, as at a footnote mark."""
         cuts, last = [], None
-        for index in range(line.start, line.end):
-            if not self._text[index].isspace() and (look := (self._font(index), round(self._size(index)))) != last:
-                cuts.append(index)
-                last = look
+        for word in _WORD.finditer(self._text, line.start, line.end):
+            if (
+                last == self._look(word.start())
+                and (word[0][1:].isalpha() or len(word[0]) == 1)
+                and last == self._look(word.end() - 1)
+            ):
+                continue
+            for index in range(*word.span()):
+                if (look := self._look(index)) != last:
+                    cuts.append(index)
+                    last = look
         return [self._line(start, end) for start, end in zip(cuts, [*cuts[1:], line.end], strict=True)]
 
     def pieces(self, line: Line) -> list[Box]:
@@ -79,41 +91,29 @@ class OpenPage:
         return self._line(start, end)
 
     def drawings(self) -> list[Drawing]:
-        """An embedded graphic counts as one drawing, unless it wraps the whole page."""
-        return list(self._drawings(self._handle.raw, None))
+        return self._graphics.drawings
 
-    def _drawings(self, holder: object, matrix: pdfium.PdfMatrix | None) -> Iterator[Drawing]:
-        count, get = (
-            (raw.FPDFFormObj_CountObjects, raw.FPDFFormObj_GetObject)
-            if matrix
-            else (raw.FPDFPage_CountObjects, raw.FPDFPage_GetObject)
-        )
-        edges = [ctypes.c_float() for _ in range(4)]
-        page_area = math.prod(self._handle.get_size())
-        total = count(holder)
-        # A plot of very many marks is outlined as well by a sample of them.
-        for index in range(0, total, 1 + total // _MAX_DRAWINGS):
-            item = get(holder, index)
-            kind = raw.FPDFPageObj_GetType(item)
-            if kind == raw.FPDF_PAGEOBJ_TEXT or not raw.FPDFPageObj_GetBounds(item, *edges):
-                continue
-            bounds = [edge.value for edge in edges]
-            left, bottom, right, top = matrix.on_rect(*bounds) if matrix else bounds
-            box = self._as_displayed(left, top, right, bottom)
-            if kind == raw.FPDF_PAGEOBJ_FORM and box.width * box.height > 0.55 * page_area:
-                own = raw.FS_MATRIX()
-                raw.FPDFPageObj_GetMatrix(item, own)
-                yield from self._drawings(item, pdfium.PdfMatrix.from_raw(own).multiply(matrix or pdfium.PdfMatrix()))
-            else:
-                yield Drawing(box, kind in (raw.FPDF_PAGEOBJ_IMAGE, raw.FPDF_PAGEOBJ_FORM))
+    @property
+    def has_hidden_text(self) -> bool:
+        return bool(self._graphics.hidden_text)
 
-    def png(self, box: Box, dots_per_inch: int) -> bytes:
+    def is_hidden(self, index: int) -> bool:
+        """Whether the character is in the part of an embedded graphic that was cropped away."""
+        item = raw.FPDFText_GetTextObject(self._page, self._char(index))
+        return bool(item) and ctypes.addressof(item.contents) in self._graphics.hidden_text
+
+    @cached_property
+    def _graphics(self) -> Graphics:
+        return Graphics(self._handle, self._as_displayed)
+
+    def png(self, box: Box, dots_per_inch: int, clockwise: int = 0) -> bytes:
+        """The picture is turned by so many degrees."""
         width, height = self._handle.get_size()
         margins = (box.left, height - box.bottom, width - box.right, box.top)
         scale = min(dots_per_inch / 72, _MAX_PIXELS / max(box.width, box.height))
         output = io.BytesIO()
         with closing(self._handle.render(scale=scale, crop=[max(margin, 0) for margin in margins])) as bitmap:
-            bitmap.to_pil().save(output, "PNG")
+            bitmap.to_pil().rotate(-clockwise, expand=True).save(output, "PNG")
         return output.getvalue()
 
     def _rows(self, start: int, end: int) -> Iterator[tuple[int, int]]:
@@ -122,7 +122,7 @@ class OpenPage:
             yield start, end
             return
         last = start
-        for word in re.finditer(r"\S+", self._text[start:end]):
+        for word in re.finditer(r"[^\s\u2060]\S*", self._text[start:end]):
             at = word.start() + (end - len(word.string))
             if not self._same_row(start, at):
                 yield start, last
@@ -142,8 +142,51 @@ class OpenPage:
         size, middle = sorted((self._size(index), index) for index in samples)[1]
         size = size if size >= _MIN_REAL_SIZE else self._size_by_glyphs(start, end)
         box, font = Box.around(map(self._box, (start, middle, start + len(text.rstrip()) - 1))), self._font(middle)
-        is_bold = bool(_BOLD_FONT.search(font))
-        return Line(_clean(text), round(size, 1), is_bold, *box, font, self._is_turned(middle), start, end)
+        is_bold, is_turned = bool(_BOLD_FONT.search(font)), self._is_turned(middle)
+        if box.height > 1.7 * size and not is_turned and not self._rotation:
+            box = self._without_false_height(box, middle, size)
+        return Line(self.text(start, end), round(size, 1), is_bold, *box, font, is_turned, start, end)
+
+    def _without_false_height(self, box: Box, letter: int, size: float) -> Box:
+        """Some fonts claim to be several times as high as their letters."""
+        if self._box(letter).height <= 1.7 * size:
+            return box
+        across, up = ctypes.c_double(), ctypes.c_double()
+        raw.FPDFText_GetCharOrigin(self._page, letter, across, up)
+        baseline = self._bounds[3] - up.value
+        return box._replace(top=baseline - 0.9 * size, bottom=baseline + 0.25 * size)
+
+    def text(self, start: int, end: int) -> str:
+        has_accent = LOOSE_ACCENT.search(self._text, start, end)
+        return _clean(self._with_accents(start, end) if has_accent else self._text[start:end])
+
+    def _with_accents(self, start: int, end: int) -> str:
+        """TeX draws an accent apart from its letter, and PDFium may put it words later, between spaces."""
+        characters = list(self._text[start:end])
+        for accent in LOOSE_ACCENT.finditer(self._text, start, end):
+            at, letter = accent.start(), self._letter_under(accent.start())
+            if start <= letter < end and self._text[letter].isalpha():
+                characters[letter - start] = with_accent(characters[letter - start], accent[0])
+                characters[at - start] = ""
+                self._close_gap(characters, start, at)
+        return "".join(characters)
+
+    def _letter_under(self, accent: int) -> int:
+        left, right, bottom, top = (ctypes.c_double() for _ in range(4))
+        raw.FPDFText_GetCharBox(self._page, self._char(accent), left, right, bottom, top)
+        size = max(self._size(accent), 5)
+        height = top.value + 0.25 * size if self._text[accent] in "¸˛" else bottom.value - 0.25 * size
+        found = raw.FPDFText_GetCharIndexAtPos(self._page, (left.value + right.value) / 2, height, 1, 1)
+        return int(found)
+
+    def _close_gap(self, characters: list[str], start: int, at: int) -> None:
+        """Keep a space where an accent stood only if the letters on either side are apart."""
+        visible = [index for index in range(start, start + len(characters)) if characters[index - start].strip()]
+        before = max((index for index in visible if index < at), default=None)
+        after = min((index for index in visible if index > at), default=start + len(characters))
+        if before is not None and not LOOSE_ACCENT.match(self._text, after, start + len(characters)):
+            is_apart = after in visible and self._box(after).left - self._box(before).right > 0.13 * self._size(before)
+            characters[before + 1 - start : after - start] = [" " * is_apart, *[""] * (after - before - 2)]
 
     def _span_box(self, start: int, end: int) -> Box:
         return Box.around((self._box(start), self._box(end - 1)))
@@ -155,7 +198,7 @@ class OpenPage:
         return round(heights[len(heights) // 2] / 0.69)
 
     def _char(self, index: int) -> int:
-        return index if self._is_in_step else int(raw.FPDFText_GetCharIndexFromTextIndex(self._page, index))
+        return index
 
     def _box(self, index: int) -> Box:
         box = self._rect
@@ -192,6 +235,9 @@ class OpenPage:
         matrix = self._matrix(index)
         return abs(float(raw.FPDFText_GetFontSize(self._page, self._char(index)))) * math.hypot(matrix.c, matrix.d)
 
+    def _look(self, index: int) -> tuple[str, int]:
+        return self._font(index), round(self._size(index))
+
     def _font(self, index: int) -> str:
         name = self._font_name
         name.value = b""
@@ -199,5 +245,21 @@ class OpenPage:
         return name.value.decode("latin-1").rpartition("+")[2]
 
 
+def _text_by_character(page: pdfium.PdfTextPage) -> str:
+    """The page's text, with one character for each of PDFium's, so that an index in it can be asked about."""
+    text: str = page.get_text_range(errors="replace")
+    if len(text) == page.count_chars():
+        return text
+    # PDFium's own text leaves out some codes and all beyond 16 bits, such as the letters of mathematics.
+    codes = (raw.FPDFText_GetUnicode(page.raw, index) for index in range(page.count_chars()))
+    text = "".join(chr(code) if 0 < code <= sys.maxunicode else _FILLER for code in codes)
+    text = re.sub("\x02", lambda at: "\ufffe" if raw.FPDFText_IsHyphen(page.raw, at.start()) else _FILLER, text)
+    return _SURROGATES.sub(_join_surrogates, text)
+
+
+def _join_surrogates(found: re.Match[str]) -> str:
+    return found[0].encode("utf-16", "surrogatepass").decode("utf-16", "replace").ljust(len(found[0]), _FILLER)
+
+
 def _clean(text: str) -> str:
-    return text.replace("\ufffe", "-").replace("\u2060", "").replace("\r\n", " ")
+    return text.replace("\ufffe", "-").replace(_FILLER, "").replace("\r\n", " ")

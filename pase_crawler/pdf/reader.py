@@ -21,6 +21,13 @@ class OpenPdf:
         self._pages: dict[int, OpenPage] = {}
         self.page_count = len(pdf)
 
+    @property
+    def stated_title(self) -> str:
+        """The title in the file's properties, which is often a file name or a template's."""
+        with suppress(UnicodeError):
+            return str(self._pdf.get_metadata_value("Title"))
+        return ""
+
     def page(self, index: int) -> OpenPage:
         """Use it before asking for another page, which may close it."""
         if index not in self._pages:

@@ -1,0 +1,78 @@
+"""Drop what is on the page but not in the text: running heads, page numbers and line numbers."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import pairwise
+
+from pase_crawler.pdf.model import Line, PdfPage
+from pase_crawler.pdf.page import OpenPage
+
+_MARGIN = 0.13
+_PAGE_NUMBER = re.compile(r"(?i)\W*(?:page )?(?:\d{1,5}|[ivx]{1,5})(?: ?(?:of|/) ?\d+)?\W*")
+_LINE_NUMBER = re.compile(r"(\d{1,4})(?: +|$)", re.ASCII)
+_MIN_NUMBERED_LINES = 9
+
+
+def without_line_numbers(lines: list[Line], width: float, open_page: Callable[[], OpenPage]) -> list[Line]:
+    """A manuscript counts its lines in the margin. An algorithm's numbers stand within the text's width."""
+    numbered = {line.start: match for line in lines if (match := _LINE_NUMBER.match(line.text))}
+    if len(numbered) < _MIN_NUMBERED_LINES:
+        return lines
+    text = [line for line in lines if line.start not in numbered and len(line.text) > 50]
+    left, right = min((line.left for line in text), default=width), max((line.right for line in text), default=0)
+    found = {
+        line: numbered[line.start]
+        for line in lines
+        if line.start in numbered and not left - 5 <= line.left <= right + 5
+    }
+    steps = sum(int(other[1]) - int(one[1]) == 1 for one, other in pairwise(found.values()))
+    rests = [line.text[number.end() :] for line, number in found.items()]
+    is_table = sum(bool(rest) and not re.search("[a-z]{3}", rest) for rest in rests) > len(rests) / 2
+    if steps < _MIN_NUMBERED_LINES or is_table:
+        return lines
+    outside = {line: number.end() for line, number in found.items()}
+    return [
+        open_page().part(line.start + outside[line], line.end) if line in outside else line
+        for line in lines
+        if outside.get(line) != len(line.text)
+    ]
+
+
+def without_running_heads(pages: list[PdfPage], body_size: float) -> Iterator[PdfPage]:
+    """Drop page numbers, and the lines that recur at one height in the margins of several pages."""
+    margins = [_margin_keys(page) for page in pages]
+    seen = Counter(key for margin in margins for key in set(margin.values()))
+    enough = 2 if len(pages) < 8 else 3
+    for page, margin in zip(pages, margins, strict=True):
+        recurring = {
+            line for line, key in margin.items() if key[0] and seen[key] >= enough and line.size < 1.3 * body_size
+        }
+        dropped = recurring | {line for line in _outermost(page) if _PAGE_NUMBER.fullmatch(line.text)}
+        starts = {line.start for line in dropped}
+        yield replace(page, lines=tuple(line for line in page.lines if line.start not in starts and _is_on(page, line)))
+
+
+def _outermost(page: PdfPage) -> list[Line]:
+    """The lines of the first and the last row."""
+    top = min((line.bottom for line in page.lines), default=0)
+    bottom = max((line.top for line in page.lines), default=0)
+    return [line for line in page.lines if line.top < top or line.bottom > bottom]
+
+
+def _margin_keys(page: PdfPage) -> dict[Line, tuple[str, int]]:
+    near_edge = (
+        line for line in page.lines if not _MARGIN * page.height < line.top < (1 - _MARGIN) * page.height - line.size
+    )
+    return {
+        line: (re.sub(r"[\W\d]", "", line.text), round(line.top / 6))
+        for line in (*near_edge, *(line for line in _outermost(page) if len(line.text) > 8))
+        # Captions at the top of several pages differ only in their numbers too.
+        if not re.match(r"(?i)(?:table|fig\w*|algorithm)\.? ?[\dIVX]", line.text)
+    }
+
+
+def _is_on(page: PdfPage, line: Line) -> bool:
+    """A cropped picture keeps its hidden text."""
+    return line.right > 0 and line.bottom > 0 and line.left < page.width and line.top < page.height

@@ -1,0 +1,32 @@
+"""Title, authors, affiliations, e-mail addresses, abstract, keywords, DOI and year."""
+
+from dataclasses import asdict
+from typing import Any
+
+from pase_crawler.extraction.header.abstract import find_abstract, find_keywords
+from pase_crawler.extraction.header.affiliations import find_affiliations, find_emails
+from pase_crawler.extraction.header.authors import find_authors
+from pase_crawler.extraction.header.imprint import find_doi, find_year
+from pase_crawler.extraction.header.title import find_title
+from pase_crawler.extraction.paper import Paper
+
+
+def extract(paper: Paper) -> dict[str, Any]:
+    settings = find_title(paper)
+    title = next(iter(settings), None)
+    page = title.page if title else 0
+    byline = find_authors(paper, title) if title else None
+    # A manuscript made anonymous for review names its authors only on its cover.
+    bylines = (byline if setting is title else find_authors(paper, setting) for setting in settings)
+    names = next((found.names for found in bylines if found and found.names), [])
+    last_header_line = byline.lines[-1] if byline and byline.lines else title.lines[-1] if title else None
+    return {
+        "title": title.text if title else None,
+        "authors": [asdict(name) for name in names],
+        "affiliations": find_affiliations(paper, title, byline) if title and byline else [],
+        "emails": find_emails(paper.layout.pages[page]),
+        "abstract": find_abstract(paper.layout, page, last_header_line),
+        "keywords": find_keywords(paper.layout, page),
+        "doi": find_doi(paper.document, page),
+        "year": find_year(paper.document, page),
+    }

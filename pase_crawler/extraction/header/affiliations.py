@@ -1,0 +1,94 @@
+"""Find where the authors work, and their e-mail addresses."""
+
+import re
+from collections.abc import Iterator
+
+from pase_crawler.extraction.header import cues
+from pase_crawler.extraction.header.authors import Byline
+from pase_crawler.extraction.header.names import is_name
+from pase_crawler.extraction.header.rows import Row, read_row
+from pase_crawler.extraction.header.title import Title
+from pase_crawler.extraction.paper import Paper
+from pase_crawler.extraction.text import join_lines
+from pase_crawler.pdf.model import PdfPage
+from pase_crawler.similarity import has_surname, squash
+
+_MAX_NOTE_LINES = 30
+# Some fonts have raised digits of their own, which only their place gives away.
+_MARK = re.compile(
+    r"[|*∗†‡§¶](?: ?\d\d? ?(?=[A-Z]))?|(?<=[a-zA-Z][,;]) \d\d? ?(?=[A-Z]\w+(?![\w ]*(?:Street|Road|Avenue)))"
+)
+_LEAD_IN = re.compile(r"(?i)^(?:address|affiliations?): ?")
+_NOT_ADDRESS = re.compile(r"(?i)\b(?:e-?mail|tel|(?:tele)?phone|fax|correspond\w+|orcid|received|https?|www)\b.*")
+_WORKS_AT = re.compile(r".*?\b(?:is|are|was|were) (?:now |also |currently )?(?:with|at|in) (?:the )?")
+_IMPRINT = re.compile(
+    r"(?i)\b(?:proceedings|journal|conference|published|supported|funded|grants?|thanks?|licen[sc]e|given)\b"
+)
+
+
+def find_affiliations(paper: Paper, title: Title, byline: Byline) -> list[str]:
+    found = list(_affiliations(byline.front, byline))
+    if not found:
+        page = paper.layout.pages[title.page]
+        notes = [
+            line for line in page.lines if line.top > 0.6 * page.height and line.size < 0.95 * paper.layout.body_size
+        ]
+        found = list(_affiliations([read_row(paper, title.page, line) for line in notes[:_MAX_NOTE_LINES]], byline))
+    return list({squash(text): text for text in found}.values())
+
+
+def _affiliations(rows: list[Row], byline: Byline) -> Iterator[str]:
+    for piece in _MARK.split(_joined(rows, byline)):
+        text = _LEAD_IN.sub("", _WORKS_AT.sub("", piece).strip(" ,;:.(")).removesuffix(" and").strip(" ,;–-")
+        first, _, rest = text.partition(", ")
+        if is_name(first) and any(has_surname(first, name.family) for name in byline.names):
+            text = rest
+        is_sentence = _IMPRINT.search(text) or cues.BOILERPLATE.search(text) or cues.OTHER_LABEL.match(text)
+        if cues.INSTITUTION.search(text) and not is_sentence and len(text) < 300:
+            yield " ".join(text.split())
+
+
+def _joined(rows: list[Row], byline: Byline) -> str:
+    """One text, in which a bar stands for each byline, address and gap between lines."""
+    lines: list[str] = []
+    for previous, row in zip([None, *rows], rows, strict=False):
+        text = _NOT_ADDRESS.sub("|", cues.EMAIL.sub("|", row.text))
+        is_next = previous and 0 < row.line.bottom - previous.line.bottom < 1.7 * row.line.size
+        if row.line in byline.lines:
+            text = _after_names(text, byline)
+        elif not previous or not is_next or previous.line in byline.lines or previous.text.endswith("."):
+            text = f"|{text}"
+        elif _is_whole(previous, rows) and not text[:1].islower():
+            lines[-1] += ","
+        lines.append(text)
+    return join_lines(lines)
+
+
+def _after_names(text: str, byline: Byline) -> str:
+    ends = (
+        text.lower().rfind(name.family.lower()) + len(name.family)
+        for name in byline.names
+        if name.family.lower() in text.lower()
+    )
+    return "|" + text[max(ends, default=len(text)) :]
+
+
+def _is_whole(row: Row, rows: list[Row]) -> bool:
+    """Whether a line was ended on purpose, as those of an address are, and not by the margin."""
+    width = row.line.right - row.line.left
+    is_short = width < 250 or width < 0.85 * max(other.line.right - other.line.left for other in rows)
+    return is_short and row.text[-1:].isalnum() and not re.search(r"\b(?:of|and|for|the|de|in|at)$", row.text)
+
+
+def find_emails(page: PdfPage) -> list[str]:
+    """A list such as {ada, bo}@example.org is spelled out."""
+    text = re.sub(r"(?<=@)\n|\n(?=@)|(?<=[a-z]\.)\n(?=[a-z]{2,3}\b)", "", page.text).replace(",\n", ", ")
+    found = (
+        f"{user}@{domain}".lower()
+        for users, single, domain in cues.EMAIL.findall(text)
+        for user in re.split(r"[,;| ]+", users or single)
+        if user
+        and domain.rpartition(".")[2].isalpha()
+        and not re.search(r"(?i)permissions?|reprints|^info$|support", user)
+    )
+    return list(dict.fromkeys(found))

@@ -1,0 +1,47 @@
+"""Find a paper's own DOI and year, as against those that it cites."""
+
+import re
+from datetime import date
+
+from pase_crawler.matching.own_doi import is_placeholder, own_dois
+from pase_crawler.pdf.model import Document, Line, PdfPage
+
+_YEAR = r"(?<![\d./–-])((?:19|20)\d\d)(?![\d–-]|\.\d)"
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+# The surest first.
+_DATES = tuple(
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        rf"(?:journal|proceedings|transactions|conference|workshop|symposium|\bvol(?:ume)?\b).{{0,120}}?{_YEAR}",
+        rf"\d+ ?\({_YEAR}\),? ?\d|\({_YEAR}\),? ?\d+[:,]|{_YEAR}[;,] ?\d+ ?[:(]",
+        rf"(?:©|ⓒ|copyright|\bc(?= \d)|\(c\)).{{0,25}}?{_YEAR}",
+        rf"(?:published|available online|publication date).{{0,30}}?{_YEAR}",
+        rf"arXiv:\S+ .{{0,30}}?{_YEAR}",
+        rf"accepted.{{0,25}}?{_YEAR}",
+        rf"^(?:[\w ]{{0,20}}: ?)?(?:\d\d?\w? )?{_MONTH} (?:\d\d?\w*,? )?{_YEAR}\W*$|^{_YEAR}$",
+        rf"(?:received|submitted|revised).{{0,25}}?{_YEAR}",
+    )
+)
+
+
+def find_doi(document: Document, page: int) -> str | None:
+    found = [doi for each in document.pages[: page + 1][::-1] for doi in own_dois(each) if not is_placeholder(doi)]
+    # A line break may have cut the first one short.
+    return max((doi for doi in found if doi.startswith(found[0]) and ".g0" not in doi), key=len, default=None)
+
+
+def find_year(document: Document, page: int) -> int | None:
+    first = document.pages[page]
+    lines = [line.text for line in first.lines if _is_imprint(line, first, document.body_size)]
+    years = (
+        int(found[found.lastindex or 0]) for pattern in _DATES for line in lines if (found := pattern.search(line))
+    )
+    return next((year for year in years if year <= date.today().year + 1), None)
+
+
+def _is_imprint(line: Line, page: PdfPage, body_size: float) -> bool:
+    """Running text and footnotes give the years of other works."""
+    in_margin = line.top < 0.13 * page.height or line.bottom > 0.9 * page.height or line.turned
+    is_dateline = len(line.text) < 45 and not line.text[0].islower() and not line.text.endswith(").")
+    has_cue = re.search(r"(?i)©|copyright|received|accepted|published|proceedings of|appears in", line.text)
+    return in_margin or is_dateline or (bool(has_cue) and line.size <= body_size)

@@ -1,0 +1,189 @@
+"""Choose the title among a first page's large or prominent lines."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from heapq import nlargest
+
+from pase_crawler.extraction.header import cues
+from pase_crawler.extraction.header.names import is_name_list
+from pase_crawler.extraction.layout import Layout
+from pase_crawler.extraction.paper import Paper
+from pase_crawler.matching.heading import MASTHEAD
+from pase_crawler.matching.kinds import is_cover_sheet
+from pase_crawler.pdf.model import Line, PdfPage
+from pase_crawler.similarity import COMMON_WORDS, content_words, squash, words
+
+_PAGES = 3
+_MAX_LINES = 7
+_FINALISTS = 8
+_RUBRIC = re.compile(
+    r"(?:(?:original|research|review|short|regular|full|length|brief|invited|technical|special|rapid|open|access|feature"
+    r"|article|paper|communication|report|note|letter|perspective|editorial|commentary|case|issue|highlight|content"
+    r"|table of|graphical|abstract|chapter \w+|part \w+|and|\d+)s?\b ?)+"
+)
+_VOLUME = re.compile(r"(?i)\b(?:vol(?:ume)?\.? ?\d|no\. ?\d|pp\.? ?\d|issn|doi\b|www\.|https?:)|\d\(\d+\)|@|©")
+_DEGREE = re.compile(r"(?i)(?:an? )?(?:(?:master|doctor|bachelor)(?:.s)? (?:of|thesis)|thesis$|dissertation$)")
+_NOTE_MARKS = re.compile(
+    r"^(?:Research|Original|Review) [Aa]rticle:? (?=[A-Z])|(?<=[a-z]{3})\d$|(?<=\w) \?$"
+    r"|[\s,*∗⋆†‡§¶✩☆★$\x00-\x1f\ue000-\uf8ff]+$"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Title:
+    page: int
+    lines: tuple[Line, ...]
+    text: str
+
+    @property
+    def size(self) -> float:
+        return max(line.size for line in self.lines)
+
+
+def find_title(paper: Paper) -> list[Title]:
+    """Each place where the title is set: first on the paper's own first page, then on any cover sheet."""
+    layout, stated = paper.layout, squash(paper.pdf.stated_title)
+    candidates = [(title, handicap) for number, handicap in _pages(layout) for title in _candidates(layout, number)]
+    prominent = nlargest(_FINALISTS, candidates, key=lambda each: _prominence(each[0], layout) - each[1])
+    if not prominent:
+        return []
+    best, _ = max(prominent, key=lambda each: (_score(each[0], layout, stated) - each[1], -each[0].page))
+    titles = [title for title, _ in candidates]
+    settings = [other for other in titles if other is best or _sets_again(other, best)]
+    whole = (_with_subtitle(title, titles, layout) for title in reversed(settings))
+    return [replace(title, text=_NOTE_MARKS.sub("", " ".join(title.text.split()))) for title in whole]
+
+
+def _pages(layout: Layout) -> Iterator[tuple[int, float]]:
+    """The pages that may have the title, each with a handicap. Past a page of real text there is no title."""
+    handicap = 0.0
+    for number, page in enumerate(layout.pages[:_PAGES]):
+        yield number, handicap
+        if page.has_text and not is_cover_sheet(page):
+            handicap += 4 if len(page.text) > 1500 else 2.5
+
+
+def _candidates(layout: Layout, number: int) -> Iterator[Title]:
+    group: list[Line] = []
+    lines = [line for line in layout.pages[number].lines if not line.turned]
+    # Running text need not be looked at, except at the head of a page, where a typewritten title stands.
+    lines = [line for at, line in enumerate(lines) if at < 14 or line.size > 1.05 * layout.body_size or line.bold]
+    for line in (*lines, None):
+        if group and (line is None or not _goes_on(group, line, layout.body_size)):
+            text = layout.join(group)
+            if len(group) <= _MAX_LINES and sum(map(str.isalpha, text)) > 3 and len(text) < 400:
+                yield Title(number, tuple(group), text)
+            group = []
+        group += [line] if line else []
+
+
+def _goes_on(group: list[Line], line: Line, body: float) -> bool:
+    last = group[-1]
+    size = max(line.size, last.size)
+    is_under = line.left < last.right and line.right > last.left and 0 < line.bottom - last.bottom < 2.6 * size
+    is_beside = abs(line.bottom - last.bottom) < 0.5 * size and -size < line.left - last.right < 2 * size
+    if not (is_under or is_beside) or (len(last.text) < 40 and _RUBRIC.fullmatch(" ".join(words(last.text)))):
+        return False
+    if len(group) > _MAX_LINES and line.size == last.size:
+        return True
+    in_capitals = last.text.isupper() and line.text.isupper()
+    is_open = _is_open(last.text) or line.text[0].islower()
+    # A line in small capitals has two sizes, and may be measured by either.
+    if abs(line.size - last.size) > (0.25 if in_capitals and size > 1.1 * body else 0.05) * size:
+        return is_open and min(line.size, last.size) > max(0.85 * size, 1.2 * body)
+    if is_open and size > 1.1 * body:
+        return True
+    is_alike = line.bold == last.bold and (line.font == last.font or size > 1.3 * body or line.bold)
+    is_close = line.bottom - last.bottom < (1.55 if size < 1.25 * body or line.size != last.size else 1.9) * size
+    has_initial = size < 1.5 * body and re.search(r"[A-Z]\.|, ", line.text)
+    is_byline = is_name_list(line.text) and (not is_close or has_initial or (size < 1.25 * body and not in_capitals))
+    return is_alike and not is_byline and (is_close or (line.size == last.size and in_capitals == last.text.isupper()))
+
+
+def _is_open(text: str) -> bool:
+    return text.endswith((":", "-", ",", "—", "–")) or next(reversed(words(text)), "") in COMMON_WORDS
+
+
+def _prominence(title: Title, layout: Layout) -> float:
+    first, scale = title.lines[0], title.size / layout.body_size
+    is_strong = first.bold or title.text.isupper()
+    depth = first.top / layout.pages[title.page].height
+    return (
+        4 * min(scale, 2.2)
+        + 0.3 * min(scale, 4)
+        + 0.7 * is_strong
+        - 2 * depth
+        + 0.35 * min(title.text.count(" ") + 1, 6)
+    )
+
+
+def _score(title: Title, layout: Layout, stated: str) -> float:
+    page, first = layout.pages[title.page], title.lines[0]
+    plain, letters = words(title.text), squash(title.text)
+    after = page.lines[page.lines.index(title.lines[-1]) + 1 :]
+    is_label = any(label.match(title.text) and len(plain) < 4 for label in (cues.ABSTRACT, cues.KEYWORDS))
+    evidence = (
+        (any(is_name_list(line.text) for line in after[:2]), 1.5),
+        (len(stated) > 15 and len(letters) > 15 and (stated == letters or stated.startswith(letters)), 2),
+        (_is_masthead(title.text), -3.5),
+        (bool(_VOLUME.search(title.text)), -3),
+        (is_label or bool(_RUBRIC.fullmatch(" ".join(plain)) or cues.FIRST_SECTION.match(title.text)), -5),
+        (is_name_list(title.text) and bool(re.search(r"[A-Z]\.|,|\d| and ", title.text)), -2.5),
+        (title.text[0].islower() or title.text[0].isdigit(), -0.8),
+        (len(plain) > 35 or (title.text.endswith(".") and cues.is_prose(title.text)), -1.5),
+        (_is_journal_name(title, page), -3),
+        (len(plain) == 1 and title.size > 4 * layout.body_size, -6),
+        (all(len(word) == 1 for word in plain), -4),
+        (bool(cues.INSTITUTION.search(title.text) and title.text.count(",") > 1 and cues.PLACE.search(title.text)), -2),
+        (
+            bool(_DEGREE.match(title.text))
+            or (not any(word.isalpha() for word in title.text.split()) and len(plain) < 4),
+            -3,
+        ),
+        (any(line.bottom < first.top and cues.ABSTRACT.match(line.text) for line in page.lines), -1.5),
+    )
+    return _prominence(title, layout) + sum(value * weight for value, weight in evidence)
+
+
+def _is_masthead(text: str) -> bool:
+    """A title may speak of a review or a school too, but it then has more to say."""
+    plain = " ".join(words(text))
+    found = MASTHEAD.findall(plain)
+    is_venue = re.search(
+        r"^(?:\w+ ){0,3}(?:journal of|proceedings of|transactions on)|\b(?:workshop|conference) on", plain
+    )
+    return bool(is_venue or (found and len(content_words(text)) <= 2 + 2 * len(found)))
+
+
+def _is_journal_name(title: Title, page: PdfPage) -> bool:
+    """Whether the words recur before a volume or a year, as in the page's own citation."""
+    after = (line.text.lower().partition(title.text.lower())[2] for line in page.lines if line is not title.lines[0])
+    return any(re.match(r",? \(?(?:vol|\d)", text) for text in after)
+
+
+def _sets_again(other: Title, title: Title) -> bool:
+    """A running head is too small to count."""
+    is_large = other.size > max(11, 0.7 * title.size)
+    return other.page != title.page and is_large and squash(other.text) == squash(title.text)
+
+
+def _with_subtitle(title: Title, candidates: list[Title], layout: Layout) -> Title:
+    below = next(iter(candidates[candidates.index(title) + 1 :]), None)
+    if (
+        below is None
+        or below.page != title.page
+        or not 0 < below.lines[0].bottom - title.lines[-1].bottom < 2.6 * title.size
+    ):
+        return title
+    is_other = cues.INSTITUTION.search(below.text) or cues.PLACE.search(below.text) or cues.ABSTRACT.match(below.text)
+    is_large = below.size > 1.15 * layout.body_size and len(below.lines) <= 2 and not is_other
+    is_aside = re.match(r"(?i)[(\[]|by\b|.*\b(?:version|draft|abstract|thesis|paper)\b", below.text)
+    lower = sum(word.islower() or word.lower() in COMMON_WORDS for word in below.text.split() if word != "and")
+    is_phrase = lower > 0 and not is_name_list(below.text) and len(below.text.split()) > 2 and "@" not in below.text
+    if (title.text.endswith(":") and len(below.lines) <= 3) or (
+        is_large and is_phrase and not is_aside and below.text.count(",") < 2
+    ):
+        joint = " " if _is_open(title.text) or title.text.endswith(("?", "!", ".")) else ": "
+        return Title(title.page, title.lines + below.lines, title.text + joint + below.text)
+    return title

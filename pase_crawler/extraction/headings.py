@@ -1,0 +1,130 @@
+"""Find section headings: first the sure ones, by name or number, then the other lines that are set as they are."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from pase_crawler.extraction.layout import Layout
+from pase_crawler.pdf.model import Line
+from pase_crawler.similarity import squash
+
+_NUMBER = re.compile(
+    r"(?:§ ?|Chapter |Appendix )?((?:\d\d?|[IVX]{1,4}|[A-H])(?:\.\d\d?){0,3})[.:)]? +(?:\| +)?(?=[^\W\d_a-z])"
+)
+_USUAL = re.compile(
+    r"abstract|introduction|background|relatedworks?|preliminaries|(?:materials?and)?methods?|methodology|experiments"
+    r"|results(?:anddiscussions?)?|discussion|conclusions?|concludingremarks|summary|acknowledge?ments?|references"
+    r"|bibliography|appendix|einleitung|literatur|introduccion|introducao|conclusiones|referencias"
+)
+_NOT_HEADING = re.compile(
+    r"(?i)(?:fig(?:ure)?s?|tab(?:le)?|algorithm|listing|theorem|lemma|proposition|corollary|definition|remark|example"
+    r"|assumption|claim)\.? ?#?[\dIVX]|proof\b|key ?words|.*[=<>≤≥∈@]|.*(?:\. ?){4}|.* \d+$"
+)
+_MAX_WORDS = 16
+_Style = tuple[str, float, bool]
+
+
+@dataclass(frozen=True, slots=True)
+class SectionHeading:
+    page: int
+    lines: tuple[Line, ...]
+    number: str | None
+    title: str
+
+
+def find_headings(layout: Layout) -> list[SectionHeading]:
+    fonts = Counter(line.font for page in layout.pages for line in page.lines if line.size == layout.body_size)
+    body_font = max(fonts, key=fonts.__getitem__, default="")
+    found = [heading for heading in _candidates(layout) if _stands_out(heading, layout.body_size, body_font)]
+    found = list(_without_references(found, layout.body_size))
+    sure = [heading for heading in found if _is_sure(heading, layout.body_size)]
+    found = found[found.index(sure[0]) :] if sure else found
+    opening_text = Counter(_style(heading) for heading in found if _opens_text(heading, layout))
+    numbered = {_style(heading) for heading in sure if heading.number}
+    plain = {_style(heading) for heading in sure if not heading.number}
+    recurring = {style for style, count in opening_text.items() if count > 2}
+    return [
+        heading
+        for heading in found
+        if _USUAL.fullmatch(squash(heading.title))
+        or _style(heading) in (numbered | plain if heading.number else plain)
+        or (_style(heading) in recurring and _opens_text(heading, layout))
+    ]
+
+
+def _without_references(headings: list[SectionHeading], body_size: float) -> Iterator[SectionHeading]:
+    """The small print of a reference list has numbers and changes of font too."""
+    is_past = False
+    for heading in headings:
+        line = heading.lines[0]
+        if not is_past or line.bold or line.size >= body_size or line.text.isupper():
+            yield heading
+        is_past = is_past or squash(heading.title) in ("references", "bibliography", "literaturecited")
+
+
+def _opens_text(heading: SectionHeading, layout: Layout) -> bool:
+    """Whether a new sentence of running text starts under it."""
+    lines, last = layout.pages[heading.page].lines, heading.lines[-1]
+    below = next(iter(lines[lines.index(last) + 1 :]), None)
+    if below is None or below.size != layout.body_size or below.font == last.font or last.text.endswith((".", ":")):
+        return False
+    return (
+        below.text[:1].isupper()
+        and len(below.text) > max(35, len(last.text))
+        and below.top - last.bottom < 2 * last.size
+    )
+
+
+def _candidates(layout: Layout) -> Iterator[SectionHeading]:
+    for number, page in enumerate(layout.pages):
+        for index, line in enumerate(page.lines):
+            above = page.lines[index - 1] if index else None
+            if _may_open(line) and not (above and _is_next(above, line) and above.size == line.size):
+                lines = _whole_heading(page.lines[index : index + 3])
+                text = layout.join(lines)
+                found = _NUMBER.match(text)
+                title = text[found.end() if found else 0 :].rstrip(" .:")
+                if len(title.split()) <= _MAX_WORDS and sum(map(str.isalpha, title)) > max(2, 0.6 * len(title)):
+                    yield SectionHeading(number, lines, found and found[1], title)
+
+
+def _may_open(line: Line) -> bool:
+    return (
+        not line.turned and not line.text[:1].islower() and len(line.text) < 110 and not _NOT_HEADING.match(line.text)
+    )
+
+
+def _is_next(above: Line, line: Line) -> bool:
+    """Whether a line follows another with no more room than lines of text have."""
+    return 0 < line.bottom - above.bottom < 1.32 * line.size
+
+
+def _whole_heading(lines: tuple[Line, ...]) -> tuple[Line, ...]:
+    first = lines[0]
+    for count, line in enumerate(lines[1:], 1):
+        is_alike = (line.font, line.size, line.text.isupper()) == (first.font, first.size, first.text.isupper())
+        if not (is_alike and _is_next(lines[count - 1], line)) or _NUMBER.match(line.text):
+            return lines[:count]
+    return lines
+
+
+def _stands_out(heading: SectionHeading, body_size: float, body_font: str) -> bool:
+    line = heading.lines[0]
+    is_other_type = line.bold or line.font != body_font or line.size > 1.08 * body_size or line.text.isupper()
+    is_sentence = re.search(r"[a-z]{2}\. [A-Z]|[,;-]$", heading.title)
+    return is_other_type and not is_sentence and line.size >= (0.7 if line.text.isupper() else 0.88) * body_size
+
+
+def _is_sure(heading: SectionHeading, body_size: float) -> bool:
+    line, number = heading.lines[0], heading.number or ""
+    is_strong = line.bold or line.size > 1.08 * body_size or line.text.isupper()
+    is_numbered = "." in number or (is_strong and number[:1] not in "ABCDEFGH" and heading.page > 0)
+    is_lettered = re.match(r"[AB]\. ", line.text) and heading.page > 0 and line.size >= body_size
+    return bool(is_numbered or is_lettered or _USUAL.fullmatch(squash(heading.title)))
+
+
+def _style(heading: SectionHeading) -> _Style:
+    """Small capitals are measured at either of two sizes."""
+    line = heading.lines[0]
+    return line.font, 0 if line.text.isupper() else line.size, line.text.isupper()

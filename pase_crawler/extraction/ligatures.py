@@ -1,0 +1,50 @@
+"""Spell out ligatures, also where a font gives them meaningless codes."""
+
+import re
+import unicodedata
+from collections import defaultdict
+
+_PLAIN = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)} | {0xA0: " ", 0xAD: "-"}
+# Adobe's fonts give small capitals and old-style digits private codes, at a fixed distance from the plain ones.
+_PLAIN |= {0xF700 + code: chr(code) for code in (*range(ord("0"), ord("9") + 1), *range(ord("a"), ord("z") + 1))}
+_UNKNOWN_IN_WORD = re.compile(r"([A-Za-z]{0,7})([\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ue000-\uf8ff])([a-z]{0,7})")
+# Common words around each ligature, which stands at the underscore.
+_LIGATURE_WORDS = {
+    "fi": r"\b_(?:rst|nd|eld|x|gur|nal|nit|ve)|(?:de|con|re)_n|(?:speci|signi|classi|identi|scienti)_",
+    "ff": r"di_er|\b[ae]_(?:ect|ort)|\b(?:o|su|bu)_er",
+    "fl": r"(?:in|con|re)_(?:uen|ict|ect|at)|\b_(?:ow|ex|uid|oat)",
+    "ffi": r"(?:e|su|coe)_ci|di_cul|tra_c|\bo_c",
+    "ft": r"\ba_er|\bo_en|so_wa",
+    "tt": r"(?:be|pa|la|ma)_er|se_ing|wri_en|\ba_(?:emp|ent|ack|rib)",
+    "ti": r"(?:a|c|u)_on|(?:a|c)_ve",
+    "Th": r"\b_(?:e|is|us|ese|ere)\b",
+}
+
+
+class Ligatures:
+    """What each unknown code of a document stands for, as the words that it is used in give away."""
+
+    def __init__(self, text: str) -> None:
+        uses: dict[str, list[str]] = defaultdict(list)
+        if not text.replace("\n", "").isprintable():
+            for before, unknown, after in _UNKNOWN_IN_WORD.findall(text):
+                uses[unknown] += [f"{before}_{after}"] if after else []
+        self._letters = {unknown: _guess(found[:200]) for unknown, found in uses.items()}
+
+    def spell_out(self, text: str) -> str:
+        if text.isascii() and text.isprintable():
+            return text
+        text = text.translate(_PLAIN)
+        return _UNKNOWN_IN_WORD.sub(self._word, text) if self._letters else text
+
+    def _word(self, found: re.Match[str]) -> str:
+        """A heading's font may use the code for another ligature, so a known word has the last say."""
+        before, unknown, after = found.groups()
+        usual = self._letters.get(unknown) if before or after else None
+        return before + ((usual and _guess([f"{before}_{after}"])) or usual or unknown) + after
+
+
+def _guess(uses: list[str]) -> str | None:
+    sample = " ".join(uses).lower()
+    votes, letters = max((len(re.findall(known, sample)), letters) for letters, known in _LIGATURE_WORDS.items())
+    return letters if votes > 0.15 * len(uses) else None

@@ -1,0 +1,154 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from pase_crawler.extraction import header
+from pase_crawler.extraction.header.names import as_name, is_name, parts_of
+from tests.support.typesetting import BOLD, FILLER, ITALIC, block, extracted, line
+
+TITLE = "Growth of Coastal Lichens under Salt Spray"
+ABSTRACT = "We measured how fast lichens grow where waves reach them. " * 6 + "They grow slowly."
+HEAD = line(TITLE, 120, 18, BOLD)
+BYLINE = line("Ada Example and Bo Sample", 150, 12)
+LABELLED = line("Abstract", 280, 11, BOLD) + block(ABSTRACT, 296, 9)
+TEXT = line("1 Introduction", 480, 12, BOLD) + block(FILLER * 14, 500)
+
+
+def fields(*pages):
+    return extracted(pages, header).fields
+
+
+def names(found):
+    return [f"{name['given']} {name['family']}" for name in found["authors"]]
+
+
+def test_a_journals_first_page():
+    page = (
+        line("Sample Letters 12 (2021) 1-9", 40, 8)
+        + line("Journal of Sample Studies", 80, 22, BOLD)
+        + line(f"{TITLE}^*^", 120, 18, BOLD)
+        + line("Ada Example^a,b^, Bo van der Sample^b^ and Cy K. Test-Case^a,*^", 150, 12)
+        + line("^a^Department of Botany, Sample University, Sample Town", 170, 8, ITALIC)
+        + line("^b^Institute of the Shore, Example City", 180, 8, ITALIC)
+        + line("{ada, bo}@example.org", 195, 8)
+        + LABELLED
+        + line("Keywords: lichens; salt spray; growth, slow", 360, 9)
+        + TEXT
+        + line(
+            "As Other (1999) notes, see https://doi.org/10.1000/cited for the details of an older and much longer study.",
+            690,
+        )
+        + line("https://doi.org/10.1000/own", 760, 8)
+    )
+    assert fields(page) == {
+        "title": TITLE,
+        "authors": [
+            {"given": "Ada", "family": "Example"},
+            {"given": "Bo", "family": "van der Sample"},
+            {"given": "Cy K.", "family": "Test-Case"},
+        ],
+        "affiliations": [
+            "Department of Botany, Sample University, Sample Town",
+            "Institute of the Shore, Example City",
+        ],
+        "emails": ["ada@example.org", "bo@example.org"],
+        "abstract": ABSTRACT,
+        "keywords": ["lichens", "salt spray", "growth, slow"],
+        "doi": "10.1000/own",
+        "year": 2021,
+    }
+
+
+BYLINES = {
+    "side by side": [
+        each
+        for name, left in (("Ada Example", 90), ("Bo Sample", 350))
+        for each in line(name, 150, 11, left=left)
+        + line("Sample University", 163, 11, left=left)
+        + line("Green Harbour", 176, 11, left=left)
+    ],
+    "in one row": line("Ada Example", 150, 12, left=90) + line("Bo Sample", 150, 12, left=350),
+    "each with an institution": line("ADA EXAMPLE, Sample University", 150, 11)
+    + line("BO SAMPLE, Shore Institute, Green Harbour", 163, 11),
+    "each with an address": line("Ada Example ada@example.org", 150, 11, BOLD)
+    + line("Green Harbour", 162, 10, ITALIC)
+    + line("Bo Sample bo@example.org", 180, 11, BOLD)
+    + line("Editor: Cy Test", 210, 11, BOLD),
+    "with degrees": line("Ada Example, PhD; Bo Sample, Senior Member, IEEE", 150, 11),
+    "a name cut by the margin": line("Ada Example^1^, Bo", 150, 11) + line("Sample^2^", 163, 11),
+    "above the title": line("by Ada Example & Bo Sample", 90, 12),
+}
+
+
+@pytest.mark.parametrize("case", BYLINES)
+def test_bylines(case):
+    assert names(fields(HEAD + BYLINES[case] + LABELLED + TEXT)) == ["Ada Example", "Bo Sample"]
+
+
+def test_an_anonymous_paper_has_no_authors():
+    assert names(fields(HEAD + line("Anonymous Authors", 150, 12) + LABELLED + TEXT)) == []
+
+
+TITLES = {
+    "under a rubric": (line("Research Article", 95, 18) + HEAD, TITLE),
+    "in two lines": (line("Growth of Coastal Lichens under", 100, 18) + line("Salt Spray", 122, 18), TITLE),
+    "with a subtitle": (
+        line(TITLE, 100, 18) + line("A survey of nine shores", 122, 14),
+        f"{TITLE}: A survey of nine shores",
+    ),
+    "typewritten": (line(TITLE.upper(), 120), TITLE.upper()),
+    "beside a watermark": (HEAD + line("PROOF", 440, 90), TITLE),
+    "under a paper number": (line("SAMPLE2020-1234", 80, 15, BOLD) + line(TITLE, 120, 11, BOLD), TITLE),
+}
+
+
+@pytest.mark.parametrize("case", TITLES)
+def test_titles(case):
+    lines, title = TITLES[case]
+    assert fields(lines + line("Ada Example and Bo Sample", 150) + LABELLED + TEXT)["title"] == title
+
+
+def test_a_cover_sheet_is_passed_over():
+    cover = line("Sample Town Open Repository", 80, 24) + block(
+        "Please cite the published version, as the terms of use ask.", 200
+    )
+    found = fields(cover, HEAD + BYLINE + LABELLED + TEXT)
+    assert (found["title"], names(found), found["abstract"]) == (TITLE, ["Ada Example", "Bo Sample"], ABSTRACT)
+
+
+ABSTRACTS = {
+    "run in": block(f"Abstract—{ABSTRACT}", 280, 9) + line("Index Terms—lichens, salt", 324, 9),
+    "letter-spaced, beside a box": line("Received 1 May 2020", 296, 8)
+    + line("A B S T R A C T", 280, 9, left=220)
+    + block(ABSTRACT, 296, 9, left=220, width=330),
+    "unlabelled": block("This is an open access article under a Creative Commons licence, " * 3, 220, 7)
+    + block(ABSTRACT, 280, 9),
+    "over two columns": line("Abstract", 280, 11, BOLD)
+    + block(ABSTRACT[:194], 296, 9, width=230)
+    + block(ABSTRACT[194:], 296, 9, left=320, width=230),
+}
+
+
+@pytest.mark.parametrize("case", ABSTRACTS)
+def test_abstracts(case):
+    assert fields(HEAD + BYLINE + ABSTRACTS[case] + TEXT)["abstract"] == ABSTRACT
+
+
+def test_a_structured_abstract_keeps_its_parts():
+    parts = (
+        line("Background", 298, 11, BOLD)
+        + block(ABSTRACT, 312, 9)
+        + line("Results", 365, 11, BOLD)
+        + block(ABSTRACT, 379, 9)
+    )
+    found = fields(HEAD + BYLINE + line("Abstract", 280, 13, BOLD) + parts + TEXT)
+    assert found["abstract"] == f"Background {ABSTRACT} Results {ABSTRACT}"
+
+
+def test_an_essay_has_no_abstract():
+    assert fields(HEAD + BYLINE + block(FILLER * 8, 200), block(FILLER * 30, 100))["abstract"] is None
+
+
+@given(st.text(max_size=80))
+def test_any_byline_gives_names_with_surnames(text):
+    assert all(as_name(part).family for part in parts_of(text) if is_name(part))

@@ -1,0 +1,110 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from pase_crawler.extraction.ligatures import Ligatures
+from pase_crawler.extraction.reading_order import in_reading_order
+from pase_crawler.extraction.text import join_lines, sentences
+from pase_crawler.pdf.model import Line
+from tests.support.typesetting import FILLER, block, extracted, line
+
+TITLE = line("A Title That Spans Both of the Columns on This Page", 80, 18)
+LEFT = block("Left. " + FILLER * 8, 120, width=235)
+RIGHT = block("Right. " + FILLER * 8, 120, left=320, width=235)
+NOTE = line(
+    "A note that runs across the whole foot of the page, under the left column and under the right one too.", 500
+)
+
+
+def texts(*pages):
+    return [[each.text for each in page.lines] for page in extracted(pages).layout.pages]
+
+
+@pytest.mark.parametrize(
+    "drawn",
+    [
+        TITLE + LEFT + RIGHT + NOTE,
+        NOTE + RIGHT + LEFT + TITLE,
+        TITLE + [each for row in zip(LEFT, RIGHT, strict=True) for each in row] + NOTE,
+    ],
+    ids=["in order", "backwards", "row by row"],
+)
+def test_columns_are_read_one_after_the_other_however_they_were_drawn(drawn):
+    assert texts(drawn) == [[text for text, *_ in TITLE + LEFT + RIGHT + NOTE]]
+
+
+def test_a_centred_formula_stays_between_its_lines():
+    page = line("It follows that", 100) + line("x = y + z", 120, left=280) + line("as claimed.", 140)
+    assert texts(page) == [["It follows that", "x = y + z", "as claimed."]]
+
+
+@pytest.mark.parametrize("top", [40, 125])
+def test_running_heads_and_page_numbers_are_dropped(top):
+    pages = [
+        line(f"Sample Letters {n}", top, 8) + line(f"Text of page {'abc'[n]}.", 160) + line(str(n), 700)
+        for n in range(3)
+    ]
+    assert texts(*pages) == [["Text of page a."], ["Text of page b."], ["Text of page c."]]
+
+
+def test_a_manuscripts_line_numbers_are_dropped_and_an_algorithms_kept():
+    rows = block(FILLER * 14, 100)
+    numbered = [each for n, row in enumerate(rows) for each in (*line(str(n + 1), row[2], left=35), row)]
+    assert texts(numbered) == [[text for text, *_ in rows]]
+    steps = [each for n in range(1, 14) for each in line(f"{n} take the next sample", 300 + 12 * n, left=70)]
+    assert texts(rows[:5] + steps)[0][-1] == "13 take the next sample"
+
+
+def test_an_accent_drawn_apart_joins_its_letter():
+    # As TeX does: the accent first, then a step back for the letter under it.
+    page = line("Ana M", 100) + line("¨", 100, left=89.7) + line("uller and Jos", 100, left=88.6)
+    assert texts(page) == [["Ana Müller and Jos"]]
+
+
+def test_paragraphs_part_at_an_indent_and_at_a_change_of_size():
+    page = (
+        block(FILLER * 3, 100)
+        + line("Then more. " + FILLER[:80], 136, left=75)
+        + line("and its end.", 148)
+        + line("A note.", 160, 8)
+    )
+    assert [paragraph.text[:9] for paragraph in extracted([page]).layout.paragraphs] == [
+        "The sampl",
+        "Then more",
+        "A note.",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("lines", "joined"),
+    [
+        (["sam-", "ples"], "samples"),
+        (["well-", "known"], "well-known"),
+        (["non-", "English"], "non-English"),
+        (["pages 3–", "9"], "pages 3–9"),
+        (["one -", "two"], "one - two"),
+    ],
+)
+def test_a_hyphen_at_a_lines_end_stays_only_where_it_belongs(lines, joined):
+    assert join_lines(lines, {"well-known"}) == joined
+
+
+def test_ligatures_with_meaningless_codes_are_known_by_their_words():
+    text = "the e\x80ect of di\x80erent sta\x80, the \x1crst \x1csh and a ﬂag; a\x80acks in \x05abc"
+    assert (
+        Ligatures(text).spell_out(text)
+        == "the effect of different staff, the first fish and a flag; attacks in \x05abc"
+    )
+
+
+def test_abbreviations_end_no_sentence():
+    assert sentences("See Fig. A by J. Example et al. Then stop. Done?") == [
+        "See Fig. A by J. Example et al. Then stop.",
+        "Done?",
+    ]
+
+
+@given(st.lists(st.tuples(*[st.integers(0, 600)] * 3), max_size=40))
+def test_ordering_loses_no_line(places):
+    lines = [Line(str(n), 10, False, x, y, x + width, y + 10) for n, (x, y, width) in enumerate(places)]
+    assert sorted(in_reading_order(lines), key=lambda each: int(each.text)) == lines
