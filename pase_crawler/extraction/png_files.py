@@ -17,9 +17,8 @@ def extract(paper: Paper) -> dict[str, Any]:
     for name, items in found.items():
         for position, item in enumerate(items, 1):
             if paper.options.png_dir and item.get("box"):
-                left, top, right, bottom = item["box"]
-                box = Box(left - _MARGIN, top - _MARGIN, right + _MARGIN, bottom + _MARGIN)
+                box = Box(*item["box"]).padded(_MARGIN)
                 path = export_path(paper, paper.options.png_dir, name.removesuffix("s"), position, "png")
-                path.write_bytes(paper.pdf.page(item["page"] - 1).png(box, _DOTS_PER_INCH))
+                path.write_bytes(paper.pdf.page(item["page"] - 1).png(box, _DOTS_PER_INCH, item.get("rotation", 0)))
                 item["png"] = str(path)
     return found

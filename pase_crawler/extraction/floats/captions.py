@@ -1,0 +1,182 @@
+"""Find the captions on a page, and tell them from sentences that merely start with a label."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from pase_crawler.extraction.floats.geometry import centre, middle, shared_width
+from pase_crawler.extraction.floats.labels import USUAL_SERIES, Kind, Label, is_pointer, read_label, says_continued
+from pase_crawler.extraction.floats.sheet import Sheet
+from pase_crawler.extraction.floats.statements import starts_code
+from pase_crawler.pdf.model import Box, Line
+
+_GOES_ON = re.compile(
+    r"[,;)\]&]|\(?[a-zA-Z]\)? shows?\b"
+    r"|(?:and|or|to|in|of|for|is|are|was|has|can|also|we|with|[a-z]{3,}s)\b(?!\()"
+)
+_ATTACHMENT = re.compile(r"(?i)figure supplement|source (?:data|code) \d|video \d")
+_PAGE_NUMBER = re.compile(r"[ .]\d{1,4}$")
+_LEADERS = re.compile(r"(?:[.·…] ?){4}\s?\d{1,4}$")
+_LIST_HEADING = re.compile(
+    r"(?i)(?:(?:list|index|table) of (?:figures|tables|algorithms|illustrations)|(?:abbildungs|tabellen)verzeichnis"
+    r"|(?:liste|table) des (?:figures|tableaux)|(?:lista|índice) de (?:figuras|tablas|tabelas))(?: and \w+)?"
+)
+_MAX_LINES = 40
+_MAX_CAPTIONS = 24
+
+
+@dataclass(frozen=True, eq=False)
+class Caption:
+    sheet: Sheet
+    label: Label
+    lines: tuple[Line, ...]
+    text: str
+    is_plain: bool
+    """Whether it is set like running text, so that only a float beside it shows it to be a caption."""
+
+    @cached_property
+    def box(self) -> Box:
+        return Box.around(line.box for line in self.lines)
+
+    @property
+    def size(self) -> float:
+        return max(line.size for line in self.lines)
+
+    @property
+    def is_continuation(self) -> bool:
+        return says_continued(self.text)
+
+
+def find_captions(sheet: Sheet) -> Iterator[Caption]:
+    if _is_list_of_floats(sheet):
+        return
+    for line in sheet.lines:
+        label = read_label(line.text)
+        if not label or _is_lettering(sheet, line, label) or _is_sentence(sheet, line, label):
+            continue
+        lines = _caption_lines(sheet, line, label)
+        if not any(_LEADERS.search(line.text) for line in lines):
+            whole = read_label(sheet.join(lines))
+            rest = whole.rest if whole and label.rest else sheet.join(lines[1:])
+            is_plain = label.mark not in (":", "|") and not _stands_out(sheet, line)
+            yield Caption(sheet, label, tuple(lines), rest.lstrip(":|–— "), is_plain)
+
+
+def _is_list_of_floats(sheet: Sheet) -> bool:
+    """Its later pages have no heading, but their entries end in page numbers too."""
+    labels = [line for line in sheet.lines if read_label(line.text)]
+    if not labels:
+        return False
+    paged = sum(bool(_PAGE_NUMBER.search(line.text[-8:])) for line in sheet.lines)
+    led = sum(bool(_LEADERS.search(line.text)) for line in sheet.lines)
+    is_dense = len(labels) > max(3, 0.25 * len(sheet.lines)) and paged > 0.7 * len(labels)
+    has_heading = any(_LIST_HEADING.fullmatch(line.text) for line in sheet.lines[:3])
+    return has_heading or is_dense or min(led, len(labels)) > 2 or len(labels) > _MAX_CAPTIONS
+
+
+def _is_lettering(sheet: Sheet, line: Line, label: Label) -> bool:
+    """Words in a diagram or in a table's head, such as "Program A", can look like a label."""
+    number, scale = label.number or "", line.size / sheet.body.size
+    if label.mark or scale < 0.5:
+        return scale < 0.5
+    if number[:1].isalpha() and number.strip("IVX"):
+        return number.isalpha() or (label.kind is Kind.ALGORITHM and sheet.has_gap(line))
+    return label.series not in USUAL_SERIES and scale < 0.7
+
+
+def _is_sentence(sheet: Sheet, line: Line, label: Label) -> bool:
+    if is_pointer(label.rest):
+        return False
+    if _ATTACHMENT.match(label.rest):
+        return True
+    if label.kind is Kind.ALGORITHM and _has_rule_above(sheet, line):
+        return False
+    if not label.mark and _GOES_ON.match(label.rest):
+        return True
+    if not label.mark and label.rest[:1].islower() and not _stands_out(sheet, line):
+        return True
+    above = next((other for other in sheet.lines if sheet.follows(other, line)), None)
+    if above is None or len(above.text) < 25 or above.left > line.left + 3 * line.size or sheet.has_gap(above):
+        return False
+    # In the middle of a paragraph, a label can only be the end of a sentence.
+    is_cut_off = not above.text.endswith((".", ")")) and above.right > line.right - 4 * line.size
+    is_marked = label.mark in (":", "|") or (label.rest and _stands_out(sheet, line) and line.size != sheet.body.size)
+    return is_cut_off and not (is_marked and above not in sheet.prose) and not _has_rule_above(sheet, line)
+
+
+def _stands_out(sheet: Sheet, line: Line) -> bool:
+    if abs(line.size - sheet.body.size) > 0.04 * line.size or line.bold or line.text[:3].isupper():
+        return True
+    words = sheet.words(line)
+    return len(words) > 2 and sheet.page.part(words[0].start, words[0].start + 1).font != line.font
+
+
+def _has_rule_above(sheet: Sheet, line: Line) -> bool:
+    return any(
+        -2 < line.top - rule.top < 0.9 * line.size and shared_width(rule, line) > 0.9 * (line.right - line.left)
+        for rule in sheet.rules
+    )
+
+
+def _caption_lines(sheet: Sheet, first: Line, label: Label) -> list[Line]:
+    lines = [first]
+    if not label.rest and (beside := _text_beside(sheet, first)):
+        lines.append(beside)
+    while len(lines) < _MAX_LINES and (line := _line_under(sheet, lines)):
+        is_title = len(lines) == 1 and not label.rest
+        if read_label(line.text) or _is_ruled_off(sheet, lines[-1], line):
+            break
+        if label.kind is Kind.ALGORITHM and starts_code(line):
+            break
+        if not (_is_title(sheet, first, line) if is_title else _goes_on(sheet, lines, line)):
+            break
+        lines.append(line)
+    return lines
+
+
+def _text_beside(sheet: Sheet, label: Line) -> Line | None:
+    level = (line for line in sheet.lines if label.top < middle(line) < label.bottom)
+    return next((line for line in level if 0 < line.left - label.right < 4 * label.size), None)
+
+
+def _line_under(sheet: Sheet, lines: list[Line]) -> Line | None:
+    last, box = lines[-1], Box.around(line.box for line in lines)
+    under = [line for line in sheet.lines if middle(line) > last.bottom and shared_width(line, box) > 0]
+    top = min((line.bottom for line in under), default=0)
+    return max((line for line in under if line.top < top - 2), key=lambda line: len(line.text), default=None)
+
+
+def _is_ruled_off(sheet: Sheet, last: Line, line: Line) -> bool:
+    width = 0.9 * max(last.right - last.left, line.right - line.left)
+    return any(
+        middle(last) < rule.top < middle(line) and rule.width > width and shared_width(rule, line) > 0
+        for rule in sheet.rules
+    )
+
+
+def _is_title(sheet: Sheet, label: Line, line: Line) -> bool:
+    """Whether the line gives the text for a label that stands alone."""
+    is_aligned = abs(line.left - label.left) < 2 * label.size or abs(centre(line) - centre(label)) < 2 * label.size
+    is_near = line.top - label.bottom < max(1.5, sheet.body.leading) * label.size
+    return is_aligned and is_near and not sheet.has_gap(line)
+
+
+def _goes_on(sheet: Sheet, lines: list[Line], line: Line) -> bool:
+    last, box, size = lines[-1], Box.around(line.box for line in lines), max(lines[-1].size, line.size)
+    step = line.bottom - last.bottom
+    usual = last.bottom - lines[-2].bottom if len(lines) > 2 else max(sheet.body.leading, 1.3) * size
+    # Small capitals and formulas make a line's size uncertain.
+    slack = 0.25 if line.text.isupper() or line.text[:1].islower() or not last.text.endswith(".") else 0.07
+    if step > max(usual, 1.1 * size) + 0.3 * size or abs(line.size - last.size) > slack * size:
+        return False
+    is_centred = abs(centre(line) - centre(box)) < size
+    if not (is_centred or -3 * size < line.left - box.left < 7 * size):
+        return False
+    words = sheet.words(line)
+    is_full = last.right + (words[0].right - words[0].left) + 2 * size > max(box.right, line.right)
+    if sheet.has_gap(line) and not (abs(line.right - box.right) < 1 and line.text[:1].islower()):
+        return False
+    return is_full or (
+        not last.text.endswith(".") and (line.text[:1].islower() or (is_centred and line.text.isupper()))
+    )

@@ -1,0 +1,73 @@
+"""Join the parts of a table that goes on over several pages, with or without a caption on each."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from pase_crawler.extraction.floats.cells import read_cells
+from pase_crawler.extraction.floats.geometry import shared_width
+from pase_crawler.extraction.floats.labels import is_pointer
+from pase_crawler.extraction.floats.regions import Side, Space
+from pase_crawler.extraction.floats.sheet import Sheet
+from pase_crawler.extraction.floats.survey import Float, Survey, result
+from pase_crawler.extraction.floats.table_regions import table_from
+from pase_crawler.pdf.model import Box
+from pase_crawler.similarity import squash
+
+
+class _Part(NamedTuple):
+    sheet: Sheet
+    box: Box
+    rows: list[list[str]]
+
+
+def whole_table(table: Float, survey: Survey) -> dict[str, Any]:
+    """Its page and box are those of its first part."""
+    parts = list(_parts(table, survey))
+    rows: list[list[str]] = []
+    for part in parts:
+        kept = [row for row in part.rows if not is_pointer("".join(row))]
+        rows += kept[_repeated_rows(rows, kept) :]
+    width = max(map(len, rows), default=0)
+    sheet, box = parts[0][:2] if parts else (table.caption.sheet, None)
+    cells = [row + [""] * (width - len(row)) for row in rows]
+    return result(sheet, box, table.caption.label.number, table.text) | {"cells": cells}
+
+
+def _parts(table: Float, survey: Survey) -> Iterator[_Part]:
+    last = None
+    for one in (table, *table.sequels):
+        if one.box:
+            last = _Part(one.caption.sheet, one.box, read_cells(one.caption.sheet, one.box))
+            yield last
+    # A word processor may leave the caption at the foot of the page before.
+    last = last or _Part(table.caption.sheet, table.caption.box, [])
+    while last := _next_part(last, survey):
+        yield last
+
+
+def _next_part(last: _Part, survey: Survey) -> _Part | None:
+    """Columns like the last part's, at the head of the next page, that no caption claims."""
+    body = last.sheet.body
+    is_followed = any(
+        box.top > last.box.bottom - 2 and shared_width(box, last.box) > 0 for box in survey.taken[last.sheet]
+    )
+    is_at_foot = last.box.bottom > body.bottom - 6 * body.size and not is_followed
+    if last.sheet.turn or not is_at_foot or last.sheet.index + 1 == len(survey.sheets):
+        return None
+    sheet = survey.sheets[last.sheet.index + 1]
+    first_text = min((line.top for line in sheet.lines if line.size < 1.2 * body.size), default=0)
+    top = max(sheet.margins[0].bottom, first_text - 2 * body.size)
+    region = table_from(Space(sheet, [], survey.taken[sheet]), last.box._replace(top=top, bottom=top), Side.BELOW)
+    if not region or not region.evidence:
+        return None
+    rows = read_cells(sheet, region.box)
+    is_alike = not last.rows or (
+        len(rows[0]) == len(last.rows[0]) and abs(region.box.width - last.box.width) < 0.2 * last.box.width
+    )
+    return _Part(sheet, region.box, rows) if is_alike else None
+
+
+def _repeated_rows(earlier: list[list[str]], later: list[list[str]]) -> int:
+    """How many rows of the head the later part repeats."""
+    are_same = [squash("".join(one)) == squash("".join(other)) for one, other in zip(earlier, later, strict=False)]
+    return [*are_same, False].index(False)

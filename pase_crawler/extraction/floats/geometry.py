@@ -1,0 +1,73 @@
+"""How boxes lie to each other."""
+
+from collections.abc import Iterable
+
+from pase_crawler.pdf.model import Box, Line
+
+Placed = Box | Line
+_MAX_RULE_WEIGHT = 3.2
+
+
+def middle(box: Placed) -> float:
+    return (box.top + box.bottom) / 2
+
+
+def centre(box: Placed) -> float:
+    return (box.left + box.right) / 2
+
+
+def shared_width(one: Placed, other: Placed) -> float:
+    """Below 0, it is the distance between them."""
+    return min(one.right, other.right) - max(one.left, other.left)
+
+
+def shared_height(one: Placed, other: Placed) -> float:
+    return min(one.bottom, other.bottom) - max(one.top, other.top)
+
+
+def holds(outer: Box, inner: Placed) -> bool:
+    """Whether the inner one's midpoint is inside."""
+    return outer.top <= middle(inner) <= outer.bottom and outer.left <= centre(inner) <= outer.right
+
+
+def encloses(outer: Box, inner: Placed) -> bool:
+    is_across = outer.left - 2 <= inner.left and inner.right <= outer.right + 2
+    return is_across and outer.top <= middle(inner) <= outer.bottom
+
+
+def is_flat(box: Box) -> bool:
+    return box.height <= _MAX_RULE_WEIGHT and box.width > box.height
+
+
+def is_upright(box: Box) -> bool:
+    return box.width <= _MAX_RULE_WEIGHT and box.height > box.width
+
+
+def are_flush(one: Placed, other: Placed) -> bool:
+    return abs(one.left - other.left) < 4 and abs(one.right - other.right) < 4
+
+
+def transposed(box: Box) -> Box:
+    return Box(box.top, box.left, box.bottom, box.right)
+
+
+def joined_rules(pieces: Iterable[Box]) -> list[Box]:
+    """Horizontal rules from the top down, made whole where they were drawn cell by cell."""
+    levels: list[list[Box]] = []
+    for piece in sorted(pieces, key=middle):
+        if not levels or middle(piece) - middle(levels[-1][0]) > 1:
+            levels.append([])
+        levels[-1].append(piece)
+    rules: list[Box] = []
+    for level in levels:
+        for index, piece in enumerate(sorted(level)):
+            rules.append(Box.around((rules.pop(), piece)) if index and piece.left < rules[-1].right + 2.5 else piece)
+    return rules
+
+
+def strips(boxes: Iterable[Box]) -> list[Box]:
+    """From the top down, the boxes around the groups that white space parts."""
+    found: list[Box] = []
+    for box in sorted(boxes, key=lambda box: box.top):
+        found.append(Box.around((found.pop(), box)) if found and box.top < found[-1].bottom else box)
+    return found

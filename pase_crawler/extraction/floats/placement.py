@@ -1,0 +1,72 @@
+"""Share a page's room among its captions."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+
+from pase_crawler.extraction.floats.captions import Caption
+from pase_crawler.extraction.floats.geometry import shared_height, shared_width
+from pase_crawler.extraction.floats.labels import Kind
+from pase_crawler.extraction.floats.pseudocode import algorithm_region
+from pase_crawler.extraction.floats.regions import Region, Side, Space, figure_region
+from pase_crawler.extraction.floats.table_regions import table_region
+from pase_crawler.pdf.model import Box
+
+Habits = Counter[tuple[Kind, Side]]
+"""How often a paper's floats have clearly been on each side of their captions."""
+# Figures come last, as they have no shape of their own and take what is left.
+_FINDERS: dict[Kind, Callable[[Space, Caption, Side], Region | None]] = {
+    Kind.ALGORITHM: algorithm_region,
+    Kind.TABLE: table_region,
+    Kind.LISTING: algorithm_region,
+    Kind.FIGURE: figure_region,
+}
+
+
+def place(captions: Sequence[Caption], habits: Habits) -> dict[Caption, Region]:
+    """Each float that is placed leaves less room for the others, so the clearest cases go first."""
+    placed: dict[Caption, Region] = {}
+    for kind in _FINDERS:
+        waiting = [caption for caption in captions if caption.label.kind is kind]
+        while waiting:
+            space = Space(waiting[0].sheet, captions, [region.box for region in placed.values()])
+            caption, options = _clearest(space, waiting)
+            waiting.remove(caption)
+            if options:
+                side = max(options, key=lambda side: _preference(space, caption, side, options[side].box, habits))
+                habits[kind, side] += len(options) == 1
+                placed[caption] = options[side]
+    return placed
+
+
+def _clearest(space: Space, captions: Sequence[Caption]) -> tuple[Caption, dict[Side, Region]]:
+    tried = []
+    for caption in captions:
+        tried.append((caption, options := _options(space, caption)))
+        if len(options) < 2:
+            return caption, options
+    return tried[0]
+
+
+def _options(space: Space, caption: Caption) -> dict[Side, Region]:
+    """The sides with the most evidence."""
+    regions = {side: _FINDERS[caption.label.kind](space, caption, side) for side in Side}
+    found = {side: one for side, one in regions.items() if one and (one.evidence or side is not Side.BESIDE)}
+    most = max((region.evidence for region in found.values()), default=0)
+    return {side: region for side, region in found.items() if region.evidence == most}
+
+
+def _preference(space: Space, caption: Caption, side: Side, box: Box, habits: Habits) -> float:
+    """A float is near its caption, and on the side that is usual in this paper, or else in most papers."""
+    kind = caption.label.kind
+    if side is Side.BESIDE:
+        is_level = min(abs(box.top - caption.box.top), abs(box.bottom - caption.box.bottom)) < caption.size
+        return 1.5 if is_level and caption.box.width < 0.7 * caption.sheet.body.width else -5
+    score = min(habits[kind, side], 2) - min(-shared_height(box, caption.box) / max(caption.size, 1), 4) / 2
+    if kind is Kind.FIGURE:
+        return score + 3 * (side is Side.ABOVE)
+    return score + 0.5 * (side is Side.BELOW) - any(_is_figure_of(box, other) for other in space.captions)
+
+
+def _is_figure_of(box: Box, caption: Caption) -> bool:
+    is_under = -2 < caption.box.top - box.bottom < 2 * caption.size and shared_width(caption.box, box) > 0
+    return is_under and caption.label.kind is Kind.FIGURE

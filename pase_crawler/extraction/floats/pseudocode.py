@@ -1,0 +1,100 @@
+"""Find how far pseudo-code reaches, with a caption or without."""
+
+from collections.abc import Iterator, Sequence
+
+from pase_crawler.extraction.floats.captions import Caption
+from pase_crawler.extraction.floats.geometry import are_flush, encloses, holds, middle, shared_height, shared_width
+from pase_crawler.extraction.floats.regions import Region, Side, Space, text_region
+from pase_crawler.extraction.floats.sheet import Sheet
+from pase_crawler.extraction.floats.statements import code_weight, is_pseudocode, is_step
+from pase_crawler.pdf.model import Box, Line
+
+
+def algorithm_region(space: Space, caption: Caption, side: Side) -> Region | None:
+    if side is Side.BESIDE:
+        return None
+    if box := _framed(space, caption, side) or _ruled(space, caption, side):
+        return Region(box, 1)
+    if side is Side.BELOW and (lines := _listed_under(space, caption)):
+        return Region(Box.around(line.box for line in lines), 1)
+    region = text_region(space, caption, side)
+    return region and Region(region.box, any(map(code_weight, space.sheet.lines_in(region.box))))
+
+
+def _framed(space: Space, caption: Caption, side: Side) -> Box | None:
+    box, size = caption.box, caption.size
+    for frame in space.sheet.frames:
+        if encloses(frame, caption.lines[0]):
+            inner = frame._replace(top=box.bottom) if side is Side.BELOW else frame._replace(bottom=box.top)
+            is_at_edge = frame.height - inner.height < box.height + 3 * size
+        else:
+            inner, gap = frame, frame.top - box.bottom if side is Side.BELOW else box.top - frame.bottom
+            is_at_edge = -2 < gap < 2 * size and shared_width(frame, box) > 0
+        if is_at_edge and inner.height > 2 * size:
+            return inner
+    return None
+
+
+def _ruled(space: Space, caption: Caption, side: Side) -> Box | None:
+    """The usual style has a rule above the caption, one under it, and one at the end."""
+    box, lane = caption.box, space.lane(caption.box, side, space.fences).padded(2)
+    rules = [rule for rule in space.sheet.rules if shared_width(rule, box) > 0.8 * box.width]
+    near = [rule for rule in rules if shared_height(rule, box) > -1.5 * caption.size]
+    ends = [rule for rule in rules if near and are_flush(rule, near[0]) and rule not in near]
+    ends = [rule for rule in ends if lane.top < middle(rule) < lane.bottom]
+    if not ends:
+        return None
+    if side is Side.ABOVE:
+        is_heading = len(near) > 1 and _listed_under(space, caption)
+        return None if is_heading else ends[-1]._replace(bottom=box.top)
+    # The inputs may have a rule of their own under them.
+    is_head = len(ends) > 1 and is_pseudocode(space.sheet.lines_in(Box.around(ends[:2])))
+    return ends[is_head]._replace(top=box.bottom)
+
+
+def _listed_under(space: Space, caption: Caption) -> list[Line]:
+    """The lines under the caption, until running text sets in."""
+    sheet, box = space.sheet, caption.box
+    lane = space.lane(box._replace(right=max(box.right, box.left + 0.7 * sheet.body.width)), Side.BELOW, space.fences)
+    under = [line for line in sheet.lines if lane.top < middle(line) < lane.bottom and shared_width(line, lane) > 0]
+    found: list[Line] = []
+    for line in sorted(under, key=middle):
+        is_far = line.top - (found[-1].bottom if found else box.bottom) > (sheet.body.leading + 0.8) * line.size
+        if is_far or (found and _is_running_text(sheet, line) and not sheet.follows(found[-1], line)):
+            break
+        found.append(line)
+    return found if sum(map(code_weight, found)) >= 1 else []
+
+
+def _is_running_text(sheet: Sheet, line: Line) -> bool:
+    if line not in sheet.prose or is_step(line):
+        return False
+    margin = min(other.left for other in sheet.prose if shared_width(other, line) > 0.5 * (line.right - line.left))
+    return line.left < margin + 0.5 * line.size or line.text[:1].isupper()
+
+
+def uncaptioned(sheet: Sheet, taken: Sequence[Box]) -> Iterator[Box]:
+    free = [line for line in sheet.lines if not any(holds(box, line) for box in taken)]
+    # An algorithm's own frame is the smallest that holds all of it.
+    weights = {frame: sum(code_weight(line) for line in free if encloses(frame, line)) for frame in sheet.frames}
+    for frame in sorted(weights, key=lambda frame: (-weights[frame], frame.area)):
+        inside = [line for line in free if holds(frame, line)]
+        if is_pseudocode(inside):
+            free = [line for line in free if not holds(frame, line)]
+            yield frame
+    for run in _sparse_runs(sheet, free):
+        marked = [index for index, line in enumerate(run) if is_step(line)]
+        if marked and is_pseudocode(lines := run[marked[0] : marked[-1] + 1]):
+            yield Box.around(line.box for line in lines)
+
+
+def _sparse_runs(sheet: Sheet, lines: Sequence[Line]) -> Iterator[list[Line]]:
+    run: list[Line] = []
+    for line in lines:
+        is_text = _is_running_text(sheet, line)
+        if is_text or (run and not -3 * line.size < line.top - run[-1].bottom < 2.5 * sheet.body.size):
+            yield run
+            run = []
+        if not is_text:
+            run.append(line)
+    yield run

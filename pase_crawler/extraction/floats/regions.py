@@ -1,0 +1,218 @@
+"""Find the part of a page that a caption belongs to."""
+
+from collections.abc import Sequence
+from enum import Enum
+from functools import cached_property
+from typing import NamedTuple
+
+from pase_crawler.extraction.floats.captions import Caption
+from pase_crawler.extraction.floats.geometry import (
+    centre,
+    encloses,
+    holds,
+    is_upright,
+    middle,
+    shared_height,
+    shared_width,
+    strips,
+)
+from pase_crawler.extraction.floats.sheet import Sheet
+from pase_crawler.pdf.model import Box, Line
+
+
+class Side(Enum):
+    """Where a float is, seen from its caption."""
+
+    ABOVE = "above"
+    BELOW = "below"
+    BESIDE = "beside"
+
+
+class Region(NamedTuple):
+    box: Box
+    evidence: int
+    """Above 0 if it holds what its kind of float is made of: pictures for a figure, rules and columns for a table."""
+
+
+class Space:
+    """What is on a page besides its running text, its captions and the floats that have been placed."""
+
+    def __init__(self, sheet: Sheet, captions: Sequence[Caption], taken: Sequence[Box]) -> None:
+        self.sheet, self.captions = sheet, captions
+        self.fences = [*(caption.box for caption in captions), *taken, *sheet.margins]
+        self.walls = [*self.fences, *(line.box for line in sheet.prose)]
+
+    @cached_property
+    def text(self) -> list[Box]:
+        boxes = [*(line.box for line in self.sheet.lines if line not in self.sheet.prose), *self.sheet.turned_text]
+        return [box for box in boxes if not any(holds(fence, box) for fence in self.fences)]
+
+    @cached_property
+    def shapes(self) -> list[Box]:
+        """A frame or a tint around a caption is not part of its float."""
+        return [
+            box
+            for box, is_image in self.sheet.drawings
+            if not any(holds(fence, box) for fence in self.fences)
+            and (is_image or not any(_frames(box, caption.lines[0]) for caption in self.captions))
+        ]
+
+    def lane(self, start: Box, side: Side, walls: Sequence[Box] | None = None) -> Box:
+        """The free room above or below the start, as wide as the start."""
+        facing = [wall for wall in walls or self.walls if shared_width(wall, start) > 2]
+        if side is Side.ABOVE:
+            top = max((wall.bottom for wall in facing if middle(wall) < start.top), default=0)
+            return Box(start.left, min(top, start.top), start.right, start.top)
+        bottom = min((wall.top for wall in facing if middle(wall) > start.bottom), default=self.sheet.box.bottom)
+        return Box(start.left, start.bottom, start.right, max(bottom, start.bottom))
+
+    def widened(self, box: Box, own: Caption | None) -> Box:
+        """The free room to both sides. It ends halfway to a caption that may have a float at the same height."""
+        level = [wall for wall in self.walls if shared_height(wall, box) > min(4, wall.height / 2)]
+        left = max((wall.right for wall in level if wall.right <= box.left + 2), default=0)
+        right = min((wall.left for wall in level if wall.left >= box.right - 2), default=self.sheet.box.right)
+        for other in (caption.box for caption in self.captions if caption is not own):
+            if shared_width(other, box) > 0 or (own and shared_width(other, own.box) > 0):
+                continue
+            if any(shared_height(self.lane(other, side), box) > 0.3 * box.height for side in (Side.ABOVE, Side.BELOW)):
+                if centre(other) < box.left:
+                    left = max(left, self._parting(box, other.right, box.left))
+                else:
+                    right = min(right, self._parting(box, box.right, other.left))
+        return Box(left, box.top, right, box.bottom)
+
+    def _parting(self, band: Box, left: float, right: float) -> float:
+        """The middle of the widest white gap between two neighbours."""
+        gaps, reach = [(0.0, (left + right) / 2)], left
+        for box in sorted(box for box in (*self.shapes, *self.text) if band.top < middle(box) < band.bottom):
+            if (end := min(box.left, right)) > reach:
+                gaps.append((end - reach, (reach + end) / 2))
+            reach = max(reach, box.right)
+        return max([*gaps, (right - reach, (reach + right) / 2)])[1]
+
+    def starts(self, caption: Caption, side: Side) -> list[Box]:
+        """The boxes from which to look up or down. For a caption in the margin, they lie left and right of it."""
+        box = caption.box
+        if side is not Side.BESIDE:
+            return [box]
+        room = self.widened(box, caption)
+        rooms = (room._replace(left=box.right + 3), room._replace(right=box.left - 3))
+        groups = (touching(self.shapes + self.text, room) for room in rooms)
+        near = [Box.around(group) for group in groups if group]
+        return [
+            box._replace(left=mark.left, right=mark.right)
+            for mark in near
+            if shared_width(mark, box) > -60 and mark.width > 40
+        ]
+
+
+def _frames(box: Box, line: Line) -> bool:
+    is_side = is_upright(box) and shared_height(box, line) > 0 and -2 * line.size < shared_width(box, line) < 0
+    return is_side or encloses(box, line)
+
+
+def touching(boxes: Sequence[Box], room: Box) -> list[Box]:
+    """The boxes that fit between the room's sides and reach into its height."""
+    return [
+        box
+        for box in boxes
+        if room.left - 3 <= box.left and box.right <= room.right + 3 and shared_height(box, room) > -2
+    ]
+
+
+def in_lane(boxes: Sequence[Box], lane: Box) -> list[Box]:
+    """The boxes that reach into the lane from the side, cut to its height."""
+    return [
+        Box(box.left, max(box.top, lane.top), box.right, min(box.bottom, lane.bottom))
+        for box in boxes
+        if box.left < lane.right and box.right > lane.left and lane.top < middle(box) < lane.bottom
+    ]
+
+
+def outward(boxes: Sequence[Box], side: Side) -> list[Box]:
+    """The strips that the boxes form, from the caption on."""
+    return strips(boxes)[:: -1 if side is Side.ABOVE else 1]
+
+
+def connected(start: Box, rows: Sequence[Box], first_gap: float, gap: float) -> list[Box]:
+    """The leading rows that no wide gap parts from the start."""
+    found: list[Box] = []
+    for row in rows:
+        if -shared_height(found[-1] if found else start, row) > (gap if found else first_gap):
+            break
+        found.append(row)
+    return found
+
+
+def figure_region(space: Space, caption: Caption, side: Side) -> Region | None:
+    for start in space.starts(caption, side):
+        if side is Side.BESIDE:
+            lane = Box.around((space.lane(start, Side.ABOVE), space.lane(start, Side.BELOW)))
+        else:
+            lane = space.lane(start, side)
+        box = _picture(space, caption, lane)
+        if box and not (side is Side.BESIDE and shared_width(box, caption.box) > caption.size):
+            return Region(box, 1)
+    return None if side is Side.BESIDE else text_region(space, caption, side)
+
+
+def _picture(space: Space, caption: Caption, lane: Box) -> Box | None:
+    """The shapes in the lane and next to it, and the lettering around them."""
+    size = space.sheet.body.size
+    core = _clear_of_walls(space, caption, _without_lone_rules(strips(in_lane(space.shapes, lane))))
+    band = Box.around(core) if core else lane
+    room = space.widened(lane._replace(top=band.top, bottom=band.bottom), caption)
+    # A short caption at the margin may have nothing straight above it.
+    reach = lane._replace(
+        left=room.left, right=room.right if core else min(room.right, lane.left + space.sheet.body.width)
+    )
+    beside = [box for box in touching(space.shapes, room) if holds(reach, box) and box.bottom < lane.bottom + size / 2]
+    core = _clear_of_walls(space, caption, _without_lone_rules(strips([*core, *in_lane(beside, reach)])))
+    if not core or (box := Box.around(core)).height < 1.5 * size or shared_height(box, caption.box) < -15 * size:
+        return None
+    room = Box(min(room.left, box.left), lane.top, max(room.right, box.right), lane.bottom)
+    return _with_lettering(box, [mark for mark in in_lane(space.text, room) if holds(room, mark)], caption.box, size)
+
+
+def _clear_of_walls(space: Space, caption: Caption, rows: list[Box]) -> list[Box]:
+    """The rows from the caption on, as far as the box around them takes in no other caption or running text."""
+    kept: list[Box] = []
+    walls = [wall for wall in space.walls if wall != caption.box]
+    for row in sorted(rows, key=lambda row: -shared_height(row, caption.box)):
+        box = Box.around((*kept, row))
+        if kept and any(
+            shared_height(box, wall) > 4 and shared_width(box, wall) > 15 for wall in walls if not holds(kept[0], wall)
+        ):
+            break
+        kept.append(row)
+    return kept
+
+
+def _without_lone_rules(rows: list[Box]) -> list[Box]:
+    """A rule at either end belongs to the page or to a frame."""
+    solid = [index for index, row in enumerate(rows) if row.height > 6 or row.width < 12 * row.height]
+    return rows[solid[0] : solid[-1] + 1] if solid else []
+
+
+def _with_lettering(box: Box, text: list[Box], caption: Box, size: float) -> Box:
+    between = Box.around((box, caption))
+    for _ in range(6):
+        near = [
+            mark
+            for mark in text
+            if (shared_height(mark, box) > -0.9 * size or between.top < middle(mark) < between.bottom)
+            and shared_width(mark, box) > -2.5 * size
+        ]
+        box, before = Box.around((box, *near)), box
+        if box == before:
+            break
+    return box
+
+
+def text_region(space: Space, caption: Caption, side: Side) -> Region | None:
+    """A float of text, such as source code: the lines that follow each other closely from the caption on."""
+    size, lane = space.sheet.body.size, space.lane(caption.box, side)
+    lane = space.widened(lane, caption) if lane.height else lane
+    marks = [mark for mark in in_lane(space.text + space.shapes, lane) if holds(lane, mark)]
+    rows = connected(caption.box, outward(marks, side), 4 * size, (space.sheet.body.leading + 0.7) * size)
+    return Region(box, 0) if rows and (box := Box.around(rows)).height > 1.5 * size else None

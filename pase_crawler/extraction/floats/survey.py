@@ -1,0 +1,131 @@
+"""Find all of a paper's floats, once for the extractors that ask."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from pase_crawler.extraction.floats.captions import Caption, find_captions
+from pase_crawler.extraction.floats.labels import MENTION, USUAL_SERIES, Kind, is_pointer, read_label
+from pase_crawler.extraction.floats.placement import Habits, place
+from pase_crawler.extraction.floats.sheet import Body, Sheet
+from pase_crawler.extraction.paper import Paper
+from pase_crawler.pdf.model import Box
+from pase_crawler.similarity import squash
+
+
+@dataclass(eq=False)
+class Float:
+    caption: Caption
+    box: Box | None
+    """In its sheet's frame. A manuscript may have its captions apart from its figures."""
+    evidence: int
+    sequels: list["Float"] = field(default_factory=list)
+    """Its parts on later pages."""
+
+    @property
+    def text(self) -> str:
+        texts = (part.caption.text for part in (self, *self.sequels))
+        return next((text for text in texts if text and not is_pointer(text)), "")
+
+    def as_result(self) -> dict[str, Any]:
+        """An algorithm's caption is its heading, so its box takes that in."""
+        box = self.box
+        if box and self.caption.label.kind is Kind.ALGORITHM:
+            box = Box.around((box, self.caption.box))
+        return result(self.caption.sheet, box, self.caption.label.number, self.text)
+
+
+@dataclass
+class Survey:
+    sheets: list[Sheet]
+    """An upright one for each page."""
+    floats: list[Float]
+    taken: dict[Sheet, list[Box]]
+    """The room of the captions and the floats."""
+
+    def of_kind(self, *kinds: Kind) -> list[Float]:
+        return [found for found in self.floats if found.caption.label.kind in kinds]
+
+
+def result(sheet: Sheet, box: Box | None, number: str | None = None, caption: str = "") -> dict[str, Any]:
+    """A sideways float also has the degrees by which to turn it clockwise for reading."""
+    shown = box and sheet.on_page(box.within(sheet.box) or box)
+    edges = shown and [round(edge, 1) for edge in shown]
+    fields = {"number": number, "caption": caption or None, "page": sheet.index + 1, "box": edges}
+    return fields | ({"rotation": 90 * sheet.turn % 360} if sheet.turn else {})
+
+
+def survey(paper: Paper) -> Survey:
+    """It is kept with the paper, as a cached property would be."""
+    found: Survey = vars(paper).get(__name__) or _survey(paper)
+    vars(paper)[__name__] = found
+    return found
+
+
+def _survey(paper: Paper) -> Survey:
+    habits = Habits()
+    pages = {sheet: _floats(sheet, habits) for sheet in _sheets(paper)}
+    taken = {sheet: [box for one in page for box in (one.caption.box, one.box) if box] for sheet, page in pages.items()}
+    floats = _distinct([found for page in pages.values() for found in page if _is_real(found)])
+    return Survey([sheet for sheet in pages if not sheet.turn], floats, taken)
+
+
+def _sheets(paper: Paper) -> Iterator[Sheet]:
+    body = Body.of(paper.layout)
+    for index, page in enumerate(paper.document.pages):
+        yield Sheet(paper, index, body)
+        turned = (line for line in page.lines if line.turned)
+        if line := next((line for line in turned if read_label(f"{line.text} 1") or MENTION.search(line.text)), None):
+            first, later = (paper.pdf.page(index).part(at, at + 1) for at in (line.start, line.start + 2))
+            yield Sheet(paper, index, body, 1 if first.top > later.top else -1)
+
+
+def _floats(sheet: Sheet, habits: Habits) -> list[Float]:
+    captions = list(find_captions(sheet))
+    regions = place(captions, habits)
+    return [Float(caption, *regions.get(caption, (None, 0))) for caption in captions]
+
+
+def _is_real(found: Float) -> bool:
+    """Without a float beside it, a caption may be a sentence, or may announce a supplement."""
+    caption, label = found.caption, found.caption.label
+    if found.evidence:
+        return True
+    if caption.is_plain and not (label.mark and caption.text):
+        return bool(found.box) and not label.rest and not label.mark
+    is_in_paper = label.series in USUAL_SERIES and (label.number or "S").strip("0123456789.-IVX") == ""
+    return bool(found.box) or (is_in_paper and bool(caption.text))
+
+
+def _distinct(floats: Sequence[Float]) -> list[Float]:
+    """One float for each label, unless the numbering starts again, as in an appendix."""
+    groups = defaultdict[tuple[str, str | None], list[Float]](list)
+    for found in floats:
+        group = groups[found.caption.label.series, found.caption.label.number]
+        if group and _continues(group[-1], found):
+            group[-1].sequels.append(found)
+        else:
+            group.append(found)
+    kept: set[Float] = set()
+    for group in groups.values():
+        best = max(group, key=lambda found: (_certainty(found), -len(found.caption.lines)))
+        kept.add(best)
+        kept.update(
+            found
+            for found in group
+            if _certainty(found) == _certainty(best) and found.box and not found.caption.is_plain
+        )
+    return [found for found in floats if found in kept]
+
+
+def _certainty(found: Float) -> tuple[bool, ...]:
+    return found.evidence > 0, not found.caption.is_plain, bool(found.box), bool(found.text)
+
+
+def _continues(first: Float, later: Float) -> bool:
+    """The full caption may come with the first part, with the last, or with each."""
+    pages_on = later.caption.sheet.index - [first, *first.sequels][-1].caption.sheet.index
+    is_repeated = squash(later.text)[:25] in ("", squash(first.text)[:25]) and bool(first.box)
+    is_announced = is_pointer(first.caption.text) and not first.text
+    return later.caption.is_continuation or (pages_on <= 1 and (is_repeated or is_announced))

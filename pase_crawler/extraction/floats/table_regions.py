@@ -1,0 +1,122 @@
+"""Find the extent of a table: by its rules where it has them, and else by its rows."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from pase_crawler.extraction.floats.captions import Caption
+from pase_crawler.extraction.floats.geometry import are_flush, holds, is_flat, middle, shared_height, shared_width
+from pase_crawler.extraction.floats.grid import phrase_rows
+from pase_crawler.extraction.floats.regions import Region, Side, Space, connected, in_lane, outward
+from pase_crawler.extraction.floats.sheet import Sheet
+from pase_crawler.pdf.model import Box
+
+
+def table_region(space: Space, caption: Caption, side: Side) -> Region | None:
+    for start in space.starts(caption, side):
+        if side is Side.BESIDE:
+            start = start._replace(top=start.top - caption.size, bottom=start.top - caption.size)
+        if region := table_from(space, start, Side.BELOW if side is Side.BESIDE else side, caption):
+            return region
+    return None
+
+
+def table_from(space: Space, start: Box, side: Side, caption: Caption | None = None) -> Region | None:
+    sheet = space.sheet
+    ruled = _ruled_part(space, start, side)
+    box = _with_open_rows(space, ruled, start, side) if ruled else _unruled(space, start, side, caption)
+    if box is None:
+        return None
+    rows = phrase_rows(sheet, box)
+    tabular = sum(len(row) > 1 for row in rows)
+    is_picture = any(is_image and holds(box, mark) and mark.area > 0.5 * box.area for mark, is_image in sheet.drawings)
+    return Region(box, 0 if is_picture or tabular < (1 if ruled else 2) else 1 + bool(ruled))
+
+
+def _ruled_part(space: Space, start: Box, side: Side) -> Box | None:
+    """From the first wide rule to the last one of its width that has rows before it."""
+    sheet, size = space.sheet, space.sheet.body.size
+    lane = space.lane(start, side, space.fences)
+    lane = lane._replace(top=lane.top - 2, bottom=lane.bottom + 2)
+    rules = [rule for rule in in_lane(sheet.rules, lane) if rule.width > 4 * size][:: -1 if side is Side.ABOVE else 1]
+    # Notes may stand between a table and the caption under it.
+    near = [rule for rule in rules if rule is rules[0] or shared_height(rule, start) > -3.5 * size]
+    first = max(near, key=lambda rule: round(rule.width / 8), default=None)
+    if first is None or shared_height(first, start) < -7 * size or _is_prose(sheet, _between(start, first)):
+        return None
+    lane = space.lane(first, side, space.fences)
+    chain = [first, *(rule for rule in rules[rules.index(first) + 1 :] if are_flush(rule, first) and holds(lane, rule))]
+    end = first
+    for one, other in pairwise(chain):
+        band = _between(one, other)
+        rows = phrase_rows(sheet, band)
+        if _is_prose(sheet, band) or _has_break(space, band):
+            break
+        is_closed = any(holds(frame, band) and are_flush(frame, band) for frame in sheet.frames)
+        if is_closed or any(len(row) > 1 for row in rows) or (end is one and band.height < 0.5 * size):
+            end = other
+    return Box.around((first, end)) if abs(end.top - first.top) > 0.8 * size else None
+
+
+def _between(one: Box, other: Box) -> Box:
+    return Box(other.left, min(one.bottom, other.bottom), other.right, max(one.top, other.top))
+
+
+def _is_prose(sheet: Sheet, band: Box) -> bool:
+    lines = [line for line in sheet.lines if band.top < middle(line) < band.bottom and shared_width(line, band) > 0]
+    prose = [line for line in lines if line in sheet.prose]
+    is_flush = any(line.left < band.left + sheet.body.size for line in prose)
+    return len(prose) > 1 and is_flush and 3 * len(prose) > len(lines)
+
+
+def _has_break(space: Space, band: Box) -> bool:
+    """Whether the band has more white space than any table has between two rows."""
+    marks = [*(line.box for line in space.sheet.lines_in(band)), *in_lane(space.shapes + space.text, band)]
+    rows = [band._replace(bottom=band.top), *outward(marks, Side.BELOW), band._replace(top=band.bottom)]
+    return any(other.top - one.bottom > 4 * space.sheet.body.size for one, other in pairwise(rows))
+
+
+def _with_open_rows(space: Space, ruled: Box, start: Box, side: Side) -> Box:
+    """A table need not start or end with a rule."""
+    size, box = space.sheet.body.size, ruled
+    for way in (Side.ABOVE, Side.BELOW):
+        lane = space.lane(ruled, way)
+        marks = [mark for mark in in_lane(space.text, lane) if mark.width < ruled.width + 2 * size]
+        rows = connected(ruled, outward(marks, way), 0.8 * size, 1.1 * size)
+        if rows and _count_of_cells(space.sheet, rows[0]) > (2 if way is Side.BELOW and ruled.height > 4 * size else 1):
+            box = Box.around((box, *_up_to_last_row(space.sheet, rows)))
+    return box
+
+
+def _unruled(space: Space, start: Box, side: Side, caption: Caption | None) -> Box | None:
+    size, lane = space.sheet.body.size, space.lane(start, side)
+    marks = space.text + space.shapes
+    # The rows next to the caption show how wide the table can be.
+    reach = min(lane.height, 6 * size)
+    near = lane._replace(top=lane.bottom - reach) if side is Side.ABOVE else lane._replace(bottom=lane.top + reach)
+    room = space.widened(near, caption)
+    lane = space.lane(start._replace(left=room.left, right=room.right), side)
+    inside = [mark for mark in in_lane(marks, lane) if holds(lane, mark)]
+    rows = connected(start, outward(inside, side), 4 * size, (space.sheet.body.leading + 0.8) * size)
+    pictures = [box for box, is_image in space.sheet.drawings if is_image and box.height > 3 * size]
+    if rows and any(holds(rows[0], picture) for picture in pictures):
+        return rows[0]
+    rows = rows[: next((at for at, row in enumerate(rows) if any(holds(row, box) for box in pictures)), None)]
+    rows = _up_to_last_row(space.sheet, rows)
+    if side is Side.ABOVE:
+        rows = _up_to_last_row(space.sheet, rows[::-1])
+    return Box.around(rows) if rows else None
+
+
+def _up_to_last_row(sheet: Sheet, rows: Sequence[Box]) -> list[Box]:
+    """Leave out what follows the last row of several cells, as notes and headings do."""
+    end = max((index + 1 for index, row in enumerate(rows) if _count_of_cells(sheet, row) > 1), default=0)
+    left = min((row.left for row in rows[:end]), default=0)
+    while 0 < end < len(rows) and shared_height(rows[end - 1], rows[end]) > -0.6 * sheet.body.size:
+        if not (is_flat(rows[end]) or rows[end].left > left + 3 * sheet.body.size):
+            break
+        end += 1
+    return list(rows[:end])
+
+
+def _count_of_cells(sheet: Sheet, row: Box) -> int:
+    return max(map(len, phrase_rows(sheet, row, gap=1.0)), default=0)

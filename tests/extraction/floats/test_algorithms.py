@@ -1,0 +1,70 @@
+import pytest
+
+from tests.support.floats import CODE, Pages, is_near
+
+
+def algorithms(pages):
+    return [(found["number"], found["caption"]) for found in pages.floats()["algorithms"]]
+
+
+def test_a_ruled_algorithm_reaches_to_its_last_rule():
+    pages = Pages().prose(72).rule(72, 190, 540).text(72, 193, "Algorithm 1 deepest(wells)").rule(72, 205, 540)
+    (found,) = pages.text(80, 210, *CODE).rule(72, 298, 540).prose(320).floats()["algorithms"]
+    assert (found["number"], found["caption"]) == ("1", "deepest(wells)")
+    assert is_near(found["box"], (72, 193, 540, 298))
+
+
+@pytest.mark.parametrize(("caption_top", "extent"), [(198, (198, 292)), (300, (210, 310))])
+def test_an_algorithm_needs_no_rules(caption_top, extent):
+    pages = Pages().prose(72).text(80, 210, *CODE).text(80, caption_top, "Algorithm 1: The deepest well").prose(330)
+    (found,) = pages.floats()["algorithms"]
+    assert found["caption"] == "The deepest well" and is_near(found["box"][1::2], extent)
+
+
+def test_pseudocode_under_a_figure_caption_is_both():
+    found = Pages().prose(72).text(80, 210, *CODE).caption(80, 300, "Figure 4: The search").floats()
+    assert found["algorithms"] == found["figures"] and found["figures"][0]["number"] == "4"
+
+
+def test_a_plot_about_an_algorithm_is_none():
+    assert not algorithms(Pages().shape(150, 100, 400, 200).caption(150, 210, "Figure 1: Speed of the algorithm"))
+
+
+def test_uncaptioned_pseudocode_is_found():
+    (found,) = Pages().prose(72).text(90, 180, *CODE).prose(280).floats()["algorithms"]
+    assert (found["number"], found["caption"]) == (None, None) and is_near(found["box"][1::2], (180, 262))
+
+
+def test_uncaptioned_pseudocode_takes_its_own_frame():
+    pages = Pages().shape(20, 150, 590, 320, grey=0.95).shape(80, 175, 300, 270, grey=0.9).text(90, 180, *CODE)
+    assert is_near(pages.floats()["algorithms"][0]["box"], (80, 175, 300, 270))
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["For all x define:", "a := x + 1", "For all y we have:", "b := y + 2", "If b > a we get:", "c := b"],
+        [
+            "1. Add the salt.",
+            "2. Remove the lid.",
+            "3. Set the heat.",
+            "4. Add water.",
+            "5. Repeat twice.",
+            "6. Let it cool.",
+        ],
+        ["int main() {", "while (i < n) {", "i++;", "}", "else", "return i;", "return 0;", "}"],
+        ["Algorithm 1 shows the search, and", "Algorithm 2 describes the rest."],
+    ],
+    ids=["proof", "protocol", "source code", "sentences"],
+)
+def test_other_sparse_text_is_no_algorithm(lines):
+    assert not algorithms(Pages().prose(72).text(90, 180, *lines).prose(300))
+
+
+def test_a_listing_is_no_algorithm():
+    assert not algorithms(Pages().prose(72).caption(80, 195, "Listing 1: The search").text(80, 210, *CODE))
+
+
+def test_a_program_in_a_typewriter_font_is_no_algorithm():
+    program = ["function depth(wells)", "for i = 1:10", "total += wells[i]", "end", "return total", "end"]
+    assert not algorithms(Pages().prose(72).text(90, 180, *program, font="Courier").prose(300))
