@@ -1,4 +1,4 @@
-"""Drop what is on the page but not in the text: running heads, page numbers and line numbers."""
+"""Drop what is on the page but not in the text: running heads, page and line numbers, and hidden text."""
 
 import re
 from collections import Counter
@@ -13,6 +13,21 @@ _MARGIN = 0.13
 _PAGE_NUMBER = re.compile(r"(?i)\W*(?:page )?(?:\d{1,5}|[ivx]{1,5})(?: ?(?:of|/) ?\d+)?\W*")
 _LINE_NUMBER = re.compile(r"(\d{1,4})(?: +|$)", re.ASCII)
 _MIN_NUMBERED_LINES = 9
+
+
+def without_hidden_text(page: PdfPage, open_page: Callable[[], OpenPage]) -> PdfPage:
+    """A figure may be a whole page with the rest cropped away. Looking is dear, so lines must first overlap."""
+    long = sorted((line for line in page.lines if len(line.text) > 50 and not line.turned), key=lambda line: line.top)
+    overlaps = sum(
+        lower.top - upper.top < 0.5 * upper.size and min(upper.right, lower.right) - max(upper.left, lower.left) > 100
+        for upper, lower in pairwise(long)
+    )
+    if overlaps < 2 or not open_page().has_hidden_text:
+        return page
+    is_hidden = open_page().is_hidden
+    return replace(
+        page, lines=tuple(line for line in page.lines if not (is_hidden(line.start) and is_hidden(line.end - 1)))
+    )
 
 
 def without_line_numbers(lines: list[Line], width: float, open_page: Callable[[], OpenPage]) -> list[Line]:

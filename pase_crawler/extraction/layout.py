@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
-from pase_crawler.extraction.furniture import without_line_numbers, without_running_heads
+from pase_crawler.extraction.furniture import without_hidden_text, without_line_numbers, without_running_heads
 from pase_crawler.extraction.ligatures import Ligatures
 from pase_crawler.extraction.reading_order import in_reading_order, split_at_gutter, whole_rows
 from pase_crawler.extraction.text import join_lines, vocabulary_of
@@ -74,6 +74,7 @@ class Layout:
 
 
 def _in_rows(page: PdfPage, open_page: Callable[[], OpenPage]) -> PdfPage:
+    page = without_hidden_text(page, open_page)
     lines = without_line_numbers(split_at_gutter(page, open_page), page.width, open_page)
     return replace(page, lines=tuple(whole_rows(lines)))
 

@@ -1,14 +1,17 @@
 """What an extractor is given."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar, cast
 
 from pase_crawler.extraction.layout import Layout
 from pase_crawler.extraction.options import Options
 from pase_crawler.pdf.model import Document
 from pase_crawler.pdf.reader import OpenPdf
+
+_T = TypeVar("_T")
 
 
 @dataclass
@@ -20,6 +23,13 @@ class Paper:
     options: Options = field(default_factory=Options)
     fields: dict[str, Any] = field(default_factory=dict)
     """What the extractors before this one gave."""
+    _shared: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
+
+    def once(self, work: Callable[["Paper"], _T]) -> _T:
+        """The result of work that several extractors need."""
+        if work not in self._shared:
+            self._shared[work] = work(self)
+        return cast(_T, self._shared[work])
 
     @cached_property
     def layout(self) -> Layout:

@@ -57,10 +57,7 @@ def result(sheet: Sheet, box: Box | None, number: str | None = None, caption: st
 
 
 def survey(paper: Paper) -> Survey:
-    """It is kept with the paper, as a cached property would be."""
-    found: Survey = vars(paper).get(__name__) or _survey(paper)
-    vars(paper)[__name__] = found
-    return found
+    return paper.once(_survey)
 
 
 def _survey(paper: Paper) -> Survey:

@@ -1,0 +1,105 @@
+"""Ask PDFium about single characters of a page, by their index in its text. Each question costs a microsecond."""
+
+import ctypes
+import math
+import re
+import sys
+
+import pypdfium2 as pdfium
+import pypdfium2.raw as raw
+
+from pase_crawler.pdf.model import Box
+
+FILLER = "\u2060"
+"""Stands in the text for a character that has none, so that the indices stay in step."""
+HYPHEN = "\ufffe"
+"""PDFium's mark for a hyphen at the end of a line."""
+_SURROGATES = re.compile("[\ud800-\udfff]+")
+
+
+class Characters:
+    def __init__(self, page: pdfium.PdfPage) -> None:
+        self._text_page = page.get_textpage()
+        self._raw, self._bounds, self.rotation = self._text_page.raw, page.get_bbox(), page.get_rotation()
+        self._rect, self._matrix, self._name = raw.FS_RECTF(), raw.FS_MATRIX(), ctypes.create_string_buffer(128)
+        self._doubles = [ctypes.c_double() for _ in range(4)]
+        self.text = self._whole_text()
+
+    def close(self) -> None:
+        self._text_page.close()
+
+    def _whole_text(self) -> str:
+        text: str = self._text_page.get_text_range(errors="replace")
+        count = self._text_page.count_chars()
+        if len(text) == count:
+            return text
+        # PDFium's own text leaves out some codes and all beyond 16 bits, such as the letters of mathematics.
+        codes = [raw.FPDFText_GetUnicode(self._raw, index) for index in range(count)]
+        text = "".join([chr(code) if 0 < code <= sys.maxunicode else FILLER for code in codes])
+        text = re.sub("\x02", lambda at: HYPHEN if raw.FPDFText_IsHyphen(self._raw, at.start()) else FILLER, text)
+        return _SURROGATES.sub(_join_surrogates, text)
+
+    def box(self, index: int) -> Box:
+        """As high as the font, whatever the letter."""
+        rect = self._rect
+        raw.FPDFText_GetLooseCharBox(self._raw, index, rect)
+        return self.as_displayed(rect.left, rect.top, rect.right, rect.bottom)
+
+    def glyph_box(self, index: int) -> Box:
+        left, right, bottom, top = self._glyph_edges(index)
+        return self.as_displayed(left, top, right, bottom)
+
+    def piece_boxes(self, start: int, end: int) -> list[Box]:
+        rects = map(self._text_page.get_rect, range(self._text_page.count_rects(start, max(end - start, 1))))
+        return [self.as_displayed(left, top, right, bottom) for left, bottom, right, top in rects]
+
+    def baseline(self, index: int) -> float:
+        across, up = self._doubles[:2]
+        raw.FPDFText_GetCharOrigin(self._raw, index, across, up)
+        return self.as_displayed(across.value, up.value, across.value, up.value).top
+
+    def size(self, index: int) -> float:
+        """Many producers set every font at size 1 and scale it with the matrix."""
+        matrix = self._matrix
+        raw.FPDFText_GetMatrix(self._raw, index, matrix)
+        size: float = raw.FPDFText_GetFontSize(self._raw, index)
+        return abs(size) * math.hypot(matrix.c, matrix.d)
+
+    def is_turned(self, index: int) -> bool:
+        raw.FPDFText_GetMatrix(self._raw, index, self._matrix)
+        return bool(abs(self._matrix.b) > abs(self._matrix.a)) != (self.rotation in (90, 270))
+
+    def font(self, index: int) -> str:
+        self._name.value = b""
+        raw.FPDFText_GetFontInfo(self._raw, index, self._name, len(self._name), None)
+        return self._name.value.decode("latin-1").rpartition("+")[2]
+
+    def neighbour(self, index: int, *, above: bool) -> int:
+        """The character just under or above another, or -1."""
+        left, right, bottom, top = self._glyph_edges(index)
+        reach = 0.25 * max(self.size(index), 5)
+        height = top + reach if above else bottom - reach
+        return int(raw.FPDFText_GetCharIndexAtPos(self._raw, (left + right) / 2, height, 1, 1))
+
+    def object_address(self, index: int) -> int | None:
+        item = raw.FPDFText_GetTextObject(self._raw, index)
+        return ctypes.addressof(item.contents) if item else None
+
+    def as_displayed(self, left: float, top: float, right: float, bottom: float) -> Box:
+        west, south, east, north = self._bounds
+        match self.rotation:
+            case 0:
+                return Box(left - west, north - top, right - west, north - bottom)
+            case 90:
+                return Box(bottom - south, left - west, top - south, right - west)
+            case 180:
+                return Box(east - right, bottom - south, east - left, top - south)
+        return Box(north - top, east - right, north - bottom, east - left)
+
+    def _glyph_edges(self, index: int) -> list[float]:
+        raw.FPDFText_GetCharBox(self._raw, index, *self._doubles)
+        return [edge.value for edge in self._doubles]
+
+
+def _join_surrogates(found: re.Match[str]) -> str:
+    return found[0].encode("utf-16", "surrogatepass").decode("utf-16", "replace").ljust(len(found[0]), FILLER)
