@@ -10,7 +10,7 @@ from pase_crawler.pdf.model import Document, EncryptedError, PdfPage, Unreadable
 from pase_crawler.pdf.page import OpenPage
 
 _VOLUME_PAGES = range(40, 80)
-_PAGES_KEPT_OPEN = 24
+_PAGES_KEPT_OPEN = 64
 
 
 class OpenPdf:

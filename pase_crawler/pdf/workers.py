@@ -5,6 +5,7 @@ which here means all of Scrapy.
 """
 
 import contextlib
+import gc
 import os
 import pickle
 import signal
@@ -111,6 +112,8 @@ def _reap(worker: subprocess.Popen[bytes]) -> None:
 def serve(memory_mb: int) -> None:
     """A worker's life: answer calls until the parent closes the pipe or dies."""
     _limit_memory(memory_mb * 1024**2)
+    # Reading makes many small objects and few cycles.
+    gc.set_threshold(50_000)
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
     with contextlib.suppress(EOFError):
