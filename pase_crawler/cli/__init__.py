@@ -5,6 +5,7 @@ import click
 from pase_crawler import __version__
 from pase_crawler.cli.doctor import doctor
 from pase_crawler.cli.extract import extract
+from pase_crawler.cli.parse_references import parse_references
 from pase_crawler.cli.read import read
 
 
@@ -19,4 +20,5 @@ def main() -> None:
 
 main.add_command(doctor)
 main.add_command(extract)
+main.add_command(parse_references)
 main.add_command(read)

@@ -1,0 +1,61 @@
+"""`pase parse-references`"""
+
+import json
+import re
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from pase_crawler.errors import InputError
+
+
+@click.command("parse-references")
+@click.argument("file", type=click.Path(path_type=Path, readable=False, allow_dash=True))
+def parse_references(file: Path) -> None:
+    """Split each line of FILE, a reference in any style, into its fields. FILE may be - for standard input.
+
+    Prints the fields on a terminal, and JSON Lines otherwise.
+    """
+    from pase_crawler.citations.reference_parser import parse_reference
+
+    try:
+        lines = _lines(file)
+    except InputError as error:
+        click.echo(error, err=True)
+        sys.exit(2)
+    for line in lines:
+        fields = parse_reference(line).as_dict()
+        click.echo(_readable(fields) if sys.stdout.isatty() else json.dumps(fields))
+
+
+def _lines(file: Path) -> list[str]:
+    """Each line stays as it was given, since the spans point into it. So `read_text`, which normalises, will not do."""
+    from pase_crawler.decoding import decode
+
+    name = "Standard input" if str(file) == "-" else f"The references file {file}"
+    try:
+        data = sys.stdin.buffer.read() if str(file) == "-" else file.expanduser().read_bytes()
+    except FileNotFoundError:
+        raise InputError(f"{name} does not exist.") from None
+    except OSError as error:
+        raise InputError(f"{name} cannot be read: {error.strerror}.") from None
+    if data.startswith(b"%PDF-"):
+        raise InputError(f"{name} is a PDF, whose references `pase extract` reads.")
+    text = re.sub(r"\x1b\[[\d;]*m", "", decode(data)).rstrip("\x1a")
+    # Text copied from a PDF has a stray control character here and there.
+    if "\x00" in text or len(re.findall(r"[\x01-\x08]", text)) > len(text) / 100:
+        raise InputError(f"{name} is not a text file.")
+    if not text.strip():
+        raise InputError(f"{name} is empty.")
+    return [line for line in re.split(r"\r\n?|\n", text) if line.strip()]
+
+
+def _readable(fields: dict[str, Any]) -> str:
+    for role in ("authors", "editors"):
+        fields[role] = "; ".join(", ".join(filter(None, (name["family"], name["given"]))) for name in fields[role])
+    rows = [f"  {name:<10} {value}" for name, value in fields.items() if value and name not in ("text", "spans")]
+    # The text must not send commands to the terminal.
+    printable = ("".join(c if c.isprintable() else " " for c in row) for row in (fields["text"], *rows))
+    return "\n".join(printable) + "\n"
