@@ -1,0 +1,87 @@
+"""Find a document's reference lists, under a heading or without one."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+
+from pase_crawler.extraction.layout import Layout
+from pase_crawler.extraction.references import wording
+from pase_crawler.extraction.references.entries import Entry
+from pase_crawler.extraction.references.numbered import label_of, numbered_entries
+from pase_crawler.extraction.references.rows import Row, levelled
+from pase_crawler.extraction.references.unnumbered import unnumbered_entries
+
+# A side column or the end of the last section may be read between a heading and its list.
+_ROWS_BEFORE_LIST = 40
+_MAX_TRIES = 60
+_NAME_AND_INITIAL = re.compile(r"[^\W\d][\w'’ -]{1,30},? [A-Z]{1,3}[., ]")
+
+
+def find_entries(layout: Layout) -> list[Entry]:
+    rows = _rows(layout)
+    return list(_under_headings(rows, layout)) or _without_heading(rows, layout)
+
+
+def _rows(layout: Layout) -> list[Row]:
+    rows: list[Row] = []
+    for index, page in enumerate(layout.pages):
+        for line in levelled([line for line in page.lines if not line.turned and line.text.strip()]):
+            rows.append(Row(len(rows), index, line))
+    return rows
+
+
+def _under_headings(rows: list[Row], layout: Layout) -> Iterator[Entry]:
+    done = -1
+    for heading in [row for row in rows if wording.is_list_heading(row.text)][: 5 * _MAX_TRIES]:
+        if heading.place > done and (entries := _list_at(rows[heading.place + 1 :], layout)):
+            done = entries[-1].last_place
+            yield from entries
+
+
+def _list_at(rows: list[Row], layout: Layout) -> list[Entry]:
+    for at, row in enumerate(rows[:_ROWS_BEFORE_LIST]):
+        label = label_of(row.text)
+        if label and (label[1] == 1 or (at == 0 and label[1] < 1000)):
+            entries = numbered_entries(rows[at:], layout)
+            if _share(entries, wording.may_be_reference) >= 0.5 and ((at, label[1]) == (0, 1) or len(entries) > 2):
+                return entries
+    # On the list's first page, the last sections of the text may stand in the column beside it.
+    closing = (at for at, row in enumerate(rows) if row.page > rows[0].page and wording.CLOSING_HEADING.match(row.text))
+    section = rows[: next(closing, len(rows))]
+    entries = unnumbered_entries(section, layout) if section else []
+    starts_soon = entries and entries[0].last_place < rows[0].place + 2 * _ROWS_BEFORE_LIST
+    return entries if starts_soon and _share(entries, wording.is_surely_reference) >= 0.3 else []
+
+
+def _without_heading(rows: list[Row], layout: Layout) -> list[Entry]:
+    """With no heading to vouch for it, a list must be plainly one of references, and close together."""
+    firsts = [row.place for row in rows if (label := label_of(row.text)) and label[1] == 1]
+    lists = [numbered_entries(rows[first:], layout) for first in firsts[-_MAX_TRIES:] if _opens_list(rows, first)]
+    if (first := _first_of_dated_names(rows)) is not None:
+        lists.append(unnumbered_entries(rows[first:], layout))
+    sound = [
+        one for one in lists if len(one) > 2 and _share(one, wording.is_surely_reference) >= 0.5 and _is_dense(one)
+    ]
+    return max(sound, key=len, default=[])
+
+
+def _opens_list(rows: list[Row], first: int) -> bool:
+    return any((label := label_of(row.text)) and label[1] == 2 for row in rows[first + 1 : first + 25])
+
+
+def _is_dense(entries: list[Entry]) -> bool:
+    return entries[-1].last_place - entries[0].last_place < 15 * len(entries)
+
+
+def _first_of_dated_names(rows: list[Row]) -> int | None:
+    """Where lines such as "Smith, A. (2003)" first come thick."""
+    places = [
+        row.place
+        for row in rows
+        if _NAME_AND_INITIAL.match(row.text)
+        and wording.is_surely_reference(" ".join(r.text for r in rows[row.place : row.place + 3]))
+    ]
+    return next((place for place, later in zip(places, places[3:], strict=False) if later - place < 20), None)
+
+
+def _share(entries: Sequence[Entry], test: Callable[[str], bool]) -> float:
+    return sum(test(entry.text) for entry in entries) / max(len(entries), 1)

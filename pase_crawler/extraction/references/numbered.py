@@ -1,0 +1,91 @@
+"""Split a list by following its numbers."""
+
+import re
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Sequence
+
+from pase_crawler.extraction.layout import Layout
+from pase_crawler.extraction.references.entries import Entry, make_entry
+from pase_crawler.extraction.references.rows import Row, has_size, line_step, main_size
+from pase_crawler.extraction.references.wording import is_list_heading, is_surely_reference, starts_with_name
+
+_STYLES = tuple(
+    re.compile(rf"(?P<label>{form})\s*")
+    for form in (
+        r"\[ ?(?P<number>\d{1,4}) ?\]\.?",
+        r"\((?P<number>\d{1,3})\)",
+        r"(?P<number>\d{1,4}) ?\.(?!\d)",
+        r"(?P<number>\d{1,3})\)",
+        r"(?P<number>\d{1,3})(?= ?[^\W\d]| [“\"‘(]|$)",
+    )
+)
+_NEAR_ROWS = 25
+_MAX_MISSING = 3
+
+
+def label_of(text: str) -> tuple[re.Pattern[str], int] | None:
+    """The style and the number of the label that a line starts with."""
+    return next(((style, int(found["number"])) for style in _STYLES if (found := style.match(text))), None)
+
+
+def numbered_entries(rows: Sequence[Row], layout: Layout) -> list[Entry]:
+    """The list whose first label is in the first row."""
+    label = label_of(rows[0].text)
+    if not label:
+        return []
+    style, first_number = label
+    starts = _starts(rows, style, first_number)
+    size = main_size([row for start in starts for row in rows[start : start + (2 if len(starts) > 3 else 1)]])
+    groups = [
+        [rows[start], *(row for row in rows[start + 1 : end] if has_size(row, size) and not is_list_heading(row.text))]
+        for start, end in zip(starts, [*starts[1:], starts[-1] + 4 * _NEAR_ROWS], strict=True)
+    ]
+    usual_step = line_step([row for group in groups for row in group[:3]])
+    return [make_entry(group, style, usual_step, layout, group is groups[-1] or len(group) > 15) for group in groups]
+
+
+def _starts(rows: Sequence[Row], style: re.Pattern[str], number: int) -> list[int]:
+    places: dict[int, list[int]] = defaultdict(list)
+    for at, row in enumerate(rows):
+        if found := style.match(row.text):
+            places[int(found["number"])].append(at)
+    starts = [0]
+    while True:
+        options = [
+            (at, wanted)
+            for wanted in range(number + 1, number + 2 + _MAX_MISSING)
+            for at in places[wanted][bisect_right(places[wanted], starts[-1]) :][:5]
+            if _may_follow(rows, starts[-1], at, style, is_next=wanted == number + 1)
+        ]
+        # After a second list has begun, the numbers are its own.
+        restart = next((at for at in places[1] if at > starts[-1] and _is_convincing(rows, at, style)), len(rows))
+        options = [option for option in options if option[0] < restart]
+        if not options:
+            return starts
+        at, number = _best(options, rows, style)
+        starts.append(at)
+
+
+def _may_follow(rows: Sequence[Row], last: int, at: int, style: re.Pattern[str], is_next: bool) -> bool:
+    is_near = at - last < _NEAR_ROWS and 0.7 < rows[at].line.size / max(rows[last].line.size, 1) < 1.4
+    return (is_near and (is_next or style is _STYLES[0])) or _is_convincing(rows, at, style)
+
+
+def _is_convincing(rows: Sequence[Row], at: int, style: re.Pattern[str]) -> bool:
+    text = " ".join(row.text for row in rows[at : at + 4])
+    rest = style.sub("", text, count=1)
+    return is_surely_reference(rest) or (style is _STYLES[0] and rest[:1].isupper() and len(rest) > 30)
+
+
+def _best(options: list[tuple[int, int]], rows: Sequence[Row], style: re.Pattern[str]) -> tuple[int, int]:
+    """A page number that wraps can look like the next label, so of rivals the one before a name wins."""
+    number = options[0][1]
+    limit = min((at for at, wanted in options if wanted > number and at > options[0][0]), default=len(rows))
+    rivals = [at for at, wanted in options if wanted == number and at < min(limit, options[0][0] + _NEAR_ROWS)]
+
+    def merit(at: int) -> tuple[bool, bool]:
+        rest = style.sub("", rows[at].text, count=1)
+        return starts_with_name(rest), bool(rest)
+
+    return max(rivals, key=merit), number
