@@ -18,15 +18,18 @@ from pase_crawler.extraction import Options, extract
 
 
 def cpu_seconds(work: Callable[[], object]) -> float:
-    """Of this process and its workers."""
+    """Of this process and its workers: the least of three runs, as other load only ever adds to it."""
 
     def used() -> float:
         usages = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
         return sum(usage.ru_utime + usage.ru_stime for usage in usages)
 
-    before = used()
-    work()
-    return used() - before
+    def once() -> float:
+        before = used()
+        work()
+        return used() - before
+
+    return min(once() for _ in range(3))
 
 
 def plain_text(files: list[Path]) -> None:
@@ -47,7 +50,6 @@ def start_up_seconds() -> float:
     with tempfile.TemporaryDirectory() as folder:
         sample = Path(folder, "sample.pdf")
         sample.write_bytes(paper("A Sample Paper"))
-        extract_all([sample])
         return cpu_seconds(lambda: extract_all([sample]))
 
 

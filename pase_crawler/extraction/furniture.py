@@ -70,10 +70,13 @@ def without_running_heads(pages: list[PdfPage], body_size: float) -> Iterator[Pd
 
 
 def _outermost(page: PdfPage) -> list[Line]:
-    """The lines of the first and the last row."""
+    """The lines of the first and the last row, where a gap parts them from the text."""
     top = min((line.bottom for line in page.lines), default=0)
     bottom = max((line.top for line in page.lines), default=0)
-    return [line for line in page.lines if line.top < top or line.bottom > bottom]
+    text_top = min((line.top for line in page.lines if line.top >= top), default=page.height)
+    text_bottom = max((line.bottom for line in page.lines if line.bottom <= bottom), default=0)
+    head = [line for line in page.lines if line.top < top and text_top - line.bottom > 0.4 * line.size]
+    return head + [line for line in page.lines if line.bottom > bottom and line.top - text_bottom > 0.4 * line.size]
 
 
 def _margin_keys(page: PdfPage) -> dict[Line, tuple[str, int]]:

@@ -2,10 +2,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from pase_crawler.extraction.layout import Layout
 from pase_crawler.extraction.ligatures import Ligatures
 from pase_crawler.extraction.reading_order import in_reading_order
 from pase_crawler.extraction.text import join_lines, sentences
 from pase_crawler.pdf.model import Line
+from pase_crawler.pdf.reader import open_pdf
+from tests.support.floats import Pages
 from tests.support.typesetting import FILLER, block, extracted, line
 
 TITLE = line("A Title That Spans Both of the Columns on This Page", 80, 18)
@@ -45,6 +48,18 @@ def test_running_heads_and_page_numbers_are_dropped(top):
         for n in range(3)
     ]
     assert texts(*pages) == [["Text of page a."], ["Text of page b."], ["Text of page c."]]
+
+
+def test_a_year_that_ends_a_page_is_no_page_number():
+    assert texts(line("Sample Letters 3,", 600) + line("2009.", 612)) == [["Sample Letters 3,", "2009."]]
+
+
+def test_text_that_is_cropped_from_a_graphic_is_dropped():
+    pages = Pages().text(72, 100, *[FILLER] * 3)
+    with pages.graphic(100, 400, 300, 500):
+        pages.shape(100, 400, 300, 500).text(72, 102, *[FILLER.upper()[:70]] * 3)
+    with open_pdf(pages.canvas.getpdfdata()) as pdf:
+        assert [each.text for each in Layout(pdf.read(), pdf).pages[0].lines] == [FILLER.strip()] * 3
 
 
 def test_a_manuscripts_line_numbers_are_dropped_and_an_algorithms_kept():
