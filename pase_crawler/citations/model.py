@@ -89,3 +89,12 @@ class BadRecord:
     title: str
     line: int
     problem: str
+
+
+@dataclass(frozen=True, slots=True)
+class Links:
+    """What a search gave for one record, to write back. `file` is an absolute path or a store's URI."""
+
+    status: str
+    url: str | None
+    file: str | None

@@ -2,12 +2,13 @@
 
 import hashlib
 import re
+import sys
 import unicodedata
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from pase_crawler.citations.model import BadRecord, Citation
+from pase_crawler.citations.model import BadRecord, Citation, Links
 from pase_crawler.citations.tagged import read_tagged
 from pase_crawler.decoding import decode
 from pase_crawler.errors import InputError
@@ -27,32 +28,59 @@ _OTHER_FORMATS = {
 }
 
 
-def read_text(path: Path, what: str) -> str:
-    """The text of a user's file, in any common encoding. `what` names the file in errors."""
+@dataclass(frozen=True)
+class Bibliography:
+    """`records` have unique ids and are in the file's order. `format` is a name for people."""
+
+    records: list[Citation | BadRecord]
+    format: str
+
+    def with_links(self, links: Mapping[str, Links]) -> tuple[bytes, str]:
+        """A copy of the file with the links of each record id, and its extension."""
+        lines = []
+        for record in self.records:
+            found = links.get(record.id, Links("", None, None))
+            fields = {"TY": "GEN", "ID": record.id, "TI": record.title, "UR": found.url, "L1": found.file}
+            lines += [f"{tag}  - {value}" for tag, value in fields.items() if value] + ["ER  - ", ""]
+        return "\n".join(lines).encode(), "ris"
+
+
+def read_input(path: Path, what: str = "citations file") -> bytes:
+    """The bytes of a user's file, or of standard input for "-". `what` names the file in errors."""
     try:
-        data = path.expanduser().read_bytes()
+        return sys.stdin.buffer.read() if str(path) == "-" else path.expanduser().read_bytes()
     except FileNotFoundError:
         raise InputError(f"The {what} {path} does not exist.") from None
     except OSError as error:
         raise InputError(f"The {what} {path} cannot be read: {error.strerror}.") from None
+
+
+def read_text(path: Path, what: str) -> str:
+    """The text of a user's file, in any common encoding. `what` names the file in errors."""
+    return _text(read_input(path, what), f"The {what} {path}")
+
+
+def _text(data: bytes, subject: str) -> str:
     text = unicodedata.normalize("NFC", _COLOUR_CODE.sub("", decode(data))).rstrip("\x1a")
     if data.startswith(b"%PDF-") or re.search(r"[\x00-\x08]", text):
-        raise InputError(f"The {what} {path} is not a text file.")
+        raise InputError(f"{subject} is not a text file.")
     return text
 
 
 def read_citations(path: Path) -> list[Citation | BadRecord]:
-    text = read_text(path, "citations file")
-    for name, pattern in _OTHER_FORMATS.items():
+    return parse_bibliography(read_input(path), str(path)).records
+
+
+def parse_bibliography(data: bytes, name: str) -> Bibliography:
+    """The format is told by the content. `name` is only for messages."""
+    text = _text(data, f"The citations file {name}")
+    for format, pattern in _OTHER_FORMATS.items():
         if re.search(pattern, text[:20_000], re.MULTILINE):
-            raise InputError(
-                f"The citations file {path} looks like {name}; "
-                "PaSE reads NUM:/TITLE: records, or one title, DOI, arXiv id or URL a line."
-            )
+            raise InputError(f"The citations file {name} looks like {format}, which PaSE does not read.")
     records = _with_unique_ids(list(read_tagged(text)))
     if not records:
-        raise InputError(f"The citations file {path} is empty.")
-    return records
+        raise InputError(f"The citations file {name} is empty.")
+    return Bibliography(records, "plain text")
 
 
 def _with_unique_ids(records: list[Citation | BadRecord]) -> list[Citation | BadRecord]:
