@@ -15,6 +15,7 @@ PASE_MAX_CRAWL_DELAY = 60
 PASE_OPEN_CITATIONS = 1000
 PASE_PDF_WORKERS = 2
 PASE_PDF_TIMEOUT = 60
+PASE_REPORT = True
 DEPTH_LIMIT = 4
 
 USER_AGENT = f"PaSE/{__version__} (finds open copies of cited papers; obeys robots.txt)"
@@ -52,6 +53,7 @@ ITEM_PIPELINES = {
     "pipelines.nearest_link.NearestLinkPipeline": 200,
     "pipelines.verify.VerifyPipeline": 300,
     "pipelines.download.DownloadPipeline": 400,
+    "pipelines.first_page.FirstPagePipeline": 450,
     "pipelines.results.ResultsPipeline": 500,
 }
 EXTENSIONS = {"pase_crawler.crawl.summary.Summary": 0, "pase_crawler.crawl.secrets.SecretsFilter": 0}

@@ -6,22 +6,16 @@ from itemadapter import ItemAdapter
 
 from pase_crawler.causes import Cause
 from pase_crawler.crawl.background import in_background
+from pase_crawler.crawl.documents import READ_OPENING, verdict_on_error
 from pase_crawler.crawl.items import Candidate
 from pase_crawler.matching.verdict import OPENING_PAGES, Verdict, judge
-from pase_crawler.pdf.model import UncheckableError, UnreadableError
-from pase_crawler.pdf.workers import WorkerPool
+from pase_crawler.pdf.model import UnreadableError
 from pipelines.base import Pipeline
 
 _OTHER_WORDING = (Cause.OTHER_TITLE, Cause.SIBLING, Cause.MENTION, Cause.OTHER_AUTHORS)
 
 
 class VerifyPipeline(Pipeline):
-    def open_spider(self) -> None:
-        self._workers = WorkerPool(self.job.options.pdf_workers, self.job.options.pdf_timeout)
-
-    def close_spider(self) -> None:
-        self._workers.close()
-
     async def process_item(self, item: object) -> object:
         if isinstance(item, Candidate) and self.job.options.verify:
             ItemAdapter(item)["verdict"] = await self._verdict(item)
@@ -30,12 +24,12 @@ class VerifyPipeline(Pipeline):
     async def _verdict(self, item: Candidate) -> Verdict:
         file = item.file
         if file.opening is None:
-            reading = self._workers.submit("pase_crawler.pdf.reader:read_document", file.body, OPENING_PAGES)
+            reading = self.job.workers.submit(READ_OPENING, file.body, OPENING_PAGES)
             file.opening = asyncio.wrap_future(reading)
         try:
             document = await asyncio.shield(file.opening)
         except UnreadableError as error:
-            return Verdict(Cause.CANNOT_OPEN if isinstance(error, UncheckableError) else Cause.DAMAGED, str(error))
+            return verdict_on_error(error)
         verdict = await in_background(judge, item.citation, document, at_cited_address=item.at_cited_address)
         # An index may spell a title or a name unlike the paper. The DOI or arXiv id that the user gave then decides.
         if verdict.cause in _OTHER_WORDING and not item.as_given.title:

@@ -1,7 +1,7 @@
 """What PaSE knows of a cited work."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pase_crawler.similarity import squash
 
@@ -69,6 +69,11 @@ class Citation:
     arxiv_id: str | None = None
     pages: str | None = None
     urls: tuple[str, ...] = ()
+
+    def completed_by(self, other: "Citation") -> "Citation":
+        """With its gaps filled from another record of the work."""
+        gaps = ("title", "authors", "year", "venue", "doi", "arxiv_id", "pages")
+        return replace(self, **{name: getattr(other, name) for name in gaps if not getattr(self, name)})
 
     @property
     def page_count(self) -> int | None:

@@ -3,8 +3,10 @@
 import click
 
 from pase_crawler import __version__
+from pase_crawler.cli.attach import attach
 from pase_crawler.cli.doctor import doctor
 from pase_crawler.cli.extract import extract
+from pase_crawler.cli.find import find
 from pase_crawler.cli.parse_references import parse_references
 from pase_crawler.cli.read import read
 
@@ -12,13 +14,12 @@ from pase_crawler.cli.read import read
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="pase")
 def main() -> None:
-    """Find, check and save open copies of cited papers.
-
-    The crawl itself runs as: scrapy crawl pase -a citations=FILE
-    """
+    """Find, check and save open copies of cited papers, and extract what is in them."""
 
 
+main.add_command(attach)
 main.add_command(doctor)
 main.add_command(extract)
+main.add_command(find)
 main.add_command(parse_references)
 main.add_command(read)

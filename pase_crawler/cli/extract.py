@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 from pase_crawler.errors import InputError
+from pase_crawler.terminal import printable
 
 _FOLDER = click.Path(file_okay=False, path_type=Path)
 _COUNTED = ("authors", "references", "tables", "figures", "algorithms")
@@ -61,7 +62,7 @@ def _report(results: Iterator[dict[str, Any]], count: int) -> int:
             click.echo(_summary(result) if sys.stdout.isatty() else json.dumps(result))
             causes = [f"{name} failed: {cause}" for name, cause in result["failed"].items()]
             for problem in [result["error"]["message"]] if result["error"] else causes:
-                click.echo(_printable(f"{result['file']}: {problem}."), err=True)
+                click.echo(printable(f"{result['file']}: {problem}."), err=True)
                 problems += 1
     return problems
 
@@ -69,9 +70,4 @@ def _report(results: Iterator[dict[str, Any]], count: int) -> int:
 def _summary(result: dict[str, Any]) -> str:
     counts = [f"{len(result[name])} {name}" for name in _COUNTED if result.get(name)]
     parts = (result.get("kind"), result.get("title"), ", ".join(counts))
-    return _printable(f"{result['file']}  {' · '.join(filter(None, parts))}")
-
-
-def _printable(text: str) -> str:
-    """A document's text must not send commands to the terminal."""
-    return "".join(character if character.isprintable() else " " for character in text)
+    return printable(f"{result['file']}  {' · '.join(filter(None, parts))}")

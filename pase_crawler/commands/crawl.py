@@ -4,6 +4,7 @@ import argparse
 import sys
 
 from scrapy.commands import crawl
+from scrapy.crawler import Crawler, CrawlerProcessBase
 
 from pase_crawler.crawl.job import Job
 from pase_crawler.errors import InputError
@@ -24,12 +25,14 @@ class Command(crawl.Command):
             print(error, file=sys.stderr)
             self.exitcode = BAD_INPUT
             return
-        crawler = self._create_crawler("pase")
-        self.crawler_process.crawl(crawler, _loaded_job=job)
-        self.crawler_process.start()
-        if (
-            self.crawler_process.bootstrap_failed
-            or crawler.stats.get_value("finish_reason") != "finished"
-            or crawler.stats.get_value("pase/results_written", 0) != len(job.records)
-        ):
-            self.exitcode = STOPPED_EARLY
+        self.exitcode = run_job(self.crawler_process, self._create_crawler("pase"), job)
+
+
+def run_job(process: CrawlerProcessBase, crawler: Crawler, job: Job) -> int:
+    """Crawl, and return the exit code."""
+    process.crawl(crawler, _loaded_job=job)
+    process.start()
+    if process.bootstrap_failed or crawler.stats.get_value("finish_reason") != "finished":
+        return STOPPED_EARLY
+    is_whole = crawler.stats.get_value("pase/results_written", 0) == len(job.records)
+    return 0 if is_whole and not crawler.stats.get_value("pase/unwritten_reports") else STOPPED_EARLY

@@ -17,6 +17,8 @@ class Findings:
     rejected: list[Rejection] = field(default_factory=list)
     listed_at: str | None = None
     """The first page that names the title."""
+    asked: dict[str, None] = field(default_factory=dict)
+    """The sources, in the order in which they were first asked."""
     pages_read: int = 0
     ran_out_of_budget: bool = False
     is_offline: bool = False
@@ -37,15 +39,18 @@ class Findings:
         return any(copy.file and copy.file.sha256 == sha256 for copy in copies)
 
     def outcome(self, citation: Citation, wanted: int) -> Outcome:
+        return Outcome(citation, *self._ending(wanted), self.rejected, list(self.asked), self.pages_read)
+
+    def _ending(self, wanted: int) -> tuple[Status, Reason | None, list[Copy]]:
         if self.verified:
-            return Outcome(citation, Status.FOUND, None, self.verified, self.rejected)
+            return Status.FOUND, None, self.verified
         if self.unchecked:
             # A file in hand is worth more than a link.
             best = sorted(self.unchecked, key=lambda pair: pair[0].file is None)[:wanted]
-            return Outcome(citation, Status.UNVERIFIED, best[0][1], [copy for copy, _ in best], self.rejected)
+            return Status.UNVERIFIED, best[0][1], [copy for copy, _ in best]
         reason = self.cut_short or self._obstacle() or self._why_absent()
         status = Status.INCOMPLETE if reason.code in WORTH_ANOTHER_TRY else Status.NOT_FOUND
-        return Outcome(citation, status, reason, [], self.rejected)
+        return status, reason, []
 
     def _best_rejection(self, causes: frozenset[Cause], least_score: float) -> Rejection | None:
         fitting = [one for one in self.rejected if one.cause in causes and one.score >= least_score]
@@ -75,9 +80,7 @@ class Findings:
             message = f"No copy was found within the page budget (PASE_PAGE_BUDGET); {self.pages_read} pages were read."
             return Reason(Cause.PAGE_BUDGET, message, self.listed_at)
         if not self.pages_read and not self.rejected:
-            return Reason(
-                Cause.NO_LEADS, "No source knew an open copy or a page to start from; -a seeds= can give one."
-            )
+            return Reason(Cause.NO_LEADS, "No source knew an open copy or a page to start from; a seed can give one.")
         message = "None of the leads gave a copy."
         if self.listed_at:
             message += f" The title is listed at {self.listed_at}."

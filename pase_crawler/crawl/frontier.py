@@ -4,7 +4,7 @@ import random
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from pase_crawler.crawl.job import Options, Strategy
+from pase_crawler.crawl.options import Options, Strategy
 from pase_crawler.leads import LIKELY, Lead
 from pase_crawler.urls import url_key
 

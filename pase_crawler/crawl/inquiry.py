@@ -7,7 +7,7 @@ from dataclasses import replace
 from pase_crawler.citations.model import Citation
 from pase_crawler.crawl.findings import Findings
 from pase_crawler.crawl.frontier import CITATION, Origin, Visit
-from pase_crawler.crawl.job import Options
+from pase_crawler.crawl.options import Options
 from pase_crawler.crawl.seeds import MAX_HITS, hit_visit, seed_visits
 from pase_crawler.crawl.services import NoNetworkError, Service
 from pase_crawler.identifiers import doi_url, find_pmcid, is_archive_doi
@@ -47,8 +47,8 @@ class Inquiry:
 
     def learn(self, work: Citation) -> None:
         """Complete the citation from the record or page of its own identifier."""
-        self.citation = _completed(self.citation, replace(work, doi=None, arxiv_id=None))
-        self.clues = replace(self.clues, citation=_completed(self.clues.citation, work))
+        self.citation = self.citation.completed_by(replace(work, doi=None, arxiv_id=None))
+        self.clues = replace(self.clues, citation=self.clues.citation.completed_by(work))
 
     def description(self) -> Citation:
         """The work as its result and its file are named. A record counts if the copy bears out its author."""
@@ -56,7 +56,7 @@ class Inquiry:
             return self.citation
         copy, guess = self._findings.verified[0], self.clues.citation
         is_borne_out = bool(guess.authors) and has_surname(copy.first_page, guess.authors[0].family)
-        named = _completed(self.citation, guess) if is_borne_out else self.citation
+        named = self.citation.completed_by(guess) if is_borne_out else self.citation
         return replace(named, title=named.title or str(copy.evidence["title"]))
 
     def note_dead_link(self, visit: Visit) -> None:
@@ -76,6 +76,7 @@ class Inquiry:
         if service is None or query is None:
             return None
         self._asked.add(query)
+        self._findings.asked[service.name] = None
         try:
             answers = await service.ask(query)
         except SourceError as error:
@@ -120,7 +121,7 @@ class Inquiry:
             replace(lead, url=url, why=lead.why or "its record") for lead in work.leads if (url := web_url(lead.url))
         ]
         pmcids = [self.clues.pmcid, work.pmcid, *(find_pmcid(lead.url) for lead in leads)]
-        known = _completed(self.clues.citation, work.citation)
+        known = self.clues.citation.completed_by(work.citation)
         self.clues = replace(self.clues, citation=known, pmcid=next(filter(None, pmcids), None))
         # What a record links besides copies of the work are its authors' home pages.
         yield from (Visit(lead, origin, at_home=lead.score < LIKELY) for lead in leads)
@@ -148,8 +149,3 @@ class Inquiry:
 def _cost(service: Service, query: Query) -> float:
     """The stages keep their order until a queue forms at a slow source."""
     return max(service.wait_for(query), _SHORT_WAIT) + _HANDICAPS.get(query.stage, math.inf)
-
-
-def _completed(known: Citation, other: Citation) -> Citation:
-    gaps = ("title", "authors", "year", "venue", "doi", "arxiv_id", "pages")
-    return replace(known, **{name: getattr(other, name) for name in gaps if not getattr(known, name)})

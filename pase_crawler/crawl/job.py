@@ -1,139 +1,68 @@
 """Everything that the user asked for, checked before the first request."""
 
-import re
 import tempfile
 from collections.abc import Mapping
 from dataclasses import dataclass
-from enum import StrEnum
+from functools import cached_property
 from pathlib import Path
-from typing import TypeVar
 
 from scrapy.settings import BaseSettings
 
 from pase_crawler.citations.model import BadRecord, Citation
-from pase_crawler.citations.reader import read_citations, read_text
-from pase_crawler.configuration import names, number, text
-from pase_crawler.crawl.link_words import LINK_WORDS
+from pase_crawler.citations.reader import Bibliography, parse_bibliography, read_input
+from pase_crawler.citations.repeats import Work, group_repeats
+from pase_crawler.configuration import number, text
+from pase_crawler.crawl.options import Options, read_options
 from pase_crawler.crawl.stores import Store
 from pase_crawler.errors import InputError
+from pase_crawler.pdf.workers import WorkerPool
+from pase_crawler.reporting.folder import Folder, Input
 from pase_crawler.sources import Source
 from pase_crawler.sources.registry import chosen_sources
-from pase_crawler.urls import web_url
 
 ARGUMENTS = ("citations", "seeds", "strategy", "matcher", "verify", "download", "copies")
 _SCRAPY_NUMBERS = ("DOWNLOAD_DELAY", "DOWNLOAD_TIMEOUT", "DOWNLOAD_MAXSIZE", "CONCURRENT_REQUESTS", "RETRY_TIMES")
-_Choice = TypeVar("_Choice", bound=StrEnum)
-
-
-class Strategy(StrEnum):
-    BEST = "best"
-    BFS = "bfs"
-    DFS = "dfs"
-    RANDOM = "random"
-
-
-class Matcher(StrEnum):
-    BLOCK = "block"
-    DISTANCE = "distance"
-
-
-@dataclass(frozen=True)
-class Options:
-    seeds: tuple[str, ...]
-    strategy: Strategy
-    matcher: Matcher
-    verify: bool
-    download: bool
-    copies: int
-    page_budget: int
-    max_depth: int
-    max_link_distance: int
-    link_words: tuple[str, ...]
-    open_citations: int
-    pdf_workers: int
-    pdf_timeout: float
 
 
 @dataclass(frozen=True)
 class Job:
-    records: list[Citation | BadRecord]
+    source: Input
+    bibliography: Bibliography
     options: Options
     sources: list[Source]
-    folder: Path
+    folder: Folder
     store: Store
 
     @classmethod
-    def load(cls, arguments: Mapping[str, object], settings: BaseSettings) -> "Job":
+    def load(cls, arguments: Mapping[str, object], settings: BaseSettings, source: Input | None = None) -> "Job":
+        """`source` stands in for the argument `citations`."""
         # Scrapyd adds arguments of its own, which start with an underscore.
         given = {name: str(value).strip() for name, value in arguments.items() if not name.startswith("_")}
         if unknown := [name for name in given if name not in ARGUMENTS]:
             raise InputError(f"There is no argument {unknown[0]!r}; the arguments are {', '.join(ARGUMENTS)}.")
-        if not given.get("citations"):
+        if not source and not given.get("citations"):
             raise InputError("Name the file of citations with -a citations=FILE.")
-        options, sources = _options(given, settings), chosen_sources(settings)
+        options, sources = read_options(given, settings), chosen_sources(settings)
         for name in (*_SCRAPY_NUMBERS, "PASE_MAX_CRAWL_DELAY"):
             number(settings, name)
-        records = read_citations(Path(given["citations"]))
-        folder = _writable_folder(text(settings, "PASE_DIR"))
-        return cls(records, options, sources, folder, Store(settings, folder))
+        path = Path(given.get("citations", "")).expanduser()
+        source = source or Input("citations.txt" if str(path) == "-" else path.name, read_input(path))
+        bibliography = parse_bibliography(source.data, given.get("citations", source.name))
+        folder = Folder(_writable_folder(text(settings, "PASE_DIR")))
+        folder.check_not_overwritten(path)
+        return cls(source, bibliography, options, sources, folder, Store(settings, folder.path))
 
+    @property
+    def records(self) -> list[Citation | BadRecord]:
+        return self.bibliography.records
 
-def _options(given: Mapping[str, str], settings: BaseSettings) -> Options:
-    return Options(
-        seeds=_seeds(given.get("seeds", "")),
-        strategy=_choice(given, "strategy", Strategy.BEST),
-        matcher=_choice(given, "matcher", Matcher.BLOCK),
-        verify=_switch(given, "verify"),
-        download=_switch(given, "download"),
-        copies=_count(given, "copies"),
-        page_budget=int(number(settings, "PASE_PAGE_BUDGET", least=1)),
-        max_depth=int(number(settings, "DEPTH_LIMIT")),
-        max_link_distance=int(number(settings, "PASE_MAX_LINK_DISTANCE")),
-        link_words=tuple(names(settings, "PASE_LINK_WORDS")) or LINK_WORDS,
-        open_citations=int(number(settings, "PASE_OPEN_CITATIONS", least=1)),
-        pdf_workers=int(number(settings, "PASE_PDF_WORKERS", least=1)),
-        pdf_timeout=number(settings, "PASE_PDF_TIMEOUT", least=0.1),
-    )
+    @cached_property
+    def works(self) -> list[Work | BadRecord]:
+        return group_repeats(self.records)
 
-
-def _choice(given: Mapping[str, str], name: str, default: _Choice) -> _Choice:
-    choices = type(default)
-    try:
-        return choices(given.get(name, default).lower())
-    except ValueError:
-        raise InputError(f"{name} must be one of {', '.join(choices)}, not {given[name]!r}.") from None
-
-
-def _switch(given: Mapping[str, str], name: str) -> bool:
-    value = given.get(name, "1").lower()
-    if value not in ("1", "true", "yes", "on", "0", "false", "no", "off"):
-        raise InputError(f"{name} must be 1 or 0, not {given[name]!r}.")
-    return value in ("1", "true", "yes", "on")
-
-
-def _count(given: Mapping[str, str], name: str) -> int:
-    value = given.get(name, "1")
-    if not value.isdecimal() or len(value) > 6 or int(value) < 1:
-        raise InputError(f"{name} must be a whole number of at least 1, not {value!r}.")
-    return int(value)
-
-
-def _seeds(value: str) -> tuple[str, ...]:
-    if "://" in value or not value:
-        entries = _split_addresses(value)
-    else:
-        lines = (line.strip() for line in read_text(Path(value), "seeds file").splitlines())
-        entries = [entry for line in lines if not line.startswith("#") for entry in _split_addresses(line)]
-        if not entries:
-            raise InputError(f"The seeds file {value} is empty.")
-    if bad := [entry for entry in entries if not web_url(entry)]:
-        raise InputError(f"The seed {bad[0]!r} is not an http or https address.")
-    return tuple(dict.fromkeys(filter(None, map(web_url, entries))))
-
-
-def _split_addresses(line: str) -> list[str]:
-    """Split at the commas between addresses, and not at those inside one."""
-    return [entry.strip(", ") for entry in re.split(r"[,\s]+(?=\w+://)", line) if entry.strip(", ")]
+    @cached_property
+    def workers(self) -> WorkerPool:
+        return WorkerPool(self.options.pdf_workers, self.options.pdf_timeout)
 
 
 def _writable_folder(name: str) -> Path:

@@ -1,6 +1,6 @@
 """How one citation ended, and the result that users read."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any
 
@@ -58,6 +58,16 @@ class Outcome:
     reason: Reason | None = None
     copies: list[Copy] = field(default_factory=list)
     rejected: list[Rejection] = field(default_factory=list)
+    asked: list[str] = field(default_factory=list)
+    pages_read: int = 0
+    same_as: str | None = None
+    """The id of the earlier record whose search this is."""
+
+    def for_record(self, record: Citation) -> "Outcome":
+        """The copies are shared, and so saved once."""
+        first = self.citation.id
+        own = replace(self.citation, id=record.id, title=record.title or self.citation.title)
+        return replace(self, citation=own, same_as=None if record.id == first else first)
 
     @classmethod
     def invalid(cls, record: BadRecord) -> "Outcome":
@@ -72,21 +82,24 @@ class Outcome:
             "id": self.citation.id,
             "title": self.citation.title or None,
             "status": self.status.value,
-            "url": best and best.url,
+            "url": (best and best.url) or None,
             "file": best and best.saved_as,
             "copies": [_copy_fields(copy) for copy in self.copies],
             "reason": reason
             and {"code": reason.code.value, "message": reason.message, "url": reason.url, "line": reason.line},
             "rejected": [{"url": one.url, "cause": one.cause.value, "detail": one.detail} for one in self.rejected],
+            "asked": self.asked,
+            "pages_read": self.pages_read,
+            "same_as": self.same_as,
             "format": RESULT_FORMAT,
         }
 
 
 def _copy_fields(copy: Copy) -> dict[str, Any]:
     visit, file = copy.visit, copy.file
-    steps = [{"url": lead.url, "via": lead.why} for lead in (*visit.came_by, visit.lead)]
+    steps = [{"url": lead.url, "via": lead.why} for lead in (*visit.came_by, visit.lead) if lead.url]
     return {
-        "url": copy.url,
+        "url": copy.url or None,
         "file": copy.saved_as,
         "sha256": file and file.sha256,
         "date": file and file.fetched.isoformat(timespec="seconds"),

@@ -44,11 +44,11 @@ class Run:
             pipelines=crawler.engine.scraper.itemproc.process_item_async,
         )
         crawler.signals.connect(self._tools.renderer.close, signals.spider_closed)
-        self._crawler, self._waiting = crawler, deque(job.records)
+        self._crawler, self._waiting = crawler, deque(job.works)
         self._open: dict[Search, asyncio.Task[None]] = {}
         self._titles = TitleIndex[Search]()
         self._is_stopping = False
-        lanes = min(job.options.open_citations, len(job.records))
+        lanes = min(job.options.open_citations, len(job.works))
         self._all_lanes = asyncio.gather(*(self._work() for _ in range(lanes)))
 
     async def wait(self) -> None:
@@ -63,10 +63,13 @@ class Run:
 
     async def _work(self) -> None:
         while self._waiting:
-            record = self._waiting.popleft()
-            await self._deliver(
-                Outcome.invalid(record) if isinstance(record, BadRecord) else await self._search(record)
-            )
+            work = self._waiting.popleft()
+            if isinstance(work, BadRecord):
+                await self._deliver(Outcome.invalid(work))
+                continue
+            outcome = await self._search(work.citation)
+            for record in work.records:
+                await self._deliver(outcome.for_record(record))
 
     async def _search(self, citation: Citation) -> Outcome:
         if self._is_stopping:

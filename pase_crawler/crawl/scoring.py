@@ -8,8 +8,8 @@ from weakref import WeakKeyDictionary
 from pase_crawler.citations.model import Citation
 from pase_crawler.crawl.frontier import Visit
 from pase_crawler.crawl.items import Sighting
-from pase_crawler.crawl.job import Options, Strategy
 from pase_crawler.crawl.link_words import WEAKER_WORDS
+from pase_crawler.crawl.options import Options, Strategy
 from pase_crawler.leads import LIKELY, PROMISING, Lead
 from pase_crawler.matching.page import Link, Page
 from pase_crawler.matching.site_rules import is_profile

@@ -12,7 +12,7 @@ from pase_crawler.crawl.findings import Findings
 from pase_crawler.crawl.frontier import SHARED_PAGE, Frontier, Origin, Visit
 from pase_crawler.crawl.inquiry import Inquiry
 from pase_crawler.crawl.items import Candidate, Sighting
-from pase_crawler.crawl.job import Options, Strategy
+from pase_crawler.crawl.options import Options, Strategy
 from pase_crawler.crawl.outcome import Copy, Outcome
 from pase_crawler.crawl.paywalls import Paywalls
 from pase_crawler.crawl.renderer import Renderer

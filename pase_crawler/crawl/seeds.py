@@ -2,7 +2,7 @@
 
 from pase_crawler.citations.model import Citation
 from pase_crawler.crawl.frontier import SEEDS, Origin, Visit
-from pase_crawler.crawl.job import Options, Strategy
+from pase_crawler.crawl.options import Options, Strategy
 from pase_crawler.crawl.scoring import FAVOURED
 from pase_crawler.leads import LIKELY, PROMISING, Lead
 from pase_crawler.similarity import content_words, has_full_name, has_surname, same_work_title

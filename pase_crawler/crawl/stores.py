@@ -15,7 +15,9 @@ from scrapy.settings import BaseSettings
 from scrapy.utils.defer import ensure_awaitable
 
 from pase_crawler.configuration import text
+from pase_crawler.crawl.outcome import Outcome, Status
 from pase_crawler.errors import InputError
+from pase_crawler.file_names import file_stem
 
 
 class AtomicFolderStore(FSFilesStore):
@@ -97,3 +99,11 @@ class Store:
         if isinstance(self._store, FSFilesStore):
             return await asyncio.to_thread(method, *arguments)
         return await ensure_awaitable(method(*arguments))
+
+
+async def save_copies(outcome: Outcome, store: Store) -> None:
+    # Apart from the rest, so that nobody takes an unchecked file for a proven one.
+    stem = ("" if outcome.status is Status.FOUND else "unverified/") + file_stem(outcome.citation)
+    for copy in outcome.copies:
+        if copy.file and not copy.saved_as:
+            copy.saved_as = await store.save(stem, copy.file.format, copy.file.body, copy.file.sha256)

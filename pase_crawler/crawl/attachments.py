@@ -1,0 +1,128 @@
+"""Check a copy that the user found, and record it among a folder's results."""
+
+import asyncio
+import hashlib
+import tempfile
+from contextlib import closing, suppress
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+
+from rapidfuzz import process
+from scrapy.settings import SETTINGS_PRIORITIES, Settings
+
+from pase_crawler.causes import UNCHECKED, Cause
+from pase_crawler.citations.model import Citation
+from pase_crawler.citations.reader import parse_bibliography
+from pase_crawler.configuration import number, text
+from pase_crawler.crawl.documents import READ_OPENING, save_first_page, verdict_on_error
+from pase_crawler.crawl.frontier import Origin, Visit
+from pase_crawler.crawl.outcome import Copy, Outcome, Reason, Status
+from pase_crawler.crawl.resources import File
+from pase_crawler.crawl.stores import Store, save_copies
+from pase_crawler.errors import InputError
+from pase_crawler.leads import CERTAIN, Lead
+from pase_crawler.locating import locate
+from pase_crawler.matching.verdict import OPENING_PAGES, Verdict, judge
+from pase_crawler.pdf.formats import detect_format
+from pase_crawler.pdf.model import UnreadableError
+from pase_crawler.pdf.workers import WorkerPool
+from pase_crawler.reporting.folder import Folder, Result
+from pase_crawler.reporting.publish import publish
+from pase_crawler.urls import web_url
+
+ATTACHED = "attached"
+
+
+class TurnedDownError(Exception):
+    """The copy was not recorded. The message says why."""
+
+
+def attach_copy(key: str, place: str, settings: Settings, *, force: bool) -> tuple[Result, list[str]]:
+    """The citation's new result, and any problems in writing the reports."""
+    folder = Folder(Path(text(settings, "PASE_DIR")).expanduser().absolute())
+    source, results = folder.kept_input(), folder.results()
+    if key not in results:
+        nearest = process.extractOne(key, list(results), score_cutoff=70)
+        raise InputError(
+            f"There is no citation {key!r} in {folder.path}." + (f" Is it {nearest[0]!r}?" if nearest else "")
+        )
+    bibliography = parse_bibliography(source.data, source.name)
+    record = next((one for one in bibliography.records if one.id == key and isinstance(one, Citation)), Citation(key))
+    citation = replace(record, title=record.title or results[key]["title"] or "")
+    file = _download(place, citation, settings) if "://" in place else _read(Path(place).expanduser())
+    outcome = _checked(citation, file, folder, settings, force=force)
+    if outcome.status is not Status.FOUND and results[key]["status"] == Status.FOUND:
+        raise TurnedDownError(f"{key} already has a verified copy, and this one could not be verified.")
+    asyncio.run(_save(outcome, Store(settings, folder.path)))
+    first = results[key]["same_as"] or key
+    for result in results.values():
+        if first in (result["id"], result["same_as"]):
+            result |= _with_copy(result, outcome.as_result())
+    folder.replace_results(results.values())
+    return results[key], publish(folder, source, bibliography).problems
+
+
+def _read(path: Path, url: str = "") -> File:
+    try:
+        body = path.read_bytes()
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}.") from None
+    if not (file_format := detect_format(body)):
+        raise TurnedDownError(f"{path} is not a PDF or PostScript file.")
+    return File(url, body, file_format, hashlib.sha256(body).hexdigest(), datetime.now(UTC))
+
+
+def _download(url: str, citation: Citation, settings: Settings) -> File:
+    """The crawl fetches it, so that its rules hold and a landing page leads on to its file."""
+    if not web_url(url):
+        raise InputError(f"{url!r} is not an http or https address.")
+    given = {name: settings[name] for name in settings if settings.getpriority(name) == SETTINGS_PRIORITIES["cmdline"]}
+    narrow = {"PASE_SOURCES": "none", "PASE_PAGE_BUDGET": 1, "FILES_STORE": ""}
+    record = f"NUM: 1\nTITLE: {' '.join(citation.title.split())}\nURL: {web_url(url)}\n"
+    with tempfile.TemporaryDirectory(prefix="pase-") as scratch:
+        (result,) = locate(record, folder=scratch, verify=False, settings=given | narrow)
+        if not result["file"]:
+            raise TurnedDownError(f"{result['reason']['message']} Download the file yourself, and attach that.")
+        return _read(Path(result["file"]), result["url"])
+
+
+def _checked(citation: Citation, file: File, folder: Folder, settings: Settings, *, force: bool) -> Outcome:
+    with closing(WorkerPool(1, number(settings, "PASE_PDF_TIMEOUT", least=0.1))) as workers:
+        try:
+            verdict = judge(citation, workers.submit(READ_OPENING, file.body, OPENING_PAGES).result())
+        except UnreadableError as error:
+            verdict = verdict_on_error(error)
+        if verdict.cause and verdict.cause not in UNCHECKED and not force:
+            raise TurnedDownError(f"That is not the paper: {verdict.detail}. --force records it as unverified.")
+        with suppress(UnreadableError, OSError):
+            save_first_page(workers, file, folder).result()
+    copy = Copy(
+        file.url, Visit(Lead(file.url, CERTAIN, True, "given by the user"), Origin(ATTACHED)), file, verdict.evidence
+    )
+    named = replace(citation, title=citation.title or str(verdict.evidence.get("title", "")))
+    return Outcome(named, Status.UNVERIFIED if verdict.cause else Status.FOUND, _reason(verdict), [copy])
+
+
+def _reason(verdict: Verdict) -> Reason | None:
+    if verdict.cause is None:
+        return None
+    code = verdict.cause if verdict.cause in UNCHECKED else Cause.NOT_CHECKED
+    return Reason(code, f"The file was attached by hand, and is not verified: {verdict.detail}.")
+
+
+async def _save(outcome: Outcome, store: Store) -> None:
+    try:
+        await save_copies(outcome, store)
+    except Exception as error:
+        raise InputError(f"The copy could not be saved: {error}.") from None
+
+
+def _with_copy(old: Result, new: Result) -> Result:
+    """Earlier copies stay, behind the new one, unless they are less well proven."""
+    earlier = old["copies"] if old["status"] == new["status"] else []
+    copies = new["copies"] + [copy for copy in earlier if copy["sha256"] != new["copies"][0]["sha256"]]
+    return {name: new[name] for name in ("status", "url", "file", "reason")} | {
+        "title": old["title"] or new["title"],
+        "copies": copies,
+    }

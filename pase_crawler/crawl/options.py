@@ -1,0 +1,107 @@
+"""How a crawl searches, from the spider's arguments and the settings."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+from typing import TypeVar
+
+from scrapy.settings import BaseSettings
+
+from pase_crawler.citations.reader import read_text
+from pase_crawler.configuration import names, number, text
+from pase_crawler.crawl.link_words import LINK_WORDS
+from pase_crawler.errors import InputError
+from pase_crawler.urls import web_url
+
+_Choice = TypeVar("_Choice", bound=StrEnum)
+
+
+class Strategy(StrEnum):
+    BEST = "best"
+    BFS = "bfs"
+    DFS = "dfs"
+    RANDOM = "random"
+
+
+class Matcher(StrEnum):
+    BLOCK = "block"
+    DISTANCE = "distance"
+
+
+@dataclass(frozen=True)
+class Options:
+    seeds: tuple[str, ...]
+    strategy: Strategy
+    matcher: Matcher
+    verify: bool
+    download: bool
+    copies: int
+    page_budget: int
+    max_depth: int
+    max_link_distance: int
+    link_words: tuple[str, ...]
+    open_citations: int
+    pdf_workers: int
+    pdf_timeout: float
+    report: bool
+
+
+def read_options(given: Mapping[str, str], settings: BaseSettings) -> Options:
+    return Options(
+        seeds=read_seeds(given.get("seeds", "")),
+        strategy=_choice(given, "strategy", Strategy.BEST),
+        matcher=_choice(given, "matcher", Matcher.BLOCK),
+        verify=_switch(given, "verify"),
+        download=_switch(given, "download"),
+        copies=_count(given, "copies"),
+        page_budget=int(number(settings, "PASE_PAGE_BUDGET", least=1)),
+        max_depth=int(number(settings, "DEPTH_LIMIT")),
+        max_link_distance=int(number(settings, "PASE_MAX_LINK_DISTANCE")),
+        link_words=tuple(names(settings, "PASE_LINK_WORDS")) or LINK_WORDS,
+        open_citations=int(number(settings, "PASE_OPEN_CITATIONS", least=1)),
+        pdf_workers=int(number(settings, "PASE_PDF_WORKERS", least=1)),
+        pdf_timeout=number(settings, "PASE_PDF_TIMEOUT", least=0.1),
+        report=_switch({"PASE_REPORT": text(settings, "PASE_REPORT") or "0"}, "PASE_REPORT"),
+    )
+
+
+def _choice(given: Mapping[str, str], name: str, default: _Choice) -> _Choice:
+    choices = type(default)
+    try:
+        return choices(given.get(name, default).lower())
+    except ValueError:
+        raise InputError(f"{name} must be one of {', '.join(choices)}, not {given[name]!r}.") from None
+
+
+def _switch(given: Mapping[str, str], name: str) -> bool:
+    value = given.get(name, "1").lower()
+    if value not in ("1", "true", "yes", "on", "0", "false", "no", "off"):
+        raise InputError(f"{name} must be 1 or 0, not {given[name]!r}.")
+    return value in ("1", "true", "yes", "on")
+
+
+def _count(given: Mapping[str, str], name: str) -> int:
+    value = given.get(name, "1")
+    if not value.isdecimal() or len(value) > 6 or int(value) < 1:
+        raise InputError(f"{name} must be a whole number of at least 1, not {value!r}.")
+    return int(value)
+
+
+def read_seeds(value: str) -> tuple[str, ...]:
+    if "://" in value or not value:
+        entries = _split_addresses(value)
+    else:
+        lines = (line.strip() for line in read_text(Path(value), "seeds file").splitlines())
+        entries = [entry for line in lines if not line.startswith("#") for entry in _split_addresses(line)]
+        if not entries:
+            raise InputError(f"The seeds file {value} is empty.")
+    if bad := [entry for entry in entries if not web_url(entry)]:
+        raise InputError(f"The seed {bad[0]!r} is not an http or https address.")
+    return tuple(dict.fromkeys(filter(None, map(web_url, entries))))
+
+
+def _split_addresses(line: str) -> list[str]:
+    """Split at the commas between addresses, and not at those inside one."""
+    return [entry.strip(", ") for entry in re.split(r"[,\s]+(?=\w+://)", line) if entry.strip(", ")]

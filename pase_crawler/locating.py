@@ -1,0 +1,86 @@
+"""The crawl for Python programs. Twisted's reactor runs once in a process, so each call has a process of its own."""
+
+import json
+import logging
+import os
+import signal
+import subprocess
+import sys
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from pase_crawler.errors import InputError
+
+_BAD_INPUT = 2
+_FINISHED = (0, 3)
+
+
+def locate(
+    citations: str | os.PathLike[str] | Iterable[str],
+    *,
+    folder: str | os.PathLike[str] | None = None,
+    seeds: str | Iterable[str] = (),
+    strategy: str = "best",
+    matcher: str = "block",
+    verify: bool = True,
+    download: bool = True,
+    copies: int = 1,
+    settings: Mapping[str, object] | None = None,
+) -> list[dict[str, Any]]:
+    """Find the papers, and return a result for each citation in their order, with absolute paths to the files.
+
+    `citations` is a file, one title, DOI, arXiv id, URL or reference, or a list of those other than files.
+    Raises `InputError` for a bad file, argument or setting, and `RuntimeError` if the crawl breaks off.
+    """
+    source, text = _source(citations)
+    flags = [f"--strategy={strategy}", f"--matcher={matcher}", f"--copies={copies}"]
+    flags += [f"--seed={seed}" for seed in ([seeds] if isinstance(seeds, str) else seeds)]
+    flags += [flag for flag, is_on in (("--no-verify", verify), ("--no-download", download)) if not is_on]
+    values = {name: _as_text(value) for name, value in (settings or {}).items()}
+    values |= {"PASE_DIR": os.fspath(folder)} if folder is not None else {}
+    # Other users of the machine can read a command line, so keys travel in the environment.
+    own = {name: value for name, value in values.items() if name.startswith("PASE_")}
+    flags += [f"--set={name}={value}" for name, value in values.items() if name not in own]
+    return _run([*flags, "--", source], text, own)
+
+
+def _source(citations: str | os.PathLike[str] | Iterable[str]) -> tuple[str, str]:
+    """The command's argument, and its standard input."""
+    if isinstance(citations, os.PathLike):
+        return os.path.abspath(citations), ""  # noqa: PTH100
+    if isinstance(citations, str):
+        return ("-", citations) if "\n" in citations else (citations, "")
+    lines = [" ".join(citation.split()) for citation in citations]
+    if not all(lines):
+        raise InputError(f"Citation {lines.index('') + 1} of the list is empty.")
+    return "-", "\n\n".join(lines)
+
+
+def _as_text(value: object) -> str:
+    if isinstance(value, list | tuple):
+        return ",".join(map(str, value))
+    return json.dumps(value) if isinstance(value, dict) else str(value)
+
+
+def _run(arguments: list[str], text: str, variables: Mapping[str, str]) -> list[dict[str, Any]]:
+    command = [sys.executable, "-P", "-m", "pase_crawler", "find", *arguments]
+    environment = os.environ | variables | {"PYTHONPATH": os.pathsep.join(sys.path), "PYTHONIOENCODING": "utf-8"}
+    pipe = subprocess.PIPE
+    with subprocess.Popen(
+        command, stdin=pipe, stdout=pipe, stderr=pipe, env=environment, start_new_session=True
+    ) as crawl:
+        try:
+            output, messages = crawl.communicate(text.encode(errors="replace"))
+        except BaseException:
+            crawl.send_signal(signal.SIGTERM)
+            crawl.communicate()
+            raise
+    said = messages.decode(errors="replace").strip()
+    if crawl.returncode == _BAD_INPUT:
+        raise InputError(said.rpartition("\n")[2].removeprefix("Error: "))
+    if crawl.returncode not in _FINISHED:
+        raise RuntimeError(f"The crawl broke off:\n{said[-2000:]}")
+    for line in said.splitlines():
+        if line.startswith("WARNING: "):
+            logging.getLogger("pase_crawler").warning(line.removeprefix("WARNING: "))
+    return [json.loads(line) for line in output.splitlines()]

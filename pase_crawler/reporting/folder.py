@@ -1,0 +1,107 @@
+"""The files of `PASE_DIR`."""
+
+import json
+import uuid
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any
+
+from pase_crawler.errors import InputError
+
+Result = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Input:
+    """A citation file as it was read. Standard input and a typed title get a name too."""
+
+    name: str
+    data: bytes
+
+
+@dataclass(frozen=True)
+class Folder:
+    path: Path
+
+    @property
+    def results_path(self) -> Path:
+        return self.path / "results.jsonl"
+
+    @property
+    def report_path(self) -> Path:
+        return self.path / "report.html"
+
+    @property
+    def table_path(self) -> Path:
+        return self.path / "report.csv"
+
+    def linked_path(self, source: Input, extension: str) -> Path:
+        return self.path / f"{Path(source.name).stem[:60]}-linked.{extension}"
+
+    def picture_path(self, sha256: str) -> Path:
+        return self.path / ".first-pages" / f"{sha256}.jpg"
+
+    def location_of(self, file: str) -> str:
+        """A result's `file` as an absolute path, or as the address that it is."""
+        return file if "://" in file else str(self.path / file)
+
+    def check_not_overwritten(self, own_file: Path) -> None:
+        written = (self.results_path, self.report_path, self.table_path)
+        if (
+            own_file.resolve() in map(Path.resolve, written)
+            or own_file.resolve().parent == self._input_folder.resolve()
+        ):
+            raise InputError(f"A run replaces {own_file}; copy it elsewhere, or choose another PASE_DIR.")
+
+    def keep_input(self, source: Input) -> None:
+        """`pase attach` writes the bibliography back again from this copy."""
+        kept = self._input_folder / Path(source.name).name
+        write_atomically(kept, source.data)
+        for earlier in self._input_folder.iterdir():
+            if not earlier.samefile(kept):
+                earlier.unlink()
+
+    def kept_input(self) -> Input:
+        kept = next(self._input_folder.glob("*"), None)
+        if kept is None or not self.results_path.exists():
+            raise InputError(
+                f"There are no results in {self.path}; run `pase find` first, or name its folder with --dir."
+            )
+        return Input(kept.name, kept.read_bytes())
+
+    def results(self) -> dict[str, Result]:
+        """By id. A crash may have cut the last line short."""
+        with self.results_path.open("rb") as file:
+            return {result["id"]: result for result in (json.loads(line) for line in file if line.endswith(b"\n"))}
+
+    def replace_results(self, results: Iterable[Result]) -> None:
+        with replacing(self.results_path) as file:
+            file.writelines(map(result_line, results))
+
+    @property
+    def _input_folder(self) -> Path:
+        return self.path / ".input"
+
+
+def result_line(result: Result) -> bytes:
+    return json.dumps(result, ensure_ascii=False).encode(errors="replace") + b"\n"
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    with replacing(path) as file:
+        file.write(data)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[IO[bytes]]:
+    """A file that takes the place of `path` once it is whole."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{uuid.uuid4().hex}.part")
+    try:
+        with partial.open("xb") as file:
+            yield file
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)

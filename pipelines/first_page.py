@@ -1,0 +1,17 @@
+"""Draw the first page of each copy for the report, while its bytes are at hand."""
+
+import asyncio
+from contextlib import suppress
+
+from pase_crawler.crawl.documents import save_first_page
+from pase_crawler.crawl.outcome import Outcome
+from pase_crawler.pdf.model import UnreadableError
+from pipelines.base import Pipeline
+
+
+class FirstPagePipeline(Pipeline):
+    async def process_item(self, item: object) -> object:
+        if isinstance(item, Outcome) and self.job.options.report and item.copies and (file := item.copies[0].file):
+            with suppress(UnreadableError, OSError):
+                await asyncio.wrap_future(save_first_page(self.job.workers, file, self.job.folder))
+        return item
