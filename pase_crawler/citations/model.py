@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pase_crawler.similarity import squash
 
 _PARTICLES = frozenset(
-    {"van", "von", "der", "den", "de", "del", "della", "di", "da", "dos", "du", "la", "le", "ten", "ter"}
+    {"al", "el", "van", "von", "der", "den", "de", "del", "della", "di", "da", "dos", "du", "la", "le", "ten", "ter"}
 )
 _SHORT_SURNAMES = frozenset(
     re.findall(

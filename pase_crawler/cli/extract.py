@@ -31,6 +31,8 @@ def extract(paths: tuple[str, ...], only: tuple[str, ...], use: tuple[str, ...],
     """
     from pase_crawler.extraction import Options, batch
 
+    if use:
+        sys.path.append(str(Path.cwd()))
     try:
         names = [name.strip() for value in only for name in value.split(",") if name.strip()]
         given = {name: value for name, value in limits.items() if value is not None}

@@ -3,7 +3,7 @@
 import os
 from collections import deque
 from collections.abc import Iterable, Iterator
-from concurrent.futures import Future
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
@@ -47,8 +47,12 @@ def _checked(options: Options) -> Options:
     url = (os.environ.get("PASE_GROBID_URL", "") if options.grobid_url is None else options.grobid_url).strip()
     if url and not web_url(url):
         raise InputError(f"PASE_GROBID_URL must be an http or https address, not {url!r}.")
-    if not (options.timeout > 0 and options.memory_mb >= 100 and (options.workers is None or options.workers > 0)):
-        raise InputError("The time limit and the workers must be above 0, and the memory limit at least 100 MB.")
+    if not (
+        0 < options.timeout < 1e6 and options.memory_mb >= 300 and (options.workers is None or options.workers > 0)
+    ):
+        raise InputError(
+            "Workers must be above 0, the time limit from 0 to a million seconds, and memory 300 MB or more."
+        )
     for folder in filter(None, (options.csv_dir, options.png_dir)):
         try:
             Path(folder).mkdir(parents=True, exist_ok=True)
@@ -63,8 +67,11 @@ def _results(files: list[Path], steps: list[Step], options: Options) -> Iterator
     with closing(WorkerPool(size, options.timeout, options.memory_mb)) as pool:
         pending = deque[Future[Result]]()
         for path in files:
+            # No file is queued, so a program that stops reading waits only for those under way.
+            while len(busy := [each for each in pending if not each.done()]) >= size:
+                wait(busy, return_when=FIRST_COMPLETED)
             pending.append(pool.run(partial(_extract_file, pool, path, steps, options)))
-            if len(pending) > _FILES_AHEAD * size:
+            while pending and (pending[0].done() or len(pending) > _FILES_AHEAD * size):
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()

@@ -10,8 +10,9 @@ from pase_crawler.pdf.model import Line
 from pase_crawler.similarity import squash
 
 _NUMBER = re.compile(
-    r"(?:§ ?|Chapter |Appendix )?((?:\d\d?|[IVX]{1,4}|[A-H])(?:\.\d\d?){0,3})[.:)]? +(?:\| +)?(?=[^\W\d_a-z])"
+    r"(?:§ ?|Chapter |Appendix )?((?:\d\d?|[IVX]{1,4}|[A-H])(?:\.\d\d?){0,3}) ?[.:)]? +(?:\| +)?(?=[^\W\d_a-z])"
 )
+_SPACED_NUMERAL = re.compile(r"^[IVX](?: ?[IVX]){1,3}(?= ?\.)")
 _USUAL = re.compile(
     r"abstract|introduction|background|relatedworks?|preliminaries|(?:materials?and)?methods?|methodology|experiments"
     r"|results(?:anddiscussions?)?|discussion|conclusions?|concludingremarks|summary|acknowledge?ments?|references"
@@ -49,6 +50,7 @@ def find_headings(layout: Layout) -> list[SectionHeading]:
         for heading in found
         if _USUAL.fullmatch(squash(heading.title))
         or _style(heading) in (numbered | plain if heading.number else plain)
+        or (heading.number and heading.lines[0].bold and any(size == heading.lines[0].size for _, size, _ in numbered))
         or (_style(heading) in recurring and _opens_text(heading, layout))
     ]
 
@@ -80,13 +82,20 @@ def _candidates(layout: Layout) -> Iterator[SectionHeading]:
     for number, page in enumerate(layout.pages):
         for index, line in enumerate(page.lines):
             above = page.lines[index - 1] if index else None
-            if _may_open(line) and not (above and _is_next(above, line) and above.size == line.size):
+            is_apart = not (above and _is_next(above, line) and above.size == line.size)
+            if _may_open(line) and (is_apart or (above and above.font != line.font and _NUMBER.match(line.text))):
                 lines = _whole_heading(page.lines[index : index + 3])
-                text = layout.join(lines)
+                text = _SPACED_NUMERAL.sub(lambda found: found[0].replace(" ", ""), layout.join(lines))
                 found = _NUMBER.match(text)
                 title = text[found.end() if found else 0 :].rstrip(" .:")
-                if len(title.split()) <= _MAX_WORDS and sum(map(str.isalpha, title)) > max(2, 0.6 * len(title)):
+                if _reads_as_heading(title):
                     yield SectionHeading(number, lines, found and found[1], title)
+
+
+def _reads_as_heading(title: str) -> bool:
+    """Spaced capitals come as many short words."""
+    is_short = len(title.split()) <= _MAX_WORDS or title.isupper()
+    return is_short and sum(map(str.isalpha, title)) > max(2, 0.7 * len(title.replace(" ", "")))
 
 
 def _may_open(line: Line) -> bool:
@@ -113,13 +122,15 @@ def _stands_out(heading: SectionHeading, body_size: float, body_font: str) -> bo
     line = heading.lines[0]
     is_other_type = line.bold or line.font != body_font or line.size > 1.08 * body_size or line.text.isupper()
     is_sentence = re.search(r"[a-z]{2}\. [A-Z]|[,;-]$", heading.title)
-    return is_other_type and not is_sentence and line.size >= (0.7 if line.text.isupper() else 0.88) * body_size
+    return is_other_type and not is_sentence and line.size >= (0.65 if line.text.isupper() else 0.88) * body_size
 
 
 def _is_sure(heading: SectionHeading, body_size: float) -> bool:
     line, number = heading.lines[0], heading.number or ""
     is_strong = line.bold or line.size > 1.08 * body_size or line.text.isupper()
-    is_numbered = "." in number or (is_strong and number[:1] not in "ABCDEFGH" and heading.page > 0)
+    is_strong = is_strong or (number.isdigit() and line.size > body_size)
+    is_first = number in ("1", "I") and line.size >= 0.88 * body_size and "," not in heading.title
+    is_numbered = "." in number or (is_strong and number[:1] not in "ABCDEFGH" and (heading.page > 0 or is_first))
     is_lettered = re.match(r"[AB]\. ", line.text) and heading.page > 0 and line.size >= body_size
     return bool(is_numbered or is_lettered or _USUAL.fullmatch(squash(heading.title)))
 

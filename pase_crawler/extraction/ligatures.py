@@ -7,6 +7,8 @@ from collections import defaultdict
 _PLAIN = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)} | {0xA0: " ", 0xAD: "-"}
 # Adobe's fonts give small capitals and old-style digits private codes, at a fixed distance from the plain ones.
 _PLAIN |= {0xF700 + code: chr(code) for code in (*range(ord("0"), ord("9") + 1), *range(ord("a"), ord("z") + 1))}
+# Word gives a ligature's letters with their two bytes swapped, which makes ideographs of "f", "i", "l" and "t".
+_SWAPPED = re.compile("(?<=[A-Za-z])[\u6600\u6900\u6c00\u7400]+|[\u6600\u6900\u6c00\u7400]+(?=[a-z])")
 _UNKNOWN_IN_WORD = re.compile(r"([A-Za-z]{0,7})([\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ue000-\uf8ff])([a-z]{0,7})")
 # Common words around each ligature, which stands at the underscore.
 _LIGATURE_WORDS = {
@@ -34,7 +36,7 @@ class Ligatures:
     def spell_out(self, text: str) -> str:
         if text.isascii() and text.isprintable():
             return text
-        text = text.translate(_PLAIN)
+        text = _SWAPPED.sub(_unswapped, text.translate(_PLAIN))
         return _UNKNOWN_IN_WORD.sub(self._word, text) if self._letters else text
 
     def _word(self, found: re.Match[str]) -> str:
@@ -42,6 +44,10 @@ class Ligatures:
         before, unknown, after = found.groups()
         usual = self._letters.get(unknown) if before or after else None
         return before + ((usual and _guess([f"{before}_{after}"])) or usual or unknown) + after
+
+
+def _unswapped(found: re.Match[str]) -> str:
+    return found[0].encode("utf-16-le").decode("utf-16-be")
 
 
 def _guess(uses: list[str]) -> str | None:

@@ -38,7 +38,11 @@ def plan(options: Options) -> list[Step]:
 def chosen_steps(options: Options) -> list[Step]:
     modules = {name: f"{__package__}.{name}" for name in BUILT_IN} | dict(options.use)
     steps: dict[str, Step] = {}
-    wanted = [*(options.only or modules), *(["tables"] if options.csv_dir else [])]
+    wanted = [
+        *(options.only or modules),
+        *(name for name in options.use if name not in BUILT_IN),
+        *(["tables"] if options.csv_dir else []),
+    ]
     while wanted:
         name = wanted.pop(0)
         if name not in modules:

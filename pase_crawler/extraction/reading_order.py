@@ -113,10 +113,10 @@ def _share_gutter(band: list[_Block], strip: list[_Block]) -> bool:
 
 
 def _heads_wide_text(strip: list[_Block], band: list[_Block], following: list[_Block]) -> bool:
-    """Whether a short line under the columns is the heading of text that runs across them."""
-    if not following or len(strip) > 1 or len(strip[0].lines) > 2 or len(_side_by_side(band + following)) > 1:
+    """Whether short lines under the columns are the headings of text that is set in other columns, or in one."""
+    if not following or any(len(block.lines) > 2 for block in strip) or len(_side_by_side(band + following)) > 1:
         return False
-    box = strip[0].box
+    box = Box.around(block.box for block in strip)
     return min(block.box.top for block in following) - box.bottom < box.top - max(block.box.bottom for block in band)
 
 

@@ -10,7 +10,7 @@ from pase_crawler.extraction.options import Options
 from pase_crawler.extraction.paper import Paper
 from pase_crawler.extraction.plan import Step
 from pase_crawler.pdf.formats import detect_format
-from pase_crawler.pdf.model import Document, UnreadableError
+from pase_crawler.pdf.model import Document, UncheckableError, UnreadableError
 from pase_crawler.pdf.reader import open_pdf
 
 READING = "reading"
@@ -27,6 +27,8 @@ class Part(NamedTuple):
 def extract_parts(path: Path, steps: list[Step], fields: dict[str, Any], options: Options) -> Iterator[Part]:
     """Each part is sent as it is done, so that a crash in a later one cannot take it along."""
     try:
+        if path.exists() and not path.is_file():
+            raise UncheckableError("it is not a regular file")
         data = path.read_bytes()
         if not detect_format(data):
             yield _unreadable(

@@ -6,7 +6,8 @@ from pase_crawler.identifiers import find_dois, is_archive_doi
 from pase_crawler.pdf.model import Document, PdfPage
 from pase_crawler.similarity import squash
 
-_PLACEHOLDER = re.compile(r"xxx|nnn|[./]0{5,}(?!\d)|1122445")
+_PLACEHOLDER = re.compile(r"xxx|\.xx$|nnn|[./]0{5,}(?!\d)|1122445")
+_LABELLED = re.compile(r"^DOI:? |^[A-Z ]{15,}, pp\. |\[(?:DOI: |https?://(?:dx\.)?doi\.org/)\S+\]$")
 _OTHER_VERSION = re.compile(
     r"(?i)\b(?:earlier|preliminary|previous|shorter|short|conference|workshop) (?:version|paper)|\bextend(?:s|ed)\b"
 )
@@ -21,7 +22,8 @@ def own_dois(page: PdfPage) -> list[str]:
         if squash(line.text) in ("references", "bibliography"):
             break
         in_margin = line.top < head or line.bottom > 0.92 * page.height
-        dois += [doi for doi in find_dois(line.text) if in_margin or len(line.text) - len(doi) < 32]
+        is_labelled = _LABELLED.search(line.text)
+        dois += [doi for doi in find_dois(line.text) if in_margin or is_labelled or len(line.text) - len(doi) < 32]
     return dois
 
 

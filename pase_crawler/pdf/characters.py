@@ -24,9 +24,24 @@ class Characters:
         self._rect, self._matrix, self._name = raw.FS_RECTF(), raw.FS_MATRIX(), ctypes.create_string_buffer(128)
         self._doubles = [ctypes.c_double() for _ in range(4)]
         self.text = self._whole_text()
+        if self.rotation and self._is_upright_as_drawn():
+            # Somebody turned the page in a viewer, and left its text sideways or upside down.
+            self.close()
+            page.set_rotation(0)
+            self._text_page, self.rotation = page.get_textpage(), 0
+            self._raw = self._text_page.raw
+            self.text = self._whole_text()
 
     def close(self) -> None:
         self._text_page.close()
+
+    def _is_upright_as_drawn(self) -> bool:
+        letters = [found.start() for found in re.finditer(r"\w{3}", self.text)]
+        votes = 0
+        for index in letters[:: max(len(letters) // 12, 1)]:
+            raw.FPDFText_GetMatrix(self._raw, index, self._matrix)
+            votes += 1 if self._matrix.a > abs(self._matrix.b) else -3
+        return votes > 0
 
     def _whole_text(self) -> str:
         text: str = self._text_page.get_text_range(errors="replace")
@@ -72,7 +87,7 @@ class Characters:
     def font(self, index: int) -> str:
         self._name.value = b""
         raw.FPDFText_GetFontInfo(self._raw, index, self._name, len(self._name), None)
-        return self._name.value.decode("latin-1").rpartition("+")[2]
+        return sys.intern(self._name.value.decode("latin-1").rpartition("+")[2])
 
     def neighbour(self, index: int, *, above: bool) -> int:
         """The character just under or above another, or -1."""

@@ -12,6 +12,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from pkgutil import resolve_name
@@ -111,6 +112,7 @@ def _reap(worker: subprocess.Popen[bytes]) -> None:
 
 def serve(memory_mb: int) -> None:
     """A worker's life: answer calls until the parent closes the pipe or dies."""
+    threading.Thread(target=_die_with, args=(os.getppid(),), daemon=True).start()
     _limit_memory(memory_mb * 1024**2)
     # Reading makes many small objects and few cycles.
     gc.set_threshold(50_000)
@@ -121,6 +123,14 @@ def serve(memory_mb: int) -> None:
             for outcome in _outcomes(*pickle.load(sys.stdin.buffer)):
                 pickle.dump(outcome, replies)
                 replies.flush()
+
+
+def _die_with(parent: int) -> None:
+    """The time limit is the parent's to enforce, so a hung worker must not outlive it."""
+    while os.getppid() == parent:
+        time.sleep(0.5)
+    if sys.platform != "win32":
+        os.killpg(0, signal.SIGKILL)
 
 
 def _outcomes(function: str, arguments: tuple[object, ...]) -> Iterator[object]:

@@ -192,7 +192,7 @@ def test_one_title_on_a_terminal_gets_a_progress_bar_and_a_table(web, tmp_path):
     with subprocess.Popen([PASE, "find", SORTING, *QUICK], **options) as process:
         os.close(terminal)
         shown = b""
-        with contextlib.suppress(OSError), open(screen, "rb", buffering=0) as reader:
+        with contextlib.suppress(OSError), os.fdopen(screen, "rb", buffering=0) as reader:
             while data := reader.read(4096):
                 shown += data
     assert process.returncode == 0

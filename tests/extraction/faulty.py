@@ -8,6 +8,7 @@ NEEDS = ("kind",)
 
 def extract(paper):
     if paper.path.stem == "hang":
+        paper.path.with_suffix(".pid").write_text(str(os.getpid()))
         time.sleep(60)
     if paper.path.stem == "crash":
         os._exit(1)

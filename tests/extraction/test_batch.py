@@ -1,11 +1,17 @@
+import contextlib
 import gzip
+import os
+import select
+import subprocess
 import sys
+import time
 
 import pytest
 
 from demo.documents import PROSE, paper, pdf, scan
 from pase_crawler.errors import InputError
 from pase_crawler.extraction import Options, extract
+from tests.support.crawling import ROOT
 
 TITLE = "Sorting Networks for Sparse Inputs"
 FAULTY = {"sections": "tests.extraction.faulty"}
@@ -63,6 +69,19 @@ def test_only_the_chosen_extractors_and_those_they_need_are_run(tmp_path):
     assert "title" not in result
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="it waits on a process descriptor")
+def test_a_hung_worker_does_not_outlive_a_killed_parent(tmp_path):
+    write(tmp_path, {"hang.pdf": paper(TITLE)})
+    script = f"from pase_crawler.extraction import *; list(extract({str(tmp_path)!r}, Options(use={FAULTY})))"
+    with subprocess.Popen([sys.executable, "-c", script], cwd=ROOT) as parent:
+        while not (tmp_path / "hang.pid").exists() or not (worker := (tmp_path / "hang.pid").read_text()):
+            assert parent.poll() is None
+            time.sleep(0.05)
+        parent.kill()
+    with contextlib.suppress(ProcessLookupError):
+        assert select.select([os.pidfd_open(int(worker))], [], [], 30)[0]
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [
@@ -71,6 +90,7 @@ def test_only_the_chosen_extractors_and_those_they_need_are_run(tmp_path):
         (Options(use={"header": "json"}), "no function extract"),
         (Options(use={"kind": "tests.extraction.faulty"}), "need each other"),
         (Options(workers=0), "above 0"),
+        (Options(timeout=float("inf")), "time limit"),
         (Options(grobid_url="ftp://x"), "PASE_GROBID_URL"),
     ],
 )

@@ -85,6 +85,31 @@ def test_bylines(case):
     assert names(fields(HEAD + BYLINES[case] + LABELLED + TEXT)) == ["Ada Example", "Bo Sample"]
 
 
+def test_a_marked_line_is_an_affiliation_whatever_its_words_and_an_imprint_is_not():
+    marked = line("^1^Examplia, Green Harbour", 170, 9) + line(
+        "^2^Sample University, 4 Shore Place, Sample Town", 181, 9
+    )
+    imprint = line("# Springer Science Media, LLC 2007", 210, 8)
+    found = fields(HEAD + BYLINE + marked + imprint + LABELLED + TEXT)
+    assert found["affiliations"] == ["Examplia, Green Harbour", "Sample University, 4 Shore Place, Sample Town"]
+    assert found["year"] == 2007
+
+
+def test_a_labelled_doi_may_share_its_line():
+    shared = line("DOI: 10.1000/own.71 PACS numbers: 89.75.Hc, 89.75.Da, 89.75.Fb, 05.10.Ln", 400, 9)
+    assert fields(HEAD + BYLINE + LABELLED + shared + TEXT)["doi"] == "10.1000/own.71"
+
+
+def test_an_abstract_may_fill_the_top_of_both_columns():
+    left = (
+        block(f"Abstract. {ABSTRACT[:194]}", 280, font=BOLD, width=210)
+        + line("1 Introduction", 355, 12, BOLD)
+        + block(FILLER * 4, 372, width=230)
+    )
+    right = block(ABSTRACT[194:], 280, font=BOLD, left=320, width=210) + block(FILLER * 4, 366, left=320, width=230)
+    assert fields(HEAD + BYLINE + left + right)["abstract"] == ABSTRACT
+
+
 def test_an_anonymous_paper_has_no_authors():
     assert names(fields(HEAD + line("Anonymous Authors", 150, 12) + LABELLED + TEXT)) == []
 
@@ -119,7 +144,7 @@ def test_a_cover_sheet_is_passed_over():
 ABSTRACTS = {
     "run in": block(f"Abstract—{ABSTRACT}", 280, 9) + line("Index Terms—lichens, salt", 324, 9),
     "letter-spaced, beside a box": line("Received 1 May 2020", 296, 8)
-    + line("A B S T R A C T", 280, 9, left=220)
+    + line("a b s t r a c t", 280, 9, left=220)
     + block(ABSTRACT, 296, 9, left=220, width=330),
     "unlabelled": block("This is an open access article under a Creative Commons licence, " * 3, 220, 7)
     + block(ABSTRACT, 280, 9),

@@ -1,3 +1,6 @@
+import io
+
+import pypdfium2 as pdfium
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -9,7 +12,7 @@ from pase_crawler.extraction.text import join_lines, sentences
 from pase_crawler.pdf.model import Line
 from pase_crawler.pdf.reader import open_pdf
 from tests.support.floats import Pages
-from tests.support.typesetting import FILLER, block, extracted, line
+from tests.support.typesetting import FILLER, block, extracted, line, typeset
 
 TITLE = line("A Title That Spans Both of the Columns on This Page", 80, 18)
 LEFT = block("Left. " + FILLER * 8, 120, width=235)
@@ -34,6 +37,25 @@ def texts(*pages):
 )
 def test_columns_are_read_one_after_the_other_however_they_were_drawn(drawn):
     assert texts(drawn) == [[text for text, *_ in TITLE + LEFT + RIGHT + NOTE]]
+
+
+def test_headings_of_new_columns_do_not_join_the_columns_above():
+    above = block(FILLER * 2, 120, width=120) + block(FILLER * 4, 120, left=210, width=340)
+    first, second = (
+        line(f"{n} Heading", 300, left=left) + block(FILLER * 4, 322, left=left, width=235)
+        for n, left in ((1, 60), (2, 320))
+    )
+    assert texts(above + first + second) == [[text for text, *_ in above + first + second]]
+
+
+@pytest.mark.parametrize("degrees", [90, 180, 270])
+def test_a_page_that_was_turned_in_a_viewer_reads_the_same(degrees):
+    turned, output = pdfium.PdfDocument(typeset(TITLE + LEFT + RIGHT)), io.BytesIO()
+    turned[0].set_rotation(degrees)
+    turned.save(output)
+    with open_pdf(output.getvalue()) as pdf:
+        assert [[each.text for each in Layout(pdf.read(), pdf).pages[0].lines]] == texts(TITLE + LEFT + RIGHT)
+        assert not any(each.turned for each in pdf.read().pages[0].lines)
 
 
 def test_a_centred_formula_stays_between_its_lines():
@@ -105,10 +127,10 @@ def test_a_hyphen_at_a_lines_end_stays_only_where_it_belongs(lines, joined):
 
 
 def test_ligatures_with_meaningless_codes_are_known_by_their_words():
-    text = "the e\x80ect of di\x80erent sta\x80, the \x1crst \x1csh and a ﬂag; a\x80acks in \x05abc"
+    text = "the e\x80ect of di\x80erent sta\x80, the \x1crst \x1csh and a ﬂag of ci\u7400\u6900es; a\x80acks in \x05abc"
     assert (
         Ligatures(text).spell_out(text)
-        == "the effect of different staff, the first fish and a flag; attacks in \x05abc"
+        == "the effect of different staff, the first fish and a flag of cities; attacks in \x05abc"
     )
 
 

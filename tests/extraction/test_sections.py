@@ -6,7 +6,7 @@ from tests.support.typesetting import BOLD, FILLER, ITALIC, block, extracted, li
 THANKS = "We thank the keepers of the lighthouse for their patience."
 PAGE = (
     line("Growth of Coastal Lichens", 80, 18, BOLD)
-    + line("1 Introduction", 120, 12, BOLD)
+    + line("1 Shores", 120, 12, BOLD)
     + block(FILLER * 4, 140)
     + line("Figure 1: A shore, with the places where the samples were taken.", 220)
     + line("2 Field Work", 260, 12, BOLD)
@@ -28,7 +28,7 @@ def test_sections_have_their_running_text_and_nothing_else():
     )
     found = fields(PAGE, last)
     assert [(each["number"], each["title"], each["page"]) for each in found["sections"]] == [
-        ("1", "Introduction", 1),
+        ("1", "Shores", 1),
         ("2", "Field Work", 1),
         ("2.1", "The northern shore", 1),
         (None, "References", 2),

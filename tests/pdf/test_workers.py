@@ -1,8 +1,8 @@
 import gzip
 import io
 
-import pypdfium2
 import pytest
+from reportlab.pdfgen.canvas import Canvas
 
 from demo.documents import PROSE, paper, pdf
 from pase_crawler.pdf.formats import detect_format
@@ -48,12 +48,15 @@ def test_damaged_and_locked_files_are_told_apart(pool):
 
 
 def test_boxes_follow_the_pages_rotation():
-    turned, output = pypdfium2.PdfDocument(PAPER), io.BytesIO()
-    turned[0].set_rotation(180)
-    turned.save(output)
-    upright, upside_down = (read_document(data, 1).pages[0].lines for data in (PAPER, output.getvalue()))
-    [title] = [line for line in upside_down if line.size == 17]
-    assert title.bottom == pytest.approx(792 - upright[0].top)
+    output = io.BytesIO()
+    canvas = Canvas(output, pagesize=(612, 792))
+    canvas.setPageRotation(180)
+    canvas.translate(612, 792)
+    canvas.rotate(180)
+    canvas.drawString(50, 700, "Drawn upside down, and shown upright")
+    canvas.save()
+    [line] = read_document(output.getvalue()).pages[0].lines
+    assert (line.left, line.turned) == (pytest.approx(50), False) and line.top < 92 < line.bottom
 
 
 @pytest.mark.parametrize(

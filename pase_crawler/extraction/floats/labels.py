@@ -65,6 +65,8 @@ class Label(NamedTuple):
 
 
 def read_label(text: str) -> Label | None:
+    # An arrow points from a caption to its figure on the page before.
+    text = text.lstrip("◀◂▶▸ ")
     if text[:1].islower() or not "".join(text[:6].split()).lower().startswith(_FIRST_LETTERS):
         return None
     text = " ".join(text.split())

@@ -25,7 +25,7 @@ def find_abstract(layout: Layout, page: int, last_header_line: Line | None) -> s
     pages = range(page, page + (_THESIS_PAGES if is_title_page else _PAGES - 1))
     paragraphs = [paragraph for paragraph in layout.paragraphs if paragraph.page in pages]
     text = _labelled(paragraphs, layout) or _unlabelled(paragraphs, layout, last_header_line)
-    return text and " ".join(re.sub(r"\s*(?:©|c○|ⓒ).{0,150}$", "", text).split())
+    return text and " ".join(re.sub(r"\s*(?:©|c○|ⓒ|\bV ?C(?= \d{4} )).{0,150}$", "", text).split())
 
 
 def _labelled(paragraphs: list[Paragraph], layout: Layout) -> str | None:
@@ -33,7 +33,7 @@ def _labelled(paragraphs: list[Paragraph], layout: Layout) -> str | None:
         (label[1].lower().replace(" ", "") == "summary", index, row, label.end())
         for index, paragraph in enumerate(paragraphs)
         for row, line in enumerate(paragraph.lines)
-        if (label := cues.ABSTRACT.match(line.text)) and label[1][0].isupper()
+        if (label := cues.ABSTRACT.match(line.text)) and (label[1][0].isupper() or label.end() == len(line.text) > 10)
     ]
     for is_summary, index, row, end in sorted(labels):
         if is_summary and any(cues.FIRST_SECTION.match(earlier.text) for earlier in paragraphs[:index]):
@@ -64,7 +64,7 @@ def _lines(paragraphs: list[Paragraph]) -> Iterator[Line]:
     is_structured = any(_PART.match(cues.ABSTRACT.sub("", paragraph.text, 1)) for paragraph in paragraphs[:1])
     last: Paragraph | None = None
     length = 0
-    for paragraph in paragraphs:
+    for paragraph in _across_columns(paragraphs):
         if last and not _goes_on(paragraph, last, main or last, is_structured):
             if _is_unfinished(last) and _may_interrupt(paragraph, last):
                 continue
@@ -75,6 +75,23 @@ def _lines(paragraphs: list[Paragraph]) -> Iterator[Line]:
         if len(kept) < len(paragraph.lines) - (not last) or length > _MAX_WORDS:
             return
         last = paragraph
+
+
+def _across_columns(paragraphs: list[Paragraph]) -> list[Paragraph]:
+    """An abstract may fill the top of both columns, so that the text's first column comes between its halves."""
+    for index, other in enumerate(paragraphs[2:10], 2):
+        first = paragraphs[0]
+        is_beside = other.page == first.page and other.box.left > first.box.right and other.box.top < first.box.bottom
+        is_alike = (other.size, other.lines[0].font) == (first.size, first.lines[-1].font)
+        if (
+            is_beside
+            and is_alike
+            and other.text[0].islower()
+            and _is_unfinished(first)
+            and _is_first_heading(paragraphs[1])
+        ):
+            return [first, *paragraphs[index:]]
+    return paragraphs
 
 
 def _ends_abstract(line: Line) -> bool:
@@ -122,6 +139,13 @@ def _goes_on(paragraph: Paragraph, last: Paragraph, main: Paragraph, is_structur
 def _unlabelled(paragraphs: list[Paragraph], layout: Layout, last_header_line: Line | None) -> str | None:
     """The first prose after the byline, if it is set apart from the text that follows it."""
     start = next((index for index, paragraph in enumerate(paragraphs) if last_header_line in paragraph.lines), 0)
+    # A byline in small capitals may be measured as small as the abstract under it, and run into it.
+    if (
+        last_header_line
+        and paragraphs
+        and (rest := tuple(takewhile(last_header_line.__ne__, reversed(paragraphs[start].lines)))[::-1])
+    ):
+        paragraphs.insert(start + 1, Paragraph(paragraphs[start].page, rest, layout.join(rest)))
     for index, paragraph in list(enumerate(paragraphs))[start + 1 :]:
         if paragraph.page > paragraphs[start].page or _is_first_heading(paragraph):
             return None
@@ -162,7 +186,7 @@ def find_keywords(layout: Layout, page: int) -> list[str]:
             text = layout.join(listed)[label.end() if listed[:1] == [line] else 0 :].strip(" .")
             separator = next((each for each in _KEYWORD_SEPARATORS if re.search(each, text)), None)
             found = re.split(separator, text) if separator else [cues.KEYWORDS.sub("", each.text) for each in listed]
-            return [keyword for keyword in (each.strip(" .,") for each in found) if 1 < len(keyword) < 100]
+            return [keyword for keyword in (each.strip(" .,") for each in found) if 1 < len(keyword) < 200]
     return []
 
 

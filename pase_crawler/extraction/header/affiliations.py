@@ -6,23 +6,24 @@ from collections.abc import Iterator
 from pase_crawler.extraction.header import cues
 from pase_crawler.extraction.header.authors import Byline
 from pase_crawler.extraction.header.names import is_name
-from pase_crawler.extraction.header.rows import Row, read_row
+from pase_crawler.extraction.header.rows import TAB, Row, read_row
 from pase_crawler.extraction.header.title import Title
 from pase_crawler.extraction.paper import Paper
 from pase_crawler.extraction.text import join_lines
 from pase_crawler.pdf.model import PdfPage
-from pase_crawler.similarity import has_surname, squash
+from pase_crawler.similarity import COMMON_WORDS, has_surname, squash
 
 _MAX_NOTE_LINES = 30
+_MARK = r"[|*∗†‡§¶](?: ?\d\d? ?(?=[A-Z]))?"
 # Some fonts have raised digits of their own, which only their place gives away.
-_MARK = re.compile(
-    r"[|*∗†‡§¶](?: ?\d\d? ?(?=[A-Z]))?|(?<=[a-zA-Z][,;]) \d\d? ?(?=[A-Z]\w+(?![\w ]*(?:Street|Road|Avenue)))"
-)
-_LEAD_IN = re.compile(r"(?i)^(?:address|affiliations?): ?")
+_PLAIN_MARK = r"(?<=[a-zA-Z][,;]) \d\d? ?(?=[A-Z]\w+(?![\w ]*(?:Street|Road|Avenue)))"
+_LEAD_IN = re.compile(r"(?i)^(?:address|affiliations?): ?|^(?:from the|and) ")
+_LONGEST = 300
 _NOT_ADDRESS = re.compile(r"(?i)\b(?:e-?mail|tel|(?:tele)?phone|fax|correspond\w+|orcid|received|https?|www)\b.*")
 _WORKS_AT = re.compile(r".*?\b(?:is|are|was|were) (?:now |also |currently )?(?:with|at|in) (?:the )?")
 _IMPRINT = re.compile(
     r"(?i)\b(?:proceedings|journal|conference|published|supported|funded|grants?|thanks?|licen[sc]e|given)\b"
+    r"|^(?:c|#|V ?C) |, pp\b|\b(?:springer|elsevier)\b"
 )
 
 
@@ -38,14 +39,31 @@ def find_affiliations(paper: Paper, title: Title, byline: Byline) -> list[str]:
 
 
 def _affiliations(rows: list[Row], byline: Byline) -> Iterator[str]:
-    for piece in _MARK.split(_joined(rows, byline)):
-        text = _LEAD_IN.sub("", _WORKS_AT.sub("", piece).strip(" ,;:.(")).removesuffix(" and").strip(" ,;–-")
-        first, _, rest = text.partition(", ")
-        if is_name(first) and any(has_surname(first, name.family) for name in byline.names):
-            text = rest
-        is_sentence = _IMPRINT.search(text) or cues.BOILERPLATE.search(text) or cues.OTHER_LABEL.match(text)
-        if cues.INSTITUTION.search(text) and not is_sentence and len(text) < 300:
-            yield " ".join(text.split())
+    has_plain_marks = any(re.match(r"1 ?[A-Z]", row.text) for row in rows)
+    # What a raised mark under the byline points to is an affiliation, whatever its words.
+    marked = [row.text for row in byline.front if row.text.startswith(TAB) and row.line not in byline.lines]
+    for whole in re.split(f"{_MARK}|{_PLAIN_MARK}" if has_plain_marks else _MARK, _joined(rows, byline)):
+        for piece in whole.split("; ") if len(whole) > _LONGEST else [whole]:
+            text = _trimmed(piece, byline)
+            is_sentence = _IMPRINT.search(text) or cues.BOILERPLATE.search(text) or cues.OTHER_LABEL.match(text)
+            is_marked = _is_proper_name(text) and any(text in row for row in marked)
+            if (cues.INSTITUTION.search(text) or is_marked) and not is_sentence and len(text) < _LONGEST:
+                yield " ".join(text.split())
+
+
+def _trimmed(piece: str, byline: Byline) -> str:
+    text = (
+        _LEAD_IN.sub("", _WORKS_AT.sub("", piece).lstrip(" ,;:.()").rstrip(" ,;:.("))
+        .removesuffix(" and")
+        .strip(" ,;–-")
+    )
+    first, _, rest = text.partition(", ")
+    return rest if is_name(first) and any(has_surname(first, name.family) for name in byline.names) else text
+
+
+def _is_proper_name(text: str) -> bool:
+    found = [word for word in text.split() if word.lower() not in COMMON_WORDS]
+    return len(text) > 2 and text[0].isupper() and not any(map(str.islower, found)) and "ontribut" not in text
 
 
 def _joined(rows: list[Row], byline: Byline) -> str:
@@ -77,7 +95,7 @@ def _is_whole(row: Row, rows: list[Row]) -> bool:
     """Whether a line was ended on purpose, as those of an address are, and not by the margin."""
     width = row.line.right - row.line.left
     is_short = width < 250 or width < 0.85 * max(other.line.right - other.line.left for other in rows)
-    return is_short and row.text[-1:].isalnum() and not re.search(r"\b(?:of|and|for|the|de|in|at)$", row.text)
+    return is_short and row.text[-1:].isalnum() and not re.search(r"\b(?:of|and|for|[Tt]he|de|in|at)$", row.text)
 
 
 def find_emails(page: PdfPage) -> list[str]:

@@ -26,6 +26,7 @@ OTHER_LABEL = re.compile(
     r"|jel\b|pacs\b|msc\b"
     r"|(?:\d{4} |ams )?(?:mathematics )?subject classif|(?:table of )?contents$|abbreviations|article (?:info|history)"
     r"|citation:|(?:how )?to cite|cite this|received\b.{0,12}\d|correspond(?:ence|ing author)|copyright|©|doi\b|e-?mail"
+    r"|plain language summary|unified astronomy thesaurus|subject (?:categor|headings)"
     r"|author summary|highlights|acknowledge?ments?\b|word count|date:|pvldb|this is an open.access)"
 )
 BOILERPLATE = re.compile(
@@ -37,9 +38,10 @@ INSTITUTION = re.compile(
     r"|facul|fakult|facolt|fachbereich|labora|labs?\b|cent(?:er|re|ro|rum)s?\b|academy|hospital|clinic|division|div\."
     r"|[ée]cole|escola|escuela|hochschule|pol[iy]tec|research\b|inc\b|ltd\b|llc\b|gmbh|corp(?:\b|oration)|company|museum"
     r"|foundation|ministry|council|agency|observator|(?:central|reserve|world) bank|bank of|technolog|group\b|unit\b"
-    r"|program(?:me)?\b|sciences?\b|engineering|mathemati|informati[kcq]|statistics|economics|computing)"
+    r"|program(?:me)?\b|sciences?\b|engineering|mathemati|informati[kcq]|statistics|economics|computing"
+    r"|international\b)"
     r"|\b(?:MIT|CNRS|INRIA|Inria|CMU|EPFL|ETH|UCLA|UCL|UC|KU|TU|IIT|NYU|KAIST|NBER|CEPR|IBM|CWI|NASA|CERN|RIKEN|Caltech"
-    r"|Google|Microsoft|DeepMind|Facebook|Amazon|Adobe|Intel|NVIDIA|Yahoo|Tech|AI)\b"
+    r"|Google|Microsoft|DeepMind|Facebook|Amazon|Adobe|Intel|NVIDIA|Yahoo|Tech|AI|AG)\b"
 )
 PLACE = re.compile(
     r"\b(?:USA|U\.S\.A|UK|U\.K|United (?:States|Kingdom)|England|Scotland|Canada|China|Japan|Korea|India|Germany|France"

@@ -14,7 +14,7 @@ _DATES = tuple(
     for pattern in (
         rf"(?:journal|proceedings|transactions|conference|workshop|symposium|\bvol(?:ume)?\b).{{0,120}}?{_YEAR}",
         rf"\d+ ?\({_YEAR}\),? ?\d|\({_YEAR}\),? ?\d+[:,]|{_YEAR}[;,] ?\d+ ?[:(]",
-        rf"(?:©|ⓒ|copyright|\bc(?= \d)|\(c\)).{{0,25}}?{_YEAR}",
+        rf"(?:©|ⓒ|^# ?(?=[a-z])|copyright|\bc(?=\W+\d{{4}})|\(c\)).{{0,45}}?{_YEAR}",
         rf"(?:published|available online|publication date).{{0,30}}?{_YEAR}",
         rf"arXiv:\S+ .{{0,30}}?{_YEAR}",
         rf"accepted.{{0,25}}?{_YEAR}",
@@ -43,5 +43,7 @@ def _is_imprint(line: Line, page: PdfPage, body_size: float) -> bool:
     """Running text and footnotes give the years of other works."""
     in_margin = line.top < 0.13 * page.height or line.bottom > 0.9 * page.height or line.turned
     is_dateline = len(line.text) < 45 and not line.text[0].islower() and not line.text.endswith(").")
-    has_cue = re.search(r"(?i)©|copyright|received|accepted|published|proceedings of|appears in", line.text)
+    has_cue = re.search(
+        r"(?i)©|^# ?[a-z]|^c\W+\d{4}|copyright|received|accepted|published|proceedings of|appears in", line.text
+    )
     return in_margin or is_dateline or (bool(has_cue) and line.size <= body_size)

@@ -25,7 +25,7 @@ _RUBRIC = re.compile(
 _VOLUME = re.compile(r"(?i)\b(?:vol(?:ume)?\.? ?\d|no\. ?\d|pp\.? ?\d|issn|doi\b|www\.|https?:)|\d\(\d+\)|@|©")
 _DEGREE = re.compile(r"(?i)(?:an? )?(?:(?:master|doctor|bachelor)(?:.s)? (?:of|thesis)|thesis$|dissertation$)")
 _NOTE_MARKS = re.compile(
-    r"^(?:Research|Original|Review) [Aa]rticle:? (?=[A-Z])|(?<=[a-z]{3})\d$|(?<=\w) \?$"
+    r"^(?:Research|Original|Review) [Aa]rticle:? (?=[A-Z])|(?<=[a-z]{3})\d$|(?<=\w) \?$|(?<=\w)/$"
     r"|[\s,*∗⋆†‡§¶✩☆★$\x00-\x1f\ue000-\uf8ff]+$"
 )
 
