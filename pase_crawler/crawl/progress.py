@@ -12,7 +12,14 @@ class ProgressBar:
         counts = (
             "[green]{task.fields[found]:,} found[/]  [yellow]{task.fields[missed]:,} missed[/]  {task.remaining:,} left"
         )
-        columns = (BarColumn(None), TextColumn(counts), TimeElapsedColumn(), TextColumn("+"), TimeRemainingColumn())
+        columns = (
+            BarColumn(None),
+            TextColumn(counts),
+            TimeElapsedColumn(),
+            TextColumn("spent,"),
+            TimeRemainingColumn(),
+            TextColumn("to go"),
+        )
         self._bar = Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False, expand=True)
         self._task = self._bar.add_task("", total=total, found=0, missed=0)
         self._screen = sys.stderr
