@@ -13,6 +13,7 @@ from pase_crawler.urls import web_url
 MAX_TITLE_LENGTH = 1000
 _FIELD = re.compile(r"(NUM|AUTHORS?|TITLE|TYPE|YEAR|DOI|PAGES|URL)(?:\s*\d+)?\s*:\s*(.*)", re.IGNORECASE)
 _OTHER_FIELD = re.compile(r"[A-Z]{2,12}(?: \d+)?\s*:")
+_WORDS = ("Type", "Year", "Pages")
 _REPEATABLE = ("AUTHOR", "URL")
 _NO_VALUE = ("", "nd", "na", "none", "null", "unknown", "inpress", "forthcoming", "toappear", "submitted")
 
@@ -21,6 +22,8 @@ _NO_VALUE = ("", "nd", "na", "none", "null", "unknown", "inpress", "forthcoming"
 class _Record:
     line: int
     fields: list[tuple[str, str, int]] = field(default_factory=list)
+    is_tagged: bool = True
+    last_line: int = 0
 
     def values(self, tag: str) -> list[str]:
         return [value for name, value, _ in self.fields if name == tag and value]
@@ -41,6 +44,28 @@ class _Record:
 
 def read_tagged(text: str) -> Iterator[Citation | BadRecord]:
     """Records and single lines, in the order of the text. The two may be mixed."""
+    return map(_citation, _records(text))
+
+
+def tagged_records(text: str) -> Iterator[tuple[int, int, Citation | BadRecord]]:
+    """Each record with its first and last line. Lines such as "doi: …", which a reference may end in, are none."""
+    before = ""
+    for record in _records(text):
+        tags = {tag for tag, _, _ in record.fields} - {"OTHER", "STRAY"}
+        if record.is_tagged and (tags & {"NUM", "AUTHOR", "TITLE"} or (len(tags) > 1 and not re.search(r"\d", before))):
+            yield record.line, record.last_line, _citation(record)
+        before = "" if record.is_tagged else record.fields[0][1]
+
+
+def read_line(line: str, number: int) -> Citation | BadRecord:
+    """One title, DOI, arXiv id or address, which may have its tag."""
+    match = _FIELD.fullmatch(line)
+    is_tagged = match and match[1].upper() not in ("NUM", "AUTHOR", "AUTHORS") and match[1] not in _WORDS
+    tag, value = (match[1].upper(), match[2]) if match and is_tagged else (_tag_of(line), line)
+    return _citation(_Record(number, [(tag, value, number)]))
+
+
+def _records(text: str) -> Iterator[_Record]:
     record: _Record | None = None
     lines = re.split(r"\r\n|\r|\n", text)
     for number, raw in enumerate(lines, 1):
@@ -49,14 +74,14 @@ def read_tagged(text: str) -> Iterator[Citation | BadRecord]:
             continue
         match = _FIELD.fullmatch(line)
         # Outside a record, "Type: a history" is a title.
-        if match and not record and match[1] in ("Type", "Year", "Pages"):
+        if match and not record and match[1] in _WORDS:
             match = None
         # In a plain list, a line that starts with "Title:" does not run on into the next ones.
         if match and not record and match[1].upper() == "TITLE" and _is_in_plain_list(lines, number - 1):
             line, match = match[2], None
         tag = match[1].upper().replace("AUTHORS", "AUTHOR") if match else ""
         if record and (not line or _ends(record, tag, indented=raw[:1].isspace())):
-            yield _citation(record)
+            yield record
             record = None
         if match:
             record = record or _Record(number)
@@ -64,9 +89,11 @@ def read_tagged(text: str) -> Iterator[Citation | BadRecord]:
         elif record:
             _continue(record, line, number)
         elif line:
-            yield _citation(_Record(number, [(_tag_of(line), line, number)]))
+            yield _Record(number, [(_tag_of(line), line, number)], is_tagged=False)
+        if record:
+            record.last_line = number
     if record:
-        yield _citation(record)
+        yield record
 
 
 def _is_in_plain_list(lines: list[str], index: int) -> bool:

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from pase_crawler.citations.reference_wording import CAPTION
 from pase_crawler.extraction.layout import Paragraph
 from pase_crawler.extraction.paper import Paper
-from pase_crawler.extraction.references.wording import CAPTION
 from pase_crawler.extraction.text import join_lines, sentences
 from pase_crawler.pdf.model import Line
 from pase_crawler.similarity import squash

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 
+from pase_crawler.citations import reference_wording as wording
 from pase_crawler.extraction.layout import Layout
-from pase_crawler.extraction.references import wording
 from pase_crawler.extraction.references.entries import Entry
-from pase_crawler.extraction.references.numbered import label_of, numbered_entries
+from pase_crawler.extraction.references.numbered import numbered_entries
 from pase_crawler.extraction.references.rows import Row, levelled
 from pase_crawler.extraction.references.unnumbered import unnumbered_entries
 
@@ -39,7 +39,7 @@ def _under_headings(rows: list[Row], layout: Layout) -> Iterator[Entry]:
 
 def _list_at(rows: list[Row], layout: Layout) -> list[Entry]:
     for at, row in enumerate(rows[:_ROWS_BEFORE_LIST]):
-        label = label_of(row.text)
+        label = wording.label_of(row.text)
         if label and (label[1] == 1 or (at == 0 and label[1] < 1000)):
             entries = numbered_entries(rows[at:], layout)
             if _share(entries, wording.may_be_reference) >= 0.5 and ((at, label[1]) == (0, 1) or len(entries) > 2):
@@ -54,7 +54,7 @@ def _list_at(rows: list[Row], layout: Layout) -> list[Entry]:
 
 def _without_heading(rows: list[Row], layout: Layout) -> list[Entry]:
     """With no heading to vouch for it, a list must be plainly one of references, and close together."""
-    firsts = [row.place for row in rows if (label := label_of(row.text)) and label[1] == 1]
+    firsts = [row.place for row in rows if (label := wording.label_of(row.text)) and label[1] == 1]
     lists = [numbered_entries(rows[first:], layout) for first in firsts[-_MAX_TRIES:] if _opens_list(rows, first)]
     if (first := _first_of_dated_names(rows)) is not None:
         lists.append(unnumbered_entries(rows[first:], layout))
@@ -65,7 +65,7 @@ def _without_heading(rows: list[Row], layout: Layout) -> list[Entry]:
 
 
 def _opens_list(rows: list[Row], first: int) -> bool:
-    return any((label := label_of(row.text)) and label[1] == 2 for row in rows[first + 1 : first + 25])
+    return any((label := wording.label_of(row.text)) and label[1] == 2 for row in rows[first + 1 : first + 25])
 
 
 def _is_dense(entries: list[Entry]) -> bool:

@@ -5,28 +5,19 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
 
+from pase_crawler.citations.reference_wording import (
+    NUMBER_STYLES,
+    is_list_heading,
+    is_surely_reference,
+    label_of,
+    starts_with_name,
+)
 from pase_crawler.extraction.layout import Layout
 from pase_crawler.extraction.references.entries import Entry, make_entry
 from pase_crawler.extraction.references.rows import Row, has_size, line_step, main_size
-from pase_crawler.extraction.references.wording import is_list_heading, is_surely_reference, starts_with_name
 
-_STYLES = tuple(
-    re.compile(rf"(?P<label>{form})\s*")
-    for form in (
-        r"\[ ?(?P<number>\d{1,4}) ?\]\.?",
-        r"\((?P<number>\d{1,3})\)",
-        r"(?P<number>\d{1,4}) ?\.(?!\d)",
-        r"(?P<number>\d{1,3})\)",
-        r"(?P<number>\d{1,3})(?= ?[^\W\d]| [“\"‘(]|$)",
-    )
-)
 _NEAR_ROWS = 25
 _MAX_MISSING = 3
-
-
-def label_of(text: str) -> tuple[re.Pattern[str], int] | None:
-    """The style and the number of the label that a line starts with."""
-    return next(((style, int(found["number"])) for style in _STYLES if (found := style.match(text))), None)
 
 
 def numbered_entries(rows: Sequence[Row], layout: Layout) -> list[Entry]:
@@ -69,13 +60,13 @@ def _starts(rows: Sequence[Row], style: re.Pattern[str], number: int) -> list[in
 
 def _may_follow(rows: Sequence[Row], last: int, at: int, style: re.Pattern[str], is_next: bool) -> bool:
     is_near = at - last < _NEAR_ROWS and 0.7 < rows[at].line.size / max(rows[last].line.size, 1) < 1.4
-    return (is_near and (is_next or style is _STYLES[0])) or _is_convincing(rows, at, style)
+    return (is_near and (is_next or style is NUMBER_STYLES[0])) or _is_convincing(rows, at, style)
 
 
 def _is_convincing(rows: Sequence[Row], at: int, style: re.Pattern[str]) -> bool:
     text = " ".join(row.text for row in rows[at : at + 4])
     rest = style.sub("", text, count=1)
-    return is_surely_reference(rest) or (style is _STYLES[0] and rest[:1].isupper() and len(rest) > 30)
+    return is_surely_reference(rest) or (style is NUMBER_STYLES[0] and rest[:1].isupper() and len(rest) > 30)
 
 
 def _best(options: list[tuple[int, int]], rows: Sequence[Row], style: re.Pattern[str]) -> tuple[int, int]:

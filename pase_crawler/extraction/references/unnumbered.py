@@ -5,15 +5,13 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from pase_crawler.citations import reference_wording as wording
 from pase_crawler.extraction.layout import Layout
-from pase_crawler.extraction.references import wording
 from pase_crawler.extraction.references.entries import Entry, make_entry
 from pase_crawler.extraction.references.rows import Row, blocks, has_size, line_step, main_size, step
 
-_BULLETS = "•▪●◦■\uf0b7"
-_LABEL = re.compile(rf"(?P<label>\[[^\[\]]{{1,90}}\]|[{_BULLETS}])\s*")
+_LABEL = re.compile(rf"(?P<label>\[[^\[\]]{{1,90}}\]|[{wording.BULLETS}])\s*")
 _SAMPLED_ROWS = 60
-_UNFINISHED = re.compile(r"(?:[,;:&-]|\b(?:and|[Ii]n|of|the)|\b[A-Z]\.)$")
 
 
 class _Signs(NamedTuple):
@@ -56,7 +54,7 @@ def _is_passable(entry: Entry) -> bool:
 def _groups(rows: list[Row], usual_step: float) -> Iterator[list[Row]]:
     signs = list(_signs(rows, usual_step))
     way = _best_way(signs[:_SAMPLED_ROWS])
-    is_labelled = rows[0].text[0] in f"[{_BULLETS}"
+    is_labelled = rows[0].text[0] in f"[{wording.BULLETS}"
     starts = [0]
     for at, (row, sign) in enumerate(zip(rows, signs, strict=True)):
         if is_labelled:
@@ -110,7 +108,7 @@ def _reads_as_start(row: Row, last: Row | None, right: float) -> bool:
     if last is None or _LABEL.match(row.text):
         return True
     is_short = last.line.right < right - 3 * last.line.size
-    is_closed = not _UNFINISHED.search(last.text[-8:]) and (is_short or not last.text[-1].isalpha())
+    is_closed = not wording.is_unfinished(last.text) and (is_short or not last.text[-1].isalpha())
     if not is_closed:
         return False
     has_date = bool(re.search(r"\b(?:19|20)\d\d|\b[A-Z]\.|, [A-Z]\w+ [A-Z]", row.text))

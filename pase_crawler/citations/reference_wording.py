@@ -1,4 +1,4 @@
-"""What the words alone say of a line or an entry."""
+"""What the words alone say of a line or an entry of a reference list."""
 
 import re
 
@@ -31,7 +31,19 @@ IMPRINT = re.compile(
 )
 # TeX draws the dash as a rule, which leaves only the comma after it.
 SAME_AUTHORS = re.compile(r"(?:[-–—―_−⸺⸻] ?){2,}|[—―⸺⸻]|[-–](?= ?[,.(\d])|(?=, )|(?:Idem|Id\.|Ders\.)(?=[ ,.])")
+NUMBER_STYLES = tuple(
+    re.compile(rf"(?P<label>{form})\s*")
+    for form in (
+        r"\[ ?(?P<number>\d{1,4}) ?\]\.?",
+        r"\((?P<number>\d{1,3})\)",
+        r"(?P<number>\d{1,4}) ?\.(?!\d)",
+        r"(?P<number>\d{1,3})\)",
+        r"(?P<number>\d{1,3})(?= ?[^\W\d]| [“\"‘(]|$)",
+    )
+)
+BULLETS = "•▪●◦■\uf0b7"
 
+_UNFINISHED = re.compile(r"(?:[,;:&-]|\b(?:and|[Ii]n|of|the)|\b[A-Z]\.)$")
 _CAPITAL = r"[^\W\d_a-zß-ÿ]"
 _WORD = rf"(?:(?:van|von|de[nrl]?|d[aiou]s?|l[ae]|te[nr]|al|el)[ -]|d['’]){{0,2}}{_CAPITAL}[\w'’-]{{1,30}}"
 _NAME = re.compile(
@@ -53,6 +65,15 @@ _BIOGRAPHY = re.compile(
 
 def is_list_heading(text: str) -> bool:
     return len(text) < 50 and not text[:1].islower() and bool(_HEADINGS.fullmatch(squash(text)))
+
+
+def label_of(text: str) -> tuple[re.Pattern[str], int] | None:
+    """The style and the number of the label that a line starts with."""
+    return next(((style, int(found["number"])) for style in NUMBER_STYLES if (found := style.match(text))), None)
+
+
+def is_unfinished(line: str) -> bool:
+    return bool(_UNFINISHED.search(line[-8:]))
 
 
 def starts_with_name(text: str) -> bool:

@@ -1,0 +1,49 @@
+"""Read everything that a paper's PDF cites."""
+
+from collections.abc import Iterator
+from dataclasses import fields
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from pase_crawler.citations.model import BadRecord, Citation, Name
+from pase_crawler.citations.reference_lists import as_record, id_of
+from pase_crawler.citations.reference_parser import Reference
+from pase_crawler.errors import InputError
+
+_PASTE = "paste its references into a text file"
+_FIXES = {
+    "encrypted": "save a copy without the password",
+    "damaged": f"download it again, or {_PASTE}",
+    "no_text_layer": "try again with a copy whose text can be selected",
+}
+
+
+def read_paper(data: bytes) -> Iterator[Citation | BadRecord]:
+    """A PDF has no lines, so a bad record's `line` is the reference's place in the list."""
+    references = enumerate(_references(data), 1)
+    return iter([as_record(_reference(found), id_of(found.get("label")), place) for place, found in references])
+
+
+def _references(data: bytes) -> list[dict[str, Any]]:
+    from pase_crawler.extraction import Options, extract
+
+    with TemporaryDirectory(prefix="pase-") as folder:
+        path = Path(folder, "paper.pdf")
+        path.write_bytes(data)
+        (result,) = extract(path, Options(only=["references"], workers=1))
+    if error := result["error"]:
+        raise InputError(f"The paper cannot be read: {error['message']}; {_FIXES.get(error['code'], _PASTE)}.")
+    if "references" not in result:
+        raise InputError(f"The paper's references cannot be read: {result['failed']['references']}; {_PASTE}.")
+    if not result["references"]:
+        raise InputError(f"No reference list was found in the paper; {_PASTE}.")
+    return list(result["references"])
+
+
+def _reference(found: dict[str, Any]) -> Reference:
+    values: dict[str, Any] = {"text": ""}
+    values |= {field.name: found[field.name] for field in fields(Reference) if found.get(field.name)}
+    for role in ("authors", "editors"):
+        values[role] = tuple(Name(name["given"] or "", name["family"]) for name in values.get(role, ()))
+    return Reference(**values)

@@ -1,0 +1,82 @@
+"""Read what no structured format claims: tagged records, titles, links and pasted reference lists."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from pase_crawler.citations.formats.plain_entries import ends_firmly, group_lines, is_wrapped
+from pase_crawler.citations.formats.plain_furniture import is_heading, without_furniture
+from pase_crawler.citations.formats.plain_lines import Line, joined, lines_of, with_labels, words_of
+from pase_crawler.citations.formats.plain_links import links_in, title_and_link
+from pase_crawler.citations.formats.plain_wording import is_reference, may_need_parsing, reads_as_reference
+from pase_crawler.citations.model import BadRecord, Citation
+from pase_crawler.citations.reference_lists import as_record, id_of, parse_after
+from pase_crawler.citations.reference_parser import Reference
+from pase_crawler.citations.reference_wording import may_be_reference
+from pase_crawler.citations.tagged import read_line, tagged_records
+
+_EMPHASIS = re.compile(r"(?<![\w*/])(\*{1,2}|_)(?=\w)([^*_]{1,400})\1(?![\w*])")
+_COLUMN_NAME = re.compile(r"(?i)\W?(?:doi|url|link|arxiv(?: id)?)s?\W?")
+_SAMPLE = 200
+
+
+def read_plain(text: str) -> Iterator[Citation | BadRecord]:
+    rows, done = re.split(r"\r\n|\r|\n", text), 0
+    for first, last, record in tagged_records(text):
+        yield from _read_list(lines_of(rows[done : first - 1], done + 1))
+        yield record
+        done = last
+    yield from _read_list(lines_of(rows[done:], done + 1))
+
+
+def _read_list(lines: list[Line]) -> Iterator[Citation | BadRecord]:
+    if not lines:
+        return
+    words, last = words_of(lines), Reference("")
+    groups, among_references = _entries(with_labels(lines), words)
+    for group in groups:
+        if reference := _reference(_text(group, words), last, among_references, is_wrapped=len(group) > 1):
+            last = reference
+            yield as_record(reference, id_of(group[0].label), group[0].number)
+        else:
+            yield from _read_other(joined(group, words), group[0])
+
+
+def _entries(lines: list[Line], words: set[str]) -> tuple[list[list[Line]], bool]:
+    """The lines of each entry, and whether the list is one of references on the whole."""
+    body = without_furniture(lines)
+    for wrapped, least in ((True, 0.4), (False, 0.1)) if is_wrapped(body) else ((False, 0.1),):
+        groups = group_lines(body, wrapped)
+        sample = [_text(group, words) for group in groups[:: len(groups) // _SAMPLE + 1]]
+        references = sum(reads_as_reference(text) and (ends_firmly(text) or not wrapped) for text in sample)
+        share = references / max(sum(not links_in(text) for text in sample), 1)
+        if share > least:
+            return groups, share > 0.4
+    # Among bare titles, "Bibliography" and "1984" are no page furniture, and no line goes on in the next.
+    is_named = is_heading(lines[0]) or _COLUMN_NAME.fullmatch(lines[0].text)
+    has_heading = is_named and len(lines) > 1 and (lines[1].label or links_in(lines[1].text))
+    return group_lines(lines[bool(has_heading) :], wrapped=False), False
+
+
+def _text(group: Sequence[Line], words: set[str]) -> str:
+    return _EMPHASIS.sub(r"\2", joined(group, words))
+
+
+def _reference(text: str, last: Reference, among_references: bool, is_wrapped: bool) -> Reference | None:
+    if not may_need_parsing(text) or links_in(text):
+        return None
+    reference = parse_after(text, last)
+    is_dated_entry = among_references and is_wrapped and reference.year and may_be_reference(text)
+    return reference if is_reference(reference, among_references) or is_dated_entry else None
+
+
+def _read_other(text: str, line: Line) -> Iterator[Citation | BadRecord]:
+    """Links, a title, or a title with its link."""
+    if links := links_in(text):
+        records = [read_line(link, line.number) for link in links]
+    elif parts := title_and_link(text):
+        record = read_line(parts[1], line.number)
+        records = [replace(record, title=parts[0] or record.title)]
+    else:
+        records = [read_line(text or line.label, line.number)]
+    return (replace(record, id=id_of(line.label)) for record in records)
