@@ -7,22 +7,33 @@ _EASTERN = ["cp932", "euc_jp", "gb18030", "big5", "euc_kr", "cp1251", "koi8_r"]
 
 
 def decode(data: bytes, declared: str | None = None) -> str:
-    """A byte order mark is believed first, then valid UTF-8, then the declared encoding, then a guess."""
+    encoding, mark = find_encoding(data, declared)
+    return data[len(mark) :].decode(encoding, "replace")
+
+
+def find_encoding(data: bytes, declared: str | None = None) -> tuple[str, bytes]:
+    """The encoding and the byte order mark.
+
+    A mark is believed first, then valid UTF-8, then the declared encoding, then a guess.
+    """
     encoding, mark = read_bom(data)
     if encoding and mark:
-        return data[len(mark) :].decode(encoding, "replace")
-    if encoding := _unmarked_utf16(data):
-        return data.decode(encoding, "replace")
+        return encoding, mark
+    return _unmarked_utf16(data) or _unmarked(data, declared), b""
+
+
+def _unmarked(data: bytes, declared: str | None) -> str:
     if declared and declared.startswith("iso2022"):
-        return data.decode(declared, "replace")
+        return declared
     text = data.decode("utf-8", "replace")
-    broken = text.count("\ufffd")
+    # A replacement character that the file itself holds is valid UTF-8.
+    broken = text.count("\ufffd") - data.count("\ufffd".encode())
     # Other encodings hardly ever form valid UTF-8, so a few stray bytes do not outvote it.
-    if broken <= len(text) - len(text.encode("ascii", "ignore")) - broken:
-        return text
+    if not broken or broken <= len(text) - len(text.encode("ascii", "ignore")) - broken:
+        return "utf-8"
     if declared and not declared.startswith("utf"):
-        return data.decode(declared, "replace")
-    return data.decode(_guess(data) if broken > len(data) / 12 else "cp1252", "replace")
+        return declared
+    return _guess(data) if broken > len(data) / 12 else "cp1252"
 
 
 def _unmarked_utf16(data: bytes) -> str | None:

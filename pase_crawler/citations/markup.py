@@ -12,6 +12,14 @@ _ACCENTS = {
     "b": "\u0331", "t": "",
 }  # fmt: skip
 _LETTERS = ("aa", "ae", "dh", "dj", "i", "j", "l", "ng", "o", "oe", "ss", "th")
+_MORE_SYMBOLS = {
+    "textgreater": ">",
+    "textless": "<",
+    "textunderscore": "_",
+    "textbar": "|",
+    "hyphen": "-",
+    "slash": "/",
+}
 _SIGNS = {"~": " ", "---": "—", "--": "–", "``": "“", "''": "”"}
 _ESCAPES = dict.fromkeys("\\ ,;:", " ") | dict.fromkeys("-/!@()[]'`^\"=.", "")
 _LATEX = re.compile(
@@ -76,7 +84,7 @@ def _plain(match: re.Match[str]) -> str:
 @lru_cache(maxsize=4096)
 def _symbol(command: str) -> str | None:
     """Only pylatexenc's table is used: its parser is slow, recurses, and reads a bare % as a comment."""
-    text = getattr(_symbols().get_macro_spec(command), "simplify_repl", None)
+    text = getattr(_symbols().get_macro_spec(command), "simplify_repl", _MORE_SYMBOLS.get(command))
     return text if isinstance(text, str) and text and "%" not in text else None
 
 

@@ -1,31 +1,22 @@
-"""Read a citation file into records that each have an id of their own."""
+"""Read a citation file into records that each have an id of their own, and write it back with links."""
 
 import hashlib
-import re
 import sys
-import unicodedata
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import BinaryIO
 
+from pase_crawler.citations.formats.detection import MAX_BYTES, is_text, read_any
+from pase_crawler.citations.formats.entries import Entry, Reading, UnreadableError
+from pase_crawler.citations.formats.ris_writer import write_ris
+from pase_crawler.citations.formats.source import Source, tidy
 from pase_crawler.citations.model import BadRecord, Citation, Links
-from pase_crawler.citations.tagged import read_tagged
-from pase_crawler.decoding import decode
 from pase_crawler.errors import InputError
 from pase_crawler.similarity import squash
 
-_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
-# Read a line at a time, these would give a search for every line of markup.
-_OTHER_FORMATS = {
-    "BibTeX": r"^\s*@[A-Za-z]+\s*\{",
-    "RIS": r"^TY {1,2}- ",
-    "PubMed": r"^PMID- ",
-    "EndNote": r"^%0 ",
-    "Web of Science": r"^PT [JBSC]\s*$",
-    "JSON": r'\A\s*(?:\[\s*)?\{\s*"',
-    "XML or HTML": r"\A\s*<(?:\?xml|!(?i:doctype)|html|xml)",
-    "a table": r'(?i:\A(?:[^\n]*[,;\t])?"?title"?[,;\t]|\A[^\n]*[,;\t]"?title"?\r?$)',
-}
+_TOO_LARGE = f"is larger than {MAX_BYTES // 10**6:,} MB; split it into several files"
 
 
 @dataclass(frozen=True)
@@ -34,37 +25,50 @@ class Bibliography:
 
     records: list[Citation | BadRecord]
     format: str
+    _reading: Reading = field(repr=False)
+    _subject: str = field(repr=False)
 
     def with_links(self, links: Mapping[str, Links]) -> tuple[bytes, str]:
         """A copy of the file with the links of each record id, and its extension."""
-        lines = []
-        for record in self.records:
-            found = links.get(record.id, Links("", None, None))
-            fields = {"TY": "GEN", "ID": record.id, "TI": record.title, "UR": found.url, "L1": found.file}
-            lines += [f"{tag}  - {value}" for tag, value in fields.items() if value] + ["ER  - ", ""]
-        return "\n".join(lines).encode(), "ris"
+        found = [links.get(record.id) for record in self.records]
+        if self._reading.link:
+            with _about(self._subject):
+                return self._reading.link(found), self._reading.extension
+        details = (entry.details for entry in self._reading.entries)
+        return write_ris(list(map(Entry, self.records, details)), found), "ris"
+
+
+def describe(name: Path | str, what: str = "citations file") -> str:
+    """How a sentence about the input starts."""
+    return "Standard input" if str(name) == "-" else f"The {what} {name}"
 
 
 def read_input(path: Path, what: str = "citations file") -> bytes:
     """The bytes of a user's file, or of standard input for "-". `what` names the file in errors."""
-    try:
-        return sys.stdin.buffer.read() if str(path) == "-" else path.expanduser().read_bytes()
-    except FileNotFoundError:
-        raise InputError(f"The {what} {path} does not exist.") from None
-    except OSError as error:
-        raise InputError(f"The {what} {path} cannot be read: {error.strerror}.") from None
+    with _about(describe(path, what)):
+        try:
+            if str(path) == "-":
+                if sys.stdin is None:
+                    raise UnreadableError("is closed")
+                return _read_within_limit(sys.stdin.buffer)
+            if path.expanduser().stat().st_size > MAX_BYTES:
+                raise UnreadableError(_TOO_LARGE)
+            with path.expanduser().open("rb") as file:
+                return _read_within_limit(file)
+        except (FileNotFoundError, RuntimeError, ValueError):
+            # The last two stand for an unknown ~user and for a name that no file can have.
+            raise UnreadableError("does not exist") from None
+        except OSError as error:
+            raise UnreadableError(f"cannot be read: {error.strerror}") from None
 
 
 def read_text(path: Path, what: str) -> str:
     """The text of a user's file, in any common encoding. `what` names the file in errors."""
-    return _text(read_input(path, what), f"The {what} {path}")
-
-
-def _text(data: bytes, subject: str) -> str:
-    text = unicodedata.normalize("NFC", _COLOUR_CODE.sub("", decode(data))).rstrip("\x1a")
-    if data.startswith(b"%PDF-") or re.search(r"[\x00-\x08]", text):
-        raise InputError(f"{subject} is not a text file.")
-    return text
+    data = read_input(path, what)
+    text = Source.decode(data).text
+    if data.startswith(b"%PDF-") or not is_text(text):
+        raise InputError(f"{describe(path, what)} is not a text file.")
+    return tidy(text)
 
 
 def read_citations(path: Path) -> list[Citation | BadRecord]:
@@ -73,14 +77,38 @@ def read_citations(path: Path) -> list[Citation | BadRecord]:
 
 def parse_bibliography(data: bytes, name: str) -> Bibliography:
     """The format is told by the content. `name` is only for messages."""
-    text = _text(data, f"The citations file {name}")
-    for format, pattern in _OTHER_FORMATS.items():
-        if re.search(pattern, text[:20_000], re.MULTILINE):
-            raise InputError(f"The citations file {name} looks like {format}, which PaSE does not read.")
-    records = _with_unique_ids(list(read_tagged(text)))
-    if not records:
-        raise InputError(f"The citations file {name} is empty.")
-    return Bibliography(records, "plain text")
+    with _about(describe(name)):
+        if len(data) > MAX_BYTES:
+            raise UnreadableError(_TOO_LARGE)
+        reading = read_any(data)
+        if not reading.entries:
+            is_blank = reading.format == "plain text"
+            raise UnreadableError("is empty" if is_blank else f"is empty: it is {reading.format} without any record")
+    records = _with_unique_ids([entry.record for entry in reading.entries])
+    return Bibliography(records, reading.format, reading, describe(name))
+
+
+@contextmanager
+def _about(subject: str) -> Iterator[None]:
+    try:
+        yield
+    except UnreadableError as error:
+        raise InputError(f"{subject} {error}.") from None
+    except MemoryError:
+        raise InputError(f"{subject} does not fit into memory; split it into several files.") from None
+
+
+def _read_within_limit(file: BinaryIO) -> bytes:
+    """A pipe or a device does not tell its size, and may never end."""
+    chunks, size = [], 0
+    while chunk := file.read(2**24):
+        chunks.append(chunk)
+        if (size := size + len(chunk)) > MAX_BYTES:
+            raise UnreadableError(_TOO_LARGE)
+        # A short read is the end, and a terminal would wait for a second Ctrl-D.
+        if len(chunk) < 2**24:
+            break
+    return b"".join(chunks)
 
 
 def _with_unique_ids(records: list[Citation | BadRecord]) -> list[Citation | BadRecord]:
@@ -107,5 +135,7 @@ def _content_id(record: Citation | BadRecord) -> str:
         content = [record.title, record.problem]
     else:
         surnames = [squash(name.family) for name in record.authors]
-        content = [squash(record.title), *surnames, record.doi or "", record.arxiv_id or "", *record.urls]
-    return hashlib.sha256("\n".join(content).encode()).hexdigest()[:10]
+        # An address counts only where there is nothing else, so that a written-back record keeps its id.
+        address = "" if record.title or record.doi else record.arxiv_id or "".join(record.urls[:1])
+        content = [squash(record.title), *surnames, record.doi or "", address]
+    return hashlib.sha256("\n".join(content).encode(errors="replace")).hexdigest()[:10]

@@ -32,20 +32,15 @@ def parse_references(file: Path) -> None:
 
 def _lines(file: Path) -> list[str]:
     """Each line stays as it was given, since the spans point into it. So `read_text`, which normalises, will not do."""
+    from pase_crawler.citations.formats.detection import is_text
+    from pase_crawler.citations.reader import describe, read_input
     from pase_crawler.decoding import decode
 
-    name = "Standard input" if str(file) == "-" else f"The references file {file}"
-    try:
-        data = sys.stdin.buffer.read() if str(file) == "-" else file.expanduser().read_bytes()
-    except FileNotFoundError:
-        raise InputError(f"{name} does not exist.") from None
-    except OSError as error:
-        raise InputError(f"{name} cannot be read: {error.strerror}.") from None
+    name, data = describe(file, "references file"), read_input(file, "references file")
     if data.startswith(b"%PDF-"):
         raise InputError(f"{name} is a PDF, whose references `pase extract` reads.")
     text = re.sub(r"\x1b\[[\d;]*m", "", decode(data)).rstrip("\x1a")
-    # Text copied from a PDF has a stray control character here and there.
-    if "\x00" in text or len(re.findall(r"[\x01-\x08]", text)) > len(text) / 100:
+    if not is_text(text):
         raise InputError(f"{name} is not a text file.")
     if not text.strip():
         raise InputError(f"{name} is empty.")

@@ -11,9 +11,9 @@ from pase_crawler.errors import InputError
 
 
 @click.command()
-@click.argument("file", type=click.Path(path_type=Path, readable=False))
+@click.argument("file", type=click.Path(path_type=Path, readable=False, allow_dash=True))
 def read(file: Path) -> None:
-    """Show the citations in FILE as the crawl will read them."""
+    """Show the citations in FILE as the crawl will read them. FILE may be - for standard input."""
     from pase_crawler.citations.model import BadRecord
     from pase_crawler.citations.reader import read_citations
 
@@ -24,7 +24,9 @@ def read(file: Path) -> None:
         sys.exit(2)
     for record in records:
         if isinstance(record, BadRecord):
-            click.echo(f"{file}, line {record.line}: {record.problem}.", err=True)
+            click.echo(
+                f"{'Standard input' if str(file) == '-' else file}, line {record.line}: {record.problem}.", err=True
+            )
         elif sys.stdout.isatty():
             authors = ", ".join(name.family for name in record.authors)
             parts = (authors, record.year, record.title, record.doi, record.arxiv_id, *record.urls)

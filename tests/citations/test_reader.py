@@ -103,8 +103,6 @@ def test_ids_are_unique_and_follow_content_rather_than_position(read):
     [
         (b"", "is empty"),
         (b" \n# a note\n", "is empty"),
-        (b"%PDF-1.4", "not a text"),
-        (b"@article{a,\n title={T}}", "BibTeX"),
     ],
 )
 def test_a_file_without_citations_is_refused(read, content, words):

@@ -1,0 +1,62 @@
+"""Sort a record's links into its DOI, its arXiv id and the addresses that may lead to the paper."""
+
+import re
+from collections.abc import Iterable, Iterator
+from urllib.parse import unquote
+
+from pase_crawler.citations.formats.source import tidy
+from pase_crawler.identifiers import find_dois, parse_arxiv_id, parse_doi
+from pase_crawler.urls import MAX_URL_LENGTH, web_url
+
+# A database's own page about the record, or a library's proxy or link resolver, would only ask for a login.
+_DATABASE_HOST = re.compile(
+    r"(?:^|[.-])(?:(?:scopus|ovid|embase|webofscience|webofknowledge|isiknowledge|proquest|ebscohost|ebsco|mendeley"
+    r"|engineeringvillage|exlibrisgroup|serialssolutions)[.-]com|dimensions\.ai|(?:worldcat|zotero|idm\.oclc)\.org"
+    r"|openathens\.net|scholar\.google|(?:ez|lib)?proxy\d*(?=\.[\w-]+\.))(?:[.:-]|$)"
+)
+_DATABASE_PATH = re.compile(
+    r"(?i)/login\?q?url=|[?&](?:url_ver=Z39|ctx_ver=Z39|sid=(?:OVID|EMBASE))|\.com/central/doi/"
+)
+_DOI_RESOLVER = re.compile(r"(?i)https?://(?:dx[.-]|www[.-])?doi[.-]org[\w.:-]*/")
+_NEXT_LINK = re.compile(r"[\s;,|](?=[A-Za-z-]{3,12}://)|\s(?=www\.)")
+_PMCID = re.compile(r"(?i)(?:PMCID: ?)?(PMC\d{3,9})\b")
+
+
+def is_link(text: str) -> bool:
+    if " " in text or len(text) > MAX_URL_LENGTH:
+        return False
+    return bool(text.startswith(("http://", "https://")) or parse_doi(text) or parse_arxiv_id(text))
+
+
+def find_addresses(doi_field: str, links: Iterable[str]) -> tuple[str | None, str | None, tuple[str, ...]]:
+    """A link may be an address, a DOI, an arXiv id, a PMCID or several of them. Anything else is passed over."""
+    dois = find_dois(re.sub(r"[\\{}\u200b]", "", unquote(tidy(doi_field[:MAX_URL_LENGTH]))))[:1]
+    arxiv_ids, urls = [], []
+    for link in _single_links(links if dois else [doi_field, *links]):
+        if doi := parse_doi(_DOI_RESOLVER.sub("", link)):
+            dois.append(doi)
+        elif arxiv_id := parse_arxiv_id(link):
+            arxiv_ids.append(arxiv_id)
+        elif pmcid := _PMCID.match(link):
+            urls.append(f"https://pmc.ncbi.nlm.nih.gov/articles/{pmcid[1].upper()}/")
+        elif url := _public_url(link):
+            urls.append(url)
+    # The Cochrane Library gives its own record of a trial something that looks like a DOI.
+    dois = [doi for doi in dois if not doi.startswith("10.1002/central/") and not doi.endswith("/")]
+    arxiv_ids += filter(None, map(parse_arxiv_id, dois))
+    return next(iter(dois), None), next(iter(arxiv_ids), None), tuple(dict.fromkeys(urls))
+
+
+def _single_links(values: Iterable[str]) -> Iterator[str]:
+    for value in filter(None, values):
+        for link in _NEXT_LINK.split(tidy(value)):
+            # A long address may have been wrapped.
+            if link := "".join(line.strip() for line in link.splitlines()).strip("<>;,| "):
+                yield link[: MAX_URL_LENGTH + 1]
+
+
+def _public_url(link: str) -> str | None:
+    if not link.lower().endswith(".pdf"):
+        link = link.split(" ")[0]
+    url = web_url(f"https://{link}" if link.startswith("www.") else link)
+    return None if not url or _DATABASE_HOST.search(url.split("/")[2].lower()) or _DATABASE_PATH.search(url) else url

@@ -1,0 +1,108 @@
+"""Read BibTeX and BibLaTeX."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+from pase_crawler.citations.formats.bibtex_links import link_edits
+from pase_crawler.citations.formats.bibtex_syntax import RawEntry, scan
+from pase_crawler.citations.formats.entries import MAX_TITLE_LENGTH, Details, Entry, Fields, Reading, one_line, plain
+from pase_crawler.citations.formats.people import read_name_list, read_names
+from pase_crawler.citations.formats.source import Source
+from pase_crawler.citations.markup import from_latex
+from pase_crawler.citations.model import BadRecord, Name
+
+_NOT_WORKS = ("xdata", "set", "control", "ieeetranbstctl")
+# A volume's DOI, address and pages are not its chapters'.
+_INHERITED = ("author", "editor", "title", "booktitle", "journal", "journaltitle", "year", "date")
+_MAX_ANCESTORS = 20
+_IN_NOTE = re.compile(r"(?i)https?://[^\s{}]+|arxiv: ?[\w./-]+|^(?:doi:? ?)?10\.\d+/\S+$|\bPMC\d+")
+
+
+def read_bibtex(source: Source) -> Reading:
+    scanned = list(scan(source.text))
+    by_key = {raw.key.lower(): raw for raw in reversed(scanned) if raw.key}
+    works = [raw for raw in scanned if raw.kind not in _NOT_WORKS]
+    entries = [_broken(raw) if raw.problem else _entry(raw, _with_inherited(raw, by_key)) for raw in works]
+    return Reading("BibTeX", entries, "bib", lambda links: source.edited(link_edits(source, works, links)))
+
+
+def _broken(raw: RawEntry) -> Entry:
+    title = raw.fields["title"].text.strip().partition("\n")[0] if "title" in raw.fields else ""
+    return Entry(BadRecord(one_line(raw.key), plain(from_latex(title))[:MAX_TITLE_LENGTH], raw.line, raw.problem or ""))
+
+
+def _with_inherited(raw: RawEntry, by_key: Mapping[str, RawEntry]) -> dict[str, str]:
+    fields: dict[str, str] = {}
+    family = [(raw, False)]
+    for member, is_container in family:
+        own = {name: value.text for name, value in member.fields.items() if value.text.strip()}
+        for link in ("xdata", "crossref"):
+            keys = map(str.strip, own.get(link, "").lower().split(","))
+            parents = [(by_key[key], is_container or link == "crossref") for key in keys if key in by_key]
+            family += parents[: _MAX_ANCESTORS - len(family)]
+        if is_container:
+            own = {"booktitle": own.get("title", "")} | {name: own[name] for name in _INHERITED if name in own}
+        if "year" in fields or "date" in fields:
+            own |= {"year": "", "date": ""}
+        fields = {name: text for name, text in own.items() if text} | fields
+    return fields
+
+
+def _entry(raw: RawEntry, fields: Mapping[str, str]) -> Entry:
+    def text(*names: str) -> str:
+        return from_latex(next((fields[name] for name in names if name in fields), ""))
+
+    def verbatim(*names: str) -> list[str]:
+        return [_unescaped(fields[name]) for name in names if name in fields]
+
+    is_arxiv = text("eprinttype", "archiveprefix").lower() in ("", "arxiv")
+    noted = [link.rstrip(".,;") for note in verbatim("howpublished", "note") for link in _IN_NOTE.findall(note)]
+    return Fields(
+        raw.line,
+        key=raw.key,
+        title=text("title") or (text("booktitle") if raw.kind in ("proceedings", "book", "collection") else ""),
+        authors=_names(fields.get("author") or fields.get("authors", "")),
+        dates=[text("year"), text("date")],
+        venue=text("journal", "journaltitle", "booktitle", "eventtitle", "school", "institution"),
+        pages=text("pages"),
+        doi="".join(verbatim("doi")),
+        links=verbatim("eprint" if is_arxiv else "", "arxiv", "arxivid", "url", "pdf", "ee", "link", "pmcid") + noted,
+        details=Details(volume=text("volume"), editors=_names(fields.get("editor", ""))),
+    ).entry()
+
+
+def _unescaped(address: str) -> str:
+    """An address is not LaTeX, but many exporters escape it as if it were."""
+    address = re.sub(r"\\textasciitilde ?|\\sim\b ?", "~", address.replace(r"\textunderscore", "_"))
+    address = re.sub(r"\\(?:url|href|doi) ?\{([^{}]*)\}|\\url\b", r" \1 ", address.replace("$~$", "~"))
+    return re.sub(r"\\(?=[_%&#~$])|[{}]", "", address).strip()
+
+
+def _names(text: str) -> list[Name]:
+    parts = list(_split_at_and(" ".join(text.split())))
+    # "Ada Example, Ben Sample and Cy Test" is not BibTeX's way, but is often written.
+    is_prose = len(parts) == 2 and "," not in parts[1] and " " in parts[1]
+    if is_prose and re.match(r"[A-Z][^\s,]* [^,]+, \S+ \w\w", parts[0]) and "{" not in parts[1][0]:
+        return read_name_list(from_latex(text))
+    return [name for part in parts for name in _name(part)]
+
+
+def _split_at_and(text: str) -> Iterator[str]:
+    depth = start = 0
+    for match in re.finditer(r"(?i)[{}]|(?<= )and(?= )", text):
+        depth += (match[0] == "{") - (match[0] == "}")
+        if depth == 0 and len(match[0]) > 1:
+            yield text[start : match.start()].strip()
+            start = match.end()
+    yield text[start:].strip()
+
+
+def _name(text: str) -> list[Name]:
+    if parts := dict(re.findall(r"(?:^|, ?)(family|given|prefix) ?= ?([^,]*)", text)):
+        family = f"{parts.get('prefix', '')} {parts.get('family', '')}"
+        return read_names([from_latex(f"{family}, {parts.get('given', '')}")])
+    # Braces keep an organisation, or a surname of several words, whole.
+    braced = re.fullmatch(r"([^,{}]* )?\{(?!\\)((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\}", text)
+    if braced and (family := plain(from_latex(braced[2]))) and (not braced[1] or " " in family):
+        return [Name(plain(from_latex(braced[1] or "")), family)]
+    return read_names([from_latex(text)])

@@ -1,0 +1,180 @@
+"""Find a table's header, and read its rows as records, for CSV and xlsx alike."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from pase_crawler.citations.formats.addresses import is_link
+from pase_crawler.citations.formats.entries import Details, Entry, Fields, plain
+from pase_crawler.citations.formats.people import read_name_list
+from pase_crawler.citations.model import BadRecord, Links
+from pase_crawler.similarity import squash, words
+
+ADDED_COLUMNS = ("pase_status", "pase_file", "pase_url")
+HEADER_SEARCH_ROWS = 60
+NO_HEADER = "has no header row that names a Title, DOI or URL column; add one above the records"
+# The names of each field's column, best first, without the words of _FILLER. Two letters are Web of Science's.
+_NAMES = {
+    "title": "title titles titel titre titulo titolo ti t1",
+    "authors": "authorfull authorsfull af author authors autor autoren autores auteur auteurs creator creators au "
+    "firstauthor authorlist",
+    "editors": "editor editors bookeditors be",
+    "dates": "year publicationyear pubyear yearpublished publishedyear yearpublication py jahr annee ano anno "
+    "publicationdate datepublication pubdate datepublished publisheddate date published issued datum",
+    "venue": "journal sourcetitle journaltitle publicationtitle journalbook venue booktitle containertitle "
+    "publication so conference zeitschrift revista revue source",
+    "doi": "doi dois doilink doiurl doinumber doiid di",
+    "links": "fulltexturl fulltextlink pdfurl pdflink pdf url urls link links weblink website linkattachments "
+    "sourcelinkout pmcid pmc",
+    "arxiv": "arxivid arxiv eprint",
+    "key": "citationkey bibtexkey citekey key id num recordid refid pmid ut utuniquewosid eid publicationid",
+    "pages": "pages page pagination pagerange pagestart startpage firstpage bp",
+    "last_page": "pageend endpage lastpage ep",
+    "volume": "volume vl",
+    "reference": "reference references citation citations fullreference fullcitation",
+    # A column of one of these names holds the titles if no other does.
+    "work": "publicationtitle paper papers article articles booktitle publication name",
+}
+_FILLER = frozenset({"article", "paper", "document", "study", "item", "primary", "of", "the", "name", "names", "s"})
+_KNOWN = frozenset(name for names in _NAMES.values() for name in names.split())
+
+
+@dataclass(frozen=True)
+class Header:
+    """`row` counts from 0, and `columns` gives each field's columns, best first."""
+
+    row: int
+    cells: Sequence[str]
+    columns: dict[str, list[int]]
+
+    @property
+    def known(self) -> int:
+        return len({index for indexes in self.columns.values() for index in indexes})
+
+    def is_record(self, cells: Sequence[str]) -> bool:
+        """Not an empty row, a rule, a comment, a sum, or the header again where two exports were joined."""
+        filled = [cell.strip() for cell in cells if cell and squash(cell[:100])]
+        if not filled or filled[0].startswith("# ") or (filled[0] == "Total" and not any(map(_is_word, filled[1:]))):
+            return False
+        named = [indexes[0] for indexes in self.columns.values()]
+        return not all(at < len(cells) and _name(cells[at][:80]) == _name(self.cells[at][:80]) for at in named)
+
+    def entry(self, cells: Sequence[str], line: int) -> Entry:
+        def values(field: str) -> list[str]:
+            found = (cells[at].strip() for at in self.columns.get(field, ()) if at < len(cells))
+            return [cell for cell in found if cell and plain(cell)]
+
+        def value(field: str) -> str:
+            return next(iter(values(field)), "")
+
+        fields = Fields(
+            line,
+            key=value("key"),
+            title=value("title"),
+            authors=read_name_list(value("authors")),
+            dates=values("dates"),
+            venue=value("venue"),
+            pages=value("pages"),
+            last_page=value("last_page"),
+            doi=value("doi"),
+            links=[*map(_with_lost_zeros, values("arxiv")), *values("links")],
+            details=Details(volume=value("volume"), editors=read_name_list(value("editors"))),
+        )
+        entry = (_with_reference(fields, value("reference")) if value("reference") else fields).entry()
+        if isinstance(entry.record, BadRecord) and not entry.record.title:
+            return Entry(replace(entry.record, title=plain(" ".join(cells))[:200]))
+        return entry
+
+
+def find_header(rows: Sequence[Sequence[str]]) -> Header | None:
+    """The first of the rows that name most columns. Rows above it are the sheet's title."""
+    headers = (Header(row, cells, _columns(cells)) for row, cells in enumerate(rows))
+    plausible = [header for header in headers if _is_plausible(header, rows)]
+    return max(plausible, key=lambda header: header.known, default=None)
+
+
+def is_sideways(rows: Sequence[Sequence[str]]) -> bool:
+    """Whether the names of the fields run down the first column, as in Embase's "fields by row"."""
+    names = _columns([cells[0] for cells in rows if any(cells[1:]) and not cells[0].endswith(":")])
+    return "title" in names and not names.keys().isdisjoint({"authors", "doi", "dates"})
+
+
+def added_cells(links: Links) -> tuple[str, str, str]:
+    return links.status, links.file or "", links.url or ""
+
+
+def added_at(header: Sequence[object]) -> int | None:
+    """Where the columns of an earlier run start."""
+    return next((at for at in range(len(header)) if tuple(header[at : at + 3]) == ADDED_COLUMNS), None)
+
+
+def _is_plausible(header: Header, rows: Sequence[Sequence[str]]) -> bool:
+    if header.columns.keys().isdisjoint({"title", "doi", "links", "arxiv", "reference"}):
+        return False
+    if header.known > 1:
+        return True
+    # One word is little to go by: "Title" or "doi:" may also be a line of a list.
+    above = [cells for cells in rows[: header.row] if any(cells)]
+    if len(above) > 5 or is_sideways(rows) or any(is_link(cell.strip()) for cells in above for cell in cells):
+        return False
+    if "title" in header.columns or "reference" in header.columns:
+        is_set_off = not above or not any(rows[header.row - 1]) or above[-1][0].startswith("#")
+        return is_set_off or sum(map(bool, above[-1])) < sum(map(bool, header.cells))
+    at = next(iter(header.columns.values()))[0]
+    below = [cells[at].strip() for cells in rows[header.row + 1 :] if at < len(cells) and plain(cells[at])]
+    return 2 * sum(is_link(re.sub(r"(?i)^doi: ", "", cell)) for cell in below) >= len(below)
+
+
+def _columns(cells: Sequence[str]) -> dict[str, list[int]]:
+    names = [(name, at) for at, cell in enumerate(cells) if len(cell) < 80 and (name := _name(cell)) in _KNOWN]
+    if not names:
+        return {}
+    columns = {
+        field: [at for wanted in known.split() for name, at in names if name == wanted]
+        for field, known in _NAMES.items()
+    }
+    work = columns.pop("work")[:1]
+    # "Name" beside "URL" may be any list of links, and "Publication Title" beside "DOI" is as often the journal.
+    if work and not columns["title"] and not columns["reference"] and (columns["authors"] or columns["dates"]):
+        columns["title"], columns["venue"] = work, [at for at in columns["venue"] if at not in work]
+    if columns["title"]:
+        del columns["reference"]
+    # Beside a column for the journal, "Source" names the database.
+    columns["venue"] = [at for at in columns["venue"] if ("source", at) not in names] or columns["venue"]
+    # In Web of Science's export, ID holds keywords.
+    if any(name == "ut" for name, _ in names):
+        columns["key"] = [at for name, at in names if name == "ut"]
+    return {field: indexes for field, indexes in columns.items() if indexes}
+
+
+@lru_cache(maxsize=1024)
+def _name(cell: str) -> str:
+    parts = words(re.sub(r"\([^()]*\)|(?<=[a-z])(?=[A-Z])", " ", re.sub("(?i)arxiv", "arxiv", cell)))
+    return "".join(part for part in parts if part not in _FILLER) or "".join(parts[:1])
+
+
+def _is_word(cell: str) -> bool:
+    return any(map(str.isalpha, cell))
+
+
+def _with_lost_zeros(arxiv_id: str) -> str:
+    """A spreadsheet takes 2101.00120 for a number."""
+    return arxiv_id.ljust(10 if arxiv_id >= "15" else 9, "0") if re.fullmatch(r"\d{4}\.\d+", arxiv_id) else arxiv_id
+
+
+def _with_reference(fields: Fields, text: str) -> Fields:
+    """Fill in from a cell that holds a whole reference."""
+    from pase_crawler.citations.reference_parser import parse_reference
+
+    reference = parse_reference(plain(text))
+    return replace(
+        fields,
+        title=text if is_link(text) else reference.title or "",
+        authors=fields.authors or reference.authors or reference.editors,
+        dates=[*fields.dates, str(reference.year)],
+        venue=fields.venue or reference.venue or "",
+        pages=fields.pages or reference.pages or "",
+        doi=fields.doi or reference.doi or "",
+        links=[*fields.links, reference.arxiv_id or "", reference.url or ""],
+    )

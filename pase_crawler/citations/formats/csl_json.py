@@ -1,0 +1,140 @@
+"""Read CSL-JSON, and JSON Lines of CSL items or of what `pase read` prints."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from pase_crawler.citations.formats.entries import Details, Entry, Fields, Reading, UnreadableError, one_line, plain
+from pase_crawler.citations.formats.people import read_name_list, read_names
+from pase_crawler.citations.formats.source import LineCounter, Source
+from pase_crawler.citations.model import BadRecord, Name
+
+_COMMENT = r"(?://|#|```)[^\r\n]*+|/\*(?s:.){0,2000}?\*/"
+START = re.compile(rf"""(?:\s|{_COMMENT})*+(?:\[\s*+(?:\{{\s*+["'}}]|"[^"]*+"\s*+[,\]]|\]\s*\Z)|\{{\s*+["'}}])""")
+_BETWEEN_ITEMS = re.compile(rf"(?:[\s,\[\]\ufeff\x1e]|{_COMMENT})*+")
+_LISTS = ("items", "references", "records", "results", "data", "message")
+# Each error costs a pass over the text.
+_MAX_ERRORS = 1000
+
+
+def read_json(source: Source) -> Reading:
+    is_array = "[" in source.text.partition("{")[0]
+    return Reading("CSL-JSON" if is_array else "JSON Lines", list(_entries(source.text)))
+
+
+def _entries(text: str) -> Iterator[Entry]:
+    """Items are decoded one by one, so that each has its line and a broken one costs no other."""
+    decoder, lines, at, errors = json.JSONDecoder(strict=False), LineCounter(text), 0, 0
+    while (gap := _BETWEEN_ITEMS.match(text, at)) and (start := gap.end()) < len(text):
+        line = lines.at(start)
+        try:
+            item, at = decoder.raw_decode(text, start)
+            if text.startswith(":", at):
+                raise ValueError("a field outside any record")
+            yield from [_entry(work, line) for work in _works(item)]
+        except (ValueError, RecursionError):
+            at, errors = _next_item(text, start), errors + 1
+            if errors <= _MAX_ERRORS and (mended := _without_last_commas(text[start:at], line)):
+                yield from mended
+                continue
+            if errors > _MAX_ERRORS or len(re.findall(r"""(?i)["']title["']\s*:""", text[start:at])) > 1:
+                raise UnreadableError(f"is not valid JSON from line {line} on; export it again") from None
+            title = re.search(r'"title":\s*"([^"\r\n]{1,1000})', text[start:at])
+            yield Entry(BadRecord("", plain(title[1]) if title else "", line, "the record is not valid JSON"))
+
+
+def _without_last_commas(text: str, line: int) -> list[Entry]:
+    """A comma before a closing bracket is the usual slip in JSON that was edited by hand."""
+    mended = re.sub(r'("(?:[^"\\]|\\.)*+"?)|,(?=\s*+[}\]])', lambda match: match[1] or "", text)
+    items = mended.rstrip(",]` \t\r\n")
+    try:
+        return [_entry(work, line) for item in json.loads(f"[{items}]") for work in _works(item)]
+    except (ValueError, RecursionError):
+        return []
+
+
+def _next_item(text: str, start: int) -> int:
+    """Where a brace next opens a line, no further indented than the item at `start`."""
+    before = text[max(start - 40, 0) : start]
+    indent = len(before) - len(before.rstrip(" \t"))
+    found = re.compile(rf"[\r\n][ \t]{{0,{indent}}}(?=\{{)").search(text, start)
+    return found.end() if found else len(text)
+
+
+def _works(item: Any) -> Iterator[Any]:
+    """A list of works may be wrapped in an object, as in {"items": [...]}."""
+    if isinstance(item, dict) and not {"title", "doi"} & set(map(str.lower, item)):
+        inner = [item[key] for key in _LISTS if isinstance(item.get(key), list | dict)]
+        inner += [value for value in item.values() if isinstance(value, list) and any(map(_has_title, value))]
+        if inner:
+            for work in inner[0] if isinstance(inner[0], list) else inner[:1]:
+                yield from _works(work)
+            return
+    yield item
+
+
+def _has_title(item: Any) -> bool:
+    return isinstance(item, dict) and "title" in item
+
+
+def _entry(item: Any, line: int) -> Entry:
+    work = _lowered(item) if isinstance(item, dict) else {"title": item if isinstance(item, str) else ""}
+
+    def values(*keys: str) -> list[str]:
+        return [text for key in keys for text in _texts(work.get(key))]
+
+    def value(*keys: str) -> str:
+        return next(iter(values(*keys)), "")
+
+    return Fields(
+        line,
+        key=value("citationkey", "id", "key"),
+        title=value("title"),
+        authors=_names(work.get("author") or work.get("authors") or work.get("creators")),
+        dates=values("issued", "year", "publicationyear", "date", "published"),
+        venue=value("containertitle", "venue", "journal", "booktitle", "publicationtitle", "eventtitle"),
+        pages=value("page", "pages"),
+        doi=value("doi"),
+        links=values("arxivid", "url", "urls", "pmcid") + [text for text in values("number") if "arXiv" in text],
+        details=Details(
+            kind=value("type"),
+            volume=value("volume"),
+            issue=value("issue"),
+            publisher=value("publisher"),
+            abstract=value("abstract"),
+            keywords=[word for text in values("keyword", "keywords") for word in re.split("[,;]", text)],
+            editors=_names(work.get("editor") or work.get("editors")),
+        ),
+    ).entry()
+
+
+def _lowered(item: dict[str, Any]) -> dict[str, Any]:
+    return {re.sub("[-_ ]", "", key.lower()): value for key, value in item.items()}
+
+
+def _texts(value: Any) -> list[str]:
+    """The strings and numbers in a value, however it is nested, as in {"date-parts": [[2001, 5]]}."""
+    if isinstance(value, dict | list):
+        return [text for part in (value.values() if isinstance(value, dict) else value) for text in _texts(part)]
+    return [] if value is None or value == "" or isinstance(value, bool) else [str(value)]
+
+
+def _names(value: Any) -> list[Name]:
+    if isinstance(value, str):
+        return read_name_list(value)
+    people = value if isinstance(value, list) else [value]
+    return [name for person in people for name in _name(person) if name.family]
+
+
+def _name(person: Any) -> list[Name]:
+    if not isinstance(person, dict):
+        return read_names(_texts(person))
+    parts = _lowered(person)
+
+    def joined(*keys: str) -> str:
+        return one_line(" ".join(text for key in keys for text in _texts(parts.get(key))))
+
+    if family := joined("droppingparticle", "nondroppingparticle", "family", "lastname", "literal"):
+        return [Name(joined("given", "firstname"), family)]
+    return read_names([joined("name", "given")])

@@ -1,0 +1,134 @@
+"""What the readers of all structured formats share: from the fields as they were written to a record."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from datetime import date, timedelta
+from typing import NamedTuple
+
+from pase_crawler.citations.formats.addresses import find_addresses, is_link
+from pase_crawler.citations.formats.source import tidy
+from pase_crawler.citations.markup import from_html
+from pase_crawler.citations.model import BadRecord, Citation, Links, Name
+from pase_crawler.citations.reference_links import find_arxiv_id
+from pase_crawler.similarity import squash
+
+MAX_TITLE_LENGTH = 1000
+_PLACEHOLDER = re.compile(
+    r"(?i)\[?(?:n/?a|#n/a|nan|null|none|unknown|untitled|anonymous|-+|\?+|#(?:ref|value|name)[!?]"
+    r"|not? (?:title |author name )?available|no (?:title|authors?)(?: listed)?)\.?\]?\.?"
+)
+_CONTROL = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\x7f\ufeff\u200b]")
+_YEAR = re.compile(r"(?<!\d)((?:1[4-9]|20)\d\d)(?:[01]\d[0-3]\d)?(?!\d)")
+_SHORT_DATE = re.compile(r"(?:\d\d?[/.]\d\d?[/.]|(?:\d\d?[ -])?[A-Za-z]{3,9}(?: \d\d?,)?[ -])(\d\d)(?: \d\d?:.*)?")
+
+
+class UnreadableError(Exception):
+    """Why a whole file cannot be read, and the fix: the rest of a sentence that starts with the file's name."""
+
+
+class Details(NamedTuple):
+    """What a search does not need, but the user wants back when a file is converted to RIS."""
+
+    kind: str = ""
+    volume: str = ""
+    issue: str = ""
+    publisher: str = ""
+    abstract: str = ""
+    keywords: Sequence[str] = ()
+    editors: Sequence[Name] = ()
+
+
+class Entry(NamedTuple):
+    record: Citation | BadRecord
+    details: Details = Details()
+
+
+@dataclass(frozen=True)
+class Reading:
+    """`link` writes the file again, given the links of each entry in order. Without it the file comes back as RIS."""
+
+    format: str
+    entries: list[Entry]
+    extension: str = "ris"
+    link: Callable[[Sequence[Links | None]], bytes] | None = None
+
+
+@dataclass(slots=True)
+class Fields:
+    """A record's fields as the file spells them. One that makes no sense is left out, and the rest still count."""
+
+    line: int
+    key: str = ""
+    title: str = ""
+    authors: Sequence[Name] = ()
+    dates: Sequence[str] = ()
+    venue: str = ""
+    pages: str = ""
+    last_page: str = ""
+    doi: str = ""
+    links: Sequence[str] = ()
+    details: Details = field(default_factory=Details)
+
+    def entry(self) -> Entry:
+        return Entry(self._record(), self.details)
+
+    def _record(self) -> Citation | BadRecord:
+        key, title, venue = one_line(self.key), _title(self.title), plain(self.venue)
+        links = [title, *self.links] if is_link(title) else self.links
+        doi, arxiv_id, urls = find_addresses(self.doi, links)
+        arxiv_id = arxiv_id or find_arxiv_id(f"{venue} {self.details.volume}")
+        if is_link(title) or len(title) > MAX_TITLE_LENGTH or not squash(title):
+            if not (doi or arxiv_id or urls):
+                return BadRecord(key, title[:MAX_TITLE_LENGTH], self.line, self._problem(title))
+            title = ""
+        year = next(filter(None, map(_year, self.dates)), None)
+        authors = tuple(self.authors or self.details.editors)
+        return Citation(key, title, authors, year, venue or None, doi, arxiv_id, self._pages(), urls)
+
+    def _problem(self, title: str) -> str:
+        if len(title) > MAX_TITLE_LENGTH:
+            return f"the title is longer than {MAX_TITLE_LENGTH} characters"
+        if doi := plain(self.doi):
+            return f"the record has no title, and {doi[:80]!r} is not a DOI"
+        return "the record has no title, DOI or public address"
+
+    def _pages(self) -> str | None:
+        ends = (re.sub(r" ?[-‐‑‒–—−]+ ?", "-", one_line(end)[:100]).strip("-") for end in (self.pages, self.last_page))
+        first, last = (re.sub(r"^(\d+)\.0$", r"\1", end) if re.search(r"\d", end) else "" for end in ends)
+        pages = f"{first}-{last}" if first and last and "-" not in first else first
+        # A spreadsheet turns "3-12" into a date.
+        return pages if pages and not re.match(r"\d+[-/]\d+[-/]\d|\d+-[A-Z][a-z]{2}$", pages) else None
+
+
+def one_line(text: str) -> str:
+    return " ".join((text if text.isprintable() and text.isascii() else _CONTROL.sub("", tidy(text))).split())
+
+
+def plain(text: str) -> str:
+    """One line without markup, and empty for what only stands for a missing value."""
+    text = one_line(from_html(text))
+    return "" if _PLACEHOLDER.fullmatch(text) else text
+
+
+def _title(text: str) -> str:
+    title = plain(text)
+    if title.endswith(".") and not title.endswith(".."):
+        title = title[:-1].rstrip()
+    # MEDLINE and Embase put a translated title in brackets.
+    translated = re.fullmatch(r"\[([^\[\]]+)\](?:\. \[[\w ,]+\])?", title)
+    return _title(translated[1]) if translated else title
+
+
+def _year(text: str) -> int | None:
+    text = unicodedata.normalize("NFKC", text).strip()
+    # A spreadsheet may have set a thousands separator.
+    if found := _YEAR.search(re.sub(r"^([12])[,.'’\s](\d{3})(?!\d)", r"\1\2", text)):
+        return int(found[1])
+    if short := _SHORT_DATE.fullmatch(text):
+        year = 2000 + int(short[1])
+        return year if year <= date.today().year + 1 else year - 100
+    if days := re.fullmatch(r"([34]\d{4})(?:[.,]\d+)?", text):
+        return (date(1899, 12, 30) + timedelta(int(days[1]))).year
+    return None
