@@ -24,7 +24,7 @@ def crawl(site: Path, folder: Path) -> int:
         home = f"http://127.0.0.1:{server.server_port}/"
         print(f"Serving a made-up researcher's site at {home}", flush=True)
         command = [sys.executable, "-m", "scrapy", "crawl", "pase", "-a", f"citations={site / 'citations.txt'}"]
-        command += ["-a", f"seeds={home}", "-s", "PASE_SOURCES=none", "-s", f"PASE_DIR={folder}"]
+        command += ["-a", f"seeds={home}", "-a", "retry=all", "-s", "PASE_SOURCES=none", "-s", f"PASE_DIR={folder}"]
         code = subprocess.run(command, env=os.environ | {"no_proxy": "127.0.0.1"}, check=False).returncode
         server.shutdown()
     return code

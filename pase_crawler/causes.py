@@ -33,6 +33,7 @@ class Cause(StrEnum):
     CRAWL_DELAY = "crawl_delay"
     FOR_PEOPLE_ONLY = "for_people_only"
     SHADOW_LIBRARY = "shadow_library"
+    PRIVATE_ADDRESS = "private_address"
     NEEDS_BROWSER = "needs_browser"
     TIMEOUT = "timeout"
     UNREACHABLE = "unreachable"

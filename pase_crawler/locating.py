@@ -25,6 +25,7 @@ def locate(
     verify: bool = True,
     download: bool = True,
     copies: int = 1,
+    retry: str = "incomplete",
     settings: Mapping[str, object] | None = None,
 ) -> list[dict[str, Any]]:
     """Find the papers, and return a result for each citation in their order, with absolute paths to the files.
@@ -33,7 +34,7 @@ def locate(
     Raises `InputError` for a bad file, argument or setting, and `RuntimeError` if the crawl breaks off.
     """
     source, text = _source(citations)
-    flags = [f"--strategy={strategy}", f"--matcher={matcher}", f"--copies={copies}"]
+    flags = [f"--strategy={strategy}", f"--matcher={matcher}", f"--copies={copies}", f"--retry={retry}"]
     flags += [f"--seed={seed}" for seed in ([seeds] if isinstance(seeds, str) else seeds)]
     flags += [flag for flag, is_on in (("--no-verify", verify), ("--no-download", download)) if not is_on]
     values = {name: _as_text(value) for name, value in (settings or {}).items()}

@@ -2,6 +2,8 @@
 
 import os
 
+from scrapy.settings import default_settings
+
 from pase_crawler import __version__
 
 BOT_NAME = "pase"
@@ -15,6 +17,8 @@ PASE_MAX_CRAWL_DELAY = 60
 PASE_OPEN_CITATIONS = 1000
 PASE_PDF_WORKERS = 2
 PASE_PDF_TIMEOUT = 60
+PASE_CITATION_TIMEOUT = 300
+PASE_RETRY_AFTER_DAYS = 30
 PASE_REPORT = True
 DEPTH_LIMIT = 4
 
@@ -28,6 +32,10 @@ CONCURRENT_REQUESTS_PER_DOMAIN = 2
 DOWNLOAD_TIMEOUT = 60
 DNS_TIMEOUT = 10
 RETRY_TIMES = 1
+# A time-out is too dear to repeat, and 429 and 503 are tried again only after a pause.
+RETRY_EXCEPTIONS = [name for name in default_settings.RETRY_EXCEPTIONS if "Timeout" not in str(name)]
+RETRY_HTTP_CODES = [408, 500, 502, 504, 522, 524]
+REACTOR_THREADPOOL_MAXSIZE = 32
 RETRY_GIVE_UP_LOG_LEVEL = "DEBUG"
 REDIRECT_MAX_TIMES = 10
 DOWNLOAD_MAXSIZE = 100 * 1024 * 1024
@@ -35,7 +43,8 @@ DOWNLOAD_WARNSIZE = 0
 DEFAULT_REQUEST_HEADERS = {"Accept": "text/html,application/xhtml+xml,application/pdf,*/*;q=0.8"}
 
 DOWNLOAD_VERIFY_CERTIFICATES = True
-DOWNLOAD_HANDLERS = {"data": None, "file": None, "ftp": None, "s3": None}
+_HANDLER = "pase_crawler.crawl.downloads.DownloadHandler"
+DOWNLOAD_HANDLERS = {"http": _HANDLER, "https": _HANDLER, "data": None, "file": None, "ftp": None, "s3": None}
 TELNETCONSOLE_ENABLED = False
 REMOTE_CONTROL_ENABLED = False
 # The cookie middleware fetches the public suffix list, on the reactor and outside the downloader.
@@ -43,10 +52,17 @@ COOKIES_ENABLED = False
 
 SCHEDULER_PRIORITY_QUEUE = "pase_crawler.crawl.queue.FocusedPriorityQueue"
 DOWNLOADER_MIDDLEWARES = {
+    "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
+    "pase_crawler.crawl.robots.RobotsMiddleware": 100,
     # After robots.txt is read, so that its Crawl-delay is known for a host's first request too.
     "pase_crawler.crawl.politeness.PolitenessMiddleware": 110,
+    # Further from the network than the retries, so that it counts only final failures.
+    "pase_crawler.crawl.health.HealthMiddleware": 540,
+    "pase_crawler.crawl.backoff.BackoffMiddleware": 555,
     # Nearer the network than the retries, which should not start before it is known to be there.
     "pase_crawler.crawl.network.NetworkMiddleware": 560,
+    # After the proxy is chosen: a name that a proxy resolves must not be looked up here.
+    "pase_crawler.crawl.guard.GuardMiddleware": 760,
 }
 ITEM_PIPELINES = {
     "pipelines.citation_block.CitationBlockPipeline": 100,

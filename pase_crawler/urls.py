@@ -46,6 +46,12 @@ def host_of(url: str) -> str:
     return (urlsplit(url).hostname or "").removeprefix("www.")
 
 
+def origin_of(url: str) -> str:
+    """The scheme, host and port: one server, with one robots.txt."""
+    parts = urlsplit(url)
+    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2].lower()}"
+
+
 def site_of(url: str) -> str:
     """The host, and on a shared host the user's folder."""
     user = re.match(r"/(?:~|%7[Ee]|view/|site/)([^/]+)", urlsplit(url).path)

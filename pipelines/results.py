@@ -1,37 +1,44 @@
-"""Turn each outcome into a result, for `results.jsonl` and the feeds."""
+"""Turn each outcome into a result, for the journal, `results.jsonl` and the feeds."""
 
-from datetime import datetime
-from pathlib import Path
+import sqlite3
 
+from pase_crawler.causes import Cause
+from pase_crawler.crawl.memory import Remembered
 from pase_crawler.crawl.outcome import Outcome
-from pase_crawler.reporting.folder import result_line
+from pase_crawler.reporting.folder import Result, result_line
 from pipelines.base import Pipeline
 
 
 class ResultsPipeline(Pipeline):
     def open_spider(self) -> None:
-        folder = self.job.folder
-        _keep_earlier_results(folder.results_path)
-        folder.keep_input(self.job.source)
-        self._file = folder.results_path.open("wb", buffering=0)
+        self._file = self.job.folder.results_path.open("ab", buffering=0)
 
-    def process_item(self, item: object) -> object:
-        if not isinstance(item, Outcome):
+    async def process_item(self, item: object) -> object:
+        if not isinstance(item, Outcome | Remembered):
             return item
-        result = item.as_result()
-        self._file.write(result_line(result))
-        self.crawler.stats.inc_value("pase/results_written")
+        result = item.result if isinstance(item, Remembered) else item.as_result()
+        try:
+            if (
+                isinstance(item, Outcome)
+                and item.record
+                and not (item.reason and item.reason.code is Cause.INTERRUPTED)
+            ):
+                await self.job.memory.keep(item.record, result)
+            self._write(result)
+        except (OSError, sqlite3.Error) as error:
+            self.give_up(f"a result could not be recorded ({error})")
         return result
+
+    def _write(self, result: Result) -> None:
+        """A line is written whole or not at all."""
+        line, start = result_line(result), self._file.tell()
+        if self._file.write(line) < len(line):
+            self._file.truncate(self._file.seek(start))
+            raise OSError("the disk is full")
+        self.crawler.stats.inc_value("pase/results_written")
 
     async def close_spider(self) -> None:
         """After Ctrl-C or a CLOSESPIDER limit, the citations that are left still get their results."""
         await self.crawler.spider.run.stop()  # type: ignore[union-attr]
-        self._file.close()
         self.job.workers.close()
-
-
-def _keep_earlier_results(path: Path) -> None:
-    if path.exists() and path.stat().st_size:
-        history = path.with_name("earlier-results")
-        history.mkdir(exist_ok=True)
-        path.rename(history / f"{datetime.fromtimestamp(path.stat().st_mtime):%Y-%m-%dT%H%M%S.%f}.jsonl")
+        self._file.close()

@@ -6,10 +6,11 @@ from itemadapter import ItemAdapter
 
 from pase_crawler.causes import Cause
 from pase_crawler.crawl.background import in_background
+from pase_crawler.crawl.clock import CLOCK
 from pase_crawler.crawl.documents import READ_OPENING, verdict_on_error
 from pase_crawler.crawl.items import Candidate
 from pase_crawler.matching.verdict import OPENING_PAGES, Verdict, judge
-from pase_crawler.pdf.model import UnreadableError
+from pase_crawler.pdf.model import OverdueError, UnreadableError
 from pipelines.base import Pipeline
 
 _OTHER_WORDING = (Cause.OTHER_TITLE, Cause.SIBLING, Cause.MENTION, Cause.OTHER_AUTHORS)
@@ -29,6 +30,8 @@ class VerifyPipeline(Pipeline):
         try:
             document = await asyncio.shield(file.opening)
         except UnreadableError as error:
+            if isinstance(error, OverdueError) and (clock := CLOCK.get()):
+                clock.seconds += self.job.options.pdf_timeout
             return verdict_on_error(error)
         verdict = await in_background(judge, item.citation, document, at_cited_address=item.at_cited_address)
         # An index may spell a title or a name unlike the paper. The DOI or arXiv id that the user gave then decides.

@@ -34,6 +34,9 @@ set_option = click.option("-s", "--set", "overrides", metavar="NAME=VALUE", mult
 @click.option("--copies", metavar="N", default="1", help="How many different copies to look for.  [default: 1]")
 @click.option("--strategy", metavar="best|bfs|dfs|random", default="best", help="The order of links.  [default: best]")
 @click.option("--matcher", metavar="block|distance", default="block", help="How a link is chosen.  [default: block]")
+@click.option(
+    "--retry", metavar="not_found|all", default="incomplete", help="Also search again for misses, or for all."
+)
 @click.option("--verify/--no-verify", default=True, help="Open each file to prove that it is the paper.")
 @click.option("--download/--no-download", default=True, help="Keep the files.")
 @set_option

@@ -2,7 +2,9 @@
 
 import asyncio
 import hashlib
+import sqlite3
 import tempfile
+import time
 from contextlib import closing, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -13,10 +15,10 @@ from scrapy.settings import SETTINGS_PRIORITIES, Settings
 
 from pase_crawler.causes import UNCHECKED, Cause
 from pase_crawler.citations.model import Citation
-from pase_crawler.citations.reader import parse_bibliography
+from pase_crawler.citations.reader import Bibliography, parse_bibliography
 from pase_crawler.configuration import number, text
 from pase_crawler.crawl.documents import READ_OPENING, save_first_page, verdict_on_error
-from pase_crawler.crawl.frontier import Origin, Visit
+from pase_crawler.crawl.frontier import ATTACHED, Origin, Visit
 from pase_crawler.crawl.outcome import Copy, Outcome, Reason, Status
 from pase_crawler.crawl.resources import File
 from pase_crawler.crawl.stores import Store, save_copies
@@ -28,10 +30,9 @@ from pase_crawler.pdf.formats import detect_format
 from pase_crawler.pdf.model import UnreadableError
 from pase_crawler.pdf.workers import WorkerPool
 from pase_crawler.reporting.folder import Folder, Result
+from pase_crawler.reporting.journal import Effort, Entry, Journal
 from pase_crawler.reporting.publish import publish
 from pase_crawler.urls import web_url
-
-ATTACHED = "attached"
 
 
 class TurnedDownError(Exception):
@@ -41,26 +42,39 @@ class TurnedDownError(Exception):
 def attach_copy(key: str, place: str, settings: Settings, *, force: bool) -> tuple[Result, list[str]]:
     """The citation's new result, and any problems in writing the reports."""
     folder = Folder(Path(text(settings, "PASE_DIR")).expanduser().absolute())
-    source, results = folder.kept_input(), folder.results()
-    if key not in results:
-        nearest = process.extractOne(key, list(results), score_cutoff=70)
+    source = folder.kept_input()
+    with closing(Journal(folder.journal_path)) as journal:
+        bibliography, results = parse_bibliography(source.data, source.name), folder.results()
+        records = _records_of_work(key, bibliography, results)
+        citation = replace(records[0], title=records[0].title or results[key]["title"] or "")
+        file = _download(place, citation, settings) if "://" in place else _read(Path(place).expanduser())
+        outcome = _checked(citation, file, folder, settings, force=force)
+        if outcome.status is not Status.FOUND and results[key]["status"] == Status.FOUND:
+            raise TurnedDownError(f"{key} already has a verified copy, and this one could not be verified.")
+        try:
+            asyncio.run(save_copies(outcome, Store(settings, folder.path)))
+            for record in records:
+                results[record.id] |= _with_copy(results[record.id], outcome.as_result())
+                journal.put(record, Entry(time.time(), results[record.id], Effort(), {}))
+            folder.replace_results(results.values())
+        except (OSError, sqlite3.Error) as error:
+            raise InputError(f"The copy could not be recorded: {error}.") from None
+        return results[key], publish(folder, source, bibliography).problems
+
+
+def _records_of_work(key: str, bibliography: Bibliography, results: dict[str, Result]) -> list[Citation]:
+    """The record with this id, and then its repeats."""
+    records = {record.id: record for record in bibliography.records}
+    if key not in records:
+        nearest = process.extractOne(key, list(records), score_cutoff=70)
+        raise InputError(f"There is no citation {key!r}." + (f" Is it {nearest[0]!r}?" if nearest else ""))
+    if key not in results or not isinstance(records[key], Citation):
         raise InputError(
-            f"There is no citation {key!r} in {folder.path}." + (f" Is it {nearest[0]!r}?" if nearest else "")
+            f"The record {key!r} is invalid or was not reached; mend it if need be, and run the search again."
         )
-    bibliography = parse_bibliography(source.data, source.name)
-    record = next((one for one in bibliography.records if one.id == key and isinstance(one, Citation)), Citation(key))
-    citation = replace(record, title=record.title or results[key]["title"] or "")
-    file = _download(place, citation, settings) if "://" in place else _read(Path(place).expanduser())
-    outcome = _checked(citation, file, folder, settings, force=force)
-    if outcome.status is not Status.FOUND and results[key]["status"] == Status.FOUND:
-        raise TurnedDownError(f"{key} already has a verified copy, and this one could not be verified.")
-    asyncio.run(_save(outcome, Store(settings, folder.path)))
     first = results[key]["same_as"] or key
-    for result in results.values():
-        if first in (result["id"], result["same_as"]):
-            result |= _with_copy(result, outcome.as_result())
-    folder.replace_results(results.values())
-    return results[key], publish(folder, source, bibliography).problems
+    repeats = (other for other, result in results.items() if other != key and first in (other, result["same_as"]))
+    return [record for other in (key, *repeats) if isinstance(record := records.get(other), Citation)]
 
 
 def _read(path: Path, url: str = "") -> File:
@@ -109,13 +123,6 @@ def _reason(verdict: Verdict) -> Reason | None:
         return None
     code = verdict.cause if verdict.cause in UNCHECKED else Cause.NOT_CHECKED
     return Reason(code, f"The file was attached by hand, and is not verified: {verdict.detail}.")
-
-
-async def _save(outcome: Outcome, store: Store) -> None:
-    try:
-        await save_copies(outcome, store)
-    except Exception as error:
-        raise InputError(f"The copy could not be saved: {error}.") from None
 
 
 def _with_copy(old: Result, new: Result) -> Result:

@@ -9,8 +9,9 @@ from scrapy import Request
 from pase_crawler.causes import Cause
 from pase_crawler.crawl.background import in_background
 from pase_crawler.crawl.once import Once
+from pase_crawler.crawl.problems import Problem
 from pase_crawler.crawl.resources import File, Redirect, barred, interpret
-from pase_crawler.crawl.transport import Problem, Transport
+from pase_crawler.crawl.transport import Transport
 from pase_crawler.matching.page import Page
 from pase_crawler.urls import url_key
 

@@ -11,7 +11,7 @@ from pase_crawler.urls import url_key
 MAX_CANDIDATES = 25
 """Documents and likely landing pages for each copy wanted, beside the page budget."""
 # The origins that are not a source's name.
-CITATION, SEEDS, SHARED_PAGE = "citation", "seeds", "shared_page"
+CITATION, SEEDS, SHARED_PAGE, ATTACHED = "citation", "seeds", "shared_page", "attached"
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,7 +1,7 @@
 """Everything that the user asked for, checked before the first request."""
 
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -12,15 +12,20 @@ from pase_crawler.citations.model import BadRecord, Citation
 from pase_crawler.citations.reader import Bibliography, parse_bibliography, read_input
 from pase_crawler.citations.repeats import Work, group_repeats
 from pase_crawler.configuration import number, text
+from pase_crawler.crawl.memory import Memory
 from pase_crawler.crawl.options import Options, read_options
 from pase_crawler.crawl.stores import Store
 from pase_crawler.errors import InputError
+from pase_crawler.pdf.formats import detect_format
 from pase_crawler.pdf.workers import WorkerPool
 from pase_crawler.reporting.folder import Folder, Input
-from pase_crawler.sources import Source
+from pase_crawler.reporting.journal import Journal
+from pase_crawler.sources import Clues, Source
 from pase_crawler.sources.registry import chosen_sources
 
-ARGUMENTS = ("citations", "seeds", "strategy", "matcher", "verify", "download", "copies")
+ARGUMENTS = ("citations", "seeds", "strategy", "matcher", "verify", "download", "copies", "retry")
+SAMPLE_CLUES = Clues(Citation(title="sample", doi="10.1000/sample"), dead_links=("http://sample.test/",))
+"""What a source asks about these shows where it is."""
 _SCRAPY_NUMBERS = ("DOWNLOAD_DELAY", "DOWNLOAD_TIMEOUT", "DOWNLOAD_MAXSIZE", "CONCURRENT_REQUESTS", "RETRY_TIMES")
 
 
@@ -32,6 +37,7 @@ class Job:
     sources: list[Source]
     folder: Folder
     store: Store
+    memory: Memory
 
     @classmethod
     def load(cls, arguments: Mapping[str, object], settings: BaseSettings, source: Input | None = None) -> "Job":
@@ -50,7 +56,22 @@ class Job:
         bibliography = parse_bibliography(source.data, given.get("citations", source.name))
         folder = Folder(_writable_folder(text(settings, "PASE_DIR")))
         folder.check_not_overwritten(path)
-        return cls(source, bibliography, options, sources, folder, Store(settings, folder.path))
+        store, journal = Store(settings, folder.path), Journal(folder.journal_path)
+        try:
+            store.remove_partial_files()
+            folder.begin_run(source)
+        except OSError as error:
+            journal.close()
+            raise InputError(f"PASE_DIR {folder.path} cannot be written to: {error.strerror}.") from None
+        memory = Memory(journal, store, options, [each.name for each in sources])
+        return cls(source, bibliography, options, sources, folder, store, memory)
+
+    def named_addresses(self) -> Iterator[str]:
+        """The user's own. The links in a paper's reference list are a stranger's."""
+        yield from self.options.seeds
+        if not detect_format(self.source.data):
+            yield from (url for record in self.records if isinstance(record, Citation) for url in record.urls)
+        yield from (query.url for source in self.sources for query in source.queries(SAMPLE_CLUES))
 
     @property
     def records(self) -> list[Citation | BadRecord]:

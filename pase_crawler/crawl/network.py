@@ -14,12 +14,12 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import DownloadTimeoutError, IgnoreRequest
 from scrapy.http.request import NO_CALLBACK
 
+from pase_crawler.causes import Cause
 from pase_crawler.citations.model import Citation
-from pase_crawler.crawl.job import Job
+from pase_crawler.crawl.job import SAMPLE_CLUES, Job
+from pase_crawler.crawl.problems import Problem, ProblemError
 from pase_crawler.crawl.resources import barred
-from pase_crawler.crawl.transport import OfflineError
 from pase_crawler.identifiers import doi_url
-from pase_crawler.sources import Clues
 from pase_crawler.urls import host_of
 
 logger = logging.getLogger(__name__)
@@ -73,8 +73,9 @@ class NetworkMiddleware:
     @cached_property
     def _probes(self) -> list[str]:
         job: Job = self._crawler.spider.job  # type: ignore[union-attr]
-        sample = Clues(Citation(title="sample", doi="10.1000/sample"), dead_links=("http://sample.test/",))
-        services = [query.url for source in job.sources for query in source.queries(sample) if _is_remote(query.url)]
+        services = [
+            query.url for source in job.sources for query in source.queries(SAMPLE_CLUES) if _is_remote(query.url)
+        ]
         cited = [url for record in job.records[:200] if isinstance(record, Citation) for url in _addresses(record)]
         remote = (url for url in [*services, *job.options.seeds, *cited] if _is_remote(url) and not barred(url))
         probes = list({host_of(url): urljoin(url, "/robots.txt") for url in remote}.values())[:_MAX_PROBES]
@@ -84,7 +85,7 @@ class NetworkMiddleware:
     async def _require_network(self) -> None:
         assert self._check
         if not await asyncio.shield(self._check):
-            raise OfflineError
+            raise ProblemError(Problem(Cause.OFFLINE, "there is no network"))
 
     async def _is_online(self) -> bool:
         probes = [asyncio.create_task(self._probe(url)) for url in self._probes]

@@ -1,5 +1,6 @@
 """How a crawl searches, from the spider's arguments and the settings."""
 
+import ipaddress
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -30,6 +31,14 @@ class Matcher(StrEnum):
     DISTANCE = "distance"
 
 
+class Retry(StrEnum):
+    """What is searched for again, beside what always is."""
+
+    INCOMPLETE = "incomplete"
+    NOT_FOUND = "not_found"
+    ALL = "all"
+
+
 @dataclass(frozen=True)
 class Options:
     seeds: tuple[str, ...]
@@ -46,6 +55,10 @@ class Options:
     pdf_workers: int
     pdf_timeout: float
     report: bool
+    retry: Retry
+    retry_after_days: float
+    citation_timeout: float
+    private_hosts: tuple[str, ...]
 
 
 def read_options(given: Mapping[str, str], settings: BaseSettings) -> Options:
@@ -64,6 +77,10 @@ def read_options(given: Mapping[str, str], settings: BaseSettings) -> Options:
         pdf_workers=int(number(settings, "PASE_PDF_WORKERS", least=1)),
         pdf_timeout=number(settings, "PASE_PDF_TIMEOUT", least=0.1),
         report=_switch({"PASE_REPORT": text(settings, "PASE_REPORT") or "0"}, "PASE_REPORT"),
+        retry=_choice(given, "retry", Retry.INCOMPLETE),
+        retry_after_days=number(settings, "PASE_RETRY_AFTER_DAYS"),
+        citation_timeout=number(settings, "PASE_CITATION_TIMEOUT", least=0.1),
+        private_hosts=tuple(map(_host_or_network, names(settings, "PASE_ALLOW_PRIVATE"))),
     )
 
 
@@ -87,6 +104,17 @@ def _count(given: Mapping[str, str], name: str) -> int:
     if not value.isdecimal() or len(value) > 6 or int(value) < 1:
         raise InputError(f"{name} must be a whole number of at least 1, not {value!r}.")
     return int(value)
+
+
+def _host_or_network(entry: str) -> str:
+    try:
+        if re.fullmatch(r"[a-z][\w.-]*", entry.lower()):
+            return entry.lower()
+        return str(ipaddress.ip_network(entry, strict=False))
+    except ValueError:
+        raise InputError(
+            f"PASE_ALLOW_PRIVATE takes host names, addresses and ranges such as 10.0.0.0/8, not {entry!r}."
+        ) from None
 
 
 def read_seeds(value: str) -> tuple[str, ...]:

@@ -60,6 +60,8 @@ class Outcome:
     rejected: list[Rejection] = field(default_factory=list)
     asked: list[str] = field(default_factory=list)
     pages_read: int = 0
+    record: Citation | None = None
+    """As the input has it, which is how the journal knows it."""
     same_as: str | None = None
     """The id of the earlier record whose search this is."""
 
@@ -67,7 +69,7 @@ class Outcome:
         """The copies are shared, and so saved once."""
         first = self.citation.id
         own = replace(self.citation, id=record.id, title=record.title or self.citation.title)
-        return replace(self, citation=own, same_as=None if record.id == first else first)
+        return replace(self, citation=own, record=record, same_as=None if record.id == first else first)
 
     @classmethod
     def invalid(cls, record: BadRecord) -> "Outcome":

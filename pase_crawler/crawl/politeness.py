@@ -4,14 +4,11 @@ from time import monotonic
 
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
-from scrapy.exceptions import IgnoreRequest
 from scrapy.robotstxt import RobotParser
 
+from pase_crawler.causes import Cause
+from pase_crawler.crawl.problems import Problem, ProblemError
 from pase_crawler.urls import host_of
-
-
-class CrawlDelayError(IgnoreRequest):
-    """The host asks for a longer pause than the crawl can wait. The message is shown to users."""
 
 
 def slot_of(request: Request) -> str:
@@ -49,6 +46,11 @@ class Pace:
         if slot in downloader.slots:
             downloader.slots[slot].delay = delay
 
+    def pause(self, slot: str, seconds: float) -> None:
+        """The downloader times the next request from the last one, so that is moved into the future."""
+        if state := self._crawler.engine.downloader.slots.get(slot):
+            state.lastseen = max(state.lastseen, monotonic() + seconds - state.delay)
+
 
 class PolitenessMiddleware:
     """Puts each request in its slot, and applies the Crawl-delay of robots.txt, which Scrapy ignores."""
@@ -68,9 +70,8 @@ class PolitenessMiddleware:
         # Set every time, because a redirect inherits the slot of the host that it came from.
         request.meta["download_slot"] = slot = slot_of(request)
         if delay := self._too_slow.get(slot):
-            raise CrawlDelayError(
-                f"its robots.txt asks for {delay:g} s between requests, more than PASE_MAX_CRAWL_DELAY"
-            )
+            detail = f"its robots.txt asks for {delay:g} s between requests, more than PASE_MAX_CRAWL_DELAY"
+            raise ProblemError(Problem(Cause.CRAWL_DELAY, detail))
 
     def _apply_crawl_delay(self, robotparser: RobotParser, request: Request) -> None:
         slot, asked = slot_of(request), robotparser.crawl_delay(self._agent) or 0

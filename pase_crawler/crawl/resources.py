@@ -10,7 +10,7 @@ from scrapy.http import Response
 
 from pase_crawler.causes import Cause
 from pase_crawler.crawl.captures import parse_capture
-from pase_crawler.crawl.transport import Problem
+from pase_crawler.crawl.problems import Problem
 from pase_crawler.matching.html import decode_html, parse_page
 from pase_crawler.matching.landing import landing_links
 from pase_crawler.matching.page import Page

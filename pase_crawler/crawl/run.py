@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections import deque
 from functools import partial
+from itertools import count
 
 from scrapy import signals
 from scrapy.crawler import Crawler
@@ -11,9 +12,13 @@ from scrapy.exceptions import DropItem
 
 from pase_crawler.causes import Cause
 from pase_crawler.citations.model import BadRecord, Citation
+from pase_crawler.citations.repeats import Work
 from pase_crawler.crawl.background import in_background
+from pase_crawler.crawl.bottleneck import Bottleneck, Queues
+from pase_crawler.crawl.downloads import drop_downloads, is_closing
 from pase_crawler.crawl.fetcher import Fetcher
 from pase_crawler.crawl.job import Job
+from pase_crawler.crawl.memory import Remembered
 from pase_crawler.crawl.outcome import Outcome, Reason, Status
 from pase_crawler.crawl.renderer import Renderer
 from pase_crawler.crawl.scoring import LinkScorer
@@ -26,6 +31,7 @@ from pase_crawler.similarity import words
 
 logger = logging.getLogger(__name__)
 _TIP_SCORE = 95
+_TICK_SECONDS = 0.25
 _INTERRUPTED = Reason(Cause.INTERRUPTED, "The crawl was stopped before this search ended.")
 
 
@@ -48,6 +54,10 @@ class Run:
         self._open: dict[Search, asyncio.Task[None]] = {}
         self._titles = TitleIndex[Search]()
         self._is_stopping = False
+        self._memory = job.memory
+        self.remembered: set[str] = set()
+        """The ids whose results come from the journal."""
+        self._watch = asyncio.create_task(self._keep_watch())
         lanes = min(job.options.open_citations, len(job.works))
         self._all_lanes = asyncio.gather(*(self._work() for _ in range(lanes)))
 
@@ -56,20 +66,54 @@ class Run:
 
     async def stop(self) -> None:
         """End every citation that has no result yet, with what it has found."""
-        self._is_stopping = True
-        for task in self._open.values():
-            task.cancel()
+        self._watch.cancel()
+        self._interrupt()
         await self.wait()
+
+    def _interrupt(self) -> None:
+        if not self._is_stopping:
+            self._is_stopping = True
+            for task in self._open.values():
+                task.cancel()
+
+    async def _keep_watch(self) -> None:
+        bottleneck = Bottleneck()
+        for tick in count(1):
+            await asyncio.sleep(_TICK_SECONDS)
+            if is_closing(self._crawler):
+                self._interrupt()
+                drop_downloads(self._crawler)
+            elif tick % 8 == 0:
+                bottleneck.check(self._queues())
+
+    def _queues(self) -> Queues:
+        hosts = {
+            slot: queue for slot, queue in self._tools.transport.queues().items() if not slot.startswith("source:")
+        }
+        return hosts | {service.name: service.queue() for service in self._tools.services}
 
     async def _work(self) -> None:
         while self._waiting:
             work = self._waiting.popleft()
             if isinstance(work, BadRecord):
-                await self._deliver(Outcome.invalid(work))
+                await self._deliver(work.id, Outcome.invalid(work))
                 continue
-            outcome = await self._search(work.citation)
-            for record in work.records:
-                await self._deliver(outcome.for_record(record))
+            await self._answer(work)
+
+    async def _answer(self, work: Work) -> None:
+        """Search only if some record has no result that still stands."""
+        outcome: Outcome | None = None
+        first = work.records[0]
+        memories = [await self._memory.recall(one, None if one is first else first.id) for one in work.records]
+        for record, known in zip(work.records, memories, strict=True):
+            if not known or known.is_due:
+                outcome = outcome or await self._search(work.citation)
+                # A search that was blocked says less than the earlier one did.
+                if not known or outcome.status is not Status.INCOMPLETE:
+                    await self._deliver(record.id, outcome.for_record(record))
+                    continue
+            self.remembered.add(record.id)
+            await self._deliver(record.id, known)
 
     async def _search(self, citation: Citation) -> Outcome:
         if self._is_stopping:
@@ -89,7 +133,7 @@ class Run:
         del self._open[search]
         return search.outcome()
 
-    async def _deliver(self, outcome: Outcome) -> None:
+    async def _deliver(self, key: str, outcome: Outcome | Remembered) -> None:
         """Not yielded from `start()`: Scrapy never finishes closing if such an item is still in a pipeline."""
         send = partial(self._crawler.signals.send_catch_log_async, response=None, spider=self._crawler.spider)
         try:
@@ -97,7 +141,7 @@ class Run:
         except DropItem as drop:
             await send(signals.item_dropped, item=outcome, exception=drop)
         except Exception as error:
-            logger.error("The result of citation %s could not be written: %s", outcome.citation.id, error)
+            logger.error("The result of citation %s could not be written: %s", key, error)
         else:
             await send(signals.item_scraped, item=result)
 

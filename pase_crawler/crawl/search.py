@@ -7,19 +7,21 @@ from typing import Any
 from pase_crawler.causes import UNCHECKED, Cause
 from pase_crawler.citations.model import Citation
 from pase_crawler.crawl.background import in_background
+from pase_crawler.crawl.clock import CLOCK, Clock
 from pase_crawler.crawl.fetcher import Fetcher
 from pase_crawler.crawl.findings import Findings
 from pase_crawler.crawl.frontier import SHARED_PAGE, Frontier, Origin, Visit
 from pase_crawler.crawl.inquiry import Inquiry
 from pase_crawler.crawl.items import Candidate, Sighting
 from pase_crawler.crawl.options import Options, Strategy
-from pase_crawler.crawl.outcome import Copy, Outcome
+from pase_crawler.crawl.outcome import Copy, Outcome, Reason
 from pase_crawler.crawl.paywalls import Paywalls
+from pase_crawler.crawl.problems import Problem
 from pase_crawler.crawl.renderer import Renderer
 from pase_crawler.crawl.resources import FORBIDDEN, File
 from pase_crawler.crawl.scoring import LinkScorer
 from pase_crawler.crawl.services import Service
-from pase_crawler.crawl.transport import Problem, Transport
+from pase_crawler.crawl.transport import Transport
 from pase_crawler.leads import LIKELY, PROMISING, Lead
 from pase_crawler.matching.landing import describe, landing_links, offers
 from pase_crawler.matching.page import Page
@@ -57,12 +59,16 @@ class Search:
         self._renders_left = MAX_RENDERED_PAGES
 
     async def run(self) -> None:
+        CLOCK.set(clock := Clock())
         # A bare identifier is looked up first, for a title to check the copy against.
         while not self.inquiry.citation.title and await self._ask(Stage.IDENTIFIER):
             pass
         self._add_all(self.inquiry.starting_points())
         while not self._has_enough() and await self._step():
-            pass
+            if clock.seconds > self._options.citation_timeout:
+                message = f"Servers took {clock.seconds:.0f} s for this citation, more than PASE_CITATION_TIMEOUT."
+                self.findings.cut_short = Reason(Cause.TIMEOUT, message, self.findings.listed_at)
+                return
 
     def tip(self, page: Page) -> None:
         """Another citation's search has met a page with this one's title."""

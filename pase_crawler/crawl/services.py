@@ -2,20 +2,20 @@
 
 import asyncio
 import logging
-from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
 from functools import partial
 from time import monotonic
 
 from cachetools import LRUCache
 from scrapy import Request
-from scrapy.http import Response, TextResponse
+from scrapy.http import TextResponse
 
 from pase_crawler.causes import Cause
 from pase_crawler.crawl.background import in_background
+from pase_crawler.crawl.backoff import retry_after
 from pase_crawler.crawl.once import Once
-from pase_crawler.crawl.resources import header, redirect_target
-from pase_crawler.crawl.transport import Problem, Transport
+from pase_crawler.crawl.problems import Problem
+from pase_crawler.crawl.resources import redirect_target
+from pase_crawler.crawl.transport import Transport
 from pase_crawler.leads import CERTAIN
 from pase_crawler.sources import Hit, Query, Source, SourceError, SourceUnusableError, Stage, Work
 from pase_crawler.urls import host_of
@@ -55,6 +55,9 @@ class Service:
             return 0
         pause = max(self._resume_at - monotonic(), self._transport.pace.seconds_until_turn(self._slot))
         return pause + len(self._pending) * self._delay
+
+    def queue(self) -> tuple[int, float, float]:
+        return len(self._pending), self._delay, max(self._resume_at - monotonic(), 0)
 
     @property
     def _delay(self) -> float:
@@ -121,7 +124,7 @@ class Service:
             self.source.check(response)
             if response.status in self.source.parsed_statuses or self.source.is_empty(response, query):
                 return response
-            is_too_fast, pause = response.status in self.source.slow_down_statuses, _retry_after(response)
+            is_too_fast, pause = response.status in self.source.slow_down_statuses, retry_after(response)
             if not is_too_fast and (response.status < 500 or attempt > 1):
                 break
             if is_too_fast and pause is None:
@@ -159,11 +162,3 @@ class Service:
         return Request(
             url, method="POST" if query.body else "GET", body=query.body, headers=headers, meta=meta, priority=CERTAIN
         )
-
-
-def _retry_after(response: Response) -> float | None:
-    value = header(response, "Retry-After")
-    try:
-        return float(value) if value.isdecimal() else (parsedate_to_datetime(value) - datetime.now(UTC)).total_seconds()
-    except (TypeError, ValueError):
-        return None

@@ -3,6 +3,7 @@
 import asyncio
 import hashlib
 import os
+import socket
 import uuid
 from io import BytesIO
 from pathlib import Path
@@ -23,10 +24,19 @@ from pase_crawler.file_names import file_stem
 class AtomicFolderStore(FSFilesStore):
     """A file appears whole or not at all, and an existing one raises `FileExistsError`."""
 
+    def __init__(self, root: Path, owner: Path) -> None:
+        super().__init__(root)
+        # Runs in several folders may share a store, and each clears up only after itself.
+        self._mark = hashlib.sha256(socket.gethostname().encode() + bytes(owner)).hexdigest()[:12]
+
+    def remove_partial_files(self) -> None:
+        for partial in Path(self.basedir).glob(f".{self._mark}-*.part"):
+            partial.unlink(missing_ok=True)
+
     def persist_file(self, path: str | os.PathLike[str], buf: BytesIO, *_: Any, **__: Any) -> None:
         target = self._get_filesystem_path(path)
         target.parent.mkdir(parents=True, exist_ok=True)
-        partial = target.with_name(f".{uuid.uuid4().hex}.part")
+        partial = Path(self.basedir, f".{self._mark}-{uuid.uuid4().hex}.part")
         try:
             with partial.open("xb") as file:
                 file.write(buf.getbuffer())
@@ -53,13 +63,14 @@ class Store:
     def __init__(self, settings: BaseSettings, folder: Path) -> None:
         uri = text(settings, "FILES_STORE")
         scheme = urlsplit(uri).scheme if "://" in uri else "file"
+        self._folder = folder
         self._one_at_a_time = asyncio.Lock()
         self._store: Any
         try:
             if scheme == "file":
                 root = Path(uri.removeprefix("file://")).expanduser().absolute() if uri else folder / "papers"
                 root.mkdir(parents=True, exist_ok=True)
-                self._store, self._prefix = AtomicFolderStore(root), root.as_posix() if uri else "papers"
+                self._store, self._prefix = AtomicFolderStore(root, folder), root.as_posix() if uri else "papers"
             else:
                 FilesPipeline._update_stores(settings)
                 self._store = FilesPipeline.STORE_SCHEMES[scheme](uri.rstrip("/") + "/")
@@ -83,6 +94,35 @@ class Store:
                 if existing in (None, checksum):
                     return f"{self._prefix}/{name}"
         raise FileExistsError(f"every name for {stem} is taken")
+
+    def remove_partial_files(self) -> None:
+        if isinstance(self._store, AtomicFolderStore):
+            self._store.remove_partial_files()
+
+    def stamp(self, location: str) -> str:
+        """What changes when a local file does. Empty for a missing or remote one."""
+        try:
+            stat = (self._folder / location).stat()
+        except OSError:
+            return ""
+        return f"{stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns}"
+
+    async def holds(self, location: str, sha256: str, stamp: str | None) -> bool:
+        """Whether a saved file is still there and unchanged. Of a remote one, only the first is known."""
+        try:
+            if "://" not in location:
+                return await asyncio.to_thread(self._is_unchanged, location, sha256, stamp)
+            name = location.removeprefix(f"{self._prefix}/")
+            return name != location and await self._checksum_of(name) is not None
+        except Exception:
+            # Each store has errors of its own, and a file that cannot be seen is fetched again.
+            return False
+
+    def _is_unchanged(self, location: str, sha256: str, stamp: str | None) -> bool:
+        if stamp and stamp == self.stamp(location):
+            return True
+        with (self._folder / location).open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest() == sha256
 
     async def _checksum_of(self, name: str) -> str | None:
         try:

@@ -5,13 +5,14 @@ import logging
 import sys
 from collections import Counter
 from time import monotonic
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Protocol, Self
 
-from scrapy import Spider, signals
+from scrapy import signals
 from scrapy.crawler import Crawler
 
 from pase_crawler.crawl.job import Job
 from pase_crawler.crawl.outcome import Status
+from pase_crawler.crawl.run import Run
 from pase_crawler.reporting.folder import Result
 from pase_crawler.terminal import printable
 
@@ -20,7 +21,6 @@ if TYPE_CHECKING:
 
 # They report each failed request, which the results explain better.
 _NOISY_LOGGERS = (
-    "scrapy.downloadermiddlewares.robotstxt",
     "scrapy.downloadermiddlewares.httpcompression",
     "scrapy.core.downloader",
     "scrapy.utils._download_handlers",
@@ -28,11 +28,17 @@ _NOISY_LOGGERS = (
 _MAX_LISTED = 12
 
 
+class _Spider(Protocol):
+    job: Job
+    run: Run
+
+
 class Summary:
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
         self._reasons: dict[str, Counter[str]] = {status: Counter() for status in Status}
         self._listed: dict[str, Result] = {}
+        self._new, self._new_finds = Counter[str](), list[str]()
         self._bar: ProgressBar | None = None
         self._started = monotonic()
         crawler.signals.connect(self._opened, signals.spider_opened)
@@ -46,8 +52,8 @@ class Summary:
     def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(crawler)
 
-    def _opened(self, spider: Spider) -> None:
-        job: Job = spider.job  # type: ignore[attr-defined]
+    def _opened(self, spider: _Spider) -> None:
+        job = spider.job
         sources = ", ".join(source.name for source in job.sources) or "none"
         _say(f"Looking for {_counted(len(job.records), 'paper')}. Sources: {sources}.")
         if sys.stderr.isatty():
@@ -55,16 +61,20 @@ class Summary:
 
             self._bar = ProgressBar(len(job.records))
 
-    def _count(self, item: Result) -> None:
+    def _count(self, item: Result, spider: _Spider) -> None:
         self._reasons[item["status"]][item["reason"]["code"] if item["reason"] else ""] += 1
+        if item["id"] not in spider.run.remembered:
+            self._new[item["status"]] += 1
+            if item["status"] == Status.FOUND and len(self._new_finds) < _MAX_LISTED:
+                self._new_finds.append(f"  {item['id']}  {item['title']}")
         if self._bar:
             found = self._reasons[Status.FOUND].total()
             self._bar.show(found, sum(map(Counter.total, self._reasons.values())) - found)
             if len(self._listed) <= _MAX_LISTED:
                 self._listed[item["id"]] = item
 
-    async def _closed(self, spider: Spider, reason: str) -> None:
-        job: Job = spider.job  # type: ignore[attr-defined]
+    async def _closed(self, spider: _Spider, reason: str) -> None:
+        job = spider.job
         if self._bar:
             self._bar.close()
         if len(self._listed) <= _MAX_LISTED:
@@ -76,9 +86,18 @@ class Summary:
                     for line in _entry(self._listed[record.id])
                 )
             )
-        _say(*self._totals(len(job.records), reason), f"Results: {job.folder.results_path}")
+        _say(*self._totals(len(job.records), reason), *self._news(len(spider.run.remembered)))
+        _say(f"Results: {job.folder.results_path}")
         if job.options.report:
             _say(*await asyncio.to_thread(self._publish, job))
+        job.memory.close()
+
+    def _news(self, remembered: int) -> list[str]:
+        if not remembered:
+            return []
+        new = ", ".join(f"{count:,} {status}" for status, count in self._new.most_common()) or "nothing"
+        more = ["  …"] if self._new[Status.FOUND] > len(self._new_finds) else []
+        return [f"{remembered:,} from earlier runs. New in this run: {new}.", *self._new_finds, *more]
 
     def _totals(self, count: int, reason: str) -> list[str]:
         requests = _counted(self._crawler.stats.get_value("downloader/request_count", 0), "request")

@@ -8,9 +8,11 @@ import contextlib
 import gc
 import os
 import pickle
+import shutil
 import signal
 import subprocess
 import sys
+import tempfile
 import threading
 import time
 from collections.abc import Callable, Generator, Iterator
@@ -18,6 +20,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from pkgutil import resolve_name
 from typing import Any, TypeVar
 
+from pase_crawler.pdf.formats import MAX_UNPACKED_BYTES
 from pase_crawler.pdf.model import OverdueError, UncheckableError, UnreadableError
 
 MEMORY_LIMIT_MB = 2048
@@ -32,6 +35,8 @@ class WorkerPool:
         self._timeout, self._memory_mb = timeout, memory_mb
         self._workers: dict[int, subprocess.Popen[bytes]] = {}
         self._is_closed = False
+        # A killed worker cannot clear up after Ghostscript.
+        self._scratch = tempfile.TemporaryDirectory(prefix="pase-", ignore_cleanup_errors=True)
 
     def submit(self, function: str, *arguments: object) -> Future[Any]:
         """Call `function`, given as "module:name" so that only the worker imports it."""
@@ -50,6 +55,7 @@ class WorkerPool:
         for worker in self._workers.values():
             _reap(worker)
         self._workers.clear()
+        self._scratch.cleanup()
 
     def stream(self, function: str, *arguments: object) -> Iterator[Any]:
         """The values that a generator yields in the worker, as they come, or a function's one result."""
@@ -57,7 +63,7 @@ class WorkerPool:
             raise UncheckableError("the work was stopped")
         thread = threading.get_ident()
         if thread not in self._workers:
-            self._workers[thread] = _start_worker(self._memory_mb)
+            self._workers[thread] = _start_worker(self._memory_mb, self._scratch.name)
         worker = self._workers[thread]
         assert worker.stdin and worker.stdout
         overdue = threading.Event()
@@ -84,14 +90,14 @@ class WorkerPool:
             raise outcome
 
 
-def _start_worker(memory_mb: int) -> subprocess.Popen[bytes]:
+def _start_worker(memory_mb: int, scratch: str) -> subprocess.Popen[bytes]:
     # A group of its own keeps Ctrl-C from the worker, and lets one signal end Ghostscript with it.
     return subprocess.Popen(
         [sys.executable, "-P", "-c", f"from {__name__} import serve; serve({memory_mb:d})"],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
-        env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "TMPDIR": scratch},
         process_group=None if sys.platform == "win32" else 0,
     )
 
@@ -113,7 +119,7 @@ def _reap(worker: subprocess.Popen[bytes]) -> None:
 def serve(memory_mb: int) -> None:
     """A worker's life: answer calls until the parent closes the pipe or dies."""
     threading.Thread(target=_die_with, args=(os.getppid(),), daemon=True).start()
-    _limit_memory(memory_mb * 1024**2)
+    _set_limits(memory_mb * 1024**2)
     # Reading makes many small objects and few cycles.
     gc.set_threshold(50_000)
     replies = os.fdopen(os.dup(1), "wb")
@@ -130,6 +136,7 @@ def _die_with(parent: int) -> None:
     while os.getppid() == parent:
         time.sleep(0.5)
     if sys.platform != "win32":
+        shutil.rmtree(os.environ["TMPDIR"], ignore_errors=True)
         os.killpg(0, signal.SIGKILL)
 
 
@@ -147,9 +154,11 @@ def _outcomes(function: str, arguments: tuple[object, ...]) -> Iterator[object]:
         yield UnreadableError(f"reading it failed ({error!r})")
 
 
-def _limit_memory(size: int) -> None:
+def _set_limits(memory: int) -> None:
+    """Ghostscript inherits them."""
     if sys.platform == "linux":
         import resource
 
-        with contextlib.suppress(ValueError):
-            resource.setrlimit(resource.RLIMIT_AS, (size, size))
+        for kind, size in ((resource.RLIMIT_AS, memory), (resource.RLIMIT_FSIZE, MAX_UNPACKED_BYTES)):
+            with contextlib.suppress(ValueError):
+                resource.setrlimit(kind, (size, size))

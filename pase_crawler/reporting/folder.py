@@ -5,6 +5,7 @@ import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 from typing import IO, Any
 
@@ -37,6 +38,16 @@ class Folder:
     def table_path(self) -> Path:
         return self.path / "report.csv"
 
+    @property
+    def journal_path(self) -> Path:
+        return self.path / "journal.sqlite"
+
+    def _remove_partial_files(self) -> None:
+        """Those that a killed run left."""
+        for folder in (self.path, self._input_folder, self.picture_path("").parent):
+            for partial in folder.glob(f".{'?' * 32}.part"):
+                partial.unlink(missing_ok=True)
+
     def linked_path(self, source: Input, extension: str) -> Path:
         return self.path / f"{Path(source.name).stem[:60]}-linked.{extension}"
 
@@ -55,8 +66,14 @@ class Folder:
         ):
             raise InputError(f"A run replaces {own_file}; copy it elsewhere, or choose another PASE_DIR.")
 
-    def keep_input(self, source: Input) -> None:
-        """`pase attach` writes the bibliography back again from this copy."""
+    def begin_run(self, source: Input) -> None:
+        """Set the last run's results aside, and keep the input, from which `pase attach` writes it back again."""
+        self._remove_partial_files()
+        if self.results_path.exists() and (stat := self.results_path.stat()).st_size:
+            history = self.path / "earlier-results"
+            history.mkdir(exist_ok=True)
+            self.results_path.replace(history / f"{datetime.fromtimestamp(stat.st_mtime):%Y-%m-%dT%H%M%S.%f}.jsonl")
+        self.results_path.touch()
         kept = self._input_folder / Path(source.name).name
         write_atomically(kept, source.data)
         for earlier in self._input_folder.iterdir():
@@ -64,7 +81,7 @@ class Folder:
                 earlier.unlink()
 
     def kept_input(self) -> Input:
-        kept = next(self._input_folder.glob("*"), None)
+        kept = next((path for path in self._input_folder.glob("*") if path.suffix != ".part"), None)
         if kept is None or not self.results_path.exists():
             raise InputError(
                 f"There are no results in {self.path}; run `pase find` first, or name its folder with --dir."

@@ -172,4 +172,6 @@ def load(folder, monkeypatch, arguments, values):
     settings = Settings()
     settings.setmodule("pase_crawler.settings")
     settings.setdict(values, "cmdline")
-    return Job.load({"citations": "in.txt"} | arguments, settings)
+    job = Job.load({"citations": "in.txt"} | arguments, settings)
+    job.memory.close()
+    return job

@@ -18,6 +18,8 @@ class Reply:
     body: bytes | str | dict = b""
     status: int = 200
     headers: dict = field(default_factory=dict)
+    send: object = None
+    """A function of the connection and the body, to send it in a way of its own. The connection then ends."""
 
 
 @dataclass
@@ -109,9 +111,14 @@ class _Handler(BaseHTTPRequestHandler):
         body = body if isinstance(body, bytes) else body.encode()
         self.send_response(reply.status)
         for name, value in ({"Content-Type": kind, "Content-Length": len(body)} | reply.headers).items():
-            self.send_header(name, value)
+            if value is not None:
+                self.send_header(name, value)
         self.end_headers()
-        self.wfile.write(body)
+        if reply.send:
+            self.close_connection = True
+            reply.send(self.connection, body)
+        else:
+            self.wfile.write(body)
 
     def do_POST(self):
         self.do_GET()

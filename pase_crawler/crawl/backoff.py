@@ -1,0 +1,93 @@
+"""Slow down for a host that says it is overloaded, and try again when it allows."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+from time import monotonic
+from typing import Self
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+
+from pase_crawler.causes import Cause
+from pase_crawler.crawl.health import REST_SECONDS
+from pase_crawler.crawl.politeness import Pace, slot_of
+from pase_crawler.crawl.problems import Problem, ProblemError
+
+RETRIES = 2
+LONGEST_PAUSE = 300
+MAX_REFUSALS = 6
+_SLOWEST = 30
+_RECOVERY = 0.8
+
+
+@dataclass
+class _Strain:
+    usual_delay: float
+    refusals: int = 0
+    closed_until: float = 0
+    problem: Problem | None = None
+
+
+class BackoffMiddleware:
+    """A source's queries have rules of their own, in `services`."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        self._pace = Pace(crawler)
+        self._strains: dict[str, _Strain] = {}
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    def process_request(self, request: Request) -> None:
+        strain = self._strains.get(slot_of(request))
+        if strain and strain.problem and monotonic() < strain.closed_until:
+            raise ProblemError(strain.problem)
+
+    def process_response(self, request: Request, response: Response) -> Request | Response:
+        slot, status = slot_of(request), response.status
+        if "pase_slot" in request.meta or b"cf-mitigated" in response.headers:
+            return response
+        if status not in (429, 503) and not (status >= 500 and "pase_robots" in request.meta):
+            self._recover(slot, request)
+            return response
+        strain = self._strains.setdefault(slot, _Strain(self._pace.delay(slot)))
+        strain.refusals += 1
+        asked = retry_after(response)
+        pause = 2.0**strain.refusals if asked is None else asked
+        self._pace.set(slot, max(min(2 * self._pace.delay(slot), _SLOWEST), strain.usual_delay, 0.5))
+        if pause > LONGEST_PAUSE or strain.refusals >= MAX_REFUSALS:
+            self._close(strain, status, max(pause, REST_SECONDS))
+            return response
+        self._pace.pause(slot, pause)
+        retries = request.meta.get("pase_retries", 0)
+        return request.replace(meta=request.meta | {"pase_retries": retries + 1}) if retries < RETRIES else response
+
+    def _close(self, strain: _Strain, status: int, seconds: float) -> None:
+        cause = Cause.BLOCKED if status == 429 else Cause.SERVER_ERROR
+        strain.problem = Problem(
+            cause, f"its host answered HTTP {status}, and is left alone for {seconds / 60:.0f} min"
+        )
+        strain.closed_until = monotonic() + seconds
+
+    def _recover(self, slot: str, request: Request) -> None:
+        if strain := self._strains.get(slot):
+            strain.refusals, delay = 0, _RECOVERY * self._pace.delay(slot)
+            is_over = "pase_robots" in request.meta or delay < max(strain.usual_delay, 0.1)
+            # Once robots.txt is read its Crawl-delay may be set, which recovery must not undo.
+            self._pace.set(slot, strain.usual_delay if is_over else delay)
+            if is_over and monotonic() >= strain.closed_until:
+                del self._strains[slot]
+
+
+def retry_after(response: Response) -> float | None:
+    value = (response.headers.get("Retry-After") or b"").decode("latin-1").strip()
+    try:
+        seconds = (
+            float(value) if value.isdecimal() else (parsedate_to_datetime(value) - datetime.now(UTC)).total_seconds()
+        )
+    except (TypeError, ValueError, OverflowError):
+        return None
+    return min(max(seconds, 0), 1e7)

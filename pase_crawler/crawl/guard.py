@@ -1,0 +1,111 @@
+"""Keep strangers' pages from leading the crawl into the user's own network."""
+
+import ipaddress
+import socket
+from contextlib import suppress
+from functools import cached_property
+from typing import Any, Self, cast
+from urllib.parse import urlsplit
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.exceptions import CannotResolveHostError
+from scrapy.http import Response
+from scrapy.utils.defer import maybe_deferred_to_future
+from twisted.internet.error import DNSLookupError
+
+from pase_crawler.causes import Cause
+from pase_crawler.crawl.job import Job
+from pase_crawler.crawl.problems import Problem, ProblemError
+
+Address = ipaddress.IPv4Address | ipaddress.IPv6Address
+_LOCAL_ENDINGS = (".localhost", ".local", ".internal", ".home.arpa", ".localdomain")
+_CARRIES_IPV4 = (
+    ipaddress.ip_network("64:ff9b::/96"),
+    ipaddress.ip_network("::/96"),
+    ipaddress.ip_network("::ffff:0:0/96"),
+)
+
+
+def as_address(host: str) -> Address | None:
+    """Resolvers also take an IPv4 address as one number, in octal or in hexadecimal."""
+    with suppress(ValueError):
+        return ipaddress.ip_address(host)
+    with suppress(OSError, ValueError):
+        return ipaddress.IPv4Address(socket.inet_aton(host))
+    return None
+
+
+def is_public(address: Address) -> bool:
+    if isinstance(address, ipaddress.IPv6Address):
+        is_wrapped = any(address in network for network in _CARRIES_IPV4)
+        address = ipaddress.IPv4Address(address.packed[-4:]) if is_wrapped else address.sixtofour or address
+    return address.is_global and not address.is_multicast and not getattr(address, "is_site_local", False)
+
+
+class GuardMiddleware:
+    """It sees each hop of a redirect, robots.txt, and all that the browser asks for."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    async def process_request(self, request: Request) -> None:
+        host = _host(request.url)
+        if self._is_trusted(request):
+            return
+        if address := as_address(host):
+            self._check(host, address)
+        elif not request.meta.get("proxy"):
+            # The connection takes the same answer from Scrapy's cache, so a name cannot change in between.
+            self._check(host, await _resolve(urlsplit(request.url).hostname or ""))
+        elif "." not in host or host.endswith(_LOCAL_ENDINGS):
+            raise _refusal(host)
+
+    def process_response(self, request: Request, response: Response) -> Response:
+        """With another resolver, or without its cache, the connection may have gone elsewhere."""
+        if response.ip_address and not request.meta.get("proxy") and not self._is_trusted(request):
+            self._check(_host(request.url), response.ip_address)
+        return response
+
+    def _is_trusted(self, request: Request) -> bool:
+        return "pase_slot" in request.meta or _host(request.url) in self._hosts
+
+    def _check(self, host: str, address: Address) -> None:
+        if not is_public(address) and not any(address in network for network in self._networks):
+            raise _refusal(host)
+
+    @property
+    def _job(self) -> Job:
+        job: Job = self._crawler.spider.job  # type: ignore[union-attr]
+        return job
+
+    @cached_property
+    def _hosts(self) -> set[str]:
+        return {*map(_host, self._job.named_addresses()), *self._job.options.private_hosts}
+
+    @cached_property
+    def _networks(self) -> list[ipaddress.IPv4Network | ipaddress.IPv6Network]:
+        ranges = (entry for entry in self._job.options.private_hosts if as_address(entry.partition("/")[0]))
+        return [ipaddress.ip_network(entry, strict=False) for entry in ranges]
+
+
+def _host(url: str) -> str:
+    return (urlsplit(url).hostname or "").rstrip(".")
+
+
+def _refusal(host: str) -> ProblemError:
+    detail = f"{host} is a private address, which PASE_ALLOW_PRIVATE can allow"
+    return ProblemError(Problem(Cause.PRIVATE_ADDRESS, detail))
+
+
+async def _resolve(host: str) -> Address:
+    from twisted.internet import reactor
+
+    try:
+        return ipaddress.ip_address(await maybe_deferred_to_future(cast(Any, reactor).resolve(host)))
+    except (DNSLookupError, TimeoutError, UnicodeError) as error:
+        raise CannotResolveHostError(str(error)) from None

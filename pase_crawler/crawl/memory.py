@@ -1,0 +1,69 @@
+"""What earlier runs found: which results still stand, and which citations are due another search."""
+
+import asyncio
+import hashlib
+import json
+import time
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+from pase_crawler.citations.model import Citation
+from pase_crawler.crawl.frontier import ATTACHED
+from pase_crawler.crawl.options import Options, Retry
+from pase_crawler.crawl.outcome import Status
+from pase_crawler.crawl.stores import Store
+from pase_crawler.reporting.folder import Result
+from pase_crawler.reporting.journal import Effort, Entry, Journal
+
+_DAY = 24 * 3600
+
+
+@dataclass(frozen=True)
+class Remembered:
+    """A result from the journal whose files are whole. It goes through the pipelines in place of an `Outcome`."""
+
+    result: Result
+    is_due: bool
+
+
+class Memory:
+    def __init__(self, journal: Journal, store: Store, options: Options, source_names: list[str]) -> None:
+        self._journal, self._store, self._options = journal, store, options
+        self._thread = ThreadPoolExecutor(1, thread_name_prefix="pase-journal")
+        limits = (options.strategy, options.matcher, options.page_budget, options.max_depth, options.private_hosts)
+        reach = hashlib.sha256(json.dumps([sorted(options.seeds), sorted(source_names), limits]).encode()).hexdigest()
+        self._effort = Effort(options.verify, options.download, options.copies, reach[:16])
+
+    async def recall(self, record: Citation, same_as: str | None) -> Remembered | None:
+        entry = await asyncio.wrap_future(self._thread.submit(self._journal.get, record))
+        if entry is None or entry.result["status"] == Status.INCOMPLETE:
+            return None
+        for copy in entry.result["copies"]:
+            if copy["file"] and not await self._store.holds(
+                copy["file"], copy["sha256"], entry.stamps.get(copy["file"])
+            ):
+                return None
+        return Remembered(entry.result | {"id": record.id, "same_as": same_as}, self._is_due(entry))
+
+    async def keep(self, record: Citation, result: Result) -> None:
+        def put() -> None:
+            stamps = {copy["file"]: self._store.stamp(copy["file"]) for copy in result["copies"] if copy["file"]}
+            self._journal.put(record, Entry(time.time(), result, self._effort, stamps))
+
+        await asyncio.wrap_future(self._thread.submit(put))
+
+    def close(self) -> None:
+        self._thread.shutdown()
+        self._journal.close()
+
+    def _is_due(self, entry: Entry) -> bool:
+        result, then, now, retry = entry.result, entry.effort, self._effort, self._options.retry
+        if any(copy["trail"]["source"] == ATTACHED for copy in result["copies"]):
+            return False
+        asks_more = now.verify > then.verify or (
+            bool(result["copies"]) and (now.download > then.download or now.copies > then.copies)
+        )
+        if asks_more or retry is Retry.ALL:
+            return True
+        is_old = time.time() - entry.recorded >= self._options.retry_after_days * _DAY
+        return result["status"] != Status.FOUND and (retry is Retry.NOT_FOUND or is_old or now.reach != then.reach)
