@@ -247,3 +247,10 @@ def test_a_link_under_every_reference_is_its_own():
 )
 def test_single_lines(line, field, value):
     assert [getattr(record, field) for record in read(line)] == [value]
+
+
+@pytest.mark.parametrize("label", ["", "[{}] "])
+def test_one_reference_may_wrap_among_many_that_do_not(label):
+    texts = [label.format(n) + f"Example, A., & Sample, B. {1990 + n}, ApJ, {n}, 39" for n in range(1, 10)]
+    texts[4] = texts[4].replace("ApJ, ", "ApJ,\n")
+    assert len(read(*texts)) == 9

@@ -18,6 +18,7 @@ from pase_crawler.citations.tagged import read_line, tagged_records
 _EMPHASIS = re.compile(r"(?<![\w*/])(\*{1,2}|_)(?=\w)([^*_]{1,400})\1(?![\w*])")
 _COLUMN_NAME = re.compile(r"(?i)\W?(?:doi|url|link|arxiv(?: id)?)s?\W?")
 _SAMPLE = 200
+_SOME, _MOSTLY = 0.1, 0.4
 
 
 def read_plain(text: str) -> Iterator[Citation | BadRecord]:
@@ -45,17 +46,25 @@ def _read_list(lines: list[Line]) -> Iterator[Citation | BadRecord]:
 def _entries(lines: list[Line], words: set[str]) -> tuple[list[list[Line]], bool]:
     """The lines of each entry, and whether the list is one of references on the whole."""
     body = without_furniture(lines)
-    for wrapped, least in ((True, 0.4), (False, 0.1)) if is_wrapped(body) else ((False, 0.1),):
-        groups = group_lines(body, wrapped)
-        sample = [_text(group, words) for group in groups[:: len(groups) // _SAMPLE + 1]]
-        references = sum(reads_as_reference(text) and (ends_firmly(text) or not wrapped) for text in sample)
-        share = references / max(sum(not links_in(text) for text in sample), 1)
-        if share > least:
-            return groups, share > 0.4
+    if is_wrapped(body) and _share_of_references(body, words, wrapped=True) > (_SOME if body[0].label else _MOSTLY):
+        return group_lines(body, wrapped=True), True
+    if (share := _share_of_references(body, words, wrapped=False)) > _SOME:
+        return group_lines(body, wrapped=False), share > _MOSTLY
     # Among bare titles, "Bibliography" and "1984" are no page furniture, and no line goes on in the next.
     is_named = is_heading(lines[0]) or _COLUMN_NAME.fullmatch(lines[0].text)
     has_heading = is_named and len(lines) > 1 and (lines[1].label or links_in(lines[1].text))
     return group_lines(lines[bool(has_heading) :], wrapped=False), False
+
+
+def _share_of_references(lines: list[Line], words: set[str], wrapped: bool) -> float:
+    groups = group_lines(lines[: 15 * _SAMPLE], wrapped)
+    verdicts = []
+    for group in groups[:: len(groups) // _SAMPLE + 1]:
+        text, first, last = _text(group, words), group[0], group[-1]
+        is_laid_out = len(group) == 1 or first.label or first.after_blank or first.indent != last.indent
+        if not links_in(text):
+            verdicts.append(bool(is_laid_out or ends_firmly(text)) and reads_as_reference(text))
+    return sum(verdicts) / max(len(verdicts), 1)
 
 
 def _text(group: Sequence[Line], words: set[str]) -> str:

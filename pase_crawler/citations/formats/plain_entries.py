@@ -1,8 +1,9 @@
 """Group the lines of a pasted reference list. The wording suggests where entries start, and layout adds its vote."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
 from pase_crawler.citations import reference_wording as wording
 from pase_crawler.citations.formats.plain_lines import Line
@@ -86,30 +87,28 @@ def _is_complete(text: str) -> bool:
     return _is_closed(text) and bool(_DATE.search(text))
 
 
+class _Signs(NamedTuple):
+    """What the rest of the list says of one line."""
+
+    vote: float
+    follows_short_line: bool
+    is_between_labels: bool
+    has_links: bool
+    has_link_lines: bool
+
+
 def group_lines(lines: Sequence[Line], wrapped: bool) -> list[list[Line]]:
-    votes, short = _layout_votes(lines), _ends_short(lines)
-    labels_end = _end_of_labels(lines)
-    dated = [at for at, line in enumerate(lines) if _DATE.search(line.text) and not links_in(line.text)]
-    has_links = sum(bool(_LINK.search(line.text)) for line in lines) > 0.3 * len(dated)
-    # Some styles give every reference's link a line of its own.
-    below = [lines[at + 1].text for at in dated if at + 1 < len(lines)]
-    has_link_lines = sum(text[:3].lower() in ("htt", "doi") for text in below) > max(0.8 * len(dated), 1)
     groups: list[list[Line]] = []
     text = ""
-    for at, line in enumerate(lines):
-        head = groups[-1][0] if groups else line
-        is_inside = bool(head.label) and at < labels_end
+    for line, signs in zip(lines, _signs(lines), strict=True):
         if not groups or line.label or len(groups[-1]) > _MAX_LINES:
             is_start = True
         elif not text or _is_other_link(text, line):
             is_start = bool(text)
-        elif not wrapped:
-            is_start = not _is_rest_of(head, line, is_inside, votes[at] < 0 or has_link_lines)
+        elif wrapped:
+            is_start = _starts_entry(text, line, signs)
         else:
-            score = (
-                _opening(line.text, has_links) + _ending(text, line.text) + (3.2 if short[at - 1] else -0.4) + votes[at]
-            )
-            is_start = score > 0 if not is_inside else line.after_blank and score > 4
+            is_start = not _is_rest_of(groups[-1][0], line, signs) and not _completes(text, line, signs)
         if is_start:
             groups.append([])
         groups[-1].append(line)
@@ -117,10 +116,23 @@ def group_lines(lines: Sequence[Line], wrapped: bool) -> list[list[Line]]:
     return groups
 
 
-def _end_of_labels(lines: Sequence[Line]) -> int:
-    """Up to the last label of a numbered list, every line belongs to one of them."""
+def _signs(lines: Sequence[Line]) -> Iterator[_Signs]:
     labelled = [at for at, line in enumerate(lines) if line.label]
-    return labelled[-1] if labelled and labelled[-1] - labelled[0] < 12 * len(labelled) else 0
+    is_numbered = labelled and labelled[-1] - labelled[0] < 12 * len(labelled)
+    between_labels = range(labelled[0], labelled[-1]) if is_numbered else range(0)
+    dated = [at for at, line in enumerate(lines) if _DATE.search(line.text) and not links_in(line.text)]
+    has_links = sum(bool(_LINK.search(line.text)) for line in lines) > 0.3 * len(dated)
+    # Some styles give every reference's link a line of its own.
+    below = [lines[at + 1].text for at in dated if at + 1 < len(lines)]
+    has_link_lines = sum(text[:3].lower() in ("htt", "doi") for text in below) > max(0.8 * len(dated), 1)
+    for at, (vote, is_short) in enumerate(zip(_layout_votes(lines), [True, *_ends_short(lines)], strict=False)):
+        yield _Signs(vote, is_short, at in between_labels, has_links, has_link_lines)
+
+
+def _starts_entry(text: str, line: Line, signs: _Signs) -> bool:
+    score = _opening(line.text, signs.has_links) + _ending(text, line.text) + signs.vote
+    score += 3.2 if signs.follows_short_line else -0.4
+    return line.after_blank and score > 4 if signs.is_between_labels else score > 0
 
 
 def _is_other_link(text: str, line: Line) -> bool:
@@ -131,14 +143,26 @@ def _is_other_link(text: str, line: Line) -> bool:
     return bool(links_in(text)) or (has_other_doi and line.text.lower().rstrip(".")[-8:] not in text.lower())
 
 
-def _is_rest_of(head: Line, line: Line, is_inside: bool, may_be_link: bool) -> bool:
+def _is_rest_of(head: Line, line: Line, signs: _Signs) -> bool:
     """Where entries have a line each, only their layout can tie another to them."""
     if line.after_blank or links_in(head.text):
         return False
     if head.label and line.indent > head.indent:
         return True
     is_lower = line.text[0].islower() and not head.text[:1].islower()
-    return (is_inside and bool(is_lower or _TAIL.match(line.text))) or (may_be_link and bool(links_in(line.text)))
+    if signs.is_between_labels and (is_lower or _TAIL.match(line.text)):
+        return True
+    return (signs.vote < 0 or signs.has_link_lines) and bool(links_in(line.text))
+
+
+def _completes(text: str, line: Line, signs: _Signs) -> bool:
+    """Where most references fit on a line, the few longer ones still wrap."""
+    if line.after_blank or not _PERSON.match(text):
+        return False
+    if signs.is_between_labels or signs.vote < 0:
+        return not _is_complete(text) or not (line.text[0].isalpha() or links_in(line.text))
+    is_numbers = re.search(r"\d\W{0,2}$", line.text) and len(re.findall(r"[^\W\d]{2,}", line.text)) < 3
+    return _is_cut(text) and bool(is_numbers) and _opening(line.text, has_links=False) < 1
 
 
 def _ends_short(lines: Sequence[Line]) -> list[bool]:

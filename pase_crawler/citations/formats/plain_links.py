@@ -1,6 +1,7 @@
 """Lines that hold DOIs, arXiv ids or addresses, alone or beside a title."""
 
 import re
+from functools import lru_cache
 
 from pase_crawler.citations.tagged import MAX_TITLE_LENGTH
 from pase_crawler.identifiers import parse_arxiv_id, parse_doi
@@ -17,12 +18,13 @@ _LINK_AT_START = re.compile(rf"(?i)({_LINK}) (?=.*\w \w)(?!.*\.[a-z]{{2,4}}$)")
 _OTHER_LINK = re.compile(r"10\.\d{4,9}/|https?://")
 
 
-def links_in(line: str) -> list[str]:
+@lru_cache(maxsize=16)
+def links_in(line: str) -> tuple[str, ...]:
     """The links that a line consists of, without their quotes. There are none if it holds anything else."""
     if not re.search(r"[/.]\w", line):
-        return []
-    links = [_bare(piece) for piece in _BEFORE_LINK.split(line.strip(",;| "))]
-    return links if all(map(_is_link, links)) else []
+        return ()
+    links = tuple(map(_bare, _BEFORE_LINK.split(line.strip(",;| "))))
+    return links if all(map(_is_link, links)) else ()
 
 
 def title_and_link(line: str) -> tuple[str, str] | None:
