@@ -1,6 +1,7 @@
 """Parse HTML into a `Page`."""
 
 import re
+from itertools import islice
 from typing import Any
 
 from lxml import etree
@@ -27,6 +28,9 @@ _IMPLIED_ENDS = {
     "dd": (("dt", "dd"), ("dl", "table")),
     "tr": (("tr",), ("table",)),
 }
+_MAX_UNCLOSED = 12
+_MAX_LINK_TEXT = 2000
+MAX_ELEMENTS = 100_000
 _UNSEEN = frozenset({"script", "style", "svg", "title", "annotation"})
 _EMBEDS = {"frame": "src", "iframe": "src", "embed": "src", "object": "data"}
 _HINT_ATTRIBUTES = ("alt", "title", "aria-label", "class", "type", "id", "data-icon", "data-download-type")
@@ -51,7 +55,7 @@ def parse_page(url: str, html: str, link_header: str = "") -> Page:
     text, announced = Text(walker.texts), _announced_pdfs(selector, base, link_header)
     page = Page(url, title, text, walker.lines, walker.links, base, meta, announced, is_paywalled(html, text.raw, meta))
     for link in page.links:
-        link.text = " ".join(page.text.raw[link.start : link.end].split())
+        link.text = " ".join(page.text.raw[link.start : min(link.end, link.start + _MAX_LINK_TEXT)].split())
     own_links = {link.url for link in page.links if link.url.startswith(base[: base.find("/", 8)])}
     page.scripted = find_scripting(selector, html, base, len(text.letters), len(own_links))
     return page
@@ -88,7 +92,7 @@ class _Walker:
 
     def walk(self, root: Any) -> None:
         events = etree.iterwalk(root, events=("start", "end", "comment", "pi"))
-        for event, element in events:
+        for event, element in islice(events, 2 * MAX_ELEMENTS):
             if event == "start" and element.tag in _UNSEEN:
                 events.skip_subtree()
             elif event == "start":
@@ -136,7 +140,7 @@ class _Walker:
         if self._block_elements and self._block_elements[-1].tag == "p":
             self._close_blocks(len(self._blocks) - 1)
         siblings, containers = _IMPLIED_ENDS.get(tag, ((), ()))
-        for depth in reversed(range(len(self._blocks)) if siblings else ()):
+        for depth in reversed(range(len(self._blocks))[-_MAX_UNCLOSED:] if siblings else ()):
             if self._block_elements[depth].tag in siblings:
                 self._close_blocks(depth)
             if depth == len(self._blocks) or self._block_elements[depth].tag in containers:

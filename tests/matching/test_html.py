@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pase_crawler.matching.blocks import find_blocks
-from pase_crawler.matching.html import decode_html, parse_page
+from pase_crawler.matching.html import MAX_ELEMENTS, decode_html, parse_page
 from pase_crawler.matching.landing import describe, landing_links
 from pase_crawler.matching.nearest import rank_links
 
@@ -61,3 +61,10 @@ def test_text_after_an_early_end_tag_and_in_deep_nesting_is_kept():
 )
 def test_pages_are_decoded_whatever_they_declare(text, encoding, declared):
     assert decode_html(text.encode(encoding), f"text/html; charset={declared}") == text
+
+
+def test_a_page_is_read_up_to_its_limits():
+    many = parse_page("http://a.test/", "<p>x" * (MAX_ELEMENTS + 10) + "<p>beyond")
+    deep = parse_page("http://a.test/", "<a href=x>first" + "<div>" * 3000 + "beyond")
+    assert len(many.lines) > MAX_ELEMENTS - 10 and "beyond" not in many.text.raw
+    assert deep.text.raw == "first"
