@@ -8,6 +8,7 @@ import json
 import random
 import string
 import time
+from statistics import mean
 
 from pase_crawler.citations.reader import parse_bibliography
 
@@ -53,16 +54,16 @@ def cpu_seconds(data: bytes, count: int) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--records", type=int, default=10_000, help="the smaller count; the larger is ten times it")
-    parser.add_argument("--runs", type=int, default=2, help="the least time of this many runs counts")
-    options = parser.parse_args()
+    count = parser.parse_args().records
     for name in _FORMATS:
-        seconds = {}
-        for count in (options.records, options.records * 10):
-            data = made_up(name, count)
-            seconds[count] = round(min(cpu_seconds(data, count) for _ in range(options.runs)), 3)
-        small, large = seconds.values()
-        row = {"format": name, "megabytes": len(data) // 10**6, "seconds": seconds, "ratio": round(large / small, 1)}
-        print(json.dumps(row), flush=True)
+        small, large = made_up(name, count), made_up(name, count * 10)
+        # Ten short runs around the long one meet the same load from other programs as it does.
+        short = [cpu_seconds(small, count) for _ in range(5)]
+        long = cpu_seconds(large, count * 10)
+        short += [cpu_seconds(small, count) for _ in range(5)]
+        seconds = {count: round(mean(short), 2), count * 10: round(long, 2)}
+        row = {"format": name, "megabytes": len(large) // 10**6, "seconds": seconds}
+        print(json.dumps(row | {"ratio": round(long / mean(short), 1)}), flush=True)
 
 
 if __name__ == "__main__":

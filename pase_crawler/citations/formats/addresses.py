@@ -30,7 +30,7 @@ def is_link(text: str) -> bool:
 
 def find_addresses(doi_field: str, links: Iterable[str]) -> tuple[str | None, str | None, tuple[str, ...]]:
     """A link may be an address, a DOI, an arXiv id, a PMCID or several of them. Anything else is passed over."""
-    dois = find_dois(re.sub(r"[\\{}\u200b]", "", unquote(tidy(doi_field[:MAX_URL_LENGTH]))))[:1]
+    dois = find_dois(re.sub(r"[\\{}\u200b\x00-\x08]", "", unquote(tidy(doi_field[:MAX_URL_LENGTH]))))[:1]
     arxiv_ids, urls = [], []
     for link in _single_links(links if dois else [doi_field, *links]):
         if doi := parse_doi(_DOI_RESOLVER.sub("", link)):

@@ -43,7 +43,7 @@ _TAGGED: dict[str, tuple[str, Callable[[Source], Reading]]] = {
     "Web of Science": (web_of_science.SIGNATURE, web_of_science.read_web_of_science),
 }
 _ANY_TAGGED = re.compile(rf"(?<![^\r\n\ufeff])(?:{'|'.join(signature for signature, _ in _TAGGED.values())})")
-_AFTER_RECORD = r"(?:\n|\r(?![\r]?\n))(?:ER  - ?|E[RF]|\})?(?:\r{0,2}\n|\r)\ufeff?"
+_AFTER_RECORD = r"[\r\n](?!(?<=\r)\r?\n)(?:ER  - ?|E[RF]|\})?(?:\r{0,2}\n|\r)\ufeff?"
 _MARKUP = re.compile(r"\s*<(?:\?xml|!--|(?i:!doctype|html|xml|records|table|head|body)\b)")
 
 
@@ -85,7 +85,7 @@ def _read_text(source: Source) -> Reading:
     text = source.text
     if csl_json.START.match(text):
         return csl_json.read_json(source)
-    if _MARKUP.match(text):
+    if _MARKUP.match(text) or "<records>" in text[:1000]:
         from pase_crawler.citations.formats.endnote_xml import read_endnote_xml
 
         return read_endnote_xml(source)
@@ -94,8 +94,7 @@ def _read_text(source: Source) -> Reading:
     if table := read_delimited(source, tagged.start() if tagged else None):
         return table
     if tagged:
-        at = tagged.start()
-        name = next(name for name, (signature, _) in _TAGGED.items() if re.compile(signature).match(text, at))
+        name = _tagged_at(text, tagged.start())
         _refuse_mixture(text, name)
         return _TAGGED[name][1](source)
     if is_bbl(text):
@@ -110,12 +109,17 @@ def _read_text(source: Source) -> Reading:
 
 def _refuse_mixture(text: str, name: str) -> None:
     """One format's reader would pass over another's records in silence."""
-    for other, (signature, _) in _TAGGED.items():
-        found = other != name and re.search(f"{_AFTER_RECORD}(?={signature})", text)
+    others = "|".join(signature for other, (signature, _) in _TAGGED.items() if other != name)
+    for found in re.finditer(f"{_AFTER_RECORD}(?={others})", text):
+        other = _tagged_at(text, found.end())
         # PubMed and RIS share some tags.
-        if found and (other != "RIS" or "TY" in text[found.end() : found.end() + 10]):
+        if other != "RIS" or "TY" in text[found.end() : found.end() + 10]:
             line = LineCounter(text).at(found.end())
             raise UnreadableError(f"holds {name}, and from line {line} {other}; give each format a file of its own")
+
+
+def _tagged_at(text: str, at: int) -> str:
+    return next(name for name, (signature, _) in _TAGGED.items() if re.compile(signature).match(text, at))
 
 
 def _listed(name: str, records: Iterable[Citation | BadRecord]) -> Reading:
