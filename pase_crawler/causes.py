@@ -48,12 +48,16 @@ class Cause(StrEnum):
     OFFLINE = "offline"
     SAVE_FAILED = "save_failed"
     INTERRUPTED = "interrupted"
+    SET_ASIDE = "set_aside"
     INTERNAL_ERROR = "internal_error"
     BAD_RECORD = "bad_record"
 
 
 UNCHECKED = frozenset({Cause.NO_TEXT, Cause.CANNOT_OPEN, Cause.NOTHING_TO_COMPARE, Cause.NOT_CHECKED})
 """The file may be the paper."""
+
+PASSING = frozenset({Cause.BLOCKED, Cause.TIMEOUT, Cause.UNREACHABLE, Cause.SERVER_ERROR, Cause.OFFLINE})
+"""The address may well answer a little later."""
 
 OPENS_BY_HAND = frozenset({Cause.FOR_PEOPLE_ONLY, Cause.NEEDS_BROWSER})
 """The user's own browser can show the page."""

@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 from collections.abc import Iterable, Mapping
+from dataclasses import asdict
 from typing import Any
 
 from pase_crawler.errors import InputError
@@ -19,7 +20,7 @@ def locate(
     citations: str | os.PathLike[str] | Iterable[str],
     *,
     folder: str | os.PathLike[str] | None = None,
-    seeds: str | Iterable[str] = (),
+    seeds: str | os.PathLike[str] | Iterable[str] = (),
     strategy: str = "best",
     matcher: str = "block",
     verify: bool = True,
@@ -35,7 +36,7 @@ def locate(
     """
     source, text = _source(citations)
     flags = [f"--strategy={strategy}", f"--matcher={matcher}", f"--copies={copies}", f"--retry={retry}"]
-    flags += [f"--seed={seed}" for seed in ([seeds] if isinstance(seeds, str) else seeds)]
+    flags += [f"--seed={seed}" for seed in ([seeds] if isinstance(seeds, str | os.PathLike) else seeds)]
     flags += [flag for flag, is_on in (("--no-verify", verify), ("--no-download", download)) if not is_on]
     values = {name: _as_text(value) for name, value in (settings or {}).items()}
     values |= {"PASE_DIR": os.fspath(folder)} if folder is not None else {}
@@ -51,16 +52,24 @@ def _source(citations: str | os.PathLike[str] | Iterable[str]) -> tuple[str, str
         return os.path.abspath(citations), ""  # noqa: PTH100
     if isinstance(citations, str):
         return ("-", citations) if "\n" in citations else (citations, "")
-    lines = [" ".join(citation.split()) for citation in citations]
-    if not all(lines):
-        raise InputError(f"Citation {lines.index('') + 1} of the list is empty.")
-    return "-", "\n\n".join(lines)
+    return "-", "".join(map(_as_record, citations))
+
+
+def _as_record(citation: str) -> str:
+    """Each is read alone, so that the list has one result for each."""
+    from pase_crawler.citations.model import Citation
+    from pase_crawler.citations.reader import parse_bibliography
+
+    record, *more = parse_bibliography(" ".join(citation.split()).encode(errors="replace"), repr(citation[:60])).records
+    if more or not isinstance(record, Citation):
+        raise InputError(f"{citation[:60]!r} is not one title, DOI, arXiv id, URL or reference.")
+    return json.dumps(asdict(record)) + "\n"
 
 
 def _as_text(value: object) -> str:
     if isinstance(value, list | tuple):
         return ",".join(map(str, value))
-    return json.dumps(value) if isinstance(value, dict) else str(value)
+    return json.dumps(value) if isinstance(value, dict) else "" if value is None else str(value)
 
 
 def _run(arguments: list[str], text: str, variables: Mapping[str, str]) -> list[dict[str, Any]]:

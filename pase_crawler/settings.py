@@ -20,6 +20,10 @@ PASE_PDF_TIMEOUT = 60
 PASE_CITATION_TIMEOUT = 300
 PASE_RETRY_AFTER_DAYS = 30
 PASE_REPORT = True
+PASE_HARVEST_PAGES = 500
+PASE_WORKER_JOBS = 100
+PASE_LEASE_SECONDS = 30
+REDIS_URL = os.environ.get("REDIS_URL")
 DEPTH_LIMIT = 4
 
 USER_AGENT = f"PaSE/{__version__} (finds open copies of cited papers; obeys robots.txt)"
@@ -72,7 +76,7 @@ ITEM_PIPELINES = {
     "pipelines.first_page.FirstPagePipeline": 450,
     "pipelines.results.ResultsPipeline": 500,
 }
-EXTENSIONS = {"pase_crawler.crawl.summary.Summary": 0, "pase_crawler.crawl.secrets.SecretsFilter": 0}
+EXTENSIONS = {"pase_crawler.crawl.secrets.SecretsFilter": 0}
 
 LOG_LEVEL = "WARNING"
 LOG_FORMAT = "%(levelname)s: %(message)s"

@@ -1,6 +1,21 @@
-"""Keep text as text on a terminal."""
+"""Speak to the user on a terminal, where text must stay text."""
+
+import logging
+import sys
 
 
 def printable(text: str) -> str:
     """A stranger's title must not send commands to the terminal."""
     return "".join(character if character.isprintable() else " " for character in text)
+
+
+def say(*lines: str) -> None:
+    """On standard error, as standard output may be carrying a feed; and in a log file, which is all Scrapyd keeps."""
+    logs = [handler.stream for handler in logging.root.handlers if isinstance(handler, logging.FileHandler)]
+    for line in lines:
+        for stream in filter(None, (sys.stderr, *logs)):
+            print(printable(line), file=stream, flush=True)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

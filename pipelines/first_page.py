@@ -13,5 +13,5 @@ class FirstPagePipeline(Pipeline):
     async def process_item(self, item: object) -> object:
         if isinstance(item, Outcome) and self.job.options.report and item.copies and (file := item.copies[0].file):
             with suppress(UnreadableError, OSError):
-                await asyncio.wrap_future(save_first_page(self.job.workers, file, self.job.folder))
+                await asyncio.wrap_future(save_first_page(self.job.workers, file.body, file.sha256, self.job.folder))
         return item

@@ -27,6 +27,8 @@ class VerifyPipeline(Pipeline):
         if file.opening is None:
             reading = self.job.workers.submit(READ_OPENING, file.body, OPENING_PAGES)
             file.opening = asyncio.wrap_future(reading)
+            # If the crawl is stopped, nobody may be left to hear of an error.
+            file.opening.add_done_callback(lambda done: done.cancelled() or done.exception())
         try:
             document = await asyncio.shield(file.opening)
         except UnreadableError as error:

@@ -8,9 +8,12 @@ from tests.support.crawling import ROOT
 
 OUTER = ("pase_crawler.cli", "pase_crawler.commands", "pase_crawler.spiders", "pipelines")
 SCRAPY = ("scrapy", "twisted", "pase_crawler.crawl", "pase_crawler.sources", "pase_crawler.configuration")
-FORBIDDEN = {"crawl": OUTER, "sources": (*OUTER, "pase_crawler.crawl")} | dict.fromkeys(
-    ("citations", "extraction", "matching", "pdf", "reporting"), OUTER + SCRAPY
-)
+FORBIDDEN = {
+    "crawl": (*OUTER, "pase_crawler.fleet", "pase_crawler.harvest"),
+    "fleet": OUTER,
+    "harvest": (*OUTER, "pase_crawler.fleet"),
+    "sources": (*OUTER, "pase_crawler.crawl"),
+} | dict.fromkeys(("citations", "extraction", "matching", "pdf", "reporting"), OUTER + SCRAPY)
 
 
 def imports(path):

@@ -7,6 +7,7 @@ from pase_crawler.cli.attach import attach
 from pase_crawler.cli.doctor import doctor
 from pase_crawler.cli.extract import extract
 from pase_crawler.cli.find import find
+from pase_crawler.cli.fleet import collect, enqueue, schedule, status, worker
 from pase_crawler.cli.parse_references import parse_references
 from pase_crawler.cli.read import read
 
@@ -17,9 +18,5 @@ def main() -> None:
     """Find, check and save open copies of cited papers, and extract what is in them."""
 
 
-main.add_command(attach)
-main.add_command(doctor)
-main.add_command(extract)
-main.add_command(find)
-main.add_command(parse_references)
-main.add_command(read)
+for command in (attach, collect, doctor, enqueue, extract, find, parse_references, read, schedule, status, worker):
+    main.add_command(command)

@@ -1,11 +1,11 @@
 """`pase attach`"""
 
 import sys
+from typing import Any
 
 import click
 
-from pase_crawler.cli.find import folder_option, load_settings, set_option
-from pase_crawler.errors import InputError
+from pase_crawler.cli.options import bad_input_exits, folder_option, set_option, take_settings
 from pase_crawler.terminal import printable
 
 
@@ -15,7 +15,7 @@ from pase_crawler.terminal import printable
 @folder_option
 @click.option("--force", is_flag=True, help="Record the file as unverified although it fails the check.")
 @set_option
-def attach(key: str, place: str, folder: str | None, force: bool, overrides: tuple[str, ...]) -> None:
+def attach(key: str, place: str, force: bool, **flags: Any) -> None:
     """Check a copy that you found, and record it for the citation ID.
 
     The results, the report and the linked bibliography are brought up to date. Exits with 0 if the copy was
@@ -24,10 +24,11 @@ def attach(key: str, place: str, folder: str | None, force: bool, overrides: tup
     from pase_crawler.crawl.attachments import TurnedDownError, attach_copy
 
     try:
-        result, problems = attach_copy(key, place, load_settings(overrides, {"PASE_DIR": folder}), force=force)
-    except (InputError, TurnedDownError) as error:
+        with bad_input_exits():
+            result, problems = attach_copy(key, place, take_settings(flags), force=force)
+    except TurnedDownError as error:
         click.echo(printable(str(error)), err=True)
-        sys.exit(2 if isinstance(error, InputError) else 1)
+        sys.exit(1)
     click.echo(printable(f"{result['id']}: {result['status']}, saved as {result['file']}"))
     for note in [*([result["reason"]["message"]] if result["reason"] else []), *problems]:
         click.echo(printable(note), err=True)

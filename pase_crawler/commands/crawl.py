@@ -1,13 +1,15 @@
 """`scrapy crawl`, with bad input reported in one sentence and a truthful exit code."""
 
 import argparse
-import sys
 
 from scrapy.commands import crawl
-from scrapy.crawler import Crawler, CrawlerProcessBase
+from scrapy.crawler import AsyncCrawlerProcess, Crawler, CrawlerProcessBase
+from scrapy.settings import Settings
 
 from pase_crawler.crawl.job import Job
 from pase_crawler.errors import InputError
+from pase_crawler.spiders.base import JobSpider
+from pase_crawler.terminal import say
 
 BAD_INPUT = 2
 STOPPED_EARLY = 1
@@ -15,24 +17,28 @@ STOPPED_EARLY = 1
 
 class Command(crawl.Command):
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
-        if args != ["pase"]:
+        assert self.settings is not None and self.crawler_process
+        loader = self.crawler_process.spider_loader
+        spider = loader.load(args[0]) if len(args) == 1 and args[0] in loader.list() else None
+        if not spider or not issubclass(spider, JobSpider):
             super().run(args, opts)
             return
-        assert self.settings is not None and self.crawler_process
         try:
-            job = Job.load(opts.spargs, self.settings)
+            job = spider.load_job(opts.spargs, self.settings)
         except InputError as error:
-            print(error, file=sys.stderr)
+            say(str(error))
             self.exitcode = BAD_INPUT
             return
-        self.exitcode = run_job(self.crawler_process, self._create_crawler("pase"), job)
+        self.exitcode = _run(self.crawler_process, self._create_crawler(spider), job)
 
 
-def run_job(process: CrawlerProcessBase, crawler: Crawler, job: Job) -> int:
-    """Crawl, and return the exit code."""
+def crawl_with(settings: Settings, job: Job) -> int:
+    """Run the `pase` spider, and return the exit code."""
+    process = AsyncCrawlerProcess(settings)
+    return _run(process, process.create_crawler("pase"), job)
+
+
+def _run(process: CrawlerProcessBase, crawler: Crawler, job: Job) -> int:
     process.crawl(crawler, _loaded_job=job)
     process.start()
-    if process.bootstrap_failed or crawler.stats.get_value("finish_reason") != "finished":
-        return STOPPED_EARLY
-    is_whole = crawler.stats.get_value("pase/results_written", 0) == len(job.records)
-    return 0 if is_whole and not crawler.stats.get_value("pase/unwritten_reports") else STOPPED_EARLY
+    return STOPPED_EARLY if process.bootstrap_failed or not job.went_well(crawler.stats.get_stats()) else 0

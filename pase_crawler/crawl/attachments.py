@@ -68,10 +68,10 @@ def _records_of_work(key: str, bibliography: Bibliography, results: dict[str, Re
     if key not in records:
         nearest = process.extractOne(key, list(records), score_cutoff=70)
         raise InputError(f"There is no citation {key!r}." + (f" Is it {nearest[0]!r}?" if nearest else ""))
-    if key not in results or not isinstance(records[key], Citation):
-        raise InputError(
-            f"The record {key!r} is invalid or was not reached; mend it if need be, and run the search again."
-        )
+    if len(results) < len(records):
+        raise InputError("The last run in this folder did not end; run the same command again first.")
+    if not isinstance(records[key], Citation):
+        raise InputError(f"The record {key!r} is invalid; mend it, and run the search again.")
     first = results[key]["same_as"] or key
     repeats = (other for other, result in results.items() if other != key and first in (other, result["same_as"]))
     return [record for other in (key, *repeats) if isinstance(record := records.get(other), Citation)]
@@ -95,7 +95,10 @@ def _download(url: str, citation: Citation, settings: Settings) -> File:
     narrow = {"PASE_SOURCES": "none", "PASE_PAGE_BUDGET": 1, "FILES_STORE": ""}
     record = f"NUM: 1\nTITLE: {' '.join(citation.title.split())}\nURL: {web_url(url)}\n"
     with tempfile.TemporaryDirectory(prefix="pase-") as scratch:
-        (result,) = locate(record, folder=scratch, verify=False, settings=given | narrow)
+        (result,) = locate(record, folder=scratch, settings=given | narrow)
+        if not result["file"] and result["status"] == Status.NOT_FOUND:
+            # The likeliest file is still wanted, to say what is wrong with it or to force it.
+            (result,) = locate(record, folder=scratch, verify=False, retry="all", settings=given | narrow)
         if not result["file"]:
             raise TurnedDownError(f"{result['reason']['message']} Download the file yourself, and attach that.")
         return _read(Path(result["file"]), result["url"])
@@ -110,7 +113,7 @@ def _checked(citation: Citation, file: File, folder: Folder, settings: Settings,
         if verdict.cause and verdict.cause not in UNCHECKED and not force:
             raise TurnedDownError(f"That is not the paper: {verdict.detail}. --force records it as unverified.")
         with suppress(UnreadableError, OSError):
-            save_first_page(workers, file, folder).result()
+            save_first_page(workers, file.body, file.sha256, folder).result()
     copy = Copy(
         file.url, Visit(Lead(file.url, CERTAIN, True, "given by the user"), Origin(ATTACHED)), file, verdict.evidence
     )

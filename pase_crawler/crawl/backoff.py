@@ -1,6 +1,6 @@
 """Slow down for a host that says it is overloaded, and try again when it allows."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from time import monotonic
@@ -11,6 +11,7 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from pase_crawler.causes import Cause
+from pase_crawler.crawl.gate import gate_of
 from pase_crawler.crawl.health import REST_SECONDS
 from pase_crawler.crawl.politeness import Pace, slot_of
 from pase_crawler.crawl.problems import Problem, ProblemError
@@ -34,19 +35,21 @@ class BackoffMiddleware:
     """A source's queries have rules of their own, in `services`."""
 
     def __init__(self, crawler: Crawler) -> None:
-        self._pace = Pace(crawler)
+        self._crawler, self._pace = crawler, Pace(crawler)
         self._strains: dict[str, _Strain] = {}
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(crawler)
 
-    def process_request(self, request: Request) -> None:
+    async def process_request(self, request: Request) -> None:
         strain = self._strains.get(slot_of(request))
         if strain and strain.problem and monotonic() < strain.closed_until:
             raise ProblemError(strain.problem)
+        if "pase_slot" not in request.meta and (stop := await gate_of(self._crawler).stop_of(slot_of(request))):
+            raise ProblemError(Problem(Cause(stop["cause"]), stop["detail"]))
 
-    def process_response(self, request: Request, response: Response) -> Request | Response:
+    async def process_response(self, request: Request, response: Response) -> Request | Response:
         slot, status = slot_of(request), response.status
         if "pase_slot" in request.meta or b"cf-mitigated" in response.headers:
             return response
@@ -59,18 +62,20 @@ class BackoffMiddleware:
         pause = 2.0**strain.refusals if asked is None else asked
         self._pace.set(slot, max(min(2 * self._pace.delay(slot), _SLOWEST), strain.usual_delay, 0.5))
         if pause > LONGEST_PAUSE or strain.refusals >= MAX_REFUSALS:
-            self._close(strain, status, max(pause, REST_SECONDS))
+            await self._close(slot, strain, status, max(pause, REST_SECONDS))
             return response
         self._pace.pause(slot, pause)
+        await gate_of(self._crawler).pause(slot, pause)
         retries = request.meta.get("pase_retries", 0)
         return request.replace(meta=request.meta | {"pase_retries": retries + 1}) if retries < RETRIES else response
 
-    def _close(self, strain: _Strain, status: int, seconds: float) -> None:
+    async def _close(self, slot: str, strain: _Strain, status: int, seconds: float) -> None:
         cause = Cause.BLOCKED if status == 429 else Cause.SERVER_ERROR
         strain.problem = Problem(
             cause, f"its host answered HTTP {status}, and is left alone for {seconds / 60:.0f} min"
         )
         strain.closed_until = monotonic() + seconds
+        await gate_of(self._crawler).share_stop(slot, asdict(strain.problem), seconds)
 
     def _recover(self, slot: str, request: Request) -> None:
         if strain := self._strains.get(slot):

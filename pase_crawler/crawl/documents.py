@@ -3,7 +3,6 @@
 from concurrent.futures import Future
 
 from pase_crawler.causes import Cause
-from pase_crawler.crawl.resources import File
 from pase_crawler.matching.verdict import Verdict
 from pase_crawler.pdf.model import UncheckableError, UnreadableError
 from pase_crawler.pdf.workers import WorkerPool
@@ -16,13 +15,13 @@ def verdict_on_error(error: UnreadableError) -> Verdict:
     return Verdict(Cause.CANNOT_OPEN if isinstance(error, UncheckableError) else Cause.DAMAGED, str(error))
 
 
-def save_first_page(workers: WorkerPool, file: File, folder: Folder) -> Future[None]:
+def save_first_page(workers: WorkerPool, body: bytes, sha256: str, folder: Folder) -> Future[None]:
     """Keep a small picture of it for the report."""
 
     def draw() -> None:
-        path = folder.picture_path(file.sha256)
+        path = folder.picture_path(sha256)
         if not path.exists():
-            (picture,) = workers.stream("pase_crawler.pdf.pictures:first_page", file.body)
+            (picture,) = workers.stream("pase_crawler.pdf.pictures:first_page", body)
             write_atomically(path, picture)
 
     return workers.run(draw)

@@ -1,4 +1,4 @@
-"""Time each download for its citation, and drop them all when the crawl is told to stop."""
+"""Send each download in its turn, time it for its citation, and drop them all when the crawl is told to stop."""
 
 import asyncio
 from time import monotonic
@@ -9,6 +9,8 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from pase_crawler.causes import Cause
+from pase_crawler.crawl.gate import gate_of
+from pase_crawler.crawl.politeness import Pace, slot_of
 from pase_crawler.crawl.problems import Problem, ProblemError
 
 _STOPPING = object()
@@ -30,11 +32,12 @@ def drop_downloads(crawler: Crawler) -> None:
 class DownloadHandler(HTTP11DownloadHandler):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
+        self._pace = Pace(crawler)
         self._under_way: set[asyncio.Future[Response]] = set()
         crawler.signals.connect(self._drop_all, _STOPPING)
 
     async def download_request(self, request: Request) -> Response:
-        started, download = monotonic(), asyncio.ensure_future(super().download_request(request))
+        download = asyncio.ensure_future(self._in_turn(request))
         self._under_way.add(download)
         try:
             return await download
@@ -42,8 +45,16 @@ class DownloadHandler(HTTP11DownloadHandler):
             raise ProblemError(_STOPPED) from None
         finally:
             self._under_way.discard(download)
-            if clock := request.meta.get("pase_clock"):
-                clock.seconds += monotonic() - started
+
+    async def _in_turn(self, request: Request) -> Response:
+        slot = slot_of(request)
+        async with gate_of(self.crawler).turn(slot, self._pace.delay(slot), self._pace.concurrency(slot)):
+            started = monotonic()
+            try:
+                return await super().download_request(request)
+            finally:
+                if clock := request.meta.get("pase_clock"):
+                    clock.seconds += monotonic() - started
 
     def _drop_all(self) -> None:
         for download in self._under_way:

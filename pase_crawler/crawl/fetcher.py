@@ -3,10 +3,10 @@
 from collections.abc import Awaitable, Callable
 from functools import partial
 
-from cachetools import LRUCache
+from cachetools import LRUCache, TTLCache
 from scrapy import Request
 
-from pase_crawler.causes import Cause
+from pase_crawler.causes import PASSING, Cause
 from pase_crawler.crawl.background import in_background
 from pase_crawler.crawl.once import Once
 from pase_crawler.crawl.problems import Problem
@@ -18,6 +18,7 @@ from pase_crawler.urls import url_key
 PAGE_CACHE_BYTES = 150 * 1024 * 1024
 FILE_CACHE_BYTES = 100 * 1024 * 1024
 REMEMBERED_ADDRESSES = 50_000
+FAILURE_SECONDS = 60
 
 
 class Fetcher:
@@ -29,6 +30,7 @@ class Fetcher:
         self._files: LRUCache[str, File] = LRUCache(FILE_CACHE_BYTES, _file_size)
         # By exact address: "http" may redirect to "https", and "www." may work where the bare name fails.
         self._detours: LRUCache[str, Redirect | Problem] = LRUCache(REMEMBERED_ADDRESSES)
+        self._failures: TTLCache[str, Problem] = TTLCache(REMEMBERED_ADDRESSES, FAILURE_SECONDS)
         self._under_way = Once[Page | File | Redirect | Problem]()
 
     async def fetch(self, url: str, priority: float) -> tuple[str, Page | File | Problem]:
@@ -40,9 +42,19 @@ class Fetcher:
             url = found.url
         return url, Problem(Cause.DEAD_LINK, "it redirects without end")
 
+    def forget(self) -> None:
+        for cache in (self._pages, self._files, self._detours, self._failures):
+            cache.clear()
+
     def _known(self, url: str) -> Page | File | Redirect | Problem | None:
         key = url_key(url)
-        return barred(url) or self._detours.get(url) or self._pages.get(key) or self._files.get(key)
+        return (
+            barred(url)
+            or self._detours.get(url)
+            or self._failures.get(url)
+            or self._pages.get(key)
+            or self._files.get(key)
+        )
 
     async def _download(self, url: str, priority: float) -> Page | File | Redirect | Problem:
         reply = await self._transport.send(Request(url, priority=round(priority)))
@@ -52,6 +64,8 @@ class Fetcher:
             await self._on_fresh_page(found)
         elif isinstance(found, File):
             self._files[url_key(url)] = found
+        elif isinstance(found, Problem) and found.cause in PASSING:
+            self._failures[url] = found
         else:
             self._detours[url] = found
         return found

@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass, field
 
-from pase_crawler.causes import OPENS_BY_HAND, WORTH_ANOTHER_TRY, Cause
+from pase_crawler.causes import OPENS_BY_HAND, PASSING, WORTH_ANOTHER_TRY, Cause
 from pase_crawler.citations.model import Citation
 from pase_crawler.crawl.frontier import Visit
 from pase_crawler.crawl.network import OFFLINE_ADVICE
 from pase_crawler.crawl.outcome import Copy, Outcome, Reason, Rejection, Status
 from pase_crawler.leads import LIKELY, PROMISING
+from pase_crawler.urls import host_of
 
 
 @dataclass
@@ -44,7 +45,7 @@ class Findings:
     def _ending(self, wanted: int) -> tuple[Status, Reason | None, list[Copy]]:
         if self.verified:
             return Status.FOUND, None, self.verified
-        if self.unchecked:
+        if self.unchecked and not self.cut_short:
             # A file in hand is worth more than a link.
             best = sorted(self.unchecked, key=lambda pair: pair[0].file is None)[:wanted]
             return Status.UNVERIFIED, best[0][1], [copy for copy, _ in best]
@@ -61,7 +62,7 @@ class Findings:
         if self.is_offline:
             return Reason(Cause.OFFLINE, f"There was no network. {OFFLINE_ADVICE}", self.listed_at)
         blocked = self._best_rejection(WORTH_ANOTHER_TRY, LIKELY - 10 if self.listed_at else PROMISING)
-        blocked = blocked or self._best_rejection(OPENS_BY_HAND, PROMISING)
+        blocked = blocked or self._failure_on_listing_site() or self._best_rejection(OPENS_BY_HAND, PROMISING)
         if blocked and (blocked.score >= LIKELY or not self.silent_sources):
             return Reason(blocked.cause, f"{blocked.url} could not be read: {blocked.detail}.", blocked.url)
         if self.silent_sources:
@@ -70,6 +71,11 @@ class Findings:
             link = next((one.url for one in (paywalled, blocked) if one), self.listed_at)
             return Reason(Cause.SOURCE_FAILED, f"No copy was found, but not every source answered ({silent}).", link)
         return None
+
+    def _failure_on_listing_site(self) -> Rejection | None:
+        """The title may have been met in the site's news, and its list of papers have failed."""
+        failures = (one for one in self.rejected if one.cause in PASSING and one.score >= PROMISING)
+        return next((one for one in failures if host_of(one.url) == host_of(self.listed_at or "")), None)
 
     def _why_absent(self) -> Reason:
         if paywalled := self._best_rejection(frozenset({Cause.PAYWALL}), PROMISING):

@@ -72,7 +72,8 @@ class GuardMiddleware:
         return response
 
     def _is_trusted(self, request: Request) -> bool:
-        return "pase_slot" in request.meta or _host(request.url) in self._hosts
+        host, job = _host(request.url), self._job
+        return "pase_slot" in request.meta or host in job.named_hosts or host in job.options.private_hosts
 
     def _check(self, host: str, address: Address) -> None:
         if not is_public(address) and not any(address in network for network in self._networks):
@@ -82,10 +83,6 @@ class GuardMiddleware:
     def _job(self) -> Job:
         job: Job = self._crawler.spider.job  # type: ignore[union-attr]
         return job
-
-    @cached_property
-    def _hosts(self) -> set[str]:
-        return {*map(_host, self._job.named_addresses()), *self._job.options.private_hosts}
 
     @cached_property
     def _networks(self) -> list[ipaddress.IPv4Network | ipaddress.IPv6Network]:

@@ -3,12 +3,17 @@
 import asyncio
 import hashlib
 import json
+import sqlite3
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any
 
+from pase_crawler.causes import PASSING
 from pase_crawler.citations.model import Citation
 from pase_crawler.crawl.frontier import ATTACHED
+from pase_crawler.crawl.gate import STOP_SECONDS, Gate
 from pase_crawler.crawl.options import Options, Retry
 from pase_crawler.crawl.outcome import Status
 from pase_crawler.crawl.stores import Store
@@ -26,6 +31,10 @@ class Remembered:
     is_due: bool
 
 
+def is_attached(result: Result) -> bool:
+    return any(copy["trail"]["source"] == ATTACHED for copy in result["copies"])
+
+
 class Memory:
     def __init__(self, journal: Journal, store: Store, options: Options, source_names: list[str]) -> None:
         self._journal, self._store, self._options = journal, store, options
@@ -38,12 +47,17 @@ class Memory:
         entry = await asyncio.wrap_future(self._thread.submit(self._journal.get, record))
         if entry is None or entry.result["status"] == Status.INCOMPLETE:
             return None
-        for copy in entry.result["copies"]:
-            if copy["file"] and not await self._store.holds(
-                copy["file"], copy["sha256"], entry.stamps.get(copy["file"])
-            ):
-                return None
-        return Remembered(entry.result | {"id": record.id, "same_as": same_as}, self._is_due(entry))
+        copies = entry.result["copies"]
+        whole = [
+            copy
+            for copy in copies
+            if not copy["file"] or await self._store.holds(copy["file"], copy["sha256"], entry.stamps.get(copy["file"]))
+        ]
+        if whole[:1] != copies[:1]:
+            return None
+        lacks_copy = len(whole) < len(copies) and not is_attached(entry.result)
+        result = entry.result | {"id": record.id, "same_as": same_as, "copies": whole}
+        return Remembered(result, lacks_copy or self._is_due(entry))
 
     async def keep(self, record: Citation, result: Result) -> None:
         def put() -> None:
@@ -58,12 +72,36 @@ class Memory:
 
     def _is_due(self, entry: Entry) -> bool:
         result, then, now, retry = entry.result, entry.effort, self._effort, self._options.retry
-        if any(copy["trail"]["source"] == ATTACHED for copy in result["copies"]):
+        if is_attached(result):
             return False
         asks_more = now.verify > then.verify or (
             bool(result["copies"]) and (now.download > then.download or now.copies > then.copies)
         )
-        if asks_more or retry is Retry.ALL:
+        was_hindered = result["status"] == Status.UNVERIFIED and any(
+            one["cause"] in PASSING for one in result["rejected"]
+        )
+        if asks_more or was_hindered or retry is Retry.ALL:
             return True
         is_old = time.time() - entry.recorded >= self._options.retry_after_days * _DAY
         return result["status"] != Status.FOUND and (retry is Retry.NOT_FOUND or is_old or now.reach != then.reach)
+
+
+class JournalGate(Gate):
+    """A host that asked to be left alone is left alone by the next run too. A source may have a new key by then."""
+
+    def __init__(self, journal: Journal) -> None:
+        self._journal = journal
+        stops = json.loads(journal.note("stops") or "{}")
+        self._stops: dict[str, dict[str, Any]] = {
+            slot: stop for slot, stop in stops.items() if stop["until"] > time.time()
+        }
+
+    async def share_stop(self, slot: str, reason: dict[str, Any], seconds: float = STOP_SECONDS) -> None:
+        if not slot.startswith("source:"):
+            self._stops[slot] = {"until": time.time() + min(seconds, _DAY), "reason": reason}
+            with suppress(sqlite3.Error):
+                await asyncio.to_thread(self._journal.put_note, "stops", json.dumps(self._stops))
+
+    async def stop_of(self, slot: str) -> dict[str, Any] | None:
+        stop = self._stops.get(slot)
+        return dict(stop["reason"]) if stop and stop["until"] > time.time() else None

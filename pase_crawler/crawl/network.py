@@ -4,8 +4,8 @@ import asyncio
 import contextlib
 import ipaddress
 import logging
-from collections.abc import Iterator
 from functools import cached_property
+from time import monotonic
 from typing import Self
 from urllib.parse import urljoin
 
@@ -15,29 +15,28 @@ from scrapy.exceptions import DownloadTimeoutError, IgnoreRequest
 from scrapy.http.request import NO_CALLBACK
 
 from pase_crawler.causes import Cause
-from pase_crawler.citations.model import Citation
-from pase_crawler.crawl.job import SAMPLE_CLUES, Job
+from pase_crawler.crawl.job import Job
 from pase_crawler.crawl.problems import Problem, ProblemError
 from pase_crawler.crawl.resources import barred
-from pase_crawler.identifiers import doi_url
 from pase_crawler.urls import host_of
 
 logger = logging.getLogger(__name__)
 PATIENCE_SECONDS = 7
 OFFLINE_ADVICE = "Check the connection and any proxy; `make demo` shows PaSE at work without a network."
 _MAX_PROBES = 12
+_RECHECK_SECONDS = 120
 
 
 class NetworkMiddleware:
     """Until a remote server has answered, the first failure makes it try all the crawl's services at once.
 
-    If none answers, every remote request fails from then on without being sent. Loopback servers are unaffected.
+    If none answers, every remote request fails for two minutes without being sent. Loopback servers are unaffected.
     """
 
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
         self._timeout = crawler.settings.getfloat("DOWNLOAD_TIMEOUT")
-        self._has_answer = False
+        self._has_answer, self._checked_at = False, 0.0
         self._check: asyncio.Task[bool] | None = None
         crawler.signals.connect(self._note_answer, signals.headers_received)
 
@@ -50,6 +49,8 @@ class NetworkMiddleware:
             request.meta["download_timeout"] = self._timeout
         if self._has_answer or not self._is_watched(request):
             return
+        if self._check and self._check.done() and monotonic() > self._checked_at + _RECHECK_SECONDS:
+            self._check = None
         if self._check:
             await self._require_network()
         elif self._timeout > PATIENCE_SECONDS:
@@ -73,11 +74,8 @@ class NetworkMiddleware:
     @cached_property
     def _probes(self) -> list[str]:
         job: Job = self._crawler.spider.job  # type: ignore[union-attr]
-        services = [
-            query.url for source in job.sources for query in source.queries(SAMPLE_CLUES) if _is_remote(query.url)
-        ]
-        cited = [url for record in job.records[:200] if isinstance(record, Citation) for url in _addresses(record)]
-        remote = (url for url in [*services, *job.options.seeds, *cited] if _is_remote(url) and not barred(url))
+        services = [url for url in job.service_addresses() if _is_remote(url)]
+        remote = (url for url in [*services, *job.first_addresses()] if _is_remote(url) and not barred(url))
         probes = list({host_of(url): urljoin(url, "/robots.txt") for url in remote}.values())[:_MAX_PROBES]
         # A service is seldom down, but the silence of one ordinary site proves nothing about the network.
         return probes if services or len(probes) > 1 else []
@@ -88,6 +86,7 @@ class NetworkMiddleware:
             raise ProblemError(Problem(Cause.OFFLINE, "there is no network"))
 
     async def _is_online(self) -> bool:
+        self._checked_at = monotonic()
         probes = [asyncio.create_task(self._probe(url)) for url in self._probes]
         for probe in asyncio.as_completed(probes):
             await probe
@@ -102,15 +101,6 @@ class NetworkMiddleware:
         meta |= dict.fromkeys(("dont_obey_robotstxt", "dont_retry", "dont_redirect"), True)
         with contextlib.suppress(Exception):
             await self._crawler.engine.download_async(Request(url, NO_CALLBACK, meta=meta))
-
-
-def _addresses(citation: Citation) -> Iterator[str]:
-    """Where a citation leads with no source's help."""
-    yield from citation.urls
-    if citation.doi:
-        yield doi_url(citation.doi)
-    if citation.arxiv_id:
-        yield f"https://arxiv.org/abs/{citation.arxiv_id}"
 
 
 def _is_remote(url: str) -> bool:

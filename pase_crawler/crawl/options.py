@@ -55,6 +55,8 @@ class Options:
     pdf_workers: int
     pdf_timeout: float
     report: bool
+    drain: bool
+    harvest_pages: int
     retry: Retry
     retry_after_days: float
     citation_timeout: float
@@ -77,6 +79,8 @@ def read_options(given: Mapping[str, str], settings: BaseSettings) -> Options:
         pdf_workers=int(number(settings, "PASE_PDF_WORKERS", least=1)),
         pdf_timeout=number(settings, "PASE_PDF_TIMEOUT", least=0.1),
         report=_switch({"PASE_REPORT": text(settings, "PASE_REPORT") or "0"}, "PASE_REPORT"),
+        drain="drain" in given and _switch(given, "drain"),
+        harvest_pages=int(number(settings, "PASE_HARVEST_PAGES", least=1)),
         retry=_choice(given, "retry", Retry.INCOMPLETE),
         retry_after_days=number(settings, "PASE_RETRY_AFTER_DAYS"),
         citation_timeout=number(settings, "PASE_CITATION_TIMEOUT", least=0.1),

@@ -52,6 +52,9 @@ class Renderer:
             self._rendered[page] = await self._pages_under_way.run(page, partial(self._render, page))
         return self._rendered[page]
 
+    def forget(self) -> None:
+        self._parts.clear()
+
     async def close(self) -> None:
         if self._browser:
             await self._browser.close()

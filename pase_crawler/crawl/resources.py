@@ -18,7 +18,7 @@ from pase_crawler.matching.site_rules import is_for_people_only, is_shadow_libra
 from pase_crawler.matching.walls import bot_wall, has_password_field, hints_at_paywall, names_login
 from pase_crawler.pdf.formats import detect_format
 from pase_crawler.pdf.model import Document, Format
-from pase_crawler.urls import host_of, path_of, web_url
+from pase_crawler.urls import host_of, names_document, path_of, web_url
 
 MAX_PAGE_BYTES = 5 * 1024 * 1024
 FORBIDDEN = Problem(Cause.BLOCKED, "the server refused the crawler (HTTP 403)")
@@ -65,14 +65,21 @@ def interpret(response: Response) -> Page | File | Redirect | Problem:
     if target := redirect_target(response):
         return Redirect(target)
     if 200 <= status < 300 and (file_format := detect_format(body)):
+        # Without a stated length, a reply that was cut off looks whole.
+        if "partial" in response.flags and file_format is Format.PDF and b"%%EOF" not in body[-2048:]:
+            return Problem(Cause.SERVER_ERROR, "the reply broke off")
         return File(response.url, body, file_format, hashlib.sha256(body).hexdigest(), datetime.now(UTC))
     content_type = header(response, "Content-Type")
     is_text = b"\0" not in body[:1024] or body.startswith((b"\xff\xfe", b"\xfe\xff"))
     html = decode_html(body[:MAX_PAGE_BYTES], content_type) if is_text else ""
     if wall := bot_wall(html, header(response, "cf-mitigated")):
         return Problem(Cause.BLOCKED, f"a bot check ({wall}) stands in front of it")
+    if header(response, "x-amzn-waf-action"):
+        return Problem(Cause.BLOCKED, "a bot check (AWS WAF) stands in front of it")
     if not 200 <= status < 300:
         return _status_problem(status, html)
+    if not body and names_document(response.url):
+        return Problem(Cause.SERVER_ERROR, "the server sent an empty file")
     if "html" not in content_type and "<" not in html[:1024]:
         return Problem(Cause.NOT_A_DOCUMENT, "it is neither a page nor a PDF or PostScript file")
     page = parse_capture(response.url, html) or parse_page(response.url, html, header(response, "Link"))

@@ -66,6 +66,14 @@ class LinkScorer:
             if score >= _WORTH_A_REQUEST
         ]
 
+    def appeals(self, page: Page) -> list[tuple[Link, float]]:
+        """Each link's worth when no citation is sought. A frame or a next page gets the most that a page can."""
+        outlinks = self._read_links(page)
+        return [
+            (one.link, LIKELY - 1 if one.link.embedded or (one.is_next_page and one.appeal > 40) else one.appeal)
+            for one in outlinks
+        ]
+
     def _read_links(self, page: Page) -> list[_Outlink]:
         in_list = bool(self._favoured.search(" ".join(words(f"{path_of(page.url)} {page.title}"))))
         site, outlinks = site_of(page.url), dict[str, _Outlink]()

@@ -56,6 +56,10 @@ class Service:
         pause = max(self._resume_at - monotonic(), self._transport.pace.seconds_until_turn(self._slot))
         return pause + len(self._pending) * self._delay
 
+    def forget(self) -> None:
+        self._answers.clear()
+        self._stopped, self._failures = {}, 0
+
     def queue(self) -> tuple[int, float, float]:
         return len(self._pending), self._delay, max(self._resume_at - monotonic(), 0)
 
@@ -78,7 +82,12 @@ class Service:
             try:
                 answers = await self._answers_to(query, _MAX_FOLLOW_UPS)
             except SourceError as error:
+                known = len(self._stopped)
                 self._note_failure(error, query)
+                if isinstance(error, _QuotaSpentError) and len(self._stopped) > known:
+                    await self._transport.gate.share_stop(
+                        self._slot, {stage.name: why for stage, why in self._stopped.items()}
+                    )
                 raise
             self._failures = 0
             return answers
@@ -132,12 +141,15 @@ class Service:
             if (pause or 0) > LONGEST_PAUSE or attempt == ATTEMPTS:
                 raise _QuotaSpentError(f"its rate limit or quota is spent; {self.source.quota_remedy()}")
             self._resume_at = monotonic() + (attempt if pause is None else pause)
+            await self._transport.gate.pause(self._slot, attempt if pause is None else pause)
         raise SourceError(f"it answered HTTP {response.status}")
 
     async def _send(self, query: Query) -> TextResponse:
         url = query.url
         for _ in range(_MAX_REDIRECTS + 1):
             await asyncio.sleep(max(self._resume_at - monotonic(), 0))
+            shared = await self._transport.gate.stop_of(self._slot) or {}
+            self._stopped = {Stage[name]: why for name, why in shared.items()} | self._stopped
             if query.stage in self._stopped:
                 raise SourceError(self._stopped[query.stage])
             # Set each time, because a source may slow down on what its replies' headers say.

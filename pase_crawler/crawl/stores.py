@@ -4,7 +4,9 @@ import asyncio
 import hashlib
 import os
 import socket
+import time
 import uuid
+from contextlib import suppress
 from io import BytesIO
 from pathlib import Path
 from typing import Any
@@ -16,6 +18,7 @@ from scrapy.settings import BaseSettings
 from scrapy.utils.defer import ensure_awaitable
 
 from pase_crawler.configuration import text
+from pase_crawler.crawl.gate import Gate
 from pase_crawler.crawl.outcome import Outcome, Status
 from pase_crawler.errors import InputError
 from pase_crawler.file_names import file_stem
@@ -29,9 +32,11 @@ class AtomicFolderStore(FSFilesStore):
         # Runs in several folders may share a store, and each clears up only after itself.
         self._mark = hashlib.sha256(socket.gethostname().encode() + bytes(owner)).hexdigest()[:12]
 
-    def remove_partial_files(self) -> None:
+    def remove_partial_files(self, older_than: float) -> None:
         for partial in Path(self.basedir).glob(f".{self._mark}-*.part"):
-            partial.unlink(missing_ok=True)
+            with suppress(FileNotFoundError):
+                if not older_than or time.time() - partial.stat().st_mtime > older_than:
+                    partial.unlink()
 
     def persist_file(self, path: str | os.PathLike[str], buf: BytesIO, *_: Any, **__: Any) -> None:
         target = self._get_filesystem_path(path)
@@ -63,7 +68,7 @@ class Store:
     def __init__(self, settings: BaseSettings, folder: Path) -> None:
         uri = text(settings, "FILES_STORE")
         scheme = urlsplit(uri).scheme if "://" in uri else "file"
-        self._folder = folder
+        self._folder, self.gate = folder, Gate()
         self._one_at_a_time = asyncio.Lock()
         self._store: Any
         try:
@@ -86,18 +91,21 @@ class Store:
         async with self._one_at_a_time:
             for name in (f"{stem}.{extension}", f"{stem}-{sha256[:8]}.{extension}", f"{stem}-{sha256}.{extension}"):
                 existing = await self._checksum_of(name)
+                if existing is None and not await self.gate.claim(f"{self._prefix}/{name}", sha256):
+                    continue
                 if existing is None:
                     try:
                         await self._call(self._store.persist_file, name, BytesIO(body), None)
                     except FileExistsError:
-                        continue
+                        existing = await self._checksum_of(name) or ""
                 if existing in (None, checksum):
                     return f"{self._prefix}/{name}"
         raise FileExistsError(f"every name for {stem} is taken")
 
-    def remove_partial_files(self) -> None:
+    def remove_partial_files(self, older_than: float = 0) -> None:
+        """Workers may share a folder, so they leave those of the last `older_than` seconds."""
         if isinstance(self._store, AtomicFolderStore):
-            self._store.remove_partial_files()
+            self._store.remove_partial_files(older_than)
 
     def stamp(self, location: str) -> str:
         """What changes when a local file does. Empty for a missing or remote one."""

@@ -11,6 +11,7 @@ from twisted.python.failure import Failure
 
 from pase_crawler.crawl.bottleneck import Queues
 from pase_crawler.crawl.clock import CLOCK
+from pase_crawler.crawl.gate import gate_of
 from pase_crawler.crawl.politeness import Pace, slot_of
 from pase_crawler.crawl.problems import Problem, problem_of
 from pase_crawler.urls import host_of
@@ -19,7 +20,7 @@ from pase_crawler.urls import host_of
 class Transport:
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
-        self.pace = Pace(crawler)
+        self.pace, self.gate = Pace(crawler), gate_of(crawler)
         self._pending = Counter[str]()
 
     async def send(self, request: Request) -> Response | Problem:

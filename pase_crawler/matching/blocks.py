@@ -11,6 +11,7 @@ from pase_crawler.similarity import main_title, names_sequel, same_title, squash
 
 MIN_TITLE_SCORE = 86
 _MIN_MAIN_TITLE_LETTERS = 16
+_LONGEST_ENTRY = 4000
 _BIBTEX_FIELD = re.compile(r"title\s*=\s*[{\"]*\s*$", re.IGNORECASE)
 _MORE_BEFORE = re.compile(r"\b[a-z]+ $|(?:Errat|Corrigend|Correction|Addend|Comment|Reply|Supplement)[^.]{0,25}$")
 _MORE_TITLE = re.compile(r" (?!(?:with|by|in|and|to appear|et|con|avec|mit)\b)[a-z]|,? (?:[IVX]{2,}|\d\.\d)\b")
@@ -77,3 +78,17 @@ def _in_same_style(page: Page, span: Span) -> tuple[str, str]:
     start = max([start, *(edge for edge in edges if edge <= span.start)])
     end = min([end, *(edge for edge in edges if edge >= span.end)])
     return page.text.raw[start : span.start], page.text.raw[span.end : end]
+
+
+def entry_text(page: Page, title: str, url: str) -> str | None:
+    """The citation block that links `url`: the entry with the title, or else the link's own line."""
+    links = [link for link in page.links if link.url == url]
+    for block in find_blocks(page, title) if title else ():
+        if not links or any(block.start <= link.end and link.start <= block.end for link in links):
+            return _tidy(page.text.raw[block.start : block.end])
+    lines = (page.lines[min(page.text.line_at(link.start), len(page.lines) - 1)] for link in links if page.lines)
+    return next((_tidy(page.text.raw[line.start : line.end]) for line in lines), None)
+
+
+def _tidy(text: str) -> str:
+    return " ".join(text[:_LONGEST_ENTRY].split())

@@ -62,6 +62,8 @@ class WorkerPool:
         if self._is_closed:
             raise UncheckableError("the work was stopped")
         thread = threading.get_ident()
+        if thread in self._workers and self._workers[thread].poll() is not None:
+            _reap(self._workers.pop(thread))
         if thread not in self._workers:
             self._workers[thread] = _start_worker(self._memory_mb, self._scratch.name)
         worker = self._workers[thread]

@@ -10,16 +10,9 @@ from pathlib import Path
 from typing import IO, Any
 
 from pase_crawler.errors import InputError
+from pase_crawler.reporting.inputs import Input
 
 Result = dict[str, Any]
-
-
-@dataclass(frozen=True)
-class Input:
-    """A citation file as it was read. Standard input and a typed title get a name too."""
-
-    name: str
-    data: bytes
 
 
 @dataclass(frozen=True)
@@ -37,6 +30,10 @@ class Folder:
     @property
     def table_path(self) -> Path:
         return self.path / "report.csv"
+
+    @property
+    def harvest_path(self) -> Path:
+        return self.path / "harvest.jsonl"
 
     @property
     def journal_path(self) -> Path:
@@ -58,6 +55,11 @@ class Folder:
         """A result's `file` as an absolute path, or as the address that it is."""
         return file if "://" in file else str(self.path / file)
 
+    def with_locations(self, result: Result) -> Result:
+        """The result for a reader who does not know the folder."""
+        copies = {"copies": [*map(self.with_locations, result["copies"])]} if "copies" in result else {}
+        return result | copies | {"file": result["file"] and self.location_of(result["file"])}
+
     def check_not_overwritten(self, own_file: Path) -> None:
         written = (self.results_path, self.report_path, self.table_path)
         if (
@@ -66,14 +68,18 @@ class Folder:
         ):
             raise InputError(f"A run replaces {own_file}; copy it elsewhere, or choose another PASE_DIR.")
 
+    def set_aside(self, path: Path) -> None:
+        """Move an earlier run's file into the history, and leave an empty one."""
+        if path.exists() and (stat := path.stat()).st_size:
+            history = self.path / "earlier-results"
+            history.mkdir(exist_ok=True)
+            path.replace(history / f"{datetime.fromtimestamp(stat.st_mtime):%Y-%m-%dT%H%M%S.%f}-{path.name}")
+        path.touch()
+
     def begin_run(self, source: Input) -> None:
         """Set the last run's results aside, and keep the input, from which `pase attach` writes it back again."""
         self._remove_partial_files()
-        if self.results_path.exists() and (stat := self.results_path.stat()).st_size:
-            history = self.path / "earlier-results"
-            history.mkdir(exist_ok=True)
-            self.results_path.replace(history / f"{datetime.fromtimestamp(stat.st_mtime):%Y-%m-%dT%H%M%S.%f}.jsonl")
-        self.results_path.touch()
+        self.set_aside(self.results_path)
         kept = self._input_folder / Path(source.name).name
         write_atomically(kept, source.data)
         for earlier in self._input_folder.iterdir():

@@ -13,6 +13,7 @@ from pase_crawler.reporting.folder import Result
 MIGRATIONS = (
     "CREATE TABLE results (citation TEXT PRIMARY KEY, recorded REAL NOT NULL, result TEXT NOT NULL,"
     " effort TEXT NOT NULL, stamps TEXT NOT NULL)",
+    "CREATE TABLE notes (name TEXT PRIMARY KEY, json TEXT NOT NULL)",
 )
 """The schema's version is the number of these that have been applied. Add to the end, and never change one."""
 
@@ -64,18 +65,29 @@ class Journal:
 
     def get(self, citation: Citation) -> Entry | None:
         query = "SELECT recorded, result, effort, stamps FROM results WHERE citation = ?"
-        row = self._database.execute(query, (_key(citation),)).fetchone()
+        row = self._database.execute(query, (citation_key(citation),)).fetchone()
         return Entry(row[0], json.loads(row[1]), Effort(**json.loads(row[2])), json.loads(row[3])) if row else None
 
     def put(self, citation: Citation, entry: Entry) -> None:
         texts = map(json.dumps, (entry.result, asdict(entry.effort), entry.stamps))
-        self._database.execute("REPLACE INTO results VALUES (?, ?, ?, ?, ?)", (_key(citation), entry.recorded, *texts))
+        self._database.execute(
+            "REPLACE INTO results VALUES (?, ?, ?, ?, ?)", (citation_key(citation), entry.recorded, *texts)
+        )
+
+    def note(self, name: str) -> str | None:
+        """Other things that runs remember, such as a site's history."""
+        return next(
+            (str(text) for (text,) in self._database.execute("SELECT json FROM notes WHERE name = ?", (name,))), None
+        )
+
+    def put_note(self, name: str, text: str) -> None:
+        self._database.execute("REPLACE INTO notes VALUES (?, ?)", (name, text))
 
     def close(self) -> None:
         self._database.close()
 
 
-def _key(citation: Citation) -> str:
+def citation_key(citation: Citation) -> str:
     """All that a search goes by, and neither the id nor the place in the file."""
     names = [(name.given, name.family) for name in citation.authors]
     details = (citation.year, citation.venue, citation.doi, citation.arxiv_id, citation.pages, citation.urls)

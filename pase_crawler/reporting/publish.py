@@ -8,7 +8,8 @@ from pathlib import Path
 from pase_crawler.citations.model import Links
 from pase_crawler.citations.reader import Bibliography
 from pase_crawler.errors import InputError
-from pase_crawler.reporting.folder import Folder, Input, Result, write_atomically
+from pase_crawler.reporting.folder import Folder, Result, write_atomically
+from pase_crawler.reporting.inputs import Input
 from pase_crawler.reporting.page import write_page
 from pase_crawler.reporting.rows import rows
 from pase_crawler.reporting.table import write_table
@@ -19,16 +20,18 @@ class Published:
     paths: dict[str, Path] = field(default_factory=dict)
     problems: list[str] = field(default_factory=list)
 
+    def lines(self) -> list[str]:
+        return [f"{label + ':':<9}{path}" for label, path in self.paths.items()] + self.problems
+
 
 def publish(folder: Folder, source: Input, bibliography: Bibliography) -> Published:
     """A file that cannot be written, such as one that is open in Excel, does not cost the others."""
     results, published = folder.results(), Published()
     in_order = list(rows(bibliography.records, results))
-    links = {key: _links(folder, result) for key, result in results.items()}
     writers: dict[str, Callable[[], Path]] = {
         "Report": partial(write_page, folder, source.name, in_order),
         "Table": partial(write_table, folder, in_order),
-        "Linked": partial(_write_back, folder, source, bibliography, links),
+        "Linked": partial(write_back, folder, source, bibliography, results),
     }
     for label, write in writers.items():
         try:
@@ -45,8 +48,8 @@ def _links(folder: Folder, result: Result) -> Links:
     return Links(result["status"], result["url"] if is_found else None, file)
 
 
-def _write_back(folder: Folder, source: Input, bibliography: Bibliography, links: dict[str, Links]) -> Path:
-    data, extension = bibliography.with_links(links)
+def write_back(folder: Folder, source: Input, bibliography: Bibliography, results: dict[str, Result]) -> Path:
+    data, extension = bibliography.with_links({key: _links(folder, result) for key, result in results.items()})
     path = folder.linked_path(source, extension)
     write_atomically(path, data)
     return path

@@ -159,6 +159,13 @@ def test_attach_checks_the_file_and_updates_the_record_its_twin_and_the_reports(
     assert linked.count("Coastal-Lichens.pdf") == 2 and "unverified" not in linked
 
 
+def test_attach_refuses_after_a_run_that_did_not_end(web, folder):
+    results = folder / "pase-data/results.jsonl"
+    results.write_bytes(b"".join(results.read_bytes().splitlines(keepends=True)[:-1]))
+    run = pase(web, folder, "attach", "lichens", "any.pdf")
+    assert run.returncode == 2 and "did not end" in run.stderr
+
+
 def test_attach_follows_a_landing_page_and_explains_a_dead_link(web, folder):
     dead = pase(web, folder, "attach", "moons", "http://press.test/gone.pdf")
     assert dead.returncode == 1 and "HTTP 404" in dead.stderr
@@ -207,7 +214,11 @@ def test_one_title_on_a_terminal_gets_a_progress_bar_and_a_table(web, tmp_path):
 def test_locate_can_be_called_more_than_once(web, tmp_path, monkeypatch):
     monkeypatch.setattr(os, "environ", environment(web))
     options = {"folder": tmp_path, "seeds": [HOME], "settings": {"PASE_SOURCES": "none", "DOWNLOAD_DELAY": 0}}
-    assert [result["status"] for result in locate([MOONS, SORTING], **options)] == ["not_found", "found"]
+    assert [result["status"] for result in locate(["Lichens", "Abstract", SORTING], **options)] == [
+        "not_found",
+        "not_found",
+        "found",
+    ]
     (result,) = locate(SORTING, **options)
     assert Path(result["file"]).read_bytes() == ROUTES["ada.test/s.pdf"]
     with pytest.raises(InputError, match="does not exist"):

@@ -11,7 +11,7 @@ from pyftpdlib.servers import FTPServer
 from scrapy.settings import Settings
 
 from demo.documents import paper, slides
-from pase_crawler.crawl.job import Job
+from pase_crawler.crawl.list_job import ListJob
 from pase_crawler.errors import InputError
 from tests.support.crawling import QUICK, crawl, finish, record, start
 from tests.support.web import Web
@@ -172,6 +172,6 @@ def load(folder, monkeypatch, arguments, values):
     settings = Settings()
     settings.setmodule("pase_crawler.settings")
     settings.setdict(values, "cmdline")
-    job = Job.load({"citations": "in.txt"} | arguments, settings)
+    job = ListJob({"citations": "in.txt"} | arguments, settings)
     job.memory.close()
     return job

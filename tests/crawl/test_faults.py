@@ -32,6 +32,9 @@ EXPECTED = {
     "unannounced": ("not_found", "no_copy", "too_large"),
     "bomb": ("not_found", "no_copy", "too_large"),
     "truncated": ("not_found", "no_copy", "damaged"),
+    "cut": ("incomplete", "server_error", "server_error"),
+    "empty": ("incomplete", "server_error", "server_error"),
+    "challenge": ("incomplete", "blocked", "blocked"),
     "robots": ("incomplete", "server_error", "server_error"),
 }
 FOUND = ("healthy", "mislabelled", "charset", "nested", "patient", "recovering", "moved", "beside")
@@ -98,6 +101,11 @@ def web():
                 b"", headers={"Content-Length": None}, send=lambda link, _: link.sendall(bytes(3_000_000))
             ),
             "bomb": Reply(gzip.compress(bytes(50_000_000)), headers={"Content-Encoding": "gzip"}),
+            "cut": Reply(
+                pdf["cut"][:700], headers={"Content-Length": None}, send=lambda link, body: link.sendall(body)
+            ),
+            "empty": b"",
+            "challenge": Reply(status=202, headers={"x-amzn-waf-action": "challenge"}),
             "truncated": pdf["truncated"][:700],
             "mislabelled": Reply(pdf["mislabelled"], headers={"Content-Type": "text/html; charset=utf-16"}),
             "patient": in_turn(Reply(status=429, headers={"Retry-After": "2"}), Reply(status=503), pdf["patient"]),

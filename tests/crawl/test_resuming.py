@@ -12,7 +12,7 @@ from contextlib import closing
 
 import pytest
 
-from demo.documents import paper
+from demo.documents import paper, scan
 from pase_crawler.citations.model import Citation
 from pase_crawler.errors import InputError
 from pase_crawler.reporting.journal import MIGRATIONS, Journal
@@ -116,6 +116,25 @@ def test_a_result_follows_the_citations_content_and_is_not_reused_by_a_stricter_
         run = crawl(tmp_path, web, edited)
         assert asked(web) == {3}
     assert [run.saved(key) for key in ("c1", "new", "c2")] == [paper(title(n)) for n in (3, 2, 1)]
+
+
+def test_a_rerun_loses_no_find_retries_what_a_passing_failure_hid_and_respects_a_long_pause(tmp_path):
+    routes = {
+        "s2.test/": f'<li>{title(2)} <a href="scan.pdf">pdf</a> <a href="p.pdf">preprint</a>',
+        "s2.test/scan.pdf": scan(),
+        "s2.test/p.pdf": Reply(status=500),
+        "s3.test/": f'<a href="publications">Publications</a><h2>News</h2><p>{title(3)}',
+        "s3.test/publications": Reply(status=500),
+        "s4.test/": Reply(status=429, headers={"Retry-After": "3600"}),
+    }
+    with Web(site(5) | routes) as web:
+        first = crawl(tmp_path, web, records(range(1, 5)))
+        assert [first[f"c{n}"]["status"] for n in range(1, 5)] == ["found", "unverified", "incomplete", "incomplete"]
+        web.routes = site(5) | {"s1.test/p.pdf": Reply(status=404)}
+        web.seen.clear()
+        second = crawl(tmp_path, web, records(range(1, 5)), {"copies": 2})
+        assert asked(web) == {1, 2, 3}
+    assert [second.saved(f"c{n}") for n in (1, 2, 3)] == [paper(title(n)) for n in (1, 2, 3)]
 
 
 def test_a_second_run_on_the_folder_refuses_and_harms_nothing(tmp_path):

@@ -1,5 +1,7 @@
 import gzip
 import io
+import os
+import signal
 
 import pytest
 from reportlab.pdfgen.canvas import Canvas
@@ -31,6 +33,13 @@ def test_a_crashed_worker_is_replaced(pool):
     with pytest.raises(UnreadableError, match="crashed"):
         pool.submit("os:_exit", 1).result()
     assert pool.submit(READ, PAPER, 1).result().page_count == 5
+
+
+def test_a_worker_that_died_while_idle_costs_no_document(pool):
+    worker = pool.submit("os:getpid").result()
+    os.kill(worker, signal.SIGKILL)
+    os.waitid(os.P_PID, worker, os.WEXITED | os.WNOWAIT)
+    assert pool.submit("os:getpid").result() != worker
 
 
 def test_a_hung_worker_is_killed():

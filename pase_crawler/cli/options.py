@@ -1,0 +1,89 @@
+"""The flags that several commands share, and what they make of them."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from pase_crawler.errors import InputError
+from pase_crawler.terminal import printable
+
+if TYPE_CHECKING:
+    from scrapy.settings import Settings
+
+BAD_INPUT = 2
+_SETTINGS = {
+    "folder": "PASE_DIR",
+    "sources": "PASE_SOURCES",
+    "email": "PASE_EMAIL",
+    "redis": "REDIS_URL",
+    "run": "PASE_RUN",
+}
+_Decorator = Callable[[Callable[..., None]], Callable[..., None]]
+
+
+def _all_of(*options: _Decorator) -> _Decorator:
+    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+folder_option = click.option("-d", "--dir", "folder", metavar="FOLDER", help="Where results go.  [default: pase-data]")
+set_option = click.option("-s", "--set", "overrides", metavar="NAME=VALUE", multiple=True, help="Any other setting.")
+seed_option = click.option(
+    "--seed", "seeds", metavar="URL|FILE", multiple=True, help="A page to start from, or a file of them."
+)
+retry_option = click.option(
+    "--retry", metavar="not_found|all", default="incomplete", help="Also search again for misses, or for all."
+)
+search_options = _all_of(
+    seed_option,
+    click.option("--sources", metavar="NAME,...", help="Ask only these services; `pase doctor` lists them."),
+    click.option("--email", metavar="ADDRESS", help="For the services' polite pools, and for Unpaywall."),
+    click.option("--copies", metavar="N", default="1", help="How many different copies to look for.  [default: 1]"),
+    click.option(
+        "--strategy", metavar="best|bfs|dfs|random", default="best", help="The order of links.  [default: best]"
+    ),
+    click.option(
+        "--matcher", metavar="block|distance", default="block", help="How a link is chosen.  [default: block]"
+    ),
+    click.option("--verify/--no-verify", default=True, help="Open each file to prove that it is the paper."),
+    click.option("--download/--no-download", default=True, help="Keep the files."),
+)
+redis_options = _all_of(
+    click.option("--redis", metavar="URL", help="The server.  [default: REDIS_URL]"),
+    click.option("--run", metavar="NAME", help="A run with a queue and results of its own."),
+    set_option,
+)
+
+
+@contextmanager
+def bad_input_exits() -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        click.echo(printable(str(error)), err=True)
+        sys.exit(BAD_INPUT)
+
+
+def take_settings(flags: dict[str, Any]) -> "Settings":
+    """Take the flags that stand for settings out of `flags`, which is left with the spider's arguments."""
+    from scrapy.settings import Settings
+
+    from pase_crawler.crawl.options import read_seeds
+
+    overrides, named = flags.pop("overrides"), {name: flags.pop(flag, None) for flag, name in _SETTINGS.items()}
+    if wrong := [text for text in overrides if "=" not in text]:
+        raise InputError(f"--set takes NAME=VALUE, not {wrong[0]!r}.")
+    if "seeds" in flags:
+        flags["seeds"] = " ".join(seed for value in flags["seeds"] for seed in read_seeds(value))
+    settings = Settings()
+    settings.setmodule("pase_crawler.settings", "project")
+    settings.setdict(dict(text.split("=", 1) for text in overrides), "cmdline")
+    settings.setdict({name: value for name, value in named.items() if value is not None}, "cmdline")
+    return settings

@@ -1,0 +1,1 @@
+"""Workers that share jobs, results and the pace of each host through Redis. Only JSON is stored."""

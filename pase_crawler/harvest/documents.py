@@ -1,0 +1,29 @@
+"""Look at a harvested document. `glance` runs in a worker process."""
+
+from pathlib import Path
+from typing import Any
+
+from pase_crawler.extraction import header
+from pase_crawler.extraction.kind import SCHOLARLY, classify
+from pase_crawler.extraction.paper import Paper
+from pase_crawler.matching.verdict import OPENING_PAGES
+from pase_crawler.pdf.reader import open_pdf
+
+
+def glance(data: bytes) -> dict[str, Any] | None:
+    """The kind, title, authors and year of a paper or thesis, and None for anything else."""
+    with open_pdf(data) as pdf:
+        document = pdf.read(OPENING_PAGES)
+        if not any(page.has_text for page in document.pages) or (kind := classify(document).kind) not in SCHOLARLY:
+            return None
+        try:
+            fields = header.extract(Paper(Path(), document, pdf))
+        except Exception:
+            # A header that cannot be read must not cost the paper.
+            fields = {}
+    return {
+        "kind": str(kind),
+        "title": fields.get("title"),
+        "authors": fields.get("authors", []),
+        "year": fields.get("year"),
+    }

@@ -1,0 +1,182 @@
+"""Walk one site, best link first, and keep its new papers."""
+
+import asyncio
+import heapq
+import time
+from dataclasses import dataclass, field, replace
+from itertools import count
+from typing import Any
+
+from scrapy import Request
+
+from pase_crawler.causes import WORTH_ANOTHER_TRY, Cause
+from pase_crawler.citations.model import Citation, Name
+from pase_crawler.crawl.background import in_background
+from pase_crawler.crawl.job import Job
+from pase_crawler.crawl.problems import Problem
+from pase_crawler.crawl.resources import File, Redirect, barred, header, interpret
+from pase_crawler.crawl.search import Tools
+from pase_crawler.file_names import file_stem
+from pase_crawler.harvest.history import DAY, Address, History, SiteVisit
+from pase_crawler.harvest.scope import Blocklist, is_within, scope_of
+from pase_crawler.leads import CERTAIN, LIKELY, PROMISING
+from pase_crawler.matching.blocks import entry_text
+from pase_crawler.matching.landing import landing_links
+from pase_crawler.matching.page import Page
+from pase_crawler.pdf.model import UnreadableError
+from pase_crawler.urls import names_document, url_key
+
+DOCUMENT_FORMAT = 1
+MAX_DOCUMENTS = 5000
+_MAX_REDIRECTS = 10
+_MAX_RENDERED_PAGES = 10
+_TRUSTED_SECONDS = 180 * DAY
+"""How long a document is taken to be unchanged, where its server gives no way to ask."""
+
+
+@dataclass(order=True)
+class _Step:
+    rank: tuple[float, int]
+    url: str = field(compare=False)
+    depth: int = field(compare=False)
+    is_document: bool = field(compare=False)
+    page_url: str | None = field(compare=False)
+    page: Page | None = field(compare=False)
+    link: str = field(default="", compare=False)
+    """The address as the page has it."""
+    redirects: int = field(default=0, compare=False)
+
+
+class SiteWalk:
+    """`history` is brought up to date, and `documents` has the new papers."""
+
+    def __init__(self, site: str, history: History, blocklist: Blocklist, job: Job, tools: Tools) -> None:
+        self._site, self._history, self._blocklist, self._job, self._tools = site, history, blocklist, job, tools
+        self._scopes, self._order = [scope_of(site)], count()
+        self._waiting: list[_Step] = []
+        self._met = {url_key(site)}
+        self._left = {False: job.options.harvest_pages, True: MAX_DOCUMENTS}
+        self._renders_left = _MAX_RENDERED_PAGES
+        self._visit = SiteVisit(time.time(), 0, 0)
+        self.documents: list[dict[str, Any]] = []
+
+    async def run(self) -> None:
+        self._waiting.append(_Step((-CERTAIN, -1), self._site, 0, names_document(self._site), None, None))
+        while self._waiting:
+            step = heapq.heappop(self._waiting)
+            if self._left[step.is_document] > 0 and not self._blocklist.bars(step.url):
+                self._left[step.is_document] -= not step.redirects
+                await self._take(step)
+        self._visit.new = len(self.documents)
+        self._history.visits.append(self._visit)
+
+    async def _take(self, step: _Step) -> None:
+        known = self._history.addresses.get(step.url)
+        found, address = await self._fetch(step, known)
+        if found is None:
+            self._follow(step, address, None)
+        elif isinstance(found, Redirect):
+            self._redirect(step, found.url)
+        elif isinstance(found, Problem):
+            if step.page_url is None or (found.cause in WORTH_ANOTHER_TRY - {Cause.ROBOTS} and self._is_own(step.url)):
+                self._visit.problem = self._visit.problem or f"{step.url}: {found.detail}"
+        elif isinstance(found, File):
+            if await self._consider(found, step):
+                address.sha256, self._history.addresses[step.url] = found.sha256, address
+        elif self._is_own(step.url):
+            await self._read(found, step, address)
+
+    async def _fetch(
+        self, step: _Step, known: Address | None
+    ) -> tuple[Page | File | Redirect | Problem | None, Address]:
+        """None stands for what is unchanged."""
+        asked = {"If-None-Match": known.etag, "If-Modified-Since": known.modified} if known else {}
+        conditions, now = {name: value for name, value in asked.items() if value}, time.time()
+        if known and known.sha256 and not conditions and now - known.fetched < _TRUSTED_SECONDS:
+            return None, known
+        self._visit.requests += 1
+        request = Request(step.url, headers=conditions, priority=round(-step.rank[0]))
+        reply = barred(step.url) or await self._tools.transport.send(request)
+        if isinstance(reply, Problem):
+            return reply, Address(now)
+        if known and reply.status == 304:
+            return None, known
+        return await in_background(interpret, reply), Address(
+            now, header(reply, "ETag"), header(reply, "Last-Modified")
+        )
+
+    def _redirect(self, step: _Step, url: str) -> None:
+        if step.page_url is None:
+            # The site has moved.
+            self._scopes.append(scope_of(url))
+        is_new = url_key(url) not in self._met or url_key(url) == url_key(step.url)
+        self._met.add(url_key(url))
+        if (
+            is_new
+            and step.redirects < _MAX_REDIRECTS
+            and (step.is_document or names_document(url) or self._is_own(url))
+        ):
+            heapq.heappush(self._waiting, replace(step, url=url, redirects=step.redirects + 1))
+
+    async def _read(self, page: Page, step: _Step, address: Address) -> None:
+        if page.scripted and -step.rank[0] >= PROMISING and self._renders_left:
+            self._renders_left -= 1
+            if isinstance(rendered := await self._tools.renderer.render(page), Page):
+                # Its list may change while the page itself does not.
+                page, address = rendered, Address(address.fetched)
+        address.links = await in_background(self._links, page)
+        if address.etag or address.modified:
+            self._history.addresses[step.url] = address
+        self._follow(step, address, page)
+
+    def _links(self, page: Page) -> list[tuple[str, float, bool]]:
+        offered = [
+            (lead.url, float(LIKELY), True) for lead in landing_links(page)[:2] if page.meta.get("citation_title")
+        ]
+        scored = self._tools.scorer.appeals(page)
+        linked = [(link.url, LIKELY if link.is_document else score, link.is_document) for link, score in scored]
+        return offered + [link for link in linked if link[2] or self._is_own(link[0])]
+
+    def _follow(self, step: _Step, address: Address, page: Page | None) -> None:
+        limit = self._job.options.max_depth
+        for url, score, is_document in address.links:
+            # A list's next page and a frame are no deeper than it is.
+            depth = step.depth + (score < LIKELY - 1)
+            if url_key(url) not in self._met and (is_document or not 0 < limit < depth):
+                self._met.add(url_key(url))
+                rank = (-score if is_document else 4 * depth - score, next(self._order))
+                heapq.heappush(
+                    self._waiting, _Step(rank, url, depth, is_document, step.url, page if is_document else None, url)
+                )
+
+    def _is_own(self, url: str) -> bool:
+        return any(is_within(url, scope) for scope in self._scopes)
+
+    async def _consider(self, file: File, step: _Step) -> bool:
+        """Keep the file if it is a new paper. Returns whether it need not be looked at again."""
+        if file.sha256 in self._history.kept:
+            return True
+        try:
+            found = await asyncio.wrap_future(
+                self._job.workers.submit("pase_crawler.harvest.documents:glance", file.body)
+            )
+        except UnreadableError as error:
+            return error.code in ("damaged", "encrypted")
+        if found is None:
+            return True
+        work = Citation(
+            title=found["title"] or "", authors=tuple(Name(**name) for name in found["authors"]), year=found["year"]
+        )
+        block = await in_background(entry_text, step.page, work.title, step.link) if step.page else None
+        saved = await self._job.store.save(file_stem(work), file.format, file.body, file.sha256)
+        self._history.kept.append(file.sha256)
+        origin = {
+            "site": self._site,
+            "page": step.page_url,
+            "block": block,
+            "date": file.fetched.isoformat(timespec="seconds"),
+        }
+        self.documents.append(
+            {"url": file.url, "file": saved, "sha256": file.sha256, **found, **origin, "format": DOCUMENT_FORMAT}
+        )
+        return True

@@ -1,0 +1,120 @@
+import json
+import time
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from pase_crawler.citations.model import BadRecord, Citation, Name
+from pase_crawler.fleet import planning
+from pase_crawler.fleet.queue import JobQueue
+from pase_crawler.fleet.tasks import CitationTask, SiteTask, parse_task
+from pase_crawler.reporting.inputs import Input
+from tests.support.crawling import needs
+from tests.support.fleet import Redis
+
+pytestmark = needs("redis-server")
+TASKS = [CitationTask(f"k{n}", Citation(f"c{n}", f"Title {n}", (Name("Ada", "Example"),))) for n in range(3)]
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    with Redis(tmp_path_factory.mktemp("redis")) as server:
+        yield server
+
+
+@pytest.fixture
+def queue(server):
+    server.client.flushall()
+    return JobQueue(server.client, "pase")
+
+
+def result(status, code="no_copy"):
+    return {"status": status, "reason": {"code": code}}
+
+
+def test_a_job_is_queued_once_and_runs_have_keys_of_their_own(queue):
+    assert (queue.add(TASKS), queue.add(TASKS), queue.client.llen("pase:start_urls")) == (3, 0, 3)
+    assert JobQueue(queue.client, "pase:run:other").lease(9, 5, takes_suspect=True) == []
+    assert [parse_task(lease.payload) for lease in queue.lease(9, 5, takes_suspect=True)] == TASKS
+    assert (queue.add(TASKS), queue.counts()) == (0, (0, 3))
+
+
+def test_a_lapsed_lease_passes_to_another_worker_and_only_that_one_can_finish(queue):
+    queue.add(TASKS[:1])
+    (lost,) = queue.lease(1, -1, takes_suspect=True)
+    (held,) = queue.lease(1, -1, takes_suspect=True)
+    queue.renew([lost.token, held.token], 60)
+    assert held.deaths == 1 and queue.lease(1, 5, takes_suspect=True) == []
+    queue.finish_citation(held, TASKS[0], result("found"))
+    queue.finish_citation(lost, TASKS[0], result("not_found"))
+    assert (queue.statuses(), queue.counts()) == ({"k0": "found"}, (0, 0))
+
+
+def test_jobs_whose_workers_died_twice_are_handed_out_one_at_a_time(queue):
+    queue.add(TASKS)
+    for _ in range(2):
+        assert len(queue.lease(9, -1, takes_suspect=True)) == 3
+    assert queue.lease(9, 5, takes_suspect=False) == []
+    assert [lease.deaths for lease in queue.lease(9, 5, takes_suspect=True)] == [2]
+
+
+def test_only_misses_that_have_waited_are_due(queue, monkeypatch):
+    queue.add(TASKS)
+    results = (result("not_found"), result("incomplete"), result("incomplete", "set_aside"))
+    for lease, task, one in zip(queue.lease(9, 5, takes_suspect=True), TASKS, results, strict=True):
+        queue.finish_citation(lease, task, one)
+    now = time.time()
+    for days, due in ((0, set()), (1, {"k1"}), (31, {"k0", "k1"})):
+        monkeypatch.setattr(time, "time", lambda days=days: now + days * 86400)
+        assert {task.key for task in planning.due_misses(queue, 30)} == due
+
+
+def test_enqueue_passes_over_finished_works_unless_asked(queue):
+    source = Input("a.txt", b"Coastal Lichens\nIcy Moons\n")
+    assert planning.enqueue(queue, source, (), "incomplete").added == 2
+    for lease, status in zip(queue.lease(9, 5, takes_suspect=True), ("found", "not_found"), strict=True):
+        queue.finish_citation(lease, parse_task(lease.payload), result(status))
+    assert [planning.enqueue(queue, source, (), retry).added for retry in ("incomplete", "not_found", "all")] == [
+        0,
+        1,
+        1,
+    ]
+
+
+@pytest.mark.parametrize(
+    ("pushed", "expected"),
+    [
+        ("Coastal Lichens", {"title": "Coastal Lichens"}),
+        (
+            '{"id": "a", "title": "Icy Moons", "authors": ["Ada Example"], "year": 2020}',
+            {"id": "a", "year": 2020, "authors": (Name("Ada", "Example"),)},
+        ),
+        ('{"url": "http://a.test/p.pdf"}', {"urls": ("http://a.test/p.pdf",)}),
+        ('{"doi": "10.1000/a"}', {"doi": "10.1000/a"}),
+    ],
+)
+def test_what_people_push_is_read_as_a_citation(pushed, expected):
+    record = parse_task(pushed.encode()).record
+    assert {name: getattr(record, name) for name in expected} == expected
+
+
+def test_a_site_can_be_pushed_and_a_newer_job_is_refused():
+    assert parse_task(b'{"site": "http://a.test/"}') == SiteTask("http://a.test/")
+    assert "newer" in parse_task(b'{"pase": 2}').record.problem
+
+
+JSON = st.recursive(
+    st.none() | st.integers() | st.text(max_size=5),
+    lambda inner: (
+        st.lists(inner, max_size=2)
+        | st.dictionaries(st.sampled_from(["pase", "site", "citation", "title", "authors", "blocklist"]), inner)
+    ),
+    max_leaves=6,
+)
+
+
+@given(st.binary(max_size=30) | JSON.map(lambda value: json.dumps(value).encode()))
+def test_anything_pushed_gives_a_task(payload):
+    task = parse_task(payload)
+    assert isinstance(task, SiteTask) or isinstance(task.record, Citation | BadRecord)
