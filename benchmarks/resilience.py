@@ -35,7 +35,8 @@ def title(number: int) -> str:
 class GeneratedWeb:
     """Each host has a home page that lists its papers. It forwards nothing."""
 
-    def __init__(self, hanging_share: float) -> None:
+    def __init__(self, hanging_share: float = 0, latency: float = 0.05) -> None:
+        self._latency = latency
         rl_config.pageCompression = 0
         self._template, self._hanging_share = paper(title(-1)), hanging_share
         self._loop = asyncio.new_event_loop()
@@ -51,7 +52,7 @@ class GeneratedWeb:
                 if hangs(host, self._hanging_share):
                     await reader.read()
                     break
-                await asyncio.sleep(0.05)
+                await asyncio.sleep(self._latency)
                 body = self._body(host, url.path)
                 writer.write(b"HTTP/1.1 200 OK\r\nContent-Length: %d\r\n\r\n%s" % (len(body), body))
         writer.close()
@@ -61,6 +62,10 @@ class GeneratedWeb:
             return self._template.replace(title(-1).encode(), title(int(path[1:-4])).encode())
         numbers = range(host * PAPERS_A_HOST, (host + 1) * PAPERS_A_HOST) if path == "/" else ()
         return "".join(f'<li>{title(number)} <a href="{number}.pdf">pdf</a>' for number in numbers).encode()
+
+
+def citations(count: int) -> str:
+    return "\n".join(f"NUM: {n}\nTITLE: {title(n)}\nURL: http://h{n // PAPERS_A_HOST}.test/\n" for n in range(count))
 
 
 def hangs(host: int, share: float = 0.2) -> bool:
@@ -79,8 +84,7 @@ class Measure:
 def crawl(count: int, hanging_share: float, *settings: str) -> Measure:
     web = GeneratedWeb(hanging_share)
     with tempfile.TemporaryDirectory() as folder:
-        records = (f"NUM: {n}\nTITLE: {title(n)}\nURL: http://h{n // PAPERS_A_HOST}.test/\n" for n in range(count))
-        Path(folder, "in.txt").write_text("\n".join(records))
+        Path(folder, "in.txt").write_text(citations(count))
         command = [sys.executable, "-m", "scrapy", "crawl", "pase", "-a", f"citations={folder}/in.txt"]
         command += [f"-s{setting}" for setting in (f"PASE_DIR={folder}/out", "PASE_SOURCES=none", *settings)]
         started = time.time()
