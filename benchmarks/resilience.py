@@ -64,8 +64,8 @@ class GeneratedWeb:
         return "".join(f'<li>{title(number)} <a href="{number}.pdf">pdf</a>' for number in numbers).encode()
 
 
-def citations(count: int) -> str:
-    return "\n".join(f"NUM: {n}\nTITLE: {title(n)}\nURL: http://h{n // PAPERS_A_HOST}.test/\n" for n in range(count))
+def citations(numbers: range) -> str:
+    return "\n".join(f"NUM: {n}\nTITLE: {title(n)}\nURL: http://h{n // PAPERS_A_HOST}.test/\n" for n in numbers)
 
 
 def hangs(host: int, share: float = 0.2) -> bool:
@@ -84,7 +84,7 @@ class Measure:
 def crawl(count: int, hanging_share: float, *settings: str) -> Measure:
     web = GeneratedWeb(hanging_share)
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "in.txt").write_text(citations(count))
+        Path(folder, "in.txt").write_text(citations(range(count)))
         command = [sys.executable, "-m", "scrapy", "crawl", "pase", "-a", f"citations={folder}/in.txt"]
         command += [f"-s{setting}" for setting in (f"PASE_DIR={folder}/out", "PASE_SOURCES=none", *settings)]
         started = time.time()

@@ -15,11 +15,13 @@ from pathlib import Path
 
 import redis
 
-from benchmarks.resilience import GeneratedWeb, citations
+from benchmarks.resilience import PAPERS_A_HOST, GeneratedWeb, citations
 from benchmarks.servers import redis_url
 
 PASE = [sys.executable, "-m", "pase_crawler"]
-COUNT = 320
+COUNT = 192
+LIST = citations(range(0, COUNT * PAPERS_A_HOST, PAPERS_A_HOST))
+"""One on each host, so that no host's own limit comes into it."""
 
 
 def seconds_for(workers: int) -> float:
@@ -27,7 +29,7 @@ def seconds_for(workers: int) -> float:
     with redis_url() as url, tempfile.TemporaryDirectory() as folder:
         own = {"REDIS_URL": url, "PASE_DIR": folder, "PASE_SOURCES": "none", "PASE_WORKER_JOBS": "8"}
         environment = os.environ | own | {"http_proxy": GeneratedWeb(latency=1).address, "no_proxy": ""}
-        subprocess.run([*PASE, "enqueue", "-"], input=citations(COUNT).encode(), env=environment, check=True)
+        subprocess.run([*PASE, "enqueue", "-"], input=LIST.encode(), env=environment, check=True)
         started, command = time.monotonic(), [*PASE, "worker", "--drain", "-s", "DOWNLOAD_DELAY=0"]
         for process in [subprocess.Popen(command, env=environment) for _ in range(workers)]:
             process.wait()
