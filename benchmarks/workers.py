@@ -19,7 +19,7 @@ from benchmarks.resilience import PAPERS_A_HOST, GeneratedWeb, citations
 from benchmarks.servers import redis_url
 
 PASE = [sys.executable, "-m", "pase_crawler"]
-COUNT = 192
+COUNT = 320
 LIST = citations(range(0, COUNT * PAPERS_A_HOST, PAPERS_A_HOST))
 """One on each host, so that no host's own limit comes into it."""
 
