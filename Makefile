@@ -12,7 +12,7 @@ demo: .venv/.installed-dev
 	$(BIN)/python -m demo
 
 test: .venv/.installed-dev
-	$(BIN)/pytest -q -n 2 --dist loadfile
+	$(BIN)/pytest -q -n 3 --dist loadfile
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

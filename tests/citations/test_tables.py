@@ -78,7 +78,11 @@ def test_a_cell_may_hold_another_format():
     assert read('Title,BibTeX\nT,"\n@misc{a, title={Other}}"\n')[0].title == "T"
 
 
-@pytest.mark.parametrize("content", [table(ROWS[1:]), table(ROWS[1:], "\t"), saved(workbook(A=ROWS[1:]))], ids=len)
+@pytest.mark.parametrize(
+    "content",
+    [table(ROWS[1:]), table(ROWS[1:], "\t"), saved(workbook(A=ROWS[1:]))],
+    ids=lambda _: "file",
+)
 def test_a_table_without_a_header_is_refused(content):
     with pytest.raises(InputError, match="no header row"):
         read(content)

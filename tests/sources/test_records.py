@@ -8,6 +8,7 @@ from scrapy.http import Response
 from scrapy.settings import Settings
 
 from demo.documents import paper
+from pase_crawler.crawl.gate import Gate
 from pase_crawler.crawl.services import Service
 from pase_crawler.sources import Query, Stage
 from pase_crawler.sources.wayback import Wayback
@@ -103,7 +104,9 @@ def test_the_archive_is_left_alone_for_a_minute_after_a_429():
 
     async def wait_after_refusal():
         pace = SimpleNamespace(set=lambda *_: None, seconds_until_turn=lambda _: 0)
-        service = Service(Wayback(Settings({"PASE_WAYBACK_RATE": 0})), SimpleNamespace(pace=pace, send=refuse))
+        service = Service(
+            Wayback(Settings({"PASE_WAYBACK_RATE": 0})), SimpleNamespace(gate=Gate(), pace=pace, send=refuse)
+        )
         query = Query(Stage.ARCHIVE, "https://archive.test/", "")
         with pytest.raises(TimeoutError):
             await asyncio.wait_for(service.ask(query), 0.1)
