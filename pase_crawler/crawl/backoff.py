@@ -46,8 +46,7 @@ class BackoffMiddleware:
         strain = self._strains.get(slot_of(request))
         if strain and strain.problem and monotonic() < strain.closed_until:
             raise ProblemError(strain.problem)
-        if "pase_slot" not in request.meta and (stop := await gate_of(self._crawler).stop_of(slot_of(request))):
-            raise ProblemError(Problem(Cause(stop["cause"]), stop["detail"]))
+        await check_open(self._crawler, request)
 
     async def process_response(self, request: Request, response: Response) -> Request | Response:
         slot, status = slot_of(request), response.status
@@ -85,6 +84,12 @@ class BackoffMiddleware:
             self._pace.set(slot, strain.usual_delay if is_over else delay)
             if is_over and monotonic() >= strain.closed_until:
                 del self._strains[slot]
+
+
+async def check_open(crawler: Crawler, request: Request) -> None:
+    """Raise if the host has told another worker, or an earlier run, to stay away."""
+    if "pase_slot" not in request.meta and (stop := await gate_of(crawler).stop_of(slot_of(request))):
+        raise ProblemError(Problem(Cause(stop["cause"]), stop["detail"]))
 
 
 def retry_after(response: Response) -> float | None:

@@ -9,6 +9,7 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from pase_crawler.causes import Cause
+from pase_crawler.crawl.backoff import check_open
 from pase_crawler.crawl.gate import gate_of
 from pase_crawler.crawl.politeness import Pace, slot_of
 from pase_crawler.crawl.problems import Problem, ProblemError
@@ -49,6 +50,8 @@ class DownloadHandler(HTTP11DownloadHandler):
     async def _in_turn(self, request: Request) -> Response:
         slot = slot_of(request)
         async with gate_of(self.crawler).turn(slot, self._pace.delay(slot), self._pace.concurrency(slot)):
+            # The host may have closed its door while this request waited.
+            await check_open(self.crawler, request)
             started = monotonic()
             try:
                 return await super().download_request(request)

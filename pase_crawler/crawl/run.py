@@ -4,7 +4,6 @@ import asyncio
 import logging
 from abc import ABC, abstractmethod
 from collections.abc import Coroutine
-from functools import partial
 from itertools import count
 from typing import Any, TypeVar
 
@@ -60,22 +59,26 @@ class Run(ABC):
         finally:
             self._tasks.discard(task)
 
-    async def deliver(self, key: str, item: object) -> Any:
-        """Send it through the pipelines to the feeds, and return what they made of it, or None.
+    async def deliver(self, key: str, item: object) -> None:
+        """It is not yielded from `start()`: Scrapy never finishes closing if such an item is still in a pipeline."""
+        if (result := await self.process(key, item)) is not None:
+            await self.feed(result)
 
-        It is not yielded from `start()`: Scrapy never finishes closing if such an item is still in a pipeline.
-        """
-        send = partial(self.crawler.signals.send_catch_log_async, response=None, spider=self.crawler.spider)
+    async def process(self, key: str, item: object) -> Any:
+        """What the pipelines make of it, or None."""
         try:
-            result = await self.crawler.engine.scraper.itemproc.process_item_async(item)
+            return await self.crawler.engine.scraper.itemproc.process_item_async(item)
         except DropItem as drop:
-            await send(signals.item_dropped, item=item, exception=drop)
+            await self._signal(signals.item_dropped, item=item, exception=drop)
         except Exception as error:
             logger.error("The result for %s could not be written: %s", key, error)
-        else:
-            await send(signals.item_scraped, item=result)
-            return result
         return None
+
+    async def feed(self, result: object) -> None:
+        await self._signal(signals.item_scraped, item=result)
+
+    async def _signal(self, signal: object, **values: object) -> None:
+        await self.crawler.signals.send_catch_log_async(signal, response=None, spider=self.crawler.spider, **values)
 
     def _interrupt(self) -> None:
         self.is_stopping = True

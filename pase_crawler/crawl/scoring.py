@@ -66,12 +66,15 @@ class LinkScorer:
             if score >= _WORTH_A_REQUEST
         ]
 
-    def appeals(self, page: Page) -> list[tuple[Link, float]]:
-        """Each link's worth when no citation is sought. A frame or a next page gets the most that a page can."""
-        outlinks = self._read_links(page)
+    def appeals(self, page: Page) -> list[tuple[Link, float, int]]:
+        """Each link's worth when no citation is sought, and the depth that it adds."""
         return [
-            (one.link, LIKELY - 1 if one.link.embedded or (one.is_next_page and one.appeal > 40) else one.appeal)
-            for one in outlinks
+            (
+                one.link,
+                LIKELY - 1 if one.link.embedded else one.appeal,
+                int(not one.link.embedded and not one.is_next_page),
+            )
+            for one in self._read_links(page)
         ]
 
     def _read_links(self, page: Page) -> list[_Outlink]:

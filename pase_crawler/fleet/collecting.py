@@ -41,7 +41,7 @@ def collect(queue: JobQueue, folder: Folder, workers: WorkerPool) -> Collected:
         files = [(source, parse_bibliography(source.data, source.name)) for source in queue.inputs()]
         claimed: set[str] = set()
         answers = [list(_answers(bibliography, entries, claimed, journal)) for _, bibliography in files]
-        pushed = list(_pushed(entries, claimed))
+        pushed = list(_pushed(entries, claimed, journal))
         if files or pushed:
             everything = [answer for each in (*answers, pushed) for answer in each]
             source, bibliography = files[0] if len(files) == 1 and not pushed else _as_one_file(everything)
@@ -50,7 +50,9 @@ def collect(queue: JobQueue, folder: Folder, workers: WorkerPool) -> Collected:
             collected.statuses.update(result["status"] for result in results)
             collected.published = publish(folder, source, bibliography)
             for (other, its_records), each in zip(files, answers, strict=True):
-                write_back(folder, other, its_records, {record.id: result for record, result in each})
+                is_namesake = sum(Path(one.name).stem == Path(other.name).stem for one, _ in files) > 1
+                named = Input(other.name.replace(".", "-"), other.data) if is_namesake else other
+                write_back(folder, named, its_records, {record.id: result for record, result in each})
         collected.new_papers = _collect_harvest(queue, folder, journal)
     return collected
 
@@ -72,14 +74,13 @@ def _answers(
         )
         for record in work.records:
             own = {"id": record.id, "same_as": None if record is work.records[0] else work.citation.id}
-            if (known := journal.get(record)) and is_attached(known.result):
-                results[record.id] = known.result | own
-            else:
-                results[record.id] = found | own | {"title": record.title or found["title"]}
+            results[record.id] = (_attached(record, journal) or found | {"title": record.title or found["title"]}) | own
     return ((record, results[record.id]) for record in bibliography.records)
 
 
-def _pushed(entries: dict[str, Any], claimed: set[str]) -> Iterator[tuple[Citation | BadRecord, Result]]:
+def _pushed(
+    entries: dict[str, Any], claimed: set[str], journal: Journal
+) -> Iterator[tuple[Citation | BadRecord, Result]]:
     """The results of jobs that came from no file."""
     for key, entry in sorted(entries.items(), key=lambda pair: pair[1]["recorded"]):
         if (
@@ -87,7 +88,12 @@ def _pushed(entries: dict[str, Any], claimed: set[str]) -> Iterator[tuple[Citati
             and isinstance(task := parse_task(entry["job"].encode()), CitationTask)
             and not task.is_listed
         ):
-            yield task.record, entry["result"]
+            yield task.record, _attached(task.record, journal) or entry["result"]
+
+
+def _attached(record: Citation | BadRecord, journal: Journal) -> Result | None:
+    known = journal.get(record) if isinstance(record, Citation) else None
+    return known.result if known and is_attached(known.result) else None
 
 
 def _as_one_file(answers: _Answered) -> tuple[Input, Bibliography]:

@@ -31,6 +31,7 @@ return added"""
 _LEASE = """
 local mark, wanted, takes_suspect = ARGV[1], tonumber(ARGV[2]), ARGV[3] == '1'
 local seconds, suspect_after = ARGV[4], tonumber(ARGV[5])
+for at = 6, #ARGV do redis.call('ZADD', leases, 'XX', now + seconds, ARGV[at]) end
 for _, token in ipairs(redis.call('ZRANGEBYSCORE', leases, 0, now, 'LIMIT', 0, 1000)) do
   local job = redis.call('HGET', held, token)
   local died = redis.call('HINCRBY', deaths, redis.sha1hex(job), 1)
@@ -57,8 +58,13 @@ _FINISH = f"""{_END_LEASE}
 redis.call('HDEL', deaths, redis.sha1hex(job)); redis.call('SREM', pending, ARGV[2])
 redis.call('HSET', KEYS[7], ARGV[2], ARGV[3])
 if ARGV[4] ~= '' then redis.call('HSET', KEYS[8], ARGV[2], ARGV[4]) end
-for at = 5, #ARGV do redis.call('RPUSH', KEYS[9], ARGV[at]) end
-return 1"""
+local recorded = {{1}}
+for at = 5, #ARGV, 2 do
+  if redis.call('SADD', KEYS[10], ARGV[2] .. ' ' .. ARGV[at]) == 1 then
+    redis.call('RPUSH', KEYS[9], ARGV[at + 1]); table.insert(recorded, ARGV[at])
+  end
+end
+return recorded"""
 
 
 @dataclass(frozen=True)
@@ -86,9 +92,17 @@ class JobQueue:
             added += self._run(_ADD, *batch)
         return added
 
-    def lease(self, wanted: int, seconds: float, *, takes_suspect: bool) -> list[Lease]:
-        """This also takes back the jobs of workers that have died."""
-        rows = self._run(_LEASE, f"{uuid.uuid4().hex}-", wanted, int(takes_suspect), seconds, SUSPECT_AFTER)
+    def lease(self, wanted: int, seconds: float, *, takes_suspect: bool, held: Iterable[Lease] = ()) -> list[Lease]:
+        """This also takes back the jobs of workers that have died, once those that are `held` are renewed."""
+        rows = self._run(
+            _LEASE,
+            f"{uuid.uuid4().hex}-",
+            wanted,
+            int(takes_suspect),
+            seconds,
+            SUSPECT_AFTER,
+            *(lease.token for lease in held),
+        )
         return [Lease(token.decode(), payload, deaths) for token, payload, deaths in rows]
 
     def renew(self, tokens: list[str], seconds: float) -> None:
@@ -97,15 +111,20 @@ class JobQueue:
     def release(self, lease: Lease) -> None:
         self._run(_RELEASE, lease.token)
 
-    def finish_citation(self, lease: Lease, task: CitationTask, result: dict[str, Any]) -> None:
-        """Like `finish_site`, it does nothing if the lease has passed to another worker."""
+    def finish_citation(self, lease: Lease, task: CitationTask, result: dict[str, Any]) -> bool:
+        """Like `finish_site`, it records nothing if the lease has passed to another worker."""
         job = lease.payload.decode(errors="replace")
         entry = json.dumps({"format": STORED_FORMAT, "recorded": time.time(), "job": job, "result": result})
-        self._run(_FINISH, lease.token, task.key, entry, result["status"], more_keys=("results", "statuses"))
+        return bool(
+            self._run(_FINISH, lease.token, task.key, entry, result["status"], more_keys=("results", "statuses"))
+        )
 
-    def finish_site(self, lease: Lease, task: SiteTask, history: str, documents: list[dict[str, Any]]) -> None:
-        lines = map(json.dumps, documents)
-        self._run(_FINISH, lease.token, task.key, history, "", *lines, more_keys=("sites", "statuses", "harvested"))
+    def finish_site(self, lease: Lease, task: SiteTask, history: str, documents: list[dict[str, Any]]) -> set[str]:
+        """Returns the hashes of the documents that no other walk of the site has reported."""
+        pairs = (part for document in documents for part in (document["sha256"], json.dumps(document)))
+        keys = ("sites", "statuses", "harvested", "reported")
+        recorded = self._run(_FINISH, lease.token, task.key, history, "", *pairs, more_keys=keys) or []
+        return {digest.decode() for digest in recorded[1:]}
 
     def history(self, task: SiteTask) -> bytes | None:
         found: bytes | None = self.client.hget(self.key("sites"), task.key)

@@ -4,7 +4,6 @@ import asyncio
 import logging
 import os
 import socket
-import time
 from collections.abc import Mapping
 from contextlib import suppress
 from time import monotonic
@@ -26,7 +25,7 @@ from pase_crawler.fleet.connection import Patience, connect, run_prefix
 from pase_crawler.fleet.gate import FleetGate
 from pase_crawler.fleet.queue import SET_ASIDE_AFTER, SUSPECT_AFTER, JobQueue, Lease
 from pase_crawler.fleet.tasks import CitationTask, SiteTask, parse_task
-from pase_crawler.harvest.history import History, SiteVisit
+from pase_crawler.harvest.history import History
 from pase_crawler.harvest.scope import Blocklist
 from pase_crawler.harvest.walk import SiteWalk
 from pase_crawler.terminal import counted, say
@@ -101,7 +100,10 @@ class WorkerRun(Run):
         """A worker holds one suspect at a time, so that a job that kills workers does not take others with it."""
         takes_suspect = all(lease.deaths < SUSPECT_AFTER for lease in self._held.values())
         return self._queue.lease(
-            self._job.jobs_at_once - len(self._held), self._job.lease_seconds, takes_suspect=takes_suspect
+            self._job.jobs_at_once - len(self._held),
+            self._job.lease_seconds,
+            takes_suspect=takes_suspect,
+            held=self._held.values(),
         )
 
     async def _beat(self) -> None:
@@ -140,21 +142,29 @@ class WorkerRun(Run):
             outcome = await self._searcher.search(record, task.seeds)
         if outcome.reason is INTERRUPTED:
             raise StoppedError
-        result = await self.deliver(record.id, outcome) or outcome.as_result()
-        await self._patience.call(self._queue.finish_citation, lease, task, self._job.folder.with_locations(result))
+        result = await self.process(record.id, outcome) or outcome.as_result()
+        if await self._patience.call(self._queue.finish_citation, lease, task, self._job.folder.with_locations(result)):
+            await self.feed(result)
 
     async def _harvest(self, lease: Lease, task: SiteTask) -> None:
         history = await asyncio.to_thread(History.parse, await self._patience.call(self._queue.history, task))
         blocklist = Blocklist(self._job.blocklist.entries + task.blocklist)
         walk = SiteWalk(task.site, history, blocklist, self._job, self._searcher.tools)
         if lease.deaths >= SET_ASIDE_AFTER:
-            history.visits.append(SiteVisit(time.time(), 0, 0, _SET_ASIDE))
+            walk.end(_SET_ASIDE)
         else:
             self._job.name_hosts([task.site])
-            await self.unless_stopped(walk.run())
+            try:
+                await self.unless_stopped(walk.run())
+            except (StoppedError, redis.RedisError):
+                raise
+            except Exception as error:
+                logger.error("The harvest of %s failed: %s", task.site, error, exc_info=not isinstance(error, OSError))
+                walk.end(f"the harvest failed: {error}")
         documents = [self._job.folder.with_locations(document) for document in walk.documents]
-        await self._patience.call(
+        new = await self._patience.call(
             self._queue.finish_site, lease, task, await asyncio.to_thread(history.as_json), documents
         )
         for document in documents:
-            await self.deliver(task.site, document)
+            if document["sha256"] in new:
+                await self.deliver(task.site, document)

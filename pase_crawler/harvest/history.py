@@ -21,8 +21,8 @@ class Address:
     modified: str = ""
     sha256: str = ""
     """Empty for a page."""
-    links: list[tuple[str, float, bool]] = field(default_factory=list)
-    """A page's links, with the score of each and whether it names a document, for when the page is unchanged."""
+    links: list[tuple[str, float, bool, int]] = field(default_factory=list)
+    """For when a page is unchanged: each link, its score, whether it names a document, and the depth that it adds."""
 
 
 @dataclass
@@ -58,7 +58,7 @@ class History:
     @property
     def changes_a_day(self) -> float | None:
         """A visit shows that there was a change, not how many. Cho and Garcia-Molina's estimator allows for that."""
-        whole = [visit for visit in self.visits if not visit.problem]
+        whole = [visit for visit in self.visits if not visit.problem or visit.requests > 1]
         if len(whole) < 2:
             return None
         looks, changes = len(whole) - 1, sum(visit.new > 0 for visit in whole[1:])
@@ -74,8 +74,9 @@ class History:
 
     def _interval(self) -> float:
         failures = next((at for at, visit in enumerate(reversed(self.visits)) if not visit.problem), len(self.visits))
-        if failures:
-            return DAY * 2.0 ** (failures - 1)
+        return min(self._usual_interval(), DAY * 2.0 ** (failures - 1) if failures else math.inf)
+
+    def _usual_interval(self) -> float:
         if not self.kept:
             return LONGEST_INTERVAL
         if rate := self.changes_a_day:

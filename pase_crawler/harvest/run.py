@@ -85,7 +85,7 @@ class HarvestRun(Run):
             self._new += len(walk.documents)
         self._finished += 1
         if problem := history.visits[-1].problem:
-            logger.warning("%s was not wholly read. %s.", site, problem)
+            logger.warning("%s was not wholly read (%s).", site, problem)
 
     def _record(self, site: str, history: History, documents: list[dict[str, object]]) -> None:
         """The report comes first: a crash between the two repeats a paper, and never hides one."""

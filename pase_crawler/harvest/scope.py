@@ -9,11 +9,13 @@ from pase_crawler.citations.reader import read_text
 from pase_crawler.errors import InputError
 from pase_crawler.urls import host_of, url_key, web_url
 
+_FILE = re.compile(r"(?i)\.(?:[sx]?html?|php\d?|aspx?|jsp|cgi|cfm|pl|pdf|ps|gz|txt|xml)$")
+
 
 def scope_of(seed: str) -> str:
     """A site is its seed's host and folder. "/~ada" is a folder, and "/~ada/papers.html" is in it."""
     path = re.sub("/+", "/", unquote(urlsplit(seed).path)) or "/"
-    folder = path.rpartition("/")[0] if "." in path.rpartition("/")[2] else path.rstrip("/")
+    folder = path.rpartition("/")[0] if _FILE.search(path) else path.rstrip("/")
     return f"{urlsplit(seed).netloc.lower().removeprefix('www.')}{folder}/"
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from scrapy import Request
 
-from pase_crawler.causes import WORTH_ANOTHER_TRY, Cause
+from pase_crawler.causes import PASSING
 from pase_crawler.citations.model import Citation, Name
 from pase_crawler.crawl.background import in_background
 from pase_crawler.crawl.job import Job
@@ -24,11 +24,12 @@ from pase_crawler.matching.blocks import entry_text
 from pase_crawler.matching.landing import landing_links
 from pase_crawler.matching.page import Page
 from pase_crawler.pdf.model import UnreadableError
-from pase_crawler.urls import names_document, url_key
+from pase_crawler.urls import host_of, names_document, url_key
 
 DOCUMENT_FORMAT = 1
 MAX_DOCUMENTS = 5000
 _MAX_REDIRECTS = 10
+_BARE_PAGE_LETTERS = 300
 _MAX_RENDERED_PAGES = 10
 _TRUSTED_SECONDS = 180 * DAY
 """How long a document is taken to be unchanged, where its server gives no way to ask."""
@@ -43,7 +44,7 @@ class _Step:
     page_url: str | None = field(compare=False)
     page: Page | None = field(compare=False)
     link: str = field(default="", compare=False)
-    """The address as the page has it."""
+    """The address as the page has it, by which the history knows it: a redirect's target may differ each time."""
     redirects: int = field(default=0, compare=False)
 
 
@@ -61,29 +62,35 @@ class SiteWalk:
         self.documents: list[dict[str, Any]] = []
 
     async def run(self) -> None:
-        self._waiting.append(_Step((-CERTAIN, -1), self._site, 0, names_document(self._site), None, None))
+        self._waiting.append(_Step((-CERTAIN, -1), self._site, 0, names_document(self._site), None, None, self._site))
         while self._waiting:
             step = heapq.heappop(self._waiting)
             if self._left[step.is_document] > 0 and not self._blocklist.bars(step.url):
                 self._left[step.is_document] -= not step.redirects
                 await self._take(step)
-        self._visit.new = len(self.documents)
+        self.end()
+
+    def end(self, problem: str | None = None) -> None:
+        self._visit.new, self._visit.problem = len(self.documents), problem or self._visit.problem
         self._history.visits.append(self._visit)
 
+    def _note(self, step: _Step, detail: str) -> None:
+        self._visit.problem = self._visit.problem or (detail if step.page_url is None else f"{step.url}: {detail}")
+
     async def _take(self, step: _Step) -> None:
-        known = self._history.addresses.get(step.url)
+        known = self._history.addresses.get(step.link)
         found, address = await self._fetch(step, known)
         if found is None:
             self._follow(step, address, None)
         elif isinstance(found, Redirect):
             self._redirect(step, found.url)
         elif isinstance(found, Problem):
-            if step.page_url is None or (found.cause in WORTH_ANOTHER_TRY - {Cause.ROBOTS} and self._is_own(step.url)):
-                self._visit.problem = self._visit.problem or f"{step.url}: {found.detail}"
+            if step.page_url is None or found.cause in PASSING:
+                self._note(step, found.detail)
         elif isinstance(found, File):
             if await self._consider(found, step):
-                address.sha256, self._history.addresses[step.url] = found.sha256, address
-        elif self._is_own(step.url):
+                address.sha256, self._history.addresses[step.link] = found.sha256, address
+        elif self._is_own(step.url) or self._has_moved_on_host(step, step.url):
             await self._read(found, step, address)
 
     async def _fetch(
@@ -109,13 +116,12 @@ class SiteWalk:
         if step.page_url is None:
             # The site has moved.
             self._scopes.append(scope_of(url))
-        is_new = url_key(url) not in self._met or url_key(url) == url_key(step.url)
+        is_new = url_key(url) not in self._met or url_key(url) == url_key(step.url) or step.page_url is None
+        is_wanted = step.is_document or names_document(url) or self._is_own(url) or self._has_moved_on_host(step, url)
         self._met.add(url_key(url))
-        if (
-            is_new
-            and step.redirects < _MAX_REDIRECTS
-            and (step.is_document or names_document(url) or self._is_own(url))
-        ):
+        if step.redirects >= _MAX_REDIRECTS:
+            self._note(step, "it redirects without end")
+        elif is_new and is_wanted:
             heapq.heappush(self._waiting, replace(step, url=url, redirects=step.redirects + 1))
 
     async def _read(self, page: Page, step: _Step, address: Address) -> None:
@@ -124,24 +130,29 @@ class SiteWalk:
             if isinstance(rendered := await self._tools.renderer.render(page), Page):
                 # Its list may change while the page itself does not.
                 page, address = rendered, Address(address.fetched)
+        if step.page_url is None and len(page.text.letters) < _BARE_PAGE_LETTERS:
+            # A refresh or a frame on an empty page stands for a redirect.
+            self._scopes += [scope_of(link.url) for link in page.links if link.embedded]
+            address = Address(address.fetched)
         address.links = await in_background(self._links, page)
         if address.etag or address.modified:
-            self._history.addresses[step.url] = address
+            self._history.addresses[step.link] = address
         self._follow(step, address, page)
 
-    def _links(self, page: Page) -> list[tuple[str, float, bool]]:
+    def _links(self, page: Page) -> list[tuple[str, float, bool, int]]:
         offered = [
-            (lead.url, float(LIKELY), True) for lead in landing_links(page)[:2] if page.meta.get("citation_title")
+            (lead.url, float(LIKELY), True, 1) for lead in landing_links(page)[:2] if page.meta.get("citation_title")
         ]
         scored = self._tools.scorer.appeals(page)
-        linked = [(link.url, LIKELY if link.is_document else score, link.is_document) for link, score in scored]
+        linked = [
+            (link.url, LIKELY if link.is_document else score, link.is_document, hops) for link, score, hops in scored
+        ]
         return offered + [link for link in linked if link[2] or self._is_own(link[0])]
 
     def _follow(self, step: _Step, address: Address, page: Page | None) -> None:
         limit = self._job.options.max_depth
-        for url, score, is_document in address.links:
-            # A list's next page and a frame are no deeper than it is.
-            depth = step.depth + (score < LIKELY - 1)
+        for url, score, is_document, hops in address.links:
+            depth = step.depth + hops
             if url_key(url) not in self._met and (is_document or not 0 < limit < depth):
                 self._met.add(url_key(url))
                 rank = (-score if is_document else 4 * depth - score, next(self._order))
@@ -151,6 +162,14 @@ class SiteWalk:
 
     def _is_own(self, url: str) -> bool:
         return any(is_within(url, scope) for scope in self._scopes)
+
+    def _has_moved_on_host(self, step: _Step, url: str) -> bool:
+        return self._is_own(step.link) and host_of(url) == host_of(step.link)
+
+    async def _block(self, step: _Step, title: str) -> str | None:
+        """An unchanged page was not downloaded, but may link a paper that an earlier harvest did not get."""
+        page = step.page or (step.page_url and (await self._tools.fetcher.fetch(step.page_url, LIKELY))[1])
+        return await in_background(entry_text, page, title, step.link) if isinstance(page, Page) else None
 
     async def _consider(self, file: File, step: _Step) -> bool:
         """Keep the file if it is a new paper. Returns whether it need not be looked at again."""
@@ -167,7 +186,7 @@ class SiteWalk:
         work = Citation(
             title=found["title"] or "", authors=tuple(Name(**name) for name in found["authors"]), year=found["year"]
         )
-        block = await in_background(entry_text, step.page, work.title, step.link) if step.page else None
+        block = await self._block(step, work.title)
         saved = await self._job.store.save(file_stem(work), file.format, file.body, file.sha256)
         self._history.kept.append(file.sha256)
         origin = {

@@ -51,6 +51,22 @@ def test_a_lapsed_lease_passes_to_another_worker_and_only_that_one_can_finish(qu
     assert (queue.statuses(), queue.counts()) == ({"k0": "found"}, (0, 0))
 
 
+def test_a_worker_does_not_take_back_its_own_jobs_after_an_outage(queue):
+    queue.add(TASKS[:1])
+    held = queue.lease(1, -1, takes_suspect=True)
+    assert queue.lease(1, 5, takes_suspect=True, held=held) == []
+    assert queue.finish_citation(held[0], TASKS[0], result("found"))
+    assert not queue.finish_citation(held[0], TASKS[0], result("found"))
+
+
+def test_two_walks_of_one_site_report_a_paper_once(queue):
+    site = SiteTask("http://a.test/")
+    queue.client.lpush("pase:start_urls", site.as_json(), site.as_json())
+    leases = queue.lease(9, 5, takes_suspect=True)
+    assert [queue.finish_site(lease, site, "{}", [{"sha256": "a"}]) for lease in leases] == [{"a"}, set()]
+    assert queue.harvested(0) == [{"sha256": "a"}]
+
+
 def test_jobs_whose_workers_died_twice_are_handed_out_one_at_a_time(queue):
     queue.add(TASKS)
     for _ in range(2):

@@ -123,12 +123,17 @@ def test_pushed_jobs_a_deadly_job_and_a_stopped_worker(tmp_path, server):
             "pase:deaths"
         )
         assert "1 job still queued" in fleet.pase("collect", code=1)
+        (tmp_path / "3.pdf").write_bytes(paper(title(3)))
+        aside = next(result for result in fleet.lines() if result["title"] == title(3))
+        assert (aside["status"], aside["reason"]["code"]) == ("incomplete", "set_aside")
+        fleet.pase("attach", aside["id"], tmp_path / "3.pdf")
+        fleet.pase("collect", code=1)
         assert "nothing to collect" in fleet.pase("collect", "--run", "other")
     outcomes = {
         result["title"]: (result["status"], result["reason"] and result["reason"]["code"]) for result in fleet.lines()
     }
     assert outcomes[title(1)] == outcomes[title(2)] == ("found", None)
-    assert outcomes[title(3)] == ("incomplete", "set_aside") and len(outcomes) == 4
+    assert outcomes[title(3)] == ("found", None) and len(outcomes) == 4
 
 
 def test_scheduled_harvests_report_each_paper_once(tmp_path, server):

@@ -96,6 +96,28 @@ def test_a_site_is_its_seeds_folder(seed):
     assert [is_within(url, scope_of(seed)) for url in urls] == [True, True, False, False]
 
 
+def test_a_moved_site_long_lists_signed_links_and_a_paper_that_failed_at_first(tmp_path):
+    def listing(seen):
+        number = int(seen.query.get("page", 0))
+        entries = f'<li>{TITLES[0]} <a href="get.pdf">pdf</a><li>{TITLES[1]} <a href="http://other.test/2.pdf">pdf</a>'
+        return tagged(entries if number == 8 else f'<a href="?page={number + 1}">Next</a>', '"p"')(seen)
+
+    routes = {
+        "old.test/": '<meta http-equiv="refresh" content="0; url=http://uni.test/~ada.example">',
+        "uni.test/~ada.example": redirect("/~ada.example/"),
+        "uni.test/~ada.example/": '<a href="list">List</a> <a href="/~bo/">Bo</a>',
+        "uni.test/~ada.example/list": listing,
+        "uni.test/~ada.example/get.pdf": lambda seen: redirect(f"http://store.test/1.pdf?signed={seen.time}", 302),
+        "store.test/1.pdf": paper(TITLES[0]),
+        "other.test/2.pdf": Reply(status=500),
+    }
+    with Web(routes) as web:
+        assert list(harvest(tmp_path, web)) == TITLES[:1] and not web.requests("uni.test/~bo")
+        web.routes["other.test/2.pdf"] = paper(TITLES[1])
+        assert harvest(tmp_path, web)[TITLES[1]]["block"] == f"{TITLES[1]} pdf"
+        assert not web.requests("store.test")
+
+
 def test_a_blocklist_bars_hosts_with_their_subdomains_and_beginnings_of_addresses():
     blocklist = Blocklist(["barred.test", "https://uni.test/drafts/"])
     urls = ("http://a.barred.test/x", "http://www.uni.test/drafts/a.pdf", "http://unbarred.test/", "http://uni.test/")
