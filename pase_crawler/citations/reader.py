@@ -1,5 +1,6 @@
 """Read a citation file into records that each have an id of their own, and write it back with links."""
 
+import gc
 import hashlib
 import sys
 from collections.abc import Iterable, Iterator, Mapping
@@ -75,12 +76,25 @@ def read_citations(path: Path) -> list[Citation | BadRecord]:
     return parse_bibliography(read_input(path), str(path)).records
 
 
+@contextmanager
+def _without_garbage_collection() -> Iterator[None]:
+    """Each collection would walk all the records read so far, and find nothing to free."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
 def parse_bibliography(data: bytes, name: str) -> Bibliography:
     """The format is told by the content. `name` is only for messages."""
     with _about(describe(name)):
         if len(data) > MAX_BYTES:
             raise UnreadableError(_TOO_LARGE)
-        reading = read_any(data)
+        with _without_garbage_collection():
+            reading = read_any(data)
         if not reading.entries:
             is_blank = reading.format == "plain text"
             raise UnreadableError("is empty" if is_blank else f"is empty: it is {reading.format} without any record")
