@@ -28,6 +28,10 @@ def doi_url(doi: str) -> str:
     return f"https://doi.org/{quote(doi, safe='/():;')}"
 
 
+def arxiv_url(arxiv_id: str) -> str:
+    return f"https://arxiv.org/abs/{arxiv_id}"
+
+
 def find_pmcid(url: str) -> str | None:
     match = re.search(
         r"(?:nih\.gov/(?:pmc/)?articles|europepmc\.org/(?:articles|article/pmc))/(?:PMC)?(\d+)", url, re.IGNORECASE

@@ -1,12 +1,11 @@
 """`pase doctor`"""
 
-import sys
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import click
 
-from pase_crawler.errors import InputError
+from pase_crawler.cli.options import bad_input_exits
 from pase_crawler.programs import CHROMIUM_ADVICE, GHOSTSCRIPT_ADVICE, find_chromium, find_ghostscript
 
 if TYPE_CHECKING:
@@ -25,11 +24,8 @@ def doctor() -> None:
 
     settings = Settings()
     settings.setmodule("pase_crawler.settings")
-    try:
+    with bad_input_exits():
         sections = {"Sources": list(_sources(settings)), "Programs": list(_programs(settings))}
-    except InputError as error:
-        click.echo(error, err=True)
-        sys.exit(2)
     for heading, rows in sections.items():
         click.secho(heading, bold=True)
         for name, is_ready, note in rows:

@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from pase_crawler.cli.options import bad_input_exits
 from pase_crawler.errors import InputError
 from pase_crawler.terminal import printable
 
@@ -33,7 +34,7 @@ def extract(paths: tuple[str, ...], only: tuple[str, ...], use: tuple[str, ...],
 
     if use:
         sys.path.append(str(Path.cwd()))
-    try:
+    with bad_input_exits():
         names = [name.strip() for value in only for name in value.split(",") if name.strip()]
         given = {name: value for name, value in limits.items() if value is not None}
         options = Options(only=names, use=dict(map(_replacement, use)), **given)
@@ -41,9 +42,6 @@ def extract(paths: tuple[str, ...], only: tuple[str, ...], use: tuple[str, ...],
         if not files:
             raise InputError(f"There is no PDF or PostScript file in {', '.join(paths)}.")
         results = batch.extract(files, options)
-    except InputError as error:
-        click.echo(error, err=True)
-        sys.exit(2)
     sys.exit(_report(results, len(files)) > 0)
 
 

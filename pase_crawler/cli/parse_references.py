@@ -8,7 +8,9 @@ from typing import Any
 
 import click
 
+from pase_crawler.cli.options import bad_input_exits
 from pase_crawler.errors import InputError
+from pase_crawler.terminal import printable
 
 
 @click.command("parse-references")
@@ -20,11 +22,8 @@ def parse_references(file: Path) -> None:
     """
     from pase_crawler.citations.reference_parser import parse_reference
 
-    try:
+    with bad_input_exits():
         lines = _lines(file)
-    except InputError as error:
-        click.echo(error, err=True)
-        sys.exit(2)
     for line in lines:
         fields = parse_reference(line).as_dict()
         click.echo(_readable(fields) if sys.stdout.isatty() else json.dumps(fields))
@@ -51,6 +50,4 @@ def _readable(fields: dict[str, Any]) -> str:
     for role in ("authors", "editors"):
         fields[role] = "; ".join(", ".join(filter(None, (name["family"], name["given"]))) for name in fields[role])
     rows = [f"  {name:<10} {value}" for name, value in fields.items() if value and name not in ("text", "spans")]
-    # The text must not send commands to the terminal.
-    printable = ("".join(c if c.isprintable() else " " for c in row) for row in (fields["text"], *rows))
-    return "\n".join(printable) + "\n"
+    return "\n".join(map(printable, (fields["text"], *rows))) + "\n"

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from pase_crawler.errors import InputError
+from pase_crawler.cli.options import bad_input_exits
 
 
 @click.command()
@@ -17,11 +17,8 @@ def read(file: Path) -> None:
     from pase_crawler.citations.model import BadRecord
     from pase_crawler.citations.reader import read_citations
 
-    try:
+    with bad_input_exits():
         records = read_citations(file)
-    except InputError as error:
-        click.echo(error, err=True)
-        sys.exit(2)
     for record in records:
         if isinstance(record, BadRecord):
             click.echo(

@@ -10,7 +10,7 @@ from pase_crawler.crawl.frontier import CITATION, Origin, Visit
 from pase_crawler.crawl.options import Options
 from pase_crawler.crawl.seeds import MAX_HITS, hit_visit, seed_visits
 from pase_crawler.crawl.services import NoNetworkError, Service
-from pase_crawler.identifiers import doi_url, find_pmcid, is_archive_doi
+from pase_crawler.identifiers import arxiv_url, doi_url, find_pmcid, is_archive_doi
 from pase_crawler.leads import CERTAIN, LIKELY, Lead
 from pase_crawler.similarity import has_surname, same_surname, same_title, same_work_title
 from pase_crawler.sources import Clues, Hit, Query, SourceError, Stage, Work
@@ -41,7 +41,7 @@ class Inquiry:
     def starting_points(self) -> list[Visit]:
         own = [Lead(url, CERTAIN, names_document(url), "the citation's own link") for url in self.given.urls]
         if arxiv_id := self.given.arxiv_id:
-            own.append(Lead(f"https://arxiv.org/abs/{arxiv_id}", CERTAIN, why="the arXiv id", version="submitted"))
+            own.append(Lead(arxiv_url(arxiv_id), CERTAIN, why="the arXiv id", version="submitted"))
         visits = [Visit(lead, Origin(CITATION, rank), at_home=True) for rank, lead in enumerate(own, 1)]
         return visits + seed_visits(self._options, has_title=bool(self.citation.title))
 

@@ -21,7 +21,7 @@ from pase_crawler.crawl.run import Run
 from pase_crawler.crawl.searcher import Searcher
 from pase_crawler.crawl.summary import Summary
 from pase_crawler.errors import InputError
-from pase_crawler.identifiers import doi_url
+from pase_crawler.identifiers import arxiv_url, doi_url
 from pase_crawler.reporting.folder import Result
 from pase_crawler.reporting.inputs import Input, load_input
 from pase_crawler.reporting.journal import Journal
@@ -124,4 +124,4 @@ def _addresses(citation: Citation) -> Iterator[str]:
     if citation.doi:
         yield doi_url(citation.doi)
     if citation.arxiv_id:
-        yield f"https://arxiv.org/abs/{citation.arxiv_id}"
+        yield arxiv_url(citation.arxiv_id)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from urllib.parse import urlencode
 
 from pase_crawler.citations.model import BadRecord, Citation
-from pase_crawler.identifiers import doi_url
+from pase_crawler.identifiers import arxiv_url, doi_url
 from pase_crawler.reporting.folder import Result
 
 
@@ -25,7 +25,7 @@ class Row:
         cited, reason = self.citation, self.result["reason"]
         if reason is None:
             return None
-        own = [cited.doi and doi_url(cited.doi), cited.arxiv_id and f"https://arxiv.org/abs/{cited.arxiv_id}"]
+        own = [cited.doi and doi_url(cited.doi), cited.arxiv_id and arxiv_url(cited.arxiv_id)]
         title = self.result["title"]
         search = title and f"https://scholar.google.com/scholar?{urlencode({'q': title}, errors='replace')}"
         # A list that names the title without a link is of less use than the publisher's page.

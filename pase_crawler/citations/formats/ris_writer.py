@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from pase_crawler.citations.formats.entries import Details, Entry, one_line
 from pase_crawler.citations.formats.source import NEWLINE
 from pase_crawler.citations.model import BadRecord, Citation, Links, Name
+from pase_crawler.identifiers import arxiv_url
 
 # The first of these words in a format's own name for the kind of work decides.
 _TYPES = {
@@ -46,7 +47,7 @@ def _fields(record: Citation, details: Details) -> Iterator[tuple[str, str | Non
     )
     yield from (("PB", details.publisher), ("DO", record.doi), ("AB", details.abstract))
     yield from (("KW", keyword.strip()) for keyword in details.keywords)
-    yield "UR", record.arxiv_id and f"https://arxiv.org/abs/{record.arxiv_id}"
+    yield "UR", record.arxiv_id and arxiv_url(record.arxiv_id)
     yield from (("UR", url) for url in record.urls)
 
 
