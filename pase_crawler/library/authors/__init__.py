@@ -1,0 +1,7 @@
+"""Tell apart the people who share a name. Plain values in and out: no storage, no Scrapy."""
+
+from pase_crawler.library.authors.mention import Mention
+from pase_crawler.library.authors.names import are_compatible, block_key
+from pase_crawler.library.authors.persons import disambiguate
+
+__all__ = ["Mention", "are_compatible", "block_key", "disambiguate"]

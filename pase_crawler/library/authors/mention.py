@@ -1,0 +1,17 @@
+"""What is known of one author of one paper."""
+
+from dataclasses import dataclass
+
+from pase_crawler.citations.model import Name
+
+
+@dataclass(frozen=True)
+class Mention:
+    """`coauthors` are the paper's other authors."""
+
+    name: Name
+    title: str = ""
+    coauthors: tuple[Name, ...] = ()
+    venue: str = ""
+    year: int | None = None
+    affiliation: str = ""
