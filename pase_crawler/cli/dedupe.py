@@ -1,0 +1,77 @@
+"""`pase dedupe`"""
+
+import json
+import re
+import sys
+from collections import defaultdict
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from pase_crawler.cli.options import bad_input_exits
+from pase_crawler.terminal import counted, printable
+
+if TYPE_CHECKING:
+    from pase_crawler.citations.model import BadRecord, Citation
+
+_JSON_ID = re.compile(r'(?i)"id"\s*:\s*("?)(-?(?:0|[1-9]\d{0,30})(?:\.\d{1,9})?)\1\s*[,}]')
+
+
+@click.command()
+@click.argument("file", type=click.Path(path_type=Path, readable=False, allow_dash=True))
+def dedupe(file: Path) -> None:
+    """Find the records in FILE that describe the same work. FILE may be - for standard input."""
+    from pase_crawler.citations.model import BadRecord
+    from pase_crawler.citations.reader import parse_bibliography, read_input
+
+    with bad_input_exits():
+        bibliography = parse_bibliography(data := read_input(file), str(file))
+    records = bibliography.records
+    unreadable = [record for record in records if isinstance(record, BadRecord)]
+    for record in unreadable:
+        where = f"{'Standard input' if str(file) == '-' else file}, line {record.line}"
+        click.echo(printable(f"{where}: {record.problem}."), err=True)
+    numbers = _cluster_numbers(records)
+    if sys.stdout.isatty():
+        _show_groups(records, numbers)
+    else:
+        as_given = _numeric_ids(data) if "JSON" in bibliography.format else {}
+        for each, number in zip(records, numbers, strict=True):
+            click.echo(json.dumps({"id": as_given.get(each.id, each.id), "cluster": number}))
+    if unreadable:
+        sys.exit(1)
+
+
+def _cluster_numbers(records: "list[Citation | BadRecord]") -> list[int]:
+    from pase_crawler.citations.model import Citation
+    from pase_crawler.library.duplicates import cluster
+
+    # An empty citation matches nothing.
+    return cluster([record if isinstance(record, Citation) else Citation() for record in records])
+
+
+def _numeric_ids(data: bytes) -> dict[str, float]:
+    """The reader makes a string of each id, but a script that joins on them needs its numbers back."""
+    from pase_crawler.citations.formats.source import Source
+
+    found = _JSON_ID.findall(Source.decode(data).text)
+    quoted = {digits for quote, digits in found if quote}
+    return {digits: json.loads(digits) for _, digits in found if digits not in quoted}
+
+
+def _show_groups(records: "list[Citation | BadRecord]", numbers: list[int]) -> None:
+    from pase_crawler.citations.model import Citation
+
+    groups = defaultdict[int, list[Citation]](list)
+    for record, number in zip(records, numbers, strict=True):
+        if isinstance(record, Citation):
+            groups[number].append(record)
+    repeated = [group for group in groups.values() if len(group) > 1]
+    for group in repeated:
+        for record in group:
+            authors = ", ".join(name.family for name in record.authors)
+            parts = (authors, record.year, record.title, record.venue, record.doi, record.arxiv_id)
+            click.echo(printable(f"{record.id}  {' · '.join(str(part) for part in parts if part)}"))
+        click.echo()
+    click.echo(f"{counted(len(records), 'record')}, {counted(len(repeated), 'group')} of duplicates.")

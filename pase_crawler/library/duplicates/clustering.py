@@ -1,0 +1,79 @@
+"""Join records into works: a whole list at once, or one record to the works that a library has."""
+
+from collections.abc import Mapping, Sequence
+from itertools import product
+from typing import TypeVar
+
+from pase_crawler.citations.model import Citation
+from pase_crawler.library.duplicates.blocking import candidate_pairs
+from pase_crawler.library.duplicates.profiles import Profile, profile
+from pase_crawler.library.duplicates.scoring import THRESHOLD, Scorer
+
+K = TypeVar("K")
+
+_DELEGATES = 5
+_PAIRS_AT_ONCE = 20_000
+
+
+def cluster(records: Sequence[Citation]) -> list[int]:
+    """A number for each record, counted from 0 in the order of each work's first record."""
+    return cluster_profiles([profile(record) for record in records], Scorer(), THRESHOLD)
+
+
+def cluster_profiles(records: Sequence[Profile], scorer: Scorer, threshold: float) -> list[int]:
+    """The surest pairs come first, and each joins its two groups only if they agree as wholes."""
+    parents = list(range(len(records)))
+    delegates = [[record] for record in records]
+
+    def root(at: int) -> int:
+        while parents[at] != at:
+            parents[at] = parents[parents[at]]
+            at = parents[at]
+        return at
+
+    for pair in _likely_pairs(records, scorer, threshold):
+        one, other = sorted(map(root, pair))
+        if one != other and scorer.groups(delegates[one], delegates[other]) >= threshold:
+            parents[other] = one
+            delegates[one] = _delegates(delegates[one] + delegates[other])
+    numbers: dict[int, int] = {}
+    return [numbers.setdefault(root(at), len(numbers)) for at in range(len(records))]
+
+
+def _likely_pairs(records: Sequence[Profile], scorer: Scorer, threshold: float) -> list[tuple[int, int]]:
+    pairs = sorted(set(candidate_pairs(records)))
+    likely: dict[tuple[int, int], float] = {}
+    for start in range(0, len(pairs), _PAIRS_AT_ONCE):
+        batch = pairs[start : start + _PAIRS_AT_ONCE]
+        scores = scorer.pairs([(records[one], records[other]) for one, other in batch])
+        likely.update((pair, score) for pair, score in zip(batch, scores, strict=True) if score >= threshold)
+    return sorted(likely, key=lambda pair: -likely[pair])
+
+
+def matching_clusters(record: Citation, candidates: Mapping[K, Sequence[Citation]]) -> list[K]:
+    """The clusters that `record` belongs to, best first. Several are returned only if they are one work."""
+    if not candidates:
+        return []
+    scorer, joined = Scorer(), [profile(record)]
+    groups = {key: _delegates([profile(member) for member in members]) for key, members in candidates.items()}
+    # One call of the model for all pairs is much quicker than one for each cluster.
+    scorer.pairs([pair for group in groups.values() for pair in product(joined, group)])
+    scores = {key: scorer.groups(joined, group) for key, group in groups.items()}
+    matches = []
+    for key in sorted(groups, key=lambda key: -scores[key]):
+        if scores[key] >= THRESHOLD and scorer.groups(joined, groups[key]) >= THRESHOLD:
+            matches.append(key)
+            joined = _delegates(joined + groups[key])
+    return matches
+
+
+def _delegates(members: list[Profile]) -> list[Profile]:
+    """The fullest few records of a group, and any other that has an identifier which they lack."""
+    if len(members) <= _DELEGATES:
+        return members
+    ranked = sorted(members, key=lambda one: (not one.title, not one.year, not one.surnames, not one.venue))
+    chosen = ranked[:_DELEGATES]
+    for member in ranked[_DELEGATES:]:
+        if member.identifiers.difference(*(one.identifiers for one in chosen)):
+            chosen.append(member)
+    return chosen

@@ -1,0 +1,58 @@
+"""Compare the names of journals and conferences, however they are abbreviated."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from pase_crawler.similarity import COMMON_WORDS, words
+
+_KINDS = {
+    "preprint": r"arxiv|corr|biorxiv|medrxiv|chemrxiv|ssrn|preprints?",
+    "thesis": r"thesis|dissertation|phd",
+    "report": r"tech\w* rep\w*|research report|working paper|memo|tr|manuscript",
+    "meeting": r"conf|conference|workshop|symp|symposium|congress|meeting|colloquium",
+    "journal": r"journal|j|trans|transactions|letters|lett|annals|review|rev|magazine|bulletin|quarterly",
+    "proceedings": r"proc|proceedings",
+}
+_KIND = re.compile("|".join(rf"\b(?P<{kind}>{cues})\b" for kind, cues in _KINDS.items()))
+_FILLER = COMMON_WORDS | {"proc", "proceedings", "annual", "vol", "volume", "pp", "pages", "no", "appear"}
+_GENERAL = frozenset({"international", "int", "intl", "conference", "conf", "journal", "j", "acm", "ieee"})
+_MAX_WORDS = 16
+
+
+class Venue(NamedTuple):
+    kind: str
+    """Empty where the name does not tell."""
+    words: tuple[str, ...]
+    initials: str
+
+
+@lru_cache(maxsize=20_000)
+def read_venue(name: str) -> Venue | None:
+    plain = words(name)
+    kinds = {found.lastgroup for found in _KIND.finditer(" ".join(plain))}
+    kind = next((kind for kind in _KINDS if kind in kinds), "").replace("proceedings", "meeting")
+    unnumbered = (word.rstrip("0123456789") for word in plain if not word[0].isdigit())
+    kept = [word for word in unnumbered if word not in _FILLER][:_MAX_WORDS]
+    telling = tuple(word for word in kept if word not in _GENERAL)
+    return Venue(kind, telling, "".join(word[0] for word in kept)) if kind or telling else None
+
+
+@lru_cache(maxsize=20_000)
+def compare_venues(one: Venue | None, other: Venue | None) -> tuple[float, float, float]:
+    """The lesser and the greater share of words that the other name has, and how the kinds agree. -1 is unknown."""
+    if not (one and other):
+        return -1, -1, -1
+    kinds = 2 * (one.kind != other.kind) if one.kind and other.kind else 1 if one.kind or other.kind else 0.5
+    if not (one.words and other.words):
+        return -1, -1, kinds
+    low, high = sorted((_share_found(one, other), _share_found(other, one)))
+    return low, high, kinds
+
+
+def _share_found(venue: Venue, other: Venue) -> float:
+    def is_found(word: str) -> bool:
+        is_acronym = 1 < len(word) < 7 and word in other.initials
+        return is_acronym or any(word.startswith(its) or its.startswith(word) for its in other.words)
+
+    return sum(map(is_found, venue.words)) / len(venue.words)

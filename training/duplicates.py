@@ -1,0 +1,115 @@
+"""Rebuild the model of duplicate records: `python -m training.duplicates DATA_FOLDER`.
+
+The folder holds `records/duplicates` and `records/references`. Only train splits are learnt from, and nothing of Cora.
+The figures printed are those of the validation pairs, after all records of a set have been clustered.
+"""
+
+import argparse
+import gzip
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+from pathlib import Path
+from random import Random
+from typing import Any, NamedTuple
+
+from sklearn.ensemble import RandomForestClassifier
+
+from pase_crawler.citations.model import Citation
+from pase_crawler.citations.name_lists import split_names
+from pase_crawler.citations.reader import parse_bibliography
+from pase_crawler.library.duplicates.clustering import cluster_profiles
+from pase_crawler.library.duplicates.features import describe
+from pase_crawler.library.duplicates.profiles import profile
+from pase_crawler.library.duplicates.scoring import THRESHOLD, Scorer, needs_model
+from pase_crawler.library.forest import Forest
+from training.duplicates_noise import lookalike, miscited
+from training.forests import as_forest, save_forest
+
+SETS = ("dblp-scholar", "dblp-acm")
+_WEIGHT_OF_MADE = 0.3
+
+
+class Example(NamedTuple):
+    one: Citation
+    other: Citation
+    is_match: bool
+    weight: float = 1
+
+
+def read_lines(path: Path) -> list[dict[str, Any]]:
+    return [json.loads(line) for line in gzip.decompress(path.read_bytes()).splitlines()]
+
+
+def read_records(folder: Path) -> dict[str, Citation]:
+    records = parse_bibliography(gzip.decompress((folder / "records.jsonl.gz").read_bytes()), folder.name).records
+    return {record.id: record for record in records if isinstance(record, Citation)}
+
+
+def read_references(path: Path) -> Iterator[Citation]:
+    for row in read_lines(path):
+        fields = {label: row["text"][start:end] for start, end, label in row["spans"]}
+        if row["source"] != "cora" and {"title", "author"} <= fields.keys():
+            year = re.search(r"\d{4}", fields.get("year", ""))
+            yield Citation(
+                title=fields["title"],
+                authors=split_names(fields["author"]),
+                year=int(year[0]) if year else None,
+                venue=fields.get("venue") or fields.get("note"),
+                pages=fields.get("pages"),
+            )
+
+
+def labelled_examples(folder: Path, random: Random) -> Iterator[Example]:
+    """The train pairs, a noisy copy of each, and the pairs of records that match the same record."""
+    records, matches = read_records(folder), defaultdict[str, list[Citation]](list)
+    for pair in read_lines(folder / "train.jsonl.gz"):
+        one, other = records[pair["a"]], records[pair["b"]]
+        yield Example(one, other, pair["match"])
+        yield Example(miscited(one, random), miscited(other, random), pair["match"], _WEIGHT_OF_MADE)
+        if pair["match"]:
+            matches[one.id].append(other)
+    for group in matches.values():
+        yield from (Example(one, other, True, _WEIGHT_OF_MADE) for one, other in combinations(group[:4], 2))
+
+
+def made_examples(records: Sequence[Citation], random: Random) -> Iterator[Example]:
+    for record in records:
+        yield Example(miscited(record, random), miscited(record, random), True, _WEIGHT_OF_MADE)
+        other = lookalike(record, records, random)
+        yield Example(miscited(record, random), miscited(other, random), False, _WEIGHT_OF_MADE)
+
+
+def fit(examples: Sequence[Example]) -> Forest:
+    pairs = [(example, profile(example.one), profile(example.other)) for example in examples]
+    rows = [(describe(a, b), example.is_match, example.weight) for example, a, b in pairs if needs_model(a, b)]
+    features, labels, weights = zip(*rows, strict=True)
+    forest = RandomForestClassifier(60, min_samples_leaf=3, max_depth=16, max_leaf_nodes=600, random_state=0)
+    return as_forest(forest.fit(features, labels, sample_weight=weights))
+
+
+def validate(folder: Path, forest: Forest) -> dict[str, float]:
+    records = read_records(folder)
+    numbers = cluster_profiles([profile(record) for record in records.values()], Scorer(forest), THRESHOLD)
+    work = dict(zip(records, numbers, strict=True))
+    answers = [(work[pair["a"]] == work[pair["b"]], pair["match"]) for pair in read_lines(folder / "valid.jsonl.gz")]
+    hits, (given, expected) = sum(map(all, answers)), map(sum, zip(*answers, strict=True))
+    figures = {"precision": hits / given, "recall": hits / expected, "f1": 2 * hits / (given + expected)}
+    return {name: round(value, 4) for name, value in figures.items()}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data_folder", type=Path)
+    folder, random = parser.parse_args().data_folder / "records", Random(0)
+    examples = [example for name in SETS for example in labelled_examples(folder / "duplicates" / name, random)]
+    examples += made_examples(list(read_references(folder / "references" / "train.jsonl.gz")), random)
+    save_forest(forest := fit(examples), "duplicates")
+    for name in SETS:
+        print(json.dumps({"set": name} | validate(folder / "duplicates" / name, forest)))
+
+
+if __name__ == "__main__":
+    main()
