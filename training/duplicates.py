@@ -21,14 +21,16 @@ from pase_crawler.citations.model import Citation
 from pase_crawler.citations.name_lists import split_names
 from pase_crawler.citations.reader import parse_bibliography
 from pase_crawler.library.duplicates.clustering import cluster_profiles
-from pase_crawler.library.duplicates.features import describe
+from pase_crawler.library.duplicates.features import describe, year_gap
 from pase_crawler.library.duplicates.profiles import profile
 from pase_crawler.library.duplicates.scoring import THRESHOLD, Scorer, needs_model
+from pase_crawler.library.duplicates.venues import OTHER_KIND, compare_venues
 from pase_crawler.library.forest import Forest
 from training.duplicates_noise import lookalike, miscited
 from training.forests import as_forest, save_forest
 
-SETS = ("dblp-scholar", "dblp-acm")
+# For each set, the weight of a pair that does not match. Only DBLP-ACM tells the versions of a work apart.
+SETS = {"dblp-scholar": 1, "dblp-acm": 3}
 _WEIGHT_OF_MADE = 0.3
 
 
@@ -36,7 +38,7 @@ class Example(NamedTuple):
     one: Citation
     other: Citation
     is_match: bool
-    weight: float = 1
+    weight: float
 
 
 def read_lines(path: Path) -> list[dict[str, Any]]:
@@ -67,12 +69,21 @@ def labelled_examples(folder: Path, random: Random) -> Iterator[Example]:
     records, matches = read_records(folder), defaultdict[str, list[Citation]](list)
     for pair in read_lines(folder / "train.jsonl.gz"):
         one, other = records[pair["a"]], records[pair["b"]]
-        yield Example(one, other, pair["match"])
-        yield Example(miscited(one, random), miscited(other, random), pair["match"], _WEIGHT_OF_MADE)
+        weight = 1 if pair["match"] else SETS[folder.name]
+        yield Example(one, other, pair["match"], weight)
+        yield Example(miscited(one, random), miscited(other, random), pair["match"], weight * _WEIGHT_OF_MADE)
         if pair["match"]:
             matches[one.id].append(other)
     for group in matches.values():
         yield from (Example(one, other, True, _WEIGHT_OF_MADE) for one, other in combinations(group[:4], 2))
+
+
+def joins_versions(example: Example) -> bool:
+    """DBLP-Scholar often labels a conference paper and the later journal article as one work."""
+    one, other = profile(example.one), profile(example.other)
+    gap, (_, venue_share, kinds) = year_gap(one, other), compare_venues(one.venue, other.venue)
+    is_elsewhere = venue_share < 1 and (gap == 1 or kinds == OTHER_KIND)
+    return example.is_match and (gap > 1 or is_elsewhere)
 
 
 def made_examples(records: Sequence[Citation], random: Random) -> Iterator[Example]:
@@ -105,6 +116,7 @@ def main() -> None:
     parser.add_argument("data_folder", type=Path)
     folder, random = parser.parse_args().data_folder / "records", Random(0)
     examples = [example for name in SETS for example in labelled_examples(folder / "duplicates" / name, random)]
+    examples = [example for example in examples if not joins_versions(example)]
     examples += made_examples(list(read_references(folder / "references" / "train.jsonl.gz")), random)
     save_forest(forest := fit(examples), "duplicates")
     for name in SETS:

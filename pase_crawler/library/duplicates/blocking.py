@@ -10,7 +10,7 @@ from pase_crawler.library.duplicates.profiles import Profile, profile
 
 _KEY_WORDS = 3
 _STEM = 5
-_DISTINCTIVE_LETTERS = 24
+_DISTINCTIVE_LETTERS = 28
 _SHINGLE = 10
 _WINDOW = 4
 _MAX_BLOCK = 60
@@ -18,7 +18,7 @@ _NEIGHBOURS = 8
 
 
 def blocking_keys(record: Citation) -> set[str]:
-    """At most eight keys, of which two records of one work nearly always share one."""
+    """At most seven keys besides the identifiers. Two records of one work nearly always share one."""
     return _keys(profile(record))
 
 
@@ -32,9 +32,9 @@ def _keys(record: Profile) -> set[str]:
     stems = [word[:_STEM] for word in record.words]
     starts = ("".join(stems[at : at + _KEY_WORDS]) for at in range(1 + (len(stems) > _KEY_WORDS)))
     keys.update(f"name:{surname}:{start}" for start in starts for surname in record.surnames[:2])
+    keys.update(f"tail:{surname}:{record.title[-_SHINGLE:]}" for surname in record.surnames[:1])
     # These two hold where the authors are missing or in another order.
-    size = _DISTINCTIVE_LETTERS
-    return keys | {f"start:{record.title[: size + 8]}", f"end:{record.title[-size - 8 :]}"}
+    return keys | {f"start:{record.title[:_DISTINCTIVE_LETTERS]}", f"end:{record.title[-_DISTINCTIVE_LETTERS:]}"}
 
 
 def candidate_pairs(records: Sequence[Profile]) -> Iterator[tuple[int, int]]:

@@ -1,6 +1,7 @@
 """Describe a pair of records by numbers that do not depend on their order, their field of study or their source."""
 
 from collections.abc import Sequence
+from itertools import compress
 
 from rapidfuzz import fuzz, process
 from rapidfuzz.distance import Indel, LCSseq, Postfix, Prefix
@@ -65,7 +66,7 @@ def _missing(wanted: Sequence[str], others: Sequence[str], text: str) -> list[bo
     return [
         not (
             word in others
-            or (len(word) > 2 and word in text)
+            or ((len(word) > 2 or not word.isascii()) and word in text)
             or (len(word) > 3 and process.extractOne(word, others, scorer=fuzz.ratio, score_cutoff=_ALIKE))
         )
         for word in wanted
@@ -73,7 +74,7 @@ def _missing(wanted: Sequence[str], others: Sequence[str], text: str) -> list[bo
 
 
 def _count_foreign(record: Profile, missing: list[bool], other: Profile) -> int:
-    return sum(is_missing and word not in other.text for word, is_missing in zip(record.words, missing, strict=True))
+    return sum(len(word) < 3 or word not in other.text for word in compress(record.words, missing))
 
 
 def _count_inside(missing: list[bool]) -> int:

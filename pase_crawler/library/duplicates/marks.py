@@ -1,6 +1,7 @@
 """The small words that make two works of nearly one title: parts, numbers, errata and replies."""
 
 import re
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -14,10 +15,11 @@ _NUMBER = re.compile(r"(\d+)(?:st|nd|rd|th)?")
 _NUMBERED_WORD = re.compile(r"([a-z]+)(\d{1,4})")
 _LATER_PART = re.compile(r"\b(?:part|pt|parte|partie|teil|часть) (?:[2-9]|1\d|[b-d])\b")
 _LATER_ROMAN = re.compile(r"(?i)\w\W+(?:ii|iii|iv|vi{1,3})\W*(?:$|[:.(]|\s[-–—])")
+_PREFIX = re.compile(r"^(?:un|non|anti|semi|dis|m[ia]cro|int(?:er|ra)|hyp(?:er|o)|pre|post|homo|hetero)(?=.{4})")
 _NOTICES = {
     "erratum": r"errat(?:um|a)|corrigend(?:um|a)|(?:author |publisher )?corrections?|addend(?:um|a)",
     "retraction": r"retraction(?: note| notice)?|expression of concern",
-    "comment": r"comments?|commentary|discussion|remarks?|re|(?:book )?review",
+    "comment": r"comments?|commentary|discussion|remarks?|re|book review|^review",
     "reply": r"(?:author\W{0,3}s?\W{0,2} )?(?:reply|response)|rejoinder|rebuttal",
     "supplement": r"supplement(?:ary|al)?(?: materials?| information)?|appendix",
 }
@@ -36,7 +38,7 @@ _RUBRIC = (
     "comments commentary discussion obituary memoriam index contents table front back matter cover board abstract "
     "abstracts special issue section welcome call papers acknowledgments acknowledgements reviewers authors author "
     "report annual summary overview appendix references bibliography correspondence chief s vorwort einleitung "
-    "presentacion prefacio avant propos personal private communication предисловие введение"
+    "treasurer secretary director presentacion prefacio avant propos personal private communication предисловие введение"
 )
 _RUBRIC_WORDS = frozenset(_RUBRIC.split()) | COMMON_WORDS
 
@@ -63,7 +65,8 @@ def plain_numbers(title_words: list[str]) -> list[str]:
 
 def find_marks(title: str) -> Marks:
     plain = plain_numbers(words(title))
-    labels = {(before, word) for before, word in pairwise(["", *plain]) if word.isdigit() or _is_letter(word)}
+    labels = {(before, word) for before, word in pairwise(["", *plain]) if word.isdigit()}
+    labels |= {(before, word) for before, word in pairwise(["", *words(title)]) if _is_label(before, word)}
     labels |= {(found[1], found[2]) for word in plain if (found := _NUMBERED_WORD.fullmatch(word))}
     roles = set[str]()
     if _ANY_NOTICE.search(title):
@@ -74,8 +77,21 @@ def find_marks(title: str) -> Marks:
     return Marks(frozenset(labels), frozenset(roles), _RUBRIC_WORDS.issuperset(plain))
 
 
-def _is_letter(word: str) -> bool:
-    return len(word) == 1 and word.isascii()
+def are_opposites(one: Sequence[str], other: Sequence[str]) -> bool:
+    """Whether a word differs only by a prefix that turns its sense, which would otherwise pass for a typo."""
+    return not _stems(one, other).isdisjoint(_stems(other, one))
+
+
+def _stems(title: Sequence[str], other: Sequence[str]) -> set[str]:
+    """Of the words that are not the other title's, however it is spaced."""
+    own = set(title).difference(other, map("".join, pairwise(other)))
+    own.difference_update(*(pair for pair in pairwise(title) if "".join(pair) in other))
+    return {_PREFIX.sub("", word) for word in own}
+
+
+def _is_label(before: str, word: str) -> bool:
+    is_article = word == "a" and (not before or before in COMMON_WORDS)
+    return len(word) == 1 and "a" <= word <= "z" and not is_article
 
 
 def _is_sequel(subtitle: str) -> bool:

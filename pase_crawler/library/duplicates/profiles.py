@@ -12,6 +12,8 @@ from pase_crawler.similarity import COMMON_WORDS, main_title, squash, words
 
 _MAX_AUTHORS = 12
 _MAX_TITLE_LENGTH = 500
+_INITIALS = re.compile("(?!ng)[b-df-hj-np-tv-xz]{2,3}")
+_YEAR = re.compile(r"(?<![\d-])(?:19[5-9]|20[0-3])\d(?![\d-])")
 _NO_NAMES = frozenset({"et", "al", "etal", "and", "others", "jr", "sr", "eds", "anonymous"})
 
 
@@ -60,7 +62,7 @@ def profile(record: Citation) -> Profile:
         byline=byline,
         text=f"{byline}{''.join(plain)}{squash(record.venue or '')}{record.year or ''}{squash(record.pages or '')}",
         venue=None if is_preprint else venue,
-        year=record.year,
+        year=record.year or _year_in(record.venue or ""),
         first_page=page[0] if page and not is_preprint else None,
         is_preprint=is_preprint,
         doi=publisher_doi,
@@ -69,7 +71,14 @@ def profile(record: Citation) -> Profile:
     )
 
 
+def _year_in(venue: str) -> int | None:
+    found = _YEAR.search(venue)
+    return int(found[0]) if found else None
+
+
 def _name_parts(name: Name) -> list[str]:
     """Without initials, which leaves the surname last even in "smith j", where lower case hid it from the parser."""
     parts = [word for word in words(str(name)) if word not in _NO_NAMES and not word.isdigit()]
-    return [word for word in parts if len(word) > 1 or not word.isascii()]
+    # An ideograph has no case, and is never an initial.
+    parts = [word for word in parts if len(word) > 1 or not word.islower()]
+    return [word for word in parts if not _INITIALS.fullmatch(word)] or parts

@@ -6,12 +6,13 @@ from statistics import fmean
 
 from rapidfuzz import fuzz
 
-from pase_crawler.library.duplicates.features import describe, surnames_found
+from pase_crawler.library.duplicates.features import describe, surnames_found, year_gap
+from pase_crawler.library.duplicates.marks import are_opposites
 from pase_crawler.library.duplicates.profiles import Profile
 from pase_crawler.library.duplicates.venues import compare_venues
 from pase_crawler.library.forest import Forest, shipped_forest
 
-THRESHOLD = 0.5
+THRESHOLD = 0.35
 # Above any probability, so that identifiers are followed first.
 _IDENTIFIED = 2.0
 _MIN_TITLE_LIKENESS = 55
@@ -64,7 +65,9 @@ def _by_rule(one: Profile, other: Profile) -> float:
         return 0
     if one.identifiers & other.identifiers:
         return _IDENTIFIED
-    if not _titles_resemble(one, other) or one.marks.contradict(other.marks):
+    if not _titles_resemble(one, other) or _titles_contradict(one, other):
+        return 0
+    if _are_by_other_people(one, other):
         return 0
     if (one.marks.is_rubric or other.marks.is_rubric) and not _is_same_item(one, other):
         return 0
@@ -88,6 +91,17 @@ def _titles_resemble(one: Profile, other: Profile) -> bool:
         or one.title[:20] in other.title
         or other.title[:20] in one.title
     )
+
+
+def _titles_contradict(one: Profile, other: Profile) -> bool:
+    return one.title != other.title and (one.marks.contradict(other.marks) or are_opposites(one.words, other.words))
+
+
+def _are_by_other_people(one: Profile, other: Profile) -> bool:
+    """A lone name may be a parser's debris, so it counts only where the years differ too."""
+    if min(len(one.surnames), len(other.surnames)) < (1 if year_gap(one, other) > 0 else 2):
+        return False
+    return not any(surnames_found(one, other) + surnames_found(other, one))
 
 
 def _is_same_item(one: Profile, other: Profile) -> bool:

@@ -18,6 +18,7 @@ _KIND = re.compile("|".join(rf"\b(?P<{kind}>{cues})\b" for kind, cues in _KINDS.
 _FILLER = COMMON_WORDS | {"proc", "proceedings", "annual", "vol", "volume", "pp", "pages", "no", "appear"}
 _GENERAL = frozenset({"international", "int", "intl", "conference", "conf", "journal", "j", "acm", "ieee"})
 _MAX_WORDS = 16
+_SAME_KIND, _NO_KINDS, _ONE_KIND, OTHER_KIND = range(4)
 
 
 class Venue(NamedTuple):
@@ -43,7 +44,10 @@ def compare_venues(one: Venue | None, other: Venue | None) -> tuple[float, float
     """The lesser and the greater share of words that the other name has, and how the kinds agree. -1 is unknown."""
     if not (one and other):
         return -1, -1, -1
-    kinds = 2 * (one.kind != other.kind) if one.kind and other.kind else 1 if one.kind or other.kind else 0.5
+    if one.kind and other.kind:
+        kinds = _SAME_KIND if one.kind == other.kind else OTHER_KIND
+    else:
+        kinds = _ONE_KIND if one.kind or other.kind else _NO_KINDS
     if not (one.words and other.words):
         return -1, -1, kinds
     low, high = sorted((_share_found(one, other), _share_found(other, one)))
