@@ -128,6 +128,12 @@ def test_vague_records_do_not_chain_two_versions():
     assert len(matching_clusters(HEADER, {"paper": [PAPER, HEADER], "article": [ARTICLE, HEADER]})) == 1
 
 
+def test_a_shortened_title_does_not_chain_two_numbers():
+    titles = [*[TITLE] * 9, f"{TITLE} in zone 1", f"{TITLE} in zone 3"]
+    *_, first, second = cluster([replace(PAPER, title=title) for title in titles])
+    assert first != second
+
+
 def test_a_record_can_show_that_two_clusters_are_one():
     candidates = {"titled": [HEADER], "other": [ARTICLE], "bare": [Citation(doi="10.1234/a")], "empty": []}
     assert matching_clusters(replace(PAPER, doi="10.1234/a"), candidates) == ["bare", "titled"]

@@ -12,6 +12,7 @@ from pase_crawler.library.duplicates.scoring import THRESHOLD, Scorer
 K = TypeVar("K")
 
 _DELEGATES = 5
+_MAX_DELEGATES = 8
 _PAIRS_AT_ONCE = 20_000
 
 
@@ -68,12 +69,18 @@ def matching_clusters(record: Citation, candidates: Mapping[K, Sequence[Citation
 
 
 def _delegates(members: list[Profile]) -> list[Profile]:
-    """The fullest few records of a group, and any other that has an identifier which they lack."""
+    """The fullest few records of a group, and a few more that have an identifier or a label which they lack."""
     if len(members) <= _DELEGATES:
         return members
     ranked = sorted(members, key=lambda one: (not one.title, not one.year, not one.surnames, not one.venue))
     chosen = ranked[:_DELEGATES]
-    for member in ranked[_DELEGATES:]:
-        if member.identifiers.difference(*(one.identifiers for one in chosen)):
+    known = set[object]().union(*map(_particulars, chosen))
+    for member in sorted(ranked[_DELEGATES:], key=lambda one: (not one.doi, not one.arxiv_id, not one.identifiers)):
+        if len(chosen) < _MAX_DELEGATES and not _particulars(member) <= known:
             chosen.append(member)
+            known |= _particulars(member)
     return chosen
+
+
+def _particulars(record: Profile) -> set[object]:
+    return {*record.identifiers, *record.marks.labels}

@@ -38,7 +38,8 @@ _RUBRIC = (
     "comments commentary discussion obituary memoriam index contents table front back matter cover board abstract "
     "abstracts special issue section welcome call papers acknowledgments acknowledgements reviewers authors author "
     "report annual summary overview appendix references bibliography correspondence chief s vorwort einleitung "
-    "treasurer secretary director presentacion prefacio avant propos personal private communication предисловие введение"
+    "treasurer secretary director presentacion prefacio avant propos personal private communication "
+    "предисловие введение"
 )
 _RUBRIC_WORDS = frozenset(_RUBRIC.split()) | COMMON_WORDS
 
@@ -52,8 +53,9 @@ class Marks(NamedTuple):
     """Whether the title only names a section of a journal, as "Editorial" does."""
 
     def contradict(self, other: "Marks") -> bool:
-        if self.roles != other.roles:
-            return True
+        return self.roles != other.roles or self.labels_differ(other)
+
+    def labels_differ(self, other: "Marks") -> bool:
         mine, theirs = self.labels - other.labels, other.labels - self.labels
         return any(a == b and x.isdigit() == y.isdigit() for a, x in mine for b, y in theirs)
 

@@ -45,6 +45,8 @@ class Scorer:
             return 0
         if any(a.identifiers & b.identifiers for a, b in pairs):
             return _IDENTIFIED
+        if any(a.marks.labels_differ(b.marks) and _differ_little(a, b) for a, b in pairs):
+            return 0
         titled = [(a, b) for a, b in pairs if a.title and b.title]
         scored = list(zip(titled, self.pairs(titled), strict=True))
         panels = (
@@ -95,6 +97,11 @@ def _titles_resemble(one: Profile, other: Profile) -> bool:
 
 def _titles_contradict(one: Profile, other: Profile) -> bool:
     return one.title != other.title and (one.marks.contradict(other.marks) or are_opposites(one.words, other.words))
+
+
+def _differ_little(one: Profile, other: Profile) -> bool:
+    """Then a number that differs is meant, and is not debris such as a page."""
+    return len(set(one.words).symmetric_difference(other.words)) <= 2
 
 
 def _are_by_other_people(one: Profile, other: Profile) -> bool:
