@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pase_crawler.library.forest import Forest
 
@@ -23,11 +24,17 @@ def as_forest(classifier: Any) -> Forest:
     return Forest(
         roots=roots.astype(np.int32),
         feature=np.concatenate([tree.feature for tree in trees]).clip(0).astype(np.int32),
-        threshold=np.concatenate([tree.threshold for tree in trees]).astype(np.float32),
+        threshold=_rounded_down(np.concatenate([tree.threshold for tree in trees])),
         children=np.concatenate(children).astype(np.int32),
         value=(shares[:, 1] / shares.sum(axis=1)).astype(np.float32),
         depth=np.array(max(tree.max_depth for tree in trees), dtype=np.int32),
     )
+
+
+def _rounded_down(thresholds: NDArray[np.float64]) -> NDArray[np.float32]:
+    """A threshold between two neighbouring 32-bit values must not be rounded onto the upper one."""
+    nearest = thresholds.astype(np.float32)
+    return np.where(nearest > thresholds, np.nextafter(nearest, np.float32(-np.inf)), nearest)
 
 
 def save_forest(forest: Forest, name: str) -> Path:

@@ -43,21 +43,24 @@ class Spelling(NamedTuple):
     parts: tuple[Part, ...]
     given: str
     """The given names joined, without initials. It is empty for "J. R. Smith"."""
+    whole: str
 
-    @property
-    def whole(self) -> str:
-        return f"{self.family} {''.join(part.text for part in self.parts)}"
+    def fits(self, other: "Spelling") -> bool:
+        return (
+            self.key == other.key
+            and (self.family == other.family or self.family_with_umlauts_spelled == other.family_with_umlauts_spelled)
+            and _parts_agree(self.parts, other.parts)
+        )
 
 
 @lru_cache(maxsize=2**15)
 def spelling(name: Name) -> Spelling:
-    if " " in name.family and name.given:
-        # "García Márquez, Gabriel" must be cut where "Gabriel García Márquez" is.
-        name = min(Name.parse(str(name)), name, key=lambda cut: (not name.family.endswith(cut.family), len(cut.family)))
+    name = _cut_as_printed(name)
     family, parts = squash(name.family), _parts(name)
     key = f"{_SPELLED_UMLAUT.sub('', family)} {parts[0].text[0] if parts else ''}".strip()
     given = "".join(part.text for part in parts if not _is_initial(part))
-    return Spelling(key, family, _spell_umlauts(name.family), parts, given)
+    whole = f"{family} {''.join(part.text for part in parts)}"
+    return Spelling(key, family, _spell_umlauts(name.family), parts, given, whole)
 
 
 def block_key(name: Name) -> str:
@@ -67,12 +70,16 @@ def block_key(name: Name) -> str:
 
 def are_compatible(one: Name, other: Name) -> bool:
     """Whether the two can be spellings of one person's name. It is not transitive: J. can be John or Jane."""
-    mine, theirs = spelling(one), spelling(other)
-    return (
-        mine.key == theirs.key
-        and (mine.family == theirs.family or mine.family_with_umlauts_spelled == theirs.family_with_umlauts_spelled)
-        and _parts_agree(mine.parts, theirs.parts)
-    )
+    return spelling(one).fits(spelling(other))
+
+
+def _cut_as_printed(name: Name) -> Name:
+    """The surname must be the same in "Berg, Jan van den" and "Jan van den Berg", and so with double surnames."""
+    given = name.given.split()
+    if not given or not (" " in name.family or given[-1].islower()):
+        return name
+    cut = Name.parse(str(name))
+    return cut if cut.family and (cut.family.endswith(name.family) or name.family.endswith(cut.family)) else name
 
 
 def _spell_umlauts(text: str) -> str:

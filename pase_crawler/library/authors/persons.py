@@ -1,25 +1,74 @@
-"""Group mentions into persons."""
+"""Group mentions into persons: DBSCAN finds the sure clusters, and a second forest merges them."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
+import numpy as np
+
+from pase_crawler.library.authors.bags import Numbers, Table
+from pase_crawler.library.authors.block import Block
+from pase_crawler.library.authors.clustering import average_linkage, dbscan, numbered
+from pase_crawler.library.authors.features import Pairs, cluster_pairs, mention_pairs
+from pase_crawler.library.authors.lexicon import shipped_lexicon
 from pase_crawler.library.authors.mention import Mention
-from pase_crawler.library.authors.names import are_compatible, block_key
+from pase_crawler.library.authors.names import block_key, spelling
+from pase_crawler.library.forest import Forest, shipped_forest
+
+PAIR_FOREST, CLUSTER_FOREST = "authors.pairs", "authors.clusters"
+DBSCAN_RADIUS = 0.15
+# Clusters are described anew after the safer merges.
+MERGE_RADII = (0.35, 0.5)
+# Time and memory grow with the square of a block, so a large one asks fewer trees, and a huge one is cut.
+_MOST_TREE_VISITS = 60_000_000
+_FEWEST_TREES = 8
+_LARGEST_BLOCK = 6000
 
 
 def disambiguate(mentions: Sequence[Mention]) -> list[int]:
     """A person number for each mention, counted from 0 in order of first appearance."""
-    persons: list[list[Mention]] = []
-    numbers = []
-    for mention in mentions:
-        number = next((n for n, person in enumerate(persons) if _belongs(mention, person)), len(persons))
-        if number == len(persons):
-            persons.append([])
-        persons[number].append(mention)
-        numbers.append(number)
-    return numbers
+    persons = {}
+    for rows in _blocks(mentions):
+        labels = _cluster([mentions[row] for row in rows]) if len(rows) > 1 else [0]
+        persons.update({row: (rows[0], label) for row, label in zip(rows, labels, strict=True)})
+    return list(map(int, numbered(persons[row] for row in range(len(mentions)))))
 
 
-def _belongs(mention: Mention, person: list[Mention]) -> bool:
-    known = {block_key(name) for other in person for name in other.coauthors}
-    shares_coauthor = not known.isdisjoint(map(block_key, mention.coauthors))
-    return shares_coauthor and all(are_compatible(mention.name, other.name) for other in person)
+def mention_distances(block: Block, forest: Forest) -> Table:
+    return _distances(len(block.years), mention_pairs(block), forest)
+
+
+def merge_clusters(block: Block, distances: Table, labels: Numbers, forest: Forest) -> Numbers:
+    between = np.zeros((1, 1), dtype=np.float32)
+    for radius in MERGE_RADII:
+        if len(sizes := np.bincount(labels)) == 1:
+            break
+        if len(sizes) != len(between):
+            between = _distances(len(sizes), cluster_pairs(block, distances, labels), forest)
+        labels = average_linkage(between, sizes, radius)[labels]
+    return labels
+
+
+def _blocks(mentions: Sequence[Mention]) -> Iterator[list[int]]:
+    blocks = defaultdict(list)
+    for row, mention in enumerate(mentions):
+        blocks[block_key(mention.name)].append(row)
+    for rows in blocks.values():
+        rows.sort(key=lambda row: (spelling(mentions[row].name).whole, mentions[row].title))
+        yield from (rows[start : start + _LARGEST_BLOCK] for start in range(0, len(rows), _LARGEST_BLOCK))
+
+
+def _cluster(mentions: Sequence[Mention]) -> list[int]:
+    block = Block.of(mentions, shipped_lexicon())
+    distances = mention_distances(block, shipped_forest(PAIR_FOREST))
+    return list(merge_clusters(block, distances, dbscan(distances, DBSCAN_RADIUS), shipped_forest(CLUSTER_FOREST)))
+
+
+def _distances(count: int, batches: Iterable[Pairs], forest: Forest) -> Table:
+    """The chance of being two persons. Pairs that are in no batch are infinitely far apart."""
+    forest = replace(forest, roots=forest.roots[: max(2 * _MOST_TREE_VISITS // count**2, _FEWEST_TREES)])
+    distances = np.full((count, count), np.inf, dtype=np.float32)
+    for one, other, features in batches:
+        distances[one, other] = distances[other, one] = 1 - forest.predict(features)
+    np.fill_diagonal(distances, 0)
+    return distances
