@@ -9,7 +9,7 @@ run: .venv/.installed
 	$(BIN)/scrapy crawl pase -a "citations=$$CITATIONS" $(ARGS)
 
 demo: .venv/.installed-dev
-	$(BIN)/python -m demo
+	$(BIN)/python -m demo $(ARGS)
 
 test: .venv/.installed-dev
 	$(BIN)/pytest -q -n 3 --dist loadfile

@@ -1,11 +1,15 @@
-"""Serve the sample site on loopback, and run the real crawl over it."""
+"""Serve the sample site on loopback, run the real crawl over it, and make a library of what it finds."""
 
+import argparse
 import json
 import os
+import shlex
 import subprocess
 import sys
 import tempfile
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -18,16 +22,24 @@ class QuietHandler(SimpleHTTPRequestHandler):
         pass
 
 
-def crawl(site: Path, folder: Path) -> int:
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(QuietHandler, directory=site)) as server:
+@contextmanager
+def sample_site() -> Iterator[tuple[str, Path]]:
+    """Its address, and the file of citations."""
+    with (
+        tempfile.TemporaryDirectory() as site,
+        ThreadingHTTPServer(("127.0.0.1", 0), partial(QuietHandler, directory=site)) as server,
+    ):
+        for name, body in (files() | {"citations.txt": CITATIONS.encode()}).items():
+            Path(site, name).write_bytes(body)
         threading.Thread(target=server.serve_forever, daemon=True).start()
-        home = f"http://127.0.0.1:{server.server_port}/"
-        print(f"Serving a made-up researcher's site at {home}", flush=True)
-        command = [sys.executable, "-m", "scrapy", "crawl", "pase", "-a", f"citations={site / 'citations.txt'}"]
-        command += ["-a", f"seeds={home}", "-a", "retry=all", "-s", "PASE_SOURCES=none", "-s", f"PASE_DIR={folder}"]
-        code = subprocess.run(command, env=os.environ | {"no_proxy": "127.0.0.1"}, check=False).returncode
-        server.shutdown()
-    return code
+        try:
+            yield f"http://127.0.0.1:{server.server_port}/", Path(site, "citations.txt")
+        finally:
+            server.shutdown()
+
+
+def run(module: str, *arguments: str) -> int:
+    return subprocess.call([sys.executable, "-m", module, *arguments], env=os.environ | {"no_proxy": "127.0.0.1"})
 
 
 def show_results(folder: Path) -> None:
@@ -39,16 +51,23 @@ def show_results(folder: Path) -> None:
             print(f"   turned down {rejected['url']}: {rejected['detail']}")
 
 
-def main() -> int:
-    folder = Path(sys.argv[1] if len(sys.argv) > 1 else "pase-demo")
-    with tempfile.TemporaryDirectory() as site:
-        for name, body in (files() | {"citations.txt": CITATIONS.encode()}).items():
-            Path(site, name).write_bytes(body)
-        code = crawl(Path(site), folder)
-    if code == 0:
+def main(folder: Path, serve: bool) -> int:
+    with sample_site() as (home, citations):
+        print(f"Serving a made-up researcher's site at {home}", flush=True)
+        arguments = (f"-acitations={citations}", f"-aseeds={home}", "-aretry=all", "-aingest=1")
+        if code := run("scrapy", "crawl", "pase", *arguments, "-sPASE_SOURCES=none", f"-sPASE_DIR={folder}"):
+            return code
         show_results(folder)
-    return code
+        command = shlex.join([os.path.relpath(Path(sys.executable).with_name("pase")), "serve", f"--dir={folder}"])
+        print(f"\nThe papers are in a small library. To browse it: {command}\n", flush=True)
+        if serve:
+            with suppress(KeyboardInterrupt):
+                return run("pase_crawler", "serve", f"--dir={folder}", f"--seed={home}", "--sources=none")
+    return 0
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", nargs="?", type=Path, default=Path("pase-demo"))
+    parser.add_argument("--serve", action="store_true", help="then serve the library, with the sample site still up")
+    sys.exit(main(**vars(parser.parse_args())))

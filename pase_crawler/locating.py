@@ -13,7 +13,7 @@ from typing import Any
 from pase_crawler.errors import InputError
 
 _BAD_INPUT = 2
-_FINISHED = (0, 3)
+FINISHED = (0, 3)
 
 
 def locate(
@@ -27,6 +27,7 @@ def locate(
     download: bool = True,
     copies: int = 1,
     retry: str = "incomplete",
+    ingest: bool = False,
     settings: Mapping[str, object] | None = None,
 ) -> list[dict[str, Any]]:
     """Find the papers, and return a result for each citation in their order, with absolute paths to the files.
@@ -38,12 +39,13 @@ def locate(
     flags = [f"--strategy={strategy}", f"--matcher={matcher}", f"--copies={copies}", f"--retry={retry}"]
     flags += [f"--seed={seed}" for seed in ([seeds] if isinstance(seeds, str | os.PathLike) else seeds)]
     flags += [flag for flag, is_on in (("--no-verify", verify), ("--no-download", download)) if not is_on]
+    flags += ["--ingest"] * ingest
     values = {name: _as_text(value) for name, value in (settings or {}).items()}
     values |= {"PASE_DIR": os.fspath(folder)} if folder is not None else {}
     # Other users of the machine can read a command line, so keys travel in the environment.
     own = {name: value for name, value in values.items() if name.startswith("PASE_")}
     flags += [f"--set={name}={value}" for name, value in values.items() if name not in own]
-    return _run([*flags, "--", source], text, own)
+    return _run(flags, source, text, own)
 
 
 def _source(citations: str | os.PathLike[str] | Iterable[str]) -> tuple[str, str]:
@@ -52,7 +54,11 @@ def _source(citations: str | os.PathLike[str] | Iterable[str]) -> tuple[str, str
         return os.path.abspath(citations), ""  # noqa: PTH100
     if isinstance(citations, str):
         return ("-", citations) if "\n" in citations else (citations, "")
-    return "-", "".join(map(_as_record, citations))
+    return "-", as_json_lines(citations)
+
+
+def as_json_lines(citations: Iterable[str]) -> str:
+    return "".join(map(_as_record, citations))
 
 
 def _as_record(citation: str) -> str:
@@ -72,12 +78,17 @@ def _as_text(value: object) -> str:
     return json.dumps(value) if isinstance(value, dict) else "" if value is None else str(value)
 
 
-def _run(arguments: list[str], text: str, variables: Mapping[str, str]) -> list[dict[str, Any]]:
-    command = [sys.executable, "-P", "-m", "pase_crawler", "find", *arguments]
-    environment = os.environ | variables | {"PYTHONPATH": os.pathsep.join(sys.path), "PYTHONIOENCODING": "utf-8"}
+def find_command(flags: Iterable[str], source: str) -> tuple[list[str], dict[str, str]]:
+    """`pase find` with this very PaSE, and its environment."""
+    command = [sys.executable, "-P", "-m", "pase_crawler", "find", *flags, "--", source]
+    return command, os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "PYTHONIOENCODING": "utf-8"}
+
+
+def _run(flags: list[str], source: str, text: str, variables: dict[str, str]) -> list[dict[str, Any]]:
+    command, environment = find_command(flags, source)
     pipe = subprocess.PIPE
     with subprocess.Popen(
-        command, stdin=pipe, stdout=pipe, stderr=pipe, env=environment, start_new_session=True
+        command, stdin=pipe, stdout=pipe, stderr=pipe, env=environment | variables, start_new_session=True
     ) as crawl:
         try:
             output, messages = crawl.communicate(text.encode(errors="replace"))
@@ -88,7 +99,7 @@ def _run(arguments: list[str], text: str, variables: Mapping[str, str]) -> list[
     said = messages.decode(errors="replace").strip()
     if crawl.returncode == _BAD_INPUT:
         raise InputError(said.rpartition("\n")[2].removeprefix("Error: "))
-    if crawl.returncode not in _FINISHED:
+    if crawl.returncode not in FINISHED:
         raise RuntimeError(f"The crawl broke off:\n{said[-2000:]}")
     for line in said.splitlines():
         if line.startswith("WARNING: "):

@@ -20,6 +20,7 @@ PASE_PDF_TIMEOUT = 60
 PASE_CITATION_TIMEOUT = 300
 PASE_RETRY_AFTER_DAYS = 30
 PASE_REPORT = True
+PASE_TRUST_INPUT = True
 PASE_HARVEST_PAGES = 500
 PASE_WORKER_JOBS = 100
 PASE_LEASE_SECONDS = 30
@@ -75,6 +76,7 @@ ITEM_PIPELINES = {
     "pipelines.download.DownloadPipeline": 400,
     "pipelines.first_page.FirstPagePipeline": 450,
     "pipelines.results.ResultsPipeline": 500,
+    "pipelines.ingest.IngestPipeline": 550,
 }
 EXTENSIONS = {"pase_crawler.crawl.secrets.SecretsFilter": 0}
 

@@ -35,6 +35,8 @@ _COMMON = (
     "das de del dem den der des die du e el em en et fur im la las le les los mit para por pour sur un und une von y zu"
 )
 COMMON_WORDS = frozenset(_COMMON.split())
+DISTINCTIVE_TITLE_LETTERS = 25
+"""From this length on, two works seldom share a title."""
 
 
 class _Table(dict[int, str]):

@@ -41,6 +41,11 @@ def _resolve(reference: str, base: str) -> str | None:
     return url if re.fullmatch(r"[\w.:-]+", parts.hostname or "") else None
 
 
+def host_name(url: str) -> str:
+    """The name that is looked up for `url`."""
+    return (urlsplit(url).hostname or "").rstrip(".")
+
+
 def host_of(url: str) -> str:
     """The host that answers for `url`, with or without `www.`."""
     return (urlsplit(url).hostname or "").removeprefix("www.")

@@ -2,10 +2,12 @@
 
 from itemadapter import ItemAdapter
 
+from pase_crawler.causes import Cause
 from pase_crawler.crawl.background import in_background
 from pase_crawler.crawl.items import Sighting
 from pase_crawler.crawl.options import Matcher
 from pase_crawler.leads import Lead, best_of_each
+from pase_crawler.matching.companions import companion_links
 from pase_crawler.matching.landing import landing_links
 from pase_crawler.matching.nearest import nearest_by_distance, rank_links
 from pipelines.base import Pipeline
@@ -14,7 +16,8 @@ from pipelines.base import Pipeline
 class NearestLinkPipeline(Pipeline):
     async def process_item(self, item: object) -> object:
         if isinstance(item, Sighting) and (item.blocks or item.is_landing_page):
-            ItemAdapter(item)["leads"] = await in_background(self._leads, item)
+            leads, companions = await in_background(lambda: (self._leads(item), _companions(item)))
+            ItemAdapter(item).update(leads=leads, companions=companions)
         return item
 
     def _leads(self, item: Sighting) -> list[Lead]:
@@ -23,3 +26,7 @@ class NearestLinkPipeline(Pipeline):
             return nearest_by_distance(item.page, item.blocks, options.max_link_distance)
         leads = rank_links(item.page, item.blocks, item.citation.title, options.max_link_distance)
         return best_of_each(leads + landing_links(item.page)) if item.is_landing_page else leads
+
+
+def _companions(item: Sighting) -> dict[str, Cause]:
+    return companion_links(item.page, item.blocks, item.citation.title, is_landing_page=item.is_landing_page)

@@ -6,14 +6,14 @@ import pytest
 
 from tests.support.crawling import ROOT
 
-OUTER = ("pase_crawler.cli", "pase_crawler.commands", "pase_crawler.spiders", "pipelines")
+OUTER = ("pase_crawler.cli", "pase_crawler.commands", "pase_crawler.spiders", "pase_crawler.web", "pipelines")
 SCRAPY = ("scrapy", "twisted", "pase_crawler.crawl", "pase_crawler.sources", "pase_crawler.configuration")
 FORBIDDEN = {
     "crawl": (*OUTER, "pase_crawler.fleet", "pase_crawler.harvest"),
     "fleet": OUTER,
     "harvest": (*OUTER, "pase_crawler.fleet"),
     "sources": (*OUTER, "pase_crawler.crawl"),
-} | dict.fromkeys(("citations", "extraction", "matching", "pdf", "reporting"), OUTER + SCRAPY)
+} | dict.fromkeys(("citations", "extraction", "library", "matching", "pdf", "reporting"), OUTER + SCRAPY)
 
 
 def imports(path):
@@ -28,3 +28,9 @@ def imports(path):
 def test_a_package_uses_nothing_outside_it(package):
     used = {name for path in (ROOT / "pase_crawler" / package).rglob("*.py") for name in imports(path)}
     assert used and not {name for name in used if name.startswith(FORBIDDEN[package])}
+
+
+@pytest.mark.parametrize("package", ["authors", "duplicates"])
+def test_clustering_knows_nothing_of_storage(package):
+    used = {name for path in (ROOT / "pase_crawler/library" / package).rglob("*.py") for name in imports(path)}
+    assert used and not {name for name in used if name.startswith(("sqlite3", "pase_crawler.library.database"))}

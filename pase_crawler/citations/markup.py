@@ -17,6 +17,9 @@ _MORE_SYMBOLS = {
     "textless": "<",
     "textunderscore": "_",
     "textbar": "|",
+    "textbraceleft": "{",
+    "textbraceright": "}",
+    "textasciicircum": "^",
     "hyphen": "-",
     "slash": "/",
 }
@@ -84,7 +87,7 @@ def _plain(match: re.Match[str]) -> str:
 @lru_cache(maxsize=4096)
 def _symbol(command: str) -> str | None:
     """Only pylatexenc's table is used: its parser is slow, recurses, and reads a bare % as a comment."""
-    text = getattr(_symbols().get_macro_spec(command), "simplify_repl", _MORE_SYMBOLS.get(command))
+    text = _MORE_SYMBOLS.get(command) or getattr(_symbols().get_macro_spec(command), "simplify_repl", None)
     return text if isinstance(text, str) and text and "%" not in text else None
 
 

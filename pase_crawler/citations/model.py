@@ -1,7 +1,9 @@
 """What PaSE knows of a cited work."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from typing import Any
 
 from pase_crawler.similarity import squash
 
@@ -15,6 +17,7 @@ _SHORT_SURNAMES = frozenset(
     )
 )
 _SUFFIX = re.compile(r",?\s+(?:jr|sr|ii|iii|iv)\.?(?=,|$)|,?\s+et\.? al\.?$", re.IGNORECASE)
+DESCRIPTIVE_FIELDS = ("title", "authors", "year", "venue", "doi", "arxiv_id", "pages")
 _INITIALS = re.compile(r"(?:[A-Z]\.?-?){1,3}")
 
 
@@ -70,10 +73,22 @@ class Citation:
     pages: str | None = None
     urls: tuple[str, ...] = ()
 
+    @classmethod
+    def from_fields(cls, fields: Mapping[str, Any]) -> "Citation":
+        """From what `description` or `dataclasses.asdict` gives. Other keys are passed over."""
+        plain = {name: fields[name] for name in ("id", *DESCRIPTIVE_FIELDS) if fields.get(name)}
+        names = tuple(Name(name["given"], name["family"]) for name in fields.get("authors") or ())
+        plain["authors"] = names
+        return cls(**plain, urls=tuple(fields.get("urls") or ()))
+
+    def description(self) -> dict[str, Any]:
+        """The fields that describe the work, as JSON has them."""
+        names = [{"given": name.given, "family": name.family} for name in self.authors]
+        return {name: getattr(self, name) or None for name in DESCRIPTIVE_FIELDS} | {"authors": names}
+
     def completed_by(self, other: "Citation") -> "Citation":
         """With its gaps filled from another record of the work."""
-        gaps = ("title", "authors", "year", "venue", "doi", "arxiv_id", "pages")
-        return replace(self, **{name: getattr(other, name) for name in gaps if not getattr(self, name)})
+        return replace(self, **{name: getattr(other, name) for name in DESCRIPTIVE_FIELDS if not getattr(self, name)})
 
     @property
     def page_count(self) -> int | None:

@@ -5,9 +5,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from pase_crawler.citations.model import BadRecord, Citation
-from pase_crawler.similarity import same_surname, same_title, same_work_title, squash
+from pase_crawler.similarity import DISTINCTIVE_TITLE_LETTERS, same_surname, same_title, same_work_title, squash
 
-_DISTINCTIVE_TITLE_LETTERS = 25
 _MAX_NAMESAKES = 20
 
 
@@ -58,7 +57,7 @@ def _is_same_work(one: Citation, other: Citation) -> bool:
         return False
     if one.authors and other.authors:
         return same_surname(one.authors[0].family, other.authors[0].family)
-    return len(squash(one.title)) >= _DISTINCTIVE_TITLE_LETTERS
+    return len(squash(one.title)) >= DISTINCTIVE_TITLE_LETTERS
 
 
 def _merged(known: Citation, other: Citation) -> Citation:

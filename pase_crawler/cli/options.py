@@ -1,8 +1,10 @@
 """The flags that several commands share, and what they make of them."""
 
+import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -24,7 +26,7 @@ _SETTINGS = {
 _Decorator = Callable[[Callable[..., None]], Callable[..., None]]
 
 
-def _all_of(*options: _Decorator) -> _Decorator:
+def all_of(*options: _Decorator) -> _Decorator:
     def decorate(command: Callable[..., None]) -> Callable[..., None]:
         for option in reversed(options):
             command = option(command)
@@ -34,6 +36,16 @@ def _all_of(*options: _Decorator) -> _Decorator:
 
 
 folder_option = click.option("-d", "--dir", "folder", metavar="FOLDER", help="Where results go.  [default: pase-data]")
+library_option = click.option(
+    "-d",
+    "--dir",
+    "folder",
+    metavar="FOLDER",
+    envvar="PASE_DIR",
+    default="pase-data",
+    callback=lambda _context, _option, name: Path(os.path.expanduser(name)).absolute(),  # noqa: PTH111
+    help="Where the library is.  [default: pase-data]",
+)
 set_option = click.option("-s", "--set", "overrides", metavar="NAME=VALUE", multiple=True, help="Any other setting.")
 seed_option = click.option(
     "--seed", "seeds", metavar="URL|FILE", multiple=True, help="A page to start from, or a file of them."
@@ -41,10 +53,13 @@ seed_option = click.option(
 retry_option = click.option(
     "--retry", metavar="not_found|all", default="incomplete", help="Also search again for misses, or for all."
 )
-search_options = _all_of(
+source_options = all_of(
     seed_option,
     click.option("--sources", metavar="NAME,...", help="Ask only these services; `pase doctor` lists them."),
     click.option("--email", metavar="ADDRESS", help="For the services' polite pools, and for Unpaywall."),
+)
+search_options = all_of(
+    source_options,
     click.option("--copies", metavar="N", default="1", help="How many different copies to look for.  [default: 1]"),
     click.option(
         "--strategy", metavar="best|bfs|dfs|random", default="best", help="The order of links.  [default: best]"
@@ -54,8 +69,9 @@ search_options = _all_of(
     ),
     click.option("--verify/--no-verify", default=True, help="Open each file to prove that it is the paper."),
     click.option("--download/--no-download", default=True, help="Keep the files."),
+    click.option("--ingest", is_flag=True, help="Add the papers to the library as they are found."),
 )
-redis_options = _all_of(
+redis_options = all_of(
     click.option("--redis", metavar="URL", help="The server.  [default: REDIS_URL]"),
     click.option("--run", metavar="NAME", help="A run with a queue and results of its own."),
     set_option,

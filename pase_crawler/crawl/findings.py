@@ -8,6 +8,7 @@ from pase_crawler.crawl.frontier import Visit
 from pase_crawler.crawl.network import OFFLINE_ADVICE
 from pase_crawler.crawl.outcome import Copy, Outcome, Reason, Rejection, Status
 from pase_crawler.leads import LIKELY, PROMISING
+from pase_crawler.matching.companions import KINDS as COMPANION_KINDS
 from pase_crawler.urls import host_of
 
 
@@ -16,6 +17,7 @@ class Findings:
     verified: list[Copy] = field(default_factory=list)
     unchecked: list[tuple[Copy, Reason]] = field(default_factory=list)
     rejected: list[Rejection] = field(default_factory=list)
+    companions: dict[str, Cause] = field(default_factory=dict)
     listed_at: str | None = None
     """The first page that names the title."""
     asked: dict[str, None] = field(default_factory=dict)
@@ -34,13 +36,17 @@ class Findings:
     def reject(self, url: str, cause: Cause, detail: str, visit: Visit) -> None:
         self.is_offline |= cause is Cause.OFFLINE
         self.rejected.append(Rejection(url, cause, detail, visit.lead.score))
+        if cause in COMPANION_KINDS:
+            self.companions[url] = cause
 
     def has_copy(self, sha256: str) -> bool:
         copies = [*self.verified, *(copy for copy, _ in self.unchecked)]
         return any(copy.file and copy.file.sha256 == sha256 for copy in copies)
 
     def outcome(self, citation: Citation, wanted: int) -> Outcome:
-        return Outcome(citation, *self._ending(wanted), self.rejected, list(self.asked), self.pages_read)
+        return Outcome(
+            citation, *self._ending(wanted), self.rejected, list(self.asked), self.pages_read, self.companions
+        )
 
     def _ending(self, wanted: int) -> tuple[Status, Reason | None, list[Copy]]:
         if self.verified:

@@ -17,6 +17,7 @@ from twisted.internet.error import DNSLookupError
 from pase_crawler.causes import Cause
 from pase_crawler.crawl.job import Job
 from pase_crawler.crawl.problems import Problem, ProblemError
+from pase_crawler.urls import host_name
 
 Address = ipaddress.IPv4Address | ipaddress.IPv6Address
 _LOCAL_ENDINGS = (".localhost", ".local", ".internal", ".home.arpa", ".localdomain")
@@ -54,7 +55,7 @@ class GuardMiddleware:
         return cls(crawler)
 
     async def process_request(self, request: Request) -> None:
-        host = _host(request.url)
+        host = host_name(request.url)
         if self._is_trusted(request):
             return
         if address := as_address(host):
@@ -68,11 +69,11 @@ class GuardMiddleware:
     def process_response(self, request: Request, response: Response) -> Response:
         """With another resolver, or without its cache, the connection may have gone elsewhere."""
         if response.ip_address and not request.meta.get("proxy") and not self._is_trusted(request):
-            self._check(_host(request.url), response.ip_address)
+            self._check(host_name(request.url), response.ip_address)
         return response
 
     def _is_trusted(self, request: Request) -> bool:
-        host, job = _host(request.url), self._job
+        host, job = host_name(request.url), self._job
         return "pase_slot" in request.meta or host in job.named_hosts or host in job.options.private_hosts
 
     def _check(self, host: str, address: Address) -> None:
@@ -88,10 +89,6 @@ class GuardMiddleware:
     def _networks(self) -> list[ipaddress.IPv4Network | ipaddress.IPv6Network]:
         ranges = (entry for entry in self._job.options.private_hosts if as_address(entry.partition("/")[0]))
         return [ipaddress.ip_network(entry, strict=False) for entry in ranges]
-
-
-def _host(url: str) -> str:
-    return (urlsplit(url).hostname or "").rstrip(".")
 
 
 def _refusal(host: str) -> ProblemError:

@@ -37,6 +37,7 @@ class Inquiry:
         self._asked: set[Query] = set()
         self._has_tried_publisher = False
         self._dead: dict[str, Visit] = {}
+        self._records: list[tuple[str, Citation]] = []
 
     def starting_points(self) -> list[Visit]:
         own = [Lead(url, CERTAIN, names_document(url), "the citation's own link") for url in self.given.urls]
@@ -58,6 +59,15 @@ class Inquiry:
         is_borne_out = bool(guess.authors) and has_surname(copy.first_page, guess.authors[0].family)
         named = self.citation.completed_by(guess) if is_borne_out else self.citation
         return replace(named, title=named.title or str(copy.evidence["title"]))
+
+    def confirmed_record(self) -> tuple[str, Citation] | None:
+        """The first source whose record has the title and the first author that the copy prints, and that record."""
+        for copy in self._findings.verified[:1]:
+            for source, record in self._records:
+                has_title = same_work_title(record.title, str(copy.evidence["title"]))
+                if has_title and record.authors and has_surname(copy.first_page, record.authors[0].family):
+                    return source, record
+        return None
 
     def note_dead_link(self, visit: Visit) -> None:
         lead = visit.lead
@@ -115,6 +125,7 @@ class Inquiry:
             self._own_dois.add(work.citation.doi)
         if not self._is_same_work(work.citation, query):
             return
+        self._records.append((origin.source, work.citation))
         if query.stage is Stage.IDENTIFIER and (self.given.doi or self.given.arxiv_id or not self.citation.title):
             self.learn(work.citation)
         leads = [

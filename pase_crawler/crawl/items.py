@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from pase_crawler.causes import Cause
 from pase_crawler.citations.model import Citation
 from pase_crawler.crawl.resources import File
 from pase_crawler.leads import Lead
@@ -19,6 +20,7 @@ class Sighting:
     blocks: list[Block] = field(default_factory=list)
     is_landing_page: bool = False
     leads: list[Lead] = field(default_factory=list)
+    companions: dict[str, Cause] = field(default_factory=dict)
 
     @property
     def lists_title(self) -> bool:

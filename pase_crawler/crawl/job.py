@@ -5,8 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import Any, ClassVar
-from urllib.parse import urlsplit
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from scrapy.crawler import Crawler
 from scrapy.settings import BaseSettings
@@ -22,8 +21,12 @@ from pase_crawler.pdf.workers import WorkerPool
 from pase_crawler.reporting.folder import Folder
 from pase_crawler.sources import Clues
 from pase_crawler.sources.registry import chosen_sources
+from pase_crawler.urls import host_name
 
-SEARCH_ARGUMENTS = ("seeds", "strategy", "matcher", "verify", "download", "copies")
+if TYPE_CHECKING:
+    from pase_crawler.library.ingest import Ingester
+
+SEARCH_ARGUMENTS = ("seeds", "strategy", "matcher", "verify", "download", "copies", "ingest")
 _SAMPLE_CLUES = Clues(Citation(title="sample", doi="10.1000/sample"), dead_links=("http://sample.test/",))
 _NUMBERS = ("DOWNLOAD_DELAY", "DOWNLOAD_TIMEOUT", "DOWNLOAD_MAXSIZE", "CONCURRENT_REQUESTS", "RETRY_TIMES")
 
@@ -43,15 +46,18 @@ class Job(ABC):
             number(settings, name)
         self.named_hosts: set[str] = set()
         """Those that the user named, which may be private."""
-        self.name_hosts([*self.options.seeds, *self.service_addresses()])
+        self.name_hosts(self.options.seeds)
+        self.named_hosts.update(map(host_name, self.service_addresses()))
         self._settings = settings
         self.gate = Gate()
+        self.ingester = self._open_ingester() if self.options.ingest else None
 
     @abstractmethod
     def start(self, crawler: Crawler) -> Run: ...
 
     def went_well(self, stats: Mapping[str, Any]) -> bool:
-        return stats.get("finish_reason") == "finished" and not stats.get("pase/unfinished")
+        has_gaps = stats.get("pase/unfinished") or stats.get("pase/not_ingested")
+        return stats.get("finish_reason") == "finished" and not has_gaps
 
     @cached_property
     def folder(self) -> Folder:
@@ -66,7 +72,14 @@ class Job(ABC):
         return WorkerPool(self.options.pdf_workers, self.options.pdf_timeout)
 
     def name_hosts(self, urls: Iterable[str]) -> None:
-        self.named_hosts.update((urlsplit(url).hostname or "").rstrip(".") for url in urls)
+        self.named_hosts.update(map(host_name, urls) if self.options.trusts_input else ())
+
+    def _open_ingester(self) -> "Ingester":
+        from pase_crawler.library.ingest import Ingester
+
+        if not (self.options.verify and self.options.download and self.store.is_folder):
+            raise InputError("ingest=1 needs files that are verified and saved in a folder.")
+        return Ingester(self.folder.path, workers=self.options.pdf_workers)
 
     def service_addresses(self) -> list[str]:
         return [query.url for source in self.sources for query in source.queries(_SAMPLE_CLUES)]

@@ -56,11 +56,13 @@ class Options:
     pdf_timeout: float
     report: bool
     drain: bool
+    ingest: bool
     harvest_pages: int
     retry: Retry
     retry_after_days: float
     citation_timeout: float
     private_hosts: tuple[str, ...]
+    trusts_input: bool
 
 
 def read_options(given: Mapping[str, str], settings: BaseSettings) -> Options:
@@ -80,11 +82,13 @@ def read_options(given: Mapping[str, str], settings: BaseSettings) -> Options:
         pdf_timeout=number(settings, "PASE_PDF_TIMEOUT", least=0.1),
         report=_switch({"PASE_REPORT": text(settings, "PASE_REPORT") or "0"}, "PASE_REPORT"),
         drain="drain" in given and _switch(given, "drain"),
+        ingest="ingest" in given and _switch(given, "ingest"),
         harvest_pages=int(number(settings, "PASE_HARVEST_PAGES", least=1)),
         retry=_choice(given, "retry", Retry.INCOMPLETE),
         retry_after_days=number(settings, "PASE_RETRY_AFTER_DAYS"),
         citation_timeout=number(settings, "PASE_CITATION_TIMEOUT", least=0.1),
         private_hosts=tuple(map(_host_or_network, names(settings, "PASE_ALLOW_PRIVATE"))),
+        trusts_input=_switch({"PASE_TRUST_INPUT": text(settings, "PASE_TRUST_INPUT") or "0"}, "PASE_TRUST_INPUT"),
     )
 
 

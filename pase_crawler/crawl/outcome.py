@@ -8,6 +8,7 @@ from pase_crawler.causes import Cause
 from pase_crawler.citations.model import BadRecord, Citation
 from pase_crawler.crawl.frontier import Visit
 from pase_crawler.crawl.resources import File
+from pase_crawler.matching.companions import listed
 
 RESULT_FORMAT = 1
 
@@ -60,6 +61,9 @@ class Outcome:
     rejected: list[Rejection] = field(default_factory=list)
     asked: list[str] = field(default_factory=list)
     pages_read: int = 0
+    companions: dict[str, Cause] = field(default_factory=dict)
+    indexed: tuple[str, Citation] | None = None
+    """A source's name and its record of the work, where the copy bears that out."""
     record: Citation | None = None
     """As the input has it, which is how the journal knows it."""
     same_as: str | None = None
@@ -93,6 +97,9 @@ class Outcome:
             "asked": self.asked,
             "pages_read": self.pages_read,
             "same_as": self.same_as,
+            "cited": self.record and self.record.description(),
+            "record": self.indexed and {"source": self.indexed[0], **self.indexed[1].description()},
+            "companions": listed(self.companions, besides=[copy.url for copy in self.copies]),
             "format": RESULT_FORMAT,
         }
 

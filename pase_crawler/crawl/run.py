@@ -27,7 +27,7 @@ class StoppedError(Exception):
 class Run(ABC):
     def __init__(self, crawler: Crawler) -> None:
         self.crawler, self.transport = crawler, Transport(crawler)
-        self.is_stopping = False
+        self.is_stopping = self.was_cut_short = False
         self._tasks: set[asyncio.Task[Any]] = set()
         self._watch = asyncio.create_task(self._keep_watch())
         self._main = asyncio.create_task(self.work())
@@ -82,6 +82,7 @@ class Run(ABC):
 
     def _interrupt(self) -> None:
         self.is_stopping = True
+        self.was_cut_short |= not self._main.done()
         while self._tasks:
             self._tasks.pop().cancel()
 

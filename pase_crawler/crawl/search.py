@@ -77,7 +77,8 @@ class Search:
 
     def outcome(self) -> Outcome:
         self.findings.ran_out_of_budget = self._frontier.ran_out
-        return self.findings.outcome(self.inquiry.description(), self._options.copies)
+        outcome = self.findings.outcome(self.inquiry.description(), self._options.copies)
+        return replace(outcome, record=self.inquiry.given, indexed=self.inquiry.confirmed_record())
 
     def _has_enough(self) -> bool:
         copies = self.findings.verified if self._options.verify else self.findings.unchecked
@@ -174,6 +175,7 @@ class Search:
             self.inquiry.learn(await in_background(describe, page))
         sighting = Sighting(self.inquiry.citation, page)
         await self._tools.pipelines(sighting)
+        self.findings.companions |= sighting.companions
         return sighting
 
     async def _render_best(self) -> None:

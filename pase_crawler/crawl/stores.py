@@ -102,6 +102,10 @@ class Store:
                     return f"{self._prefix}/{name}"
         raise FileExistsError(f"every name for {stem} is taken")
 
+    @property
+    def is_folder(self) -> bool:
+        return isinstance(self._store, FSFilesStore)
+
     def remove_partial_files(self, older_than: float = 0) -> None:
         """Workers may share a folder, so they leave those of the last `older_than` seconds."""
         if isinstance(self._store, AtomicFolderStore):
@@ -144,7 +148,7 @@ class Store:
 
     async def _call(self, method: Any, *arguments: object) -> Any:
         """The remote stores use threads of their own; the local one would block."""
-        if isinstance(self._store, FSFilesStore):
+        if self.is_folder:
             return await asyncio.to_thread(method, *arguments)
         return await ensure_awaitable(method(*arguments))
 

@@ -2,18 +2,18 @@
 
 import os
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from pase_crawler.errors import InputError
 from pase_crawler.extraction import worker
 from pase_crawler.extraction.options import Options
-from pase_crawler.extraction.plan import Step, plan
+from pase_crawler.extraction.plan import plan
 from pase_crawler.pdf.model import Format, OverdueError, UnreadableError
 from pase_crawler.pdf.workers import WorkerPool
 from pase_crawler.urls import web_url
@@ -23,12 +23,58 @@ Result = dict[str, Any]
 StrPath = str | os.PathLike[str]
 _EXTENSIONS = tuple(f".{extension}" for extension in Format)
 _FILES_AHEAD = 16
+_Item = TypeVar("_Item")
+_Outcome = TypeVar("_Outcome")
 
 
 def extract(paths: StrPath | Iterable[StrPath], options: Options | None = None) -> Iterator[Result]:
     """A result for each file, and for each document under each folder, in order."""
-    options = _checked(options or Options())
-    return _results(find_files(paths), plan(options), options)
+    return _results(find_files(paths), Extractor(options or Options()))
+
+
+class Extractor:
+    """Worker processes that extract one file each at a time."""
+
+    def __init__(self, options: Options) -> None:
+        self._options = _checked(options)
+        self._steps = plan(self._options)
+        self.size = options.workers or os.cpu_count() or 1
+        self.pool = WorkerPool(self.size, options.timeout, options.memory_mb)
+
+    def extract_file(self, path: Path) -> Result:
+        """For a task of `pool`. If an extractor hangs or kills its worker, a new worker goes on with the others."""
+        steps, options = self._steps, self._options
+        result: Result = {"format": FORMAT_VERSION, "file": str(path), "pages": None, "error": None, "failed": {}}
+        while steps and not result["error"]:
+            is_read = False
+            try:
+                for part in self.pool.stream(f"{worker.__name__}:extract_parts", path, steps, result, options):
+                    result |= part.fields
+                    is_read, steps = True, steps if part.name == worker.READING else steps[1:]
+                    if part.failure:
+                        result["failed"][part.name] = part.failure
+            except UnreadableError as error:
+                if is_read and steps:
+                    result["failed"][steps[0].name], steps = _cause(error, options), steps[1:]
+                elif steps:
+                    result["error"] = {"code": error.code, "message": str(error)}
+        return result
+
+    def in_order(self, task: Callable[[_Item], _Outcome], items: Iterable[_Item]) -> Iterator[_Outcome]:
+        """Run the task for each item in the pool."""
+        pending = deque[Future[_Outcome]]()
+        for item in items:
+            # Nothing is queued, so a program that stops reading waits only for those under way.
+            while len(busy := [each for each in pending if not each.done()]) >= self.size:
+                wait(busy, return_when=FIRST_COMPLETED)
+            pending.append(self.pool.run(partial(task, item)))
+            while pending and (pending[0].done() or len(pending) > _FILES_AHEAD * self.size):
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+
+    def close(self) -> None:
+        self.pool.close()
 
 
 def find_files(paths: StrPath | Iterable[StrPath]) -> list[Path]:
@@ -62,44 +108,11 @@ def _checked(options: Options) -> Options:
     return replace(options, grobid_url=url, only=only)
 
 
-def _results(files: list[Path], steps: list[Step], options: Options) -> Iterator[Result]:
-    size = options.workers or os.cpu_count() or 1
-    with closing(WorkerPool(size, options.timeout, options.memory_mb)) as pool:
-        pending = deque[Future[Result]]()
-        for path in files:
-            # No file is queued, so a program that stops reading waits only for those under way.
-            while len(busy := [each for each in pending if not each.done()]) >= size:
-                wait(busy, return_when=FIRST_COMPLETED)
-            pending.append(pool.run(partial(_extract_file, pool, path, steps, options)))
-            while pending and (pending[0].done() or len(pending) > _FILES_AHEAD * size):
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
+def _results(files: list[Path], extractor: Extractor) -> Iterator[Result]:
+    with closing(extractor):
+        yield from extractor.in_order(extractor.extract_file, files)
 
 
-def _extract_file(pool: WorkerPool, path: Path, steps: list[Step], options: Options) -> Result:
-    """If an extractor hangs or kills its worker, a new worker goes on with the others."""
-    result: Result = {"format": FORMAT_VERSION, "file": str(path), "pages": None, "error": None, "failed": {}}
-    while steps and not result["error"]:
-        is_read = False
-        try:
-            for part in pool.stream(f"{worker.__name__}:extract_parts", path, steps, result, options):
-                result |= part.fields
-                is_read, steps = True, steps if part.name == worker.READING else steps[1:]
-                if part.failure:
-                    result["failed"][part.name] = part.failure
-        except UnreadableError as error:
-            if is_read and steps:
-                steps = _without_first(steps, error, result["failed"], options)
-            elif steps:
-                result["error"] = {"code": error.code, "message": str(error)}
-    return result
-
-
-def _without_first(steps: list[Step], error: UnreadableError, failed: dict[str, str], options: Options) -> list[Step]:
+def _cause(error: UnreadableError, options: Options) -> str:
     is_overdue = isinstance(error, OverdueError)
-    failed[steps[0].name] = f"it ran past the limit of {options.timeout:g} s" if is_overdue else "it crashed its worker"
-    for step in steps[1:]:
-        if missing := next((need for need in step.needs if need in failed), None):
-            failed[step.name] = f"it needs {missing}, which failed"
-    return [step for step in steps if step.name not in failed]
+    return f"it ran past the limit of {options.timeout:g} s" if is_overdue else "it crashed its worker"

@@ -4,10 +4,7 @@ from typing import Any
 
 from pase_crawler.extraction.exports import export_path
 from pase_crawler.extraction.paper import Paper
-from pase_crawler.pdf.model import Box
-
-_DOTS_PER_INCH = 150
-_MARGIN = 3
+from pase_crawler.pdf.pictures import region
 
 
 def extract(paper: Paper) -> dict[str, Any]:
@@ -17,8 +14,7 @@ def extract(paper: Paper) -> dict[str, Any]:
     for name, items in found.items():
         for position, item in enumerate(items, 1):
             if paper.options.png_dir and item.get("box"):
-                box = Box(*item["box"]).padded(_MARGIN)
                 path = export_path(paper, paper.options.png_dir, name.removesuffix("s"), position, "png")
-                path.write_bytes(paper.pdf.page(item["page"] - 1).png(box, _DOTS_PER_INCH, item.get("rotation", 0)))
+                path.write_bytes(region(paper.pdf, item["page"], item["box"], item.get("rotation", 0)))
                 item["png"] = str(path)
     return found

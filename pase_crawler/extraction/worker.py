@@ -57,7 +57,7 @@ def _unreadable(code: str, message: str, pages: int | None = None) -> Part:
 
 
 def _run(paper: Paper, steps: list[Step]) -> Iterator[Part]:
-    failed: set[str] = set()
+    failed = set(paper.fields["failed"])
     for step in steps:
         missing = next((need for need in step.needs if need in failed), None)
         part = Part(step.name, {}, f"it needs {missing}, which failed") if missing else _attempt(paper, step)

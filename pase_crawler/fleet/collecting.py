@@ -73,7 +73,8 @@ def _answers(
             else Outcome(work.citation, Status.INCOMPLETE, _WAITING).as_result()
         )
         for record in work.records:
-            own = {"id": record.id, "same_as": None if record is work.records[0] else work.citation.id}
+            own: Result = {"id": record.id, "same_as": None if record is work.records[0] else work.citation.id}
+            own["cited"] = record.description()
             results[record.id] = (_attached(record, journal) or found | {"title": record.title or found["title"]}) | own
     return ((record, results[record.id]) for record in bibliography.records)
 

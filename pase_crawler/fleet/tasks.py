@@ -4,7 +4,7 @@ import hashlib
 import json
 from dataclasses import asdict, dataclass
 
-from pase_crawler.citations.model import BadRecord, Citation, Name
+from pase_crawler.citations.model import BadRecord, Citation
 from pase_crawler.citations.reader import parse_bibliography
 from pase_crawler.errors import InputError
 from pase_crawler.reporting.journal import citation_key
@@ -72,10 +72,7 @@ def _own_task(payload: bytes) -> CitationTask | SiteTask | None:
         if not (site := web_url(data["site"])):
             raise InputError("the site is not an http or https address")
         return SiteTask(site, tuple(map(str, data.get("blocklist", ()))))
-    cited = data["citation"]
-    record = Citation(
-        **cited | {"authors": tuple(Name(**name) for name in cited["authors"]), "urls": tuple(cited["urls"])}
-    )
+    record = Citation.from_fields(data["citation"])
     return CitationTask(
         str(data["key"]), record, tuple(data["seeds"]), bool(data["is_users_own"]), bool(data["is_listed"])
     )

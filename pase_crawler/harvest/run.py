@@ -26,7 +26,7 @@ _SITES_AT_ONCE = 64
 
 
 class HarvestJob(Job):
-    arguments = ("seeds", "blocklist")
+    arguments = ("seeds", "blocklist", "ingest")
 
     def __init__(self, arguments: Mapping[str, object], settings: BaseSettings) -> None:
         super().__init__(arguments, settings)

@@ -10,7 +10,7 @@ from typing import Any
 from scrapy import Request
 
 from pase_crawler.causes import PASSING
-from pase_crawler.citations.model import Citation, Name
+from pase_crawler.citations.model import Citation
 from pase_crawler.crawl.background import in_background
 from pase_crawler.crawl.job import Job
 from pase_crawler.crawl.problems import Problem
@@ -20,8 +20,9 @@ from pase_crawler.file_names import file_stem
 from pase_crawler.harvest.history import DAY, Address, History, SiteVisit
 from pase_crawler.harvest.scope import Blocklist, is_within, scope_of
 from pase_crawler.leads import CERTAIN, LIKELY, PROMISING
-from pase_crawler.matching.blocks import entry_text
-from pase_crawler.matching.landing import landing_links
+from pase_crawler.matching.blocks import entry_text, find_blocks
+from pase_crawler.matching.companions import companion_links, listed
+from pase_crawler.matching.landing import is_about, landing_links
 from pase_crawler.matching.page import Page
 from pase_crawler.pdf.model import UnreadableError
 from pase_crawler.urls import host_of, names_document, url_key
@@ -166,10 +167,12 @@ class SiteWalk:
     def _has_moved_on_host(self, step: _Step, url: str) -> bool:
         return self._is_own(step.link) and host_of(url) == host_of(step.link)
 
-    async def _block(self, step: _Step, title: str) -> str | None:
+    async def _entry(self, step: _Step, title: str) -> dict[str, Any]:
         """An unchanged page was not downloaded, but may link a paper that an earlier harvest did not get."""
         page = step.page or (step.page_url and (await self._tools.fetcher.fetch(step.page_url, LIKELY))[1])
-        return await in_background(entry_text, page, title, step.link) if isinstance(page, Page) else None
+        if not isinstance(page, Page):
+            return {"block": None, "companions": []}
+        return await in_background(_describe_entry, page, title, step.link)
 
     async def _consider(self, file: File, step: _Step) -> bool:
         """Keep the file if it is a new paper. Returns whether it need not be looked at again."""
@@ -183,19 +186,23 @@ class SiteWalk:
             return error.code in ("damaged", "encrypted")
         if found is None:
             return True
-        work = Citation(
-            title=found["title"] or "", authors=tuple(Name(**name) for name in found["authors"]), year=found["year"]
-        )
-        block = await self._block(step, work.title)
+        work = Citation.from_fields(found)
+        entry = await self._entry(step, work.title)
         saved = await self._job.store.save(file_stem(work), file.format, file.body, file.sha256)
         self._history.kept.append(file.sha256)
         origin = {
             "site": self._site,
             "page": step.page_url,
-            "block": block,
+            **entry,
             "date": file.fetched.isoformat(timespec="seconds"),
         }
         self.documents.append(
             {"url": file.url, "file": saved, "sha256": file.sha256, **found, **origin, "format": DOCUMENT_FORMAT}
         )
         return True
+
+
+def _describe_entry(page: Page, title: str, link: str) -> dict[str, Any]:
+    blocks, is_landing_page = (find_blocks(page, title), is_about(page, title)) if title else ([], False)
+    companions = companion_links(page, blocks, title, is_landing_page=is_landing_page)
+    return {"block": entry_text(page, title, link), "companions": listed(companions, besides=[link])}

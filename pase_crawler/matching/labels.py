@@ -53,16 +53,16 @@ def role_of(link: Link, title_words: frozenset[str], lead_in: str = "", note: st
 
     `lead_in` is the text just before the link, as in "Slides: [pdf]", and `note` that after it, as in "pdf (slides)".
     """
-    label = [word for word in _split(link.text) if word not in title_words]
-    hints = [word for word in _split(link.hints) if word not in title_words and word not in _MARKUP_WORDS]
+    label = [word for word in label_words(link.text) if word not in title_words]
+    hints = [word for word in label_words(link.hints) if word not in title_words and word not in _MARKUP_WORDS]
     if _has(_COMPANIONS, label[:3]) and not _names_venue(link.text, label) and not _is_preview_of_file(label):
         with_paper = _has(_PAPER, label) and re.search(r"\b(?:with|and|incl\w*|plus)\b|[+&]", link.text, re.IGNORECASE)
         return Role.DOUBTFUL if with_paper or (len(label) > 3 and not _has(_COMPANIONS, label[:1])) else Role.COMPANION
     if _has(_COMPANIONS, hints):
         return Role.DOUBTFUL if _has(_PAPER, label) else Role.COMPANION
-    name = [word for word in _split(file_name(link.url)) if word not in title_words and len(word) > 2]
-    folder = _split(path_of(link.url).rpartition("/")[0].rpartition("/")[2])
-    beside = _split(note) if note else _split(lead_in)[-2:]
+    name = [word for word in label_words(file_name(link.url)) if word not in title_words and len(word) > 2]
+    folder = label_words(path_of(link.url).rpartition("/")[0].rpartition("/")[2])
+    beside = label_words(note) if note else label_words(lead_in)[-2:]
     if _has(_CLEAR_COMPANIONS, [*beside, *name, *folder, *label[3:6]]) or _SUFFIX.search(link.url):
         return Role.DOUBTFUL
     if link.is_document and label == ["abstract"]:
@@ -88,7 +88,7 @@ def _is_preview_of_file(label: list[str]) -> bool:
 def reads_like_title(text: str, title_words: frozenset[str] = frozenset()) -> bool:
     """Whether a link's text is the title of some other work, and not a venue or a label."""
     is_long = text.count(" ") >= 2 and len(content_words(text) - title_words) >= 2 and len(text) >= 20
-    label = _split(text)
+    label = label_words(text)
     is_label = _has(_PAPER, label[:1] + label[-1:]) or _has(_DETAILS, label[:1] + label[-1:])
     return is_long and not is_label and not _VENUE.search(text)
 
@@ -97,7 +97,7 @@ def _has(pattern: re.Pattern[str], found: list[str]) -> bool:
     return any(map(pattern.fullmatch, found))
 
 
-def _split(text: str) -> list[str]:
+def label_words(text: str) -> list[str]:
     """Words, also where only a capital or a digit parts them, as in file names."""
     spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z](?!iv|eX))|(?<=[A-Za-z])(?=\d)|(?<=\d)(?=[A-Za-z])", " ", text)
     return [word for word in words(spaced) if not word.isdigit()]

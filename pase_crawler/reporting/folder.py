@@ -39,6 +39,17 @@ class Folder:
     def journal_path(self) -> Path:
         return self.path / "journal.sqlite"
 
+    @property
+    def searches_path(self) -> Path:
+        """It has a folder like this one for each search that `pase serve` ran."""
+        return self.path / "searches"
+
+    def result_files(self) -> list[Path]:
+        """Those of all searches and harvests, oldest first."""
+        earlier = [*sorted(self._history_folder.glob("*.jsonl")), *self.searches_path.glob("*/results.jsonl")]
+        paths = [*earlier, self.results_path, self.harvest_path]
+        return [path for path in paths if path.is_file()]
+
     def _remove_partial_files(self) -> None:
         """Those that a killed run left."""
         for folder in (self.path, self._input_folder, self.picture_path("").parent):
@@ -71,7 +82,7 @@ class Folder:
     def set_aside(self, path: Path) -> None:
         """Move an earlier run's file into the history, and leave an empty one."""
         if path.exists() and (stat := path.stat()).st_size:
-            history = self.path / "earlier-results"
+            history = self._history_folder
             history.mkdir(exist_ok=True)
             path.replace(history / f"{datetime.fromtimestamp(stat.st_mtime):%Y-%m-%dT%H%M%S.%f}-{path.name}")
         path.touch()
@@ -102,6 +113,10 @@ class Folder:
     def replace_results(self, results: Iterable[Result]) -> None:
         with replacing(self.results_path) as file:
             file.writelines(map(result_line, results))
+
+    @property
+    def _history_folder(self) -> Path:
+        return self.path / "earlier-results"
 
     @property
     def _input_folder(self) -> Path:

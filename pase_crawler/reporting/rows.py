@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from typing import Any
 from urllib.parse import urlencode
 
 from pase_crawler.citations.model import BadRecord, Citation
@@ -36,16 +37,19 @@ class Row:
 
     @property
     def evidence(self) -> str:
-        found = self.result["copies"][0]["evidence"] if self.result["copies"] else {}
-        parts = (
-            found.get("title_page") and f"the title on page {found['title_page']}",
-            found.get("authors") and f"the names {', '.join(found['authors'])}",
-            found.get("doi") and f"the DOI {found['doi']}",
-            found.get("arxiv_id") and f"the stamp arXiv:{found['arxiv_id']}",
-            found.get("at_cited_address") and "the cited address",
-            found.get("pages") and f"{found['pages']} page{'s' * (found['pages'] != 1)}",
-        )
-        return "; ".join(filter(None, parts))
+        return describe_evidence(self.result["copies"][0]["evidence"] if self.result["copies"] else {})
+
+
+def describe_evidence(found: Mapping[str, Any]) -> str:
+    parts = (
+        found.get("title_page") and f"the title on page {found['title_page']}",
+        found.get("authors") and f"the names {', '.join(found['authors'])}",
+        found.get("doi") and f"the DOI {found['doi']}",
+        found.get("arxiv_id") and f"the stamp arXiv:{found['arxiv_id']}",
+        found.get("at_cited_address") and "the cited address",
+        found.get("pages") and f"{found['pages']} page{'s' * (found['pages'] != 1)}",
+    )
+    return "; ".join(filter(None, parts))
 
 
 def rows(records: list[Citation | BadRecord], results: Mapping[str, Result]) -> Iterator[Row]:

@@ -52,10 +52,11 @@ def _work(item: dict[str, Any]) -> Work | None:
     title = ": ".join(filter(None, [*(item.get("title") or ())[:1], *(item.get("subtitle") or ())[:1]]))
     authors = [Name(author.get("given") or "", author.get("family") or "") for author in item.get("author") or ()]
     date = ((item.get("issued") or {}).get("date-parts") or [[]])[0]
+    venue = next(iter(item.get("container-title") or ()), None)
     preprints = [
         link["id"] for link in (item.get("relation") or {}).get("has-preprint", ()) if link.get("id-type") == "doi"
     ]
     return Work(
-        record(title, authors, year=date[0] if date else None, doi=item["DOI"], pages=item.get("page")),
+        record(title, authors, year=date[0] if date else None, doi=item["DOI"], pages=item.get("page"), venue=venue),
         tuple(Lead(doi_url(doi), OPEN_PAGE - 5, why="the record's preprint", version="submitted") for doi in preprints),
     )

@@ -61,7 +61,12 @@ def _search_result(item: dict[str, Any]) -> Work:
         )
     ]
     citation = record(
-        item.get("title"), authors, year=item.get("pubYear"), doi=item.get("doi"), pages=item.get("pageInfo")
+        item.get("title"),
+        authors,
+        year=item.get("pubYear"),
+        doi=item.get("doi"),
+        pages=item.get("pageInfo"),
+        venue=((item.get("journalInfo") or {}).get("journal") or {}).get("title"),
     )
     return Work(citation, tuple(elsewhere), item.get("pmcid"))
 

@@ -41,6 +41,7 @@ def record(
     doi: str | None = None,
     arxiv_id: str | None = None,
     pages: str | None = None,
+    venue: str | None = None,
 ) -> Citation:
     """A citation from an index's fields, which may be null or hold HTML and LaTeX."""
     names = (Name.parse(name) if isinstance(name, str) else name for name in authors)
@@ -52,6 +53,7 @@ def record(
         doi=bare_doi,
         arxiv_id=parse_arxiv_id(arxiv_id or bare_doi or ""),
         pages=pages,
+        venue=_without_markup(venue or "") or None,
     )
 
 

@@ -11,7 +11,7 @@ from pase_crawler.sources.base import Clues, Query, Source, Stage, Work
 from pase_crawler.sources.fields import open_location, plain, read_each, record
 
 _WORKS = "https://api.openalex.org/works"
-_FIELDS = "doi,title,publication_year,authorships,biblio,ids,locations"
+_FIELDS = "doi,title,publication_year,authorships,biblio,ids,locations,primary_location"
 
 
 class OpenAlex(Source):
@@ -58,5 +58,6 @@ def _work(item: dict[str, Any]) -> Work:
         year=item.get("publication_year"),
         doi=item.get("doi"),
         pages=first and last and f"{first}-{last}",
+        venue=((item.get("primary_location") or {}).get("source") or {}).get("display_name"),
     )
     return Work(citation, tuple(leads), find_pmcid((item.get("ids") or {}).get("pmcid") or ""))

@@ -11,7 +11,7 @@ from pase_crawler.sources.fields import arxiv_location, json_reply, open_locatio
 from pase_crawler.urls import names_document
 
 _PAPER = "https://api.semanticscholar.org/graph/v1/paper"
-_FIELDS = "title,authors,year,externalIds,openAccessPdf"
+_FIELDS = "title,authors,year,venue,externalIds,openAccessPdf"
 
 
 class SemanticScholar(Source):
@@ -41,7 +41,14 @@ class SemanticScholar(Source):
 def _work(item: dict[str, Any]) -> Work:
     ids, copy = item.get("externalIds") or {}, item.get("openAccessPdf") or {}
     authors = (author.get("name") for author in item.get("authors") or ())
-    citation = record(item["title"], authors, year=item.get("year"), doi=ids.get("DOI"), arxiv_id=ids.get("ArXiv"))
+    citation = record(
+        item["title"],
+        authors,
+        year=item.get("year"),
+        doi=ids.get("DOI"),
+        arxiv_id=ids.get("ArXiv"),
+        venue=item.get("venue"),
+    )
     # The "PDF" is often a landing page.
     url = copy.get("url")
     leads = open_location(url if url and names_document(url) else None, url, licence=copy.get("license"))

@@ -35,7 +35,8 @@ class Unpaywall(Source):
         item = response.json()
         authors = (author.get("raw_author_name") or author.get("family") for author in item.get("z_authors") or ())
         leads = chain.from_iterable(read_each(item["oa_locations"], _leads))
-        yield Work(record(item.get("title"), authors, year=item.get("year"), doi=item.get("doi")), tuple(leads))
+        facts = {"year": item.get("year"), "doi": item.get("doi"), "venue": item.get("journal_name")}
+        yield Work(record(item.get("title"), authors, **facts), tuple(leads))
 
 
 def _leads(place: dict[str, Any]) -> Iterator[Lead]:

@@ -3,7 +3,9 @@ import subprocess
 import sys
 from pathlib import Path
 
+from pase_crawler.library.database import open_library
 from tests.support.crawling import ROOT, clean_environment
+from tests.support.library import held
 
 
 def pase(*arguments, **variables):
@@ -39,4 +41,6 @@ def test_the_demo_finds_its_papers(tmp_path):
         "2": "found",
         "3": "not_found",
         "4": "unverified",
+        "5": "found",
     }
+    assert len(held(open_library(tmp_path))) == 3

@@ -104,6 +104,12 @@ def test_identifiers_decide():
     assert not are_joined(Citation(), Citation())
 
 
+def test_chapters_that_were_given_their_books_doi_stay_apart():
+    chapter = replace(PAPER, doi="10.1234/book")
+    assert not are_joined(chapter, Citation("", "Lichens of the Coast", (Name("Dee", "Specimen"),), doi=chapter.doi))
+    assert are_joined(chapter, replace(chapter, title="Derselbe Aufsatz auf Deutsch"))
+
+
 def test_a_doi_is_remembered_in_a_large_group():
     records = [*[PAPER] * 9, Citation(doi="10.1234/a"), *(replace(HEADER, doi=f"10.1234/{end}") for end in "ab")]
     *_, bare, first, second = cluster(records)

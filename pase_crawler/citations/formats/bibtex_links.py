@@ -20,9 +20,9 @@ def link_edits(source: Source, entries: Sequence[RawEntry], links: Sequence[Link
 
 
 def _edits(text: str, entry: RawEntry, last: Value, links: Links) -> Iterator[Edit]:
-    url = links.url and re.sub(r'[{}"\\\s]', lambda unsafe: quote(unsafe[0]), links.url)
+    url = links.url and escaped_url(links.url)
     added = ""
-    for name, value in (("file", links.file and _attachment(links.file)), ("url", url)):
+    for name, value in (("file", links.file and attachment(links.file)), ("url", url)):
         old = entry.fields.get(name)
         if not value:
             continue
@@ -37,7 +37,11 @@ def _edits(text: str, entry: RawEntry, last: Value, links: Links) -> Iterator[Ed
     yield Edit(last.end, last.end, added)
 
 
-def _attachment(file: str) -> str:
+def escaped_url(url: str) -> str:
+    return re.sub(r'[{}"\\\s]', lambda unsafe: quote(unsafe[0]), url)
+
+
+def attachment(file: str) -> str:
     """JabRef's description:path:type, which Zotero reads too."""
     return f":{_escaped(file)}:{'PostScript' if file.endswith(('.ps', '.ps.gz')) else 'PDF'}"
 

@@ -44,7 +44,7 @@ _TAGGED: dict[str, tuple[str, Callable[[Source], Reading]]] = {
 }
 _ANY_TAGGED = re.compile(rf"(?<![^\r\n\ufeff])(?:{'|'.join(signature for signature, _ in _TAGGED.values())})")
 _AFTER_RECORD = r"[\r\n](?!(?<=\r)\r?\n)(?:ER  - ?|E[RF]|\})?(?:\r{0,2}\n|\r)\ufeff?"
-_MARKUP = re.compile(r"\s*<(?:\?xml|!--|(?i:!doctype|html|xml|records|table|head|body)\b)")
+_MARKUP = re.compile(r"\s*<(?:\?xml|!--|(?i:!doctype|html|xml|records|table|head|body|dblp|dblpperson|bht)\b)")
 
 
 def read_any(data: bytes) -> Reading:
@@ -86,9 +86,10 @@ def _read_text(source: Source) -> Reading:
     if csl_json.START.match(text):
         return csl_json.read_json(source)
     if _MARKUP.match(text) or "<records>" in text[:1000]:
-        from pase_crawler.citations.formats.endnote_xml import read_endnote_xml
+        from pase_crawler.citations.formats import dblp_xml, endnote_xml
 
-        return read_endnote_xml(source)
+        is_dblp = dblp_xml.SIGNATURE.search(text, 0, 2000)
+        return dblp_xml.read_dblp_xml(source) if is_dblp else endnote_xml.read_endnote_xml(source)
     tagged = _ANY_TAGGED.search(text)
     # A table's cell may hold a whole BibTeX entry.
     if table := read_delimited(source, tagged.start() if tagged else None):

@@ -21,7 +21,7 @@ def read_endnote_xml(source: Source) -> Reading:
     """Each record is parsed alone, so that a broken one costs no other, and no entity declaration is ever seen."""
     text = source.text
     if not re.search(r"<records[\s>/]", text) or ("<record>" in text and "<titles" not in text):
-        raise UnreadableError("is XML or HTML, but not EndNote XML; export the records as RIS or BibTeX")
+        raise UnreadableError("is XML or HTML, but not EndNote XML or DBLP XML; export the records as RIS or BibTeX")
     starts = [match.start() for match in _RECORD.finditer(text) if match[1]]
     lines = LineCounter(text)
     entries = [_entry(text[start:end], lines.at(start)) for start, end in pairwise([*starts, len(text)])]

@@ -41,7 +41,7 @@ class Scorer:
         Otherwise vague records, which fit any version of a work, would outvote the ones that tell versions apart.
         """
         pairs = list(product(one, other))
-        if any(_identifiers_differ(*pair) for pair in pairs):
+        if any(_identifiers_differ(*pair) or _share_only_a_volume(*pair) for pair in pairs):
             return 0
         if any(a.identifiers & b.identifiers for a, b in pairs):
             return _IDENTIFIED
@@ -63,7 +63,7 @@ def needs_model(one: Profile, other: Profile) -> bool:
 
 def _by_rule(one: Profile, other: Profile) -> float:
     """Negative where no rule decides."""
-    if _identifiers_differ(one, other):
+    if _identifiers_differ(one, other) or _share_only_a_volume(one, other):
         return 0
     if one.identifiers & other.identifiers:
         return _IDENTIFIED
@@ -78,6 +78,14 @@ def _by_rule(one: Profile, other: Profile) -> float:
 
 def _identifiers_differ(one: Profile, other: Profile) -> bool:
     return _any_differ(((one.doi, other.doi), (one.arxiv_id, other.arxiv_id)))
+
+
+def _share_only_a_volume(one: Profile, other: Profile) -> bool:
+    """The chapters of a book, and the abstracts of a meeting, are often all given its DOI."""
+    if not (one.identifiers & other.identifiers and one.title and other.title) or _titles_resemble(one, other):
+        return False
+    are_strangers = one.surnames and other.surnames and not any(surnames_found(one, other))
+    return bool(are_strangers) or _any_differ([(one.first_page, other.first_page)])
 
 
 def _any_differ(values: Iterable[tuple[str | None, str | None]]) -> bool:

@@ -1,0 +1,110 @@
+"""Measure the library: what adding a document and a search cost as it grows, on generated records.
+
+python -m benchmarks.library [--sizes 10000 100000]
+"""
+
+import argparse
+import hashlib
+import json
+import shutil
+import tempfile
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from statistics import median
+from typing import Any
+from unittest.mock import patch
+
+from benchmarks.generated import Corpus
+from pase_crawler.citations.model import Citation
+from pase_crawler.library import mentions, store, works
+from pase_crawler.library.authors import Mention
+from pase_crawler.library.database import Database, open_library
+from pase_crawler.library.query import Terms
+from pase_crawler.library.search import Query, search
+
+_ADDED = 300
+_QUERIES = 25
+_BARE = "SELECT rowid{} FROM document_text WHERE document_text MATCH ? ORDER BY rank LIMIT 20"
+_SNIPPET = ", snippet(document_text, -1, '[', ']', '…', 32)"
+
+
+def add(database: Database, paper: dict[str, Any]) -> None:
+    sha256 = hashlib.sha256(paper["body"].encode()).hexdigest()
+    store.add_document(database, sha256, f"papers/{sha256}.pdf", paper, store.Provenance())
+
+
+@contextmanager
+def without_models() -> Iterator[None]:
+    """For filling only: equal titles are one work, and equal names one person. The rows are as they would be."""
+
+    def same_works(citation: Citation, candidates: Mapping[int, Sequence[Citation]]) -> list[int]:
+        return [work for work, records in candidates.items() if records[0].title == citation.title][:1]
+
+    def disambiguate(block: Sequence[Mention]) -> list[int]:
+        names = [mention.name for mention in block]
+        return list(map(names.index, names))
+
+    with patch.object(works, "same_works", same_works), patch.object(mentions, "disambiguate", disambiguate):
+        yield
+
+
+def seconds(work: Callable[..., object], *arguments: object) -> float:
+    start = time.perf_counter()
+    work(*arguments)
+    return time.perf_counter() - start
+
+
+def adding(libraries: list[tuple[Database, Corpus]]) -> list[float]:
+    """Mean milliseconds. The libraries take turns, so that the machine's other load falls on all alike."""
+    rounds = [[seconds(add, database, corpus.paper()) for database, corpus in libraries] for _ in range(_ADDED + 1)]
+    return [1000 * sum(times) / _ADDED for times in zip(*rounds[1:], strict=True)]
+
+
+def searching(database: Database, queries: list[str]) -> dict[str, float]:
+    def bare(text: str, columns: str) -> None:
+        database.execute(_BARE.format(columns), (Terms.parse(text).all_of(),)).fetchall()
+
+    ways: dict[str, Callable[[str], object]] = {
+        "search": lambda text: search(database, Query(text)),
+        "bare": lambda text: bare(text, _SNIPPET),
+        "ids_only": lambda text: bare(text, ""),
+    }
+    times = [[min(seconds(way, text) for _ in range(3)) for way in ways.values()] for text in queries]
+    ours, bare_ms, ids_ms = (1000 * sum(column) / len(queries) for column in zip(*times, strict=True))
+    return {
+        "median_matches": median(search(database, Query(text)).total for text in queries),
+        "search_ms": round(ours, 2),
+        "bare_ms": round(bare_ms, 2),
+        "ratio": round(ours / bare_ms, 2),
+        "ratio_to_ids_only": round(ours / ids_ms, 2),
+    }
+
+
+def measure(small: int, large: int) -> dict[str, Any]:
+    with tempfile.TemporaryDirectory() as scratch:
+        corpus, folders = Corpus(), [Path(scratch, name) for name in ("small", "large")]
+        with without_models():
+            with closing(open_library(folders[0], create=True)) as database:
+                for _ in range(small):
+                    add(database, corpus.paper())
+            early = corpus.copy()
+            with closing(open_library(shutil.copytree(folders[0], folders[1]))) as database:
+                for _ in range(large - small):
+                    add(database, corpus.paper())
+        with closing(open_library(folders[0])) as first, closing(open_library(folders[1])) as second:
+            before, after = adding([(first, early), (second, corpus)])
+            queries = corpus.queries(_QUERIES)
+            queries["all"] = [text for texts in queries.values() for text in texts]
+            return {
+                "add_ms": {small: round(before, 1), large: round(after, 1), "ratio": round(after / before, 2)},
+                "search": {name: searching(second, texts) for name, texts in queries.items()},
+                "library_mb": round((folders[1] / "library.sqlite").stat().st_size / 1e6),
+            }
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--sizes", nargs=2, type=int, default=(10_000, 100_000))
+    print(json.dumps(measure(*parser.parse_args().sizes)))

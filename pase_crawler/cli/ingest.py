@@ -1,0 +1,82 @@
+"""`pase ingest`"""
+
+import json
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from pase_crawler.cli.options import bad_input_exits, library_option
+from pase_crawler.errors import InputError
+from pase_crawler.terminal import counted, say
+
+if TYPE_CHECKING:
+    from pase_crawler.citations.model import Citation
+    from pase_crawler.library.ingest import Ingested
+
+_PATH = click.Path(path_type=Path, readable=False)
+
+
+@click.command()
+@click.argument("paths", metavar="[FILE|FOLDER]...", nargs=-1, type=_PATH)
+@library_option
+@click.option("--metadata", metavar="FILE", multiple=True, type=_PATH, help="Records that correct the headers.")
+@click.option("--any-kind", is_flag=True, help="Also take what is not a paper or thesis.")
+@click.option("--workers", type=int, help="Documents at a time.  [default: one for each processor]")
+def ingest(
+    paths: tuple[Path, ...], folder: Path, metadata: tuple[Path, ...], any_kind: bool, workers: int | None
+) -> None:
+    """Add papers to the library: your own files, or by default all that the crawls saved.
+
+    It is safe to stop it and to run it again. Prints JSON Lines when not on a terminal. Exits with 1 if a file failed.
+    """
+    from pase_crawler.library import corrections, offers, records
+    from pase_crawler.library.database import FILE_NAME, explained
+    from pase_crawler.library.ingest import Action, Ingester
+    from pase_crawler.reporting.folder import Folder
+
+    with bad_input_exits(), explained(folder):
+        trusted = [record for path in metadata for record in _records(path)]
+        offered = offers.offers_for(paths, Folder(folder)) if paths else offers.saved_by_crawls(Folder(folder))
+        if paths and not offered:
+            raise InputError(f"There is no PDF or PostScript file to add in {', '.join(map(str, paths))}.")
+        if not offered and not (folder / FILE_NAME).exists():
+            raise InputError(f"No crawl has saved a verified paper in {folder}; name the files or folders to add.")
+        with closing(Ingester(folder, workers=workers, any_kind=any_kind)) as ingester:
+            actions = _report(ingester.extractor.in_order(ingester.ingest, offered), len(offered))
+            corrected = corrections.correct_with(ingester.database, trusted)
+            held = records.counts(ingester.database)["works"]
+    listed = ", ".join(f"{actions[action]:,} {action}" for action in Action if actions[action])
+    say(f"{counted(len(offered), 'file')}: {listed or 'nothing to add'}.")
+    say(*[f"The metadata corrected {counted(corrected, 'document')}."] * bool(metadata))
+    say(f"The library in {folder} has {counted(held, 'paper')}. Try `pase search WORDS` or `pase serve`.")
+    sys.exit(actions[Action.FAILED] > 0)
+
+
+def _records(path: Path) -> Iterator["Citation"]:
+    from pase_crawler.citations.model import BadRecord
+    from pase_crawler.citations.reader import read_citations
+
+    for record in read_citations(path):
+        if isinstance(record, BadRecord):
+            say(f"{path}, line {record.line}: {record.problem}.")
+        else:
+            yield record
+
+
+def _report(results: Iterator["Ingested"], count: int) -> Counter[str]:
+    actions, has_bar = Counter[str](), sys.stderr.isatty()
+    with click.progressbar(results, count, "Ingesting", show_pos=True, file=sys.stderr, hidden=not has_bar) as bar:
+        for result in bar:
+            actions[result.action] += 1
+            if not sys.stdout.isatty():
+                click.echo(json.dumps(asdict(result)))
+            if result.detail:
+                click.echo("\r\x1b[K" * has_bar, err=True, nl=False)
+                say(f"{result.file}: {result.action}; {result.detail}.")
+    return actions

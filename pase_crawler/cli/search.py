@@ -1,0 +1,109 @@
+"""`pase search` and `pase export`"""
+
+import json
+import shutil
+import sys
+import textwrap
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from pase_crawler.cli.options import all_of, bad_input_exits, library_option
+from pase_crawler.terminal import counted, printable, say
+
+if TYPE_CHECKING:
+    from pase_crawler.library.database import Database
+    from pase_crawler.library.model import Hit
+
+_KINDS = ("paper", "thesis", "slides", "poster", "cv", "course", "supplement", "other")
+_query_options = all_of(
+    click.argument("words", nargs=-1),
+    library_option,
+    click.option("--author", metavar="NAME", default="", help="A surname, or a full name."),
+    click.option("--year", metavar="2019|2015-2019", default="", help="A year, or a range that may be open."),
+    click.option("--kind", type=click.Choice(_KINDS), metavar="paper|thesis|...", help="A kind of document."),
+    click.option(
+        "--within",
+        type=click.Choice(("tables", "figures", "algorithms", "acknowledgements")),
+        help="Search only these.",
+    ),
+)
+
+
+@contextmanager
+def _reading(folder: Path) -> Iterator["Database"]:
+    from pase_crawler.library.database import explained, open_library
+    from pase_crawler.library.records import snapshot
+
+    with bad_input_exits(), explained(folder), closing(open_library(folder)) as database, snapshot(database):
+        yield database
+
+
+@click.command()
+@_query_options
+@click.option("-n", "--limit", type=click.IntRange(1, 10**9), default=10, show_default=True, help="Results to show.")
+def search(words: tuple[str, ...], folder: Path, limit: int, **filters: str | None) -> None:
+    """Search the library's full text, best match first.
+
+    Quote the query to use "a phrase", prefix*, one OR other, or -unwanted. Prints JSON Lines when not on a terminal.
+    Exits with 1 if nothing matches.
+    """
+    from pase_crawler.library import records
+    from pase_crawler.library import search as searching
+
+    with _reading(folder) as database:
+        query = searching.Query(" ".join(words), **{name: value or "" for name, value in filters.items()})
+        found = searching.search(database, query, limit)
+        if found.hits and not found.has_all_words:
+            say("Nothing has all the words. These have some of them.")
+        for hit in found.hits:
+            held = records.document(database, hit.document or 0)
+            file = held and str(folder / held[0].file)
+            click.echo(_readable(hit, file or "") if sys.stdout.isatty() else json.dumps(asdict(hit) | {"file": file}))
+    if sys.stdout.isatty() or not found.hits:
+        say(f"{len(found.hits):,} of {counted(found.total, 'result')}." if found.hits else "Nothing matches.")
+    sys.exit(not found.hits)
+
+
+def _readable(hit: "Hit", file: str) -> str:
+    names = ", ".join(name.family for name in hit.authors[:4]) + " et al." * (len(hit.authors) > 4)
+    facts = (names, hit.year, hit.venue, hit.cited_by and f"cited by {hit.cited_by:,}")
+    part = hit.part and f"{hit.part.kind.title()} {hit.part.number or ''}".strip() + ": "
+    snippet = printable(hit.snippet)
+    for start, end in reversed(hit.marks):
+        snippet = f"{snippet[:start]}\x02{snippet[start:end]}\x03{snippet[end:]}"
+    wrapped = textwrap.wrap(printable(part or "") + snippet, min(shutil.get_terminal_size().columns, 120) - 2)
+    lines = [
+        printable(" · ".join(str(fact) for fact in facts if fact)),
+        *(line.replace("\x02", "\x1b[1m").replace("\x03", "\x1b[22m") for line in wrapped),
+        click.style(printable(file), dim=True),
+    ]
+    return "\n  ".join(filter(None, [click.style(printable(hit.title or "(no title)"), bold=True), *lines])) + "\n"
+
+
+@click.command()
+@_query_options
+@click.option(
+    "-f",
+    "--format",
+    "form",
+    type=click.Choice(("bibtex", "ris", "csl-json", "jsonl")),
+    default="bibtex",
+    show_default=True,
+    help="jsonl is the whole dump, with texts, references and the works that are only cited.",
+)
+def export(words: tuple[str, ...], folder: Path, form: str, **filters: str | None) -> None:
+    """Print the library's papers, or those that match a search, for a reference manager or a program."""
+    from pase_crawler.library.export import export as exported
+    from pase_crawler.library.search import Query, matching_works
+
+    with _reading(folder) as database:
+        query = Query(" ".join(words), **{name: value or "" for name, value in filters.items()})
+        works = matching_works(database, query, with_missing=form == "jsonl")
+        for text in exported(database, works, form, folder):
+            click.echo(text.encode(errors="surrogateescape"), nl=False)
+    say(f"Exported {counted(len(works), 'work')}.")

@@ -1,0 +1,122 @@
+"""Take files into the library: filter, extract and store, several at a time."""
+
+import hashlib
+import threading
+from concurrent.futures import CancelledError
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+from typing import Any
+
+from pase_crawler.extraction.batch import Extractor
+from pase_crawler.extraction.kind import SCHOLARLY, Kind
+from pase_crawler.extraction.options import Options
+from pase_crawler.library import extra_text, store
+from pase_crawler.library.database import explained, open_library, transaction
+from pase_crawler.library.metadata import CITATION
+from pase_crawler.library.offers import Offer
+from pase_crawler.library.store import Provenance
+from pase_crawler.library.text import storable
+from pase_crawler.pdf.formats import detect_format
+from pase_crawler.reporting.folder import write_atomically
+
+COPIES_FOLDER = "library-files"
+
+
+class Action(StrEnum):
+    ADDED = "added"
+    UPDATED = "updated"
+    UNCHANGED = "unchanged"
+    SKIPPED = "skipped"
+    FAILED = "failed"
+
+
+@dataclass(frozen=True)
+class Ingested:
+    file: str
+    action: Action
+    work: int | None = None
+    detail: str | None = None
+
+
+class Ingester:
+    def __init__(self, folder: Path, *, workers: int | None = None, any_kind: bool = False) -> None:
+        self._folder, self._any_kind = folder.absolute(), any_kind
+        self.extractor = Extractor(Options(workers=workers, use={"extra_text": extra_text.__name__}))
+        self.database = open_library(folder, create=True)
+        self._one_writer = threading.Lock()
+        self._is_closing = False
+
+    def close(self) -> None:
+        """The documents that are being read are left out."""
+        self._is_closing = True
+        self.extractor.close()
+        self.database.close()
+
+    def ingest(self, offer: Offer) -> Ingested:
+        """For a task of the extractor's pool. Raises `InputError` if the library cannot be written."""
+        path = Path(offer.location)
+        if "://" in offer.location:
+            return Ingested(offer.location, Action.FAILED, detail="it is in a remote store; download it first")
+        try:
+            data = path.read_bytes() if path.is_file() else None
+        except OSError as error:
+            return Ingested(offer.location, Action.FAILED, detail=f"it cannot be read: {error.strerror}")
+        sha256 = hashlib.sha256(data).hexdigest() if data is not None else offer.sha256 or ""
+        provenance = offer.provenance if sha256 == offer.sha256 else Provenance()
+        with explained(self._folder):
+            known = self._as_known(path, data, sha256, provenance)
+            if known or data is None:
+                return known or Ingested(offer.location, Action.FAILED, detail="there is no such file")
+            return self._add(path, data, sha256, provenance)
+
+    def _as_known(self, path: Path, data: bytes | None, sha256: str, provenance: Provenance) -> Ingested | None:
+        with self._one_writer:
+            if row := store.stored_file(self.database, sha256):
+                is_lost = not (self._folder / row["location"]).is_file()
+                location = self._keep(path, data, sha256) if is_lost and data else None
+                is_news = store.amend_document(self.database, sha256, provenance, location)
+                work = (store.stored_file(self.database, sha256) or row)["work"]
+                return Ingested(str(path), Action.UPDATED if is_news else Action.UNCHANGED, work)
+            skipped = self.database.execute("SELECT kind FROM skipped WHERE sha256 = ?", (sha256,)).fetchone()
+        return _skipped(path, skipped["kind"]) if skipped and not self._is_wanted(skipped["kind"], provenance) else None
+
+    def _add(self, path: Path, data: bytes, sha256: str, provenance: Provenance) -> Ingested:
+        paper = self.extractor.extract_file(path)
+        if self._is_closing:
+            raise CancelledError
+        if problem := _fatal_problem(paper):
+            return Ingested(str(path), Action.FAILED, detail=problem)
+        with self._one_writer:
+            if not self._is_wanted(paper["kind"], provenance):
+                with transaction(self.database):
+                    self.database.execute("REPLACE INTO skipped VALUES (?, ?)", (sha256, paper["kind"]))
+                return _skipped(path, paper["kind"])
+            work = store.add_document(self.database, sha256, self._keep(path, data, sha256), paper, provenance)
+        if work is None and (known := self._as_known(path, data, sha256, provenance)):
+            return known
+        lacks = "; ".join(f"{name} failed: {cause}" for name, cause in paper["failed"].items())
+        return Ingested(str(path), Action.ADDED, work, lacks or None)
+
+    def _is_wanted(self, kind: str, provenance: Provenance) -> bool:
+        """A report or manual that the user cited, and that was verified, belongs in their library."""
+        return self._any_kind or Kind(kind) in SCHOLARLY or CITATION in provenance.claims
+
+    def _keep(self, path: Path, data: bytes, sha256: str) -> str:
+        """Where the file is, relative to the folder. One from elsewhere is copied, so that the user may move it."""
+        real, folder = path.resolve(), self._folder.resolve()
+        if real.is_relative_to(folder) and storable(inside := real.relative_to(folder).as_posix()) == inside:
+            return inside
+        location = f"{COPIES_FOLDER}/{sha256}.{detect_format(data)}"
+        write_atomically(folder / location, data)
+        return location
+
+
+def _fatal_problem(paper: dict[str, Any]) -> str | None:
+    if paper["error"]:
+        return str(paper["error"]["message"])
+    return f"its kind could not be told: {paper['failed']['kind']}" if "kind" in paper["failed"] else None
+
+
+def _skipped(path: Path, kind: str) -> Ingested:
+    return Ingested(str(path), Action.SKIPPED, detail=f"its kind is {kind}")

@@ -1,0 +1,79 @@
+"""Settle each field of a work from what its file prints and what trusted records say, and keep its origin."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from pase_crawler.citations.model import DESCRIPTIVE_FIELDS, Citation, Name
+from pase_crawler.similarity import same_surname, same_title, same_work_title, squash
+
+METADATA_FILE, CITATION, SOURCE, EXTRACTED, REFERENCES = (
+    "metadata_file",
+    "citation",
+    "source",
+    "extracted",
+    "references",
+)
+_MOST_TRUSTED_FIRST = (METADATA_FILE, CITATION, SOURCE, EXTRACTED, REFERENCES)
+Claims = dict[str, dict[str, Any]]
+"""For each origin, the fields that it gives. A source's origin is "source:" and its name."""
+
+
+@dataclass(frozen=True)
+class Settled:
+    citation: Citation
+    origins: dict[str, str]
+
+
+def trust_order(origin: str) -> int:
+    return _MOST_TRUSTED_FIRST.index(origin.partition(":")[0])
+
+
+def settle(claims: Iterable[tuple[str, Mapping[str, Any]]]) -> Settled:
+    """The most trusted value stands, unless another origin has the same value more fully."""
+    records = [(origin, Citation.from_fields(fields)) for origin, fields in claims]
+    records.sort(key=lambda pair: trust_order(pair[0]))
+    values: dict[str, Any] = {}
+    origins: dict[str, str] = {}
+    for name in DESCRIPTIVE_FIELDS:
+        for origin, record in records:
+            value = getattr(record, name)
+            if value and (name not in values or _is_fuller(name, value, values[name], origins[name])):
+                values[name], origins[name] = value, origin
+    return Settled(Citation(**values), origins)
+
+
+def _is_fuller(name: str, value: Any, held: Any, held_origin: str) -> bool:
+    if name == "authors":
+        return _are_fuller_names(value, held, may_be_cut=held_origin == CITATION)
+    return name == "title" and _is_fuller_title(value, held, may_be_cut=held_origin == CITATION)
+
+
+def _is_fuller_title(title: str, held: str, *, may_be_cut: bool) -> bool:
+    """People cite without capitals, and without the subtitle."""
+    if not _has_both_cases(title):
+        return False
+    if same_title(title, held):
+        return not _has_both_cases(held)
+    return may_be_cut and len(title) > len(held) and same_work_title(title, held)
+
+
+def _has_both_cases(text: str) -> bool:
+    return text not in (text.lower(), text.upper())
+
+
+def _are_fuller_names(names: tuple[Name, ...], held: tuple[Name, ...], *, may_be_cut: bool) -> bool:
+    """People cite with initials, and stop at "et al."."""
+    if len(names) < len(held) or not all(map(_may_stand_for, held, names)):
+        return False
+    return may_be_cut if len(names) > len(held) else _detail(names) > _detail(held)
+
+
+def _may_stand_for(short: Name, long: Name) -> bool:
+    first, other = squash(short.given), squash(long.given)
+    is_initials = len(first) < 4 and first[:1] == other[:1]
+    return same_surname(short.family, long.family) and (is_initials or other.startswith(first))
+
+
+def _detail(names: tuple[Name, ...]) -> tuple[int, bool]:
+    return sum(len(squash(str(name))) for name in names), all(_has_both_cases(name.family) for name in names)

@@ -1,0 +1,170 @@
+"""What the library gives to commands, pages and the API."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from enum import StrEnum
+from sqlite3 import Row
+from typing import Any, Self
+
+from pase_crawler.citations.model import Citation, Name
+
+
+class PartKind(StrEnum):
+    TABLE = "table"
+    FIGURE = "figure"
+    ALGORITHM = "algorithm"
+    ACKNOWLEDGEMENTS = "acknowledgements"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Work:
+    """The versions of one paper and the references to it. `kind` is null if the library has no file of it."""
+
+    id: int
+    title: str | None
+    authors: list[Name]
+    year: int | None
+    venue: str | None
+    doi: str | None
+    arxiv_id: str | None
+    pages: str | None
+    kind: str | None
+    cited_by: int
+    document: int | None
+    changed: str
+    origins: dict[str, str]
+
+    @classmethod
+    def from_row(cls, row: Row) -> Self:
+        fields = json.loads(row["fields"])
+        fields["authors"] = [Name(**name) for name in fields["authors"]]
+        own = {name: row[name] for name in ("id", "kind", "cited_by", "document", "changed")}
+        return cls(**fields, **own, origins=json.loads(row["origins"]))
+
+    @property
+    def can_be_sought(self) -> bool:
+        return bool(self.title or self.doi or self.arxiv_id)
+
+    @property
+    def citation(self) -> Citation:
+        return Citation.from_fields(vars(self) | {"id": str(self.id), "authors": map(asdict, self.authors)})
+
+
+@dataclass(frozen=True)
+class Person:
+    id: int
+    given: str
+    family: str
+
+    def __str__(self) -> str:
+        return str(Name(self.given, self.family))
+
+
+@dataclass(frozen=True)
+class Part:
+    id: int
+    kind: PartKind
+    number: str | None = None
+    caption: str | None = None
+    page: int | None = None
+    box: list[float] | None = None
+    rotation: int = 0
+    cells: list[list[str]] | None = None
+    text: str | None = None
+
+    @classmethod
+    def from_row(cls, row: Row) -> Self:
+        fields = {name: value for name, value in json.loads(row["fields"]).items() if name in cls.__annotations__}
+        return cls(row["id"], PartKind(row["kind"]), **fields)
+
+
+@dataclass(frozen=True)
+class Context:
+    text: str
+    page: int | None
+
+
+@dataclass(frozen=True)
+class Reference:
+    label: str | None
+    text: str
+    work: int | None
+    is_held: bool
+    contexts: list[Context]
+
+
+@dataclass(frozen=True)
+class Citing:
+    work: Work
+    contexts: list[Context]
+
+
+@dataclass(frozen=True)
+class Companion:
+    kind: str
+    url: str
+
+
+@dataclass(frozen=True)
+class Document:
+    """One version of a work. `finds` says where and how crawls met it, in the terms of a result's `copies`."""
+
+    id: int
+    sha256: str
+    file: str
+    kind: str
+    page_count: int
+    added: str
+    finds: list[dict[str, Any]]
+    claims: dict[str, dict[str, Any]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Record(Work):
+    """All that is known of a work. `persons` has the person for each of `authors`."""
+
+    abstract: str | None = None
+    keywords: list[str] = field(default_factory=list)
+    affiliations: list[str] = field(default_factory=list)
+    persons: list[int]
+    versions: list[Document]
+    companions: list[Companion]
+    parts: list[Part]
+    references: list[Reference]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Hit(Work):
+    """`marks` has the start and end of each match in `snippet`, in code points."""
+
+    snippet: str = ""
+    marks: list[tuple[int, int]] = field(default_factory=list)
+    part: Part | None = None
+
+
+@dataclass(frozen=True)
+class Hits:
+    total: int
+    hits: list[Hit]
+    has_all_words: bool = True
+
+
+@dataclass(frozen=True)
+class Coauthor:
+    person: Person
+    shared_works: int
+
+
+@dataclass(frozen=True)
+class Author:
+    person: Person
+    works: list[Work]
+    coauthors: list[Coauthor]
+    namesakes: list[Person]
+
+
+@dataclass(frozen=True)
+class Expert:
+    person: Person
+    score: float
+    works: list[Work]

@@ -1,0 +1,85 @@
+"""Work out which files to ingest, and what the crawls know of each."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from pase_crawler.errors import InputError
+from pase_crawler.extraction.batch import find_files
+from pase_crawler.library.metadata import CITATION, SOURCE
+from pase_crawler.library.store import Provenance
+from pase_crawler.reporting.folder import Folder
+
+_COPY_FIELDS = ("url", "date", "version", "licence", "trail", "evidence")
+
+
+@dataclass(frozen=True)
+class Offer:
+    location: str
+    """An absolute path, or an address in a remote store."""
+    sha256: str | None = None
+    """Of the file that `provenance` speaks of. The one at `location` may have been replaced since."""
+    provenance: Provenance = field(default_factory=Provenance)
+
+
+def offers_of(line: Mapping[str, Any], folder: Folder) -> list[Offer]:
+    """The saved files of a result or of a harvest's line. One that is not verified may be another paper."""
+    companions = {"companions": line.get("companions") or []}
+    copies: list[dict[str, Any]]
+    if "site" in line:
+        steps = [{"url": line["page"], "via": line["block"] or ""}] if line["page"] else []
+        trail = {"source": "harvest", "query": line["site"], "rank": None, "steps": steps}
+        copies, claims = [dict(line) | {"trail": trail}], {}
+    else:
+        copies, claims = line["copies"] if line["status"] == "found" else [], _claims(line)
+    return [
+        Offer(
+            folder.location_of(copy["file"]),
+            copy["sha256"],
+            Provenance(claims, [{name: copy.get(name) for name in _COPY_FIELDS} | companions]),
+        )
+        for copy in copies
+        if copy["file"]
+    ]
+
+
+def _claims(result: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
+    claims = {CITATION: result.get("cited") or {"title": result["title"]}}
+    return claims | ({f"{SOURCE}:{record['source']}": record} if (record := result.get("record")) else {})
+
+
+def saved_by_crawls(folder: Folder) -> list[Offer]:
+    """One offer for each file of this run and the earlier ones, with all that they say of it."""
+    offers: dict[str | None, Offer] = {}
+    for offer in _all_offers(folder):
+        known = offers.get(offer.sha256, Offer(offer.location))
+        location = offer.location if Path(offer.location).exists() else known.location
+        offers[offer.sha256] = Offer(location, offer.sha256, known.provenance.joined_with(offer.provenance))
+    return list(offers.values())
+
+
+def _all_offers(folder: Folder) -> Iterator[Offer]:
+    for path in folder.result_files():
+        with path.open("rb") as file:
+            # A crash may have cut the last line short.
+            for number, line in enumerate((line for line in file if line.endswith(b"\n") and line.strip()), 1):
+                try:
+                    yield from offers_of(json.loads(line), folder)
+                except (ValueError, KeyError, TypeError, AttributeError):
+                    raise InputError(f"Line {number} of {path} is not as PaSE wrote it; mend or remove it.") from None
+
+
+def offers_for(paths: Iterable[Path], own: Folder) -> list[Offer]:
+    """A folder with results is a crawl's. Of any other path, `own` may still know the files."""
+    known = {Path(offer.location).resolve(): offer for offer in saved_by_crawls(own)}
+    offers = []
+    for path in paths:
+        if not path.exists():
+            raise InputError(f"{path} does not exist.")
+        if path.is_dir() and (crawl := Folder(path.absolute())).result_files():
+            offers += saved_by_crawls(crawl)
+        else:
+            offers += [known.get(file.resolve()) or Offer(str(file.absolute())) for file in find_files(path)]
+    return offers

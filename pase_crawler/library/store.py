@@ -1,0 +1,140 @@
+"""Write documents into the library. Each call is one transaction."""
+
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from sqlite3 import Row
+from typing import Any
+
+from pase_crawler.citations.model import Citation
+from pase_crawler.library import works
+from pase_crawler.library.database import Database, now, transaction
+from pase_crawler.library.metadata import EXTRACTED, Claims
+from pase_crawler.library.simhash import simhash
+from pase_crawler.library.text import for_index, storable
+
+_FLOATS = {"table": "tables", "figure": "figures", "algorithm": "algorithms"}
+_DETAILS = ("abstract", "keywords", "affiliations", "first_page", "failed")
+
+
+@dataclass(frozen=True)
+class Provenance:
+    """What is known of a file apart from its bytes."""
+
+    claims: Claims = field(default_factory=dict)
+    finds: list[dict[str, Any]] = field(default_factory=list)
+    """How it was found, once for each address."""
+
+    def joined_with(self, later: "Provenance") -> "Provenance":
+        """What was said first stands, so that the same input changes nothing the next time."""
+        claims = dict(self.claims)
+        for origin, fields in later.claims.items():
+            known = Citation.from_fields(claims.get(origin, {}))
+            claims[origin] = known.completed_by(Citation.from_fields(fields)).description()
+        finds = {find["url"]: find for find in (*later.finds, *self.finds)}
+        in_order = [finds[url] for url in dict.fromkeys(find["url"] for find in (*self.finds, *later.finds))]
+        return Provenance(storable(claims), storable(in_order))
+
+
+def stored_file(database: Database, sha256: str) -> Row | None:
+    query = "SELECT files.*, work FROM files JOIN documents ON id = document WHERE sha256 = ?"
+    row: Row | None = database.execute(query, (sha256,)).fetchone()
+    return row
+
+
+def add_document(
+    database: Database, sha256: str, location: str, extracted: Mapping[str, Any], provenance: Provenance
+) -> int | None:
+    """Returns the document's work, or None if another program has just added the file."""
+    paper = storable(dict(extracted))
+    # Here `pages` is a count, and no range.
+    header = Citation.from_fields(paper | {"pages": None})
+    provenance = Provenance({EXTRACTED: header.description()}).joined_with(provenance)
+    version = works.version_of(provenance.claims, paper["kind"], simhash(paper.get("body") or ""))
+    details = {name: paper.get(name) for name in _DETAILS}
+    with transaction(database):
+        if stored_file(database, sha256):
+            return None
+        work = works.place_version(database, version)
+        document = database.execute("INSERT INTO documents (work) VALUES (?)", (work,)).lastrowid or 0
+        row = (document, sha256, location, version.kind, paper["pages"], version.simhash, now())
+        texts = map(_as_json, (provenance.claims, provenance.finds, details))
+        database.execute("INSERT INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (*row, *texts))
+        _add_text(database, document, version.citation, paper)
+        _add_parts(database, document, paper)
+        works.describe(database, work, has_new_version=True)
+        _add_references(database, document, work, paper.get("references") or ())
+    return work
+
+
+def _add_text(database: Database, document: int, citation: Citation, paper: Mapping[str, Any]) -> None:
+    headings = [section["title"] for section in paper.get("sections") or ()]
+    captions = [item["caption"] for name in _FLOATS.values() for item in paper.get(name) or ()]
+    abstract = for_index(paper.get("abstract"), ", ".join(paper.get("keywords") or ()))
+    row = (document, *_header_text(citation), abstract, for_index(paper.get("body"), *headings, *captions))
+    database.execute("INSERT INTO document_text (rowid, title, authors, abstract, body) VALUES (?, ?, ?, ?, ?)", row)
+
+
+def _header_text(citation: Citation) -> tuple[str, str]:
+    return for_index(citation.title), for_index(", ".join(map(str, citation.authors)))
+
+
+def _add_parts(database: Database, document: int, paper: Mapping[str, Any]) -> None:
+    parts = [(kind, item) for kind, name in _FLOATS.items() for item in paper.get(name) or ()]
+    parts += [("acknowledgements", {"text": paper["acknowledgements"]})] if paper.get("acknowledgements") else []
+    for kind, item in parts:
+        row = (document, kind, item.get("number"), _as_json(item))
+        part = database.execute("INSERT INTO parts VALUES (NULL, ?, ?, ?, ?)", row).lastrowid
+        texts = (part, for_index(item.get("caption")), for_index(item.get("text")))
+        database.execute("INSERT INTO part_text (rowid, caption, body) VALUES (?, ?, ?)", texts)
+
+
+def _add_references(database: Database, document: int, work: int, references: Iterable[Mapping[str, Any]]) -> None:
+    for reference in references:
+        cited = works.place_reference(database, reference)
+        database.execute("INSERT INTO refs VALUES (NULL, ?, ?, ?)", (document, cited, _as_json(reference)))
+        if cited:
+            works.describe(database, cited)
+        if cited and cited != work:
+            database.execute("INSERT OR IGNORE INTO links VALUES (?, ?)", (cited, work))
+
+
+def amend_document(database: Database, sha256: str, provenance: Provenance, location: str | None = None) -> bool:
+    """Add to what is known of a stored file, which may now be at another `location`. Returns whether it was news."""
+    with transaction(database):
+        row = stored_file(database, sha256)
+        assert row
+        known = _provenance(row)
+        if location:
+            database.execute("UPDATE files SET location = ? WHERE sha256 = ?", (location, sha256))
+        return _replace_provenance(database, row, known.joined_with(provenance)) or bool(location)
+
+
+def replace_claim(database: Database, sha256: str, origin: str, record: Citation) -> bool:
+    """Returns whether it was news."""
+    with transaction(database):
+        row = stored_file(database, sha256)
+        assert row
+        known = _provenance(row)
+        claims = known.claims | {origin: storable(record.description())}
+        return _replace_provenance(database, row, Provenance(claims, known.finds))
+
+
+def _provenance(row: Row) -> Provenance:
+    return Provenance(json.loads(row["claims"]), json.loads(row["finds"]))
+
+
+def _replace_provenance(database: Database, row: Row, provenance: Provenance) -> bool:
+    if provenance == _provenance(row):
+        return False
+    document, version = row["document"], works.version_of(provenance.claims, row["kind"], row["simhash"])
+    texts = map(_as_json, (provenance.claims, provenance.finds))
+    database.execute("UPDATE files SET claims = ?, finds = ? WHERE document = ?", (*texts, document))
+    header = (*_header_text(version.citation), document)
+    database.execute("UPDATE document_text SET title = ?, authors = ? WHERE rowid = ?", header)
+    works.describe(database, works.place_version(database, version, row["work"]), has_new_version=True)
+    return True
+
+
+def _as_json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)

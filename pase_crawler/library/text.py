@@ -1,0 +1,39 @@
+"""Text on its way into and out of the full-text index."""
+
+import re
+import unicodedata
+from typing import Any
+
+MARK_START, MARK_END = "\x02", "\x03"
+_GAP = "\u200b"
+_IDEOGRAPH = re.compile("[\u3040-\u30ff\u3400-\u9fff]")
+_UNSTORABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
+
+
+def storable(value: Any) -> Any:
+    """A JSON value without the characters that SQLite or XML refuse, and so without the marks of a snippet."""
+    if isinstance(value, dict):
+        return {name: storable(item) for name, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [storable(item) for item in value]
+    return _UNSTORABLE.sub(" ", value) if isinstance(value, str) else value
+
+
+def for_index(*texts: str | None) -> str:
+    """SQLite would take a whole Chinese or Japanese sentence for one word, so each sign is set apart."""
+    text = unicodedata.normalize("NFKC", "\n".join(filter(None, texts)))
+    return text if text.isascii() else _IDEOGRAPH.sub(f"{_GAP}\\g<0>{_GAP}", text)
+
+
+def from_index(text: str) -> str:
+    return text.replace(_GAP, "")
+
+
+def split_marks(marked: str) -> tuple[str, list[tuple[int, int]]]:
+    """A snippet's text, and the start and end of each match in it."""
+    text, spans = "", []
+    for index, piece in enumerate(re.split(f"[{MARK_START}{MARK_END}]", " ".join(from_index(marked).split()))):
+        if index % 2:
+            spans.append((len(text), len(text) + len(piece)))
+        text += piece
+    return text, spans

@@ -1,0 +1,1 @@
+"""The library on the web: pages, a REST API and OAI-PMH."""

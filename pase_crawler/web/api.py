@@ -1,0 +1,180 @@
+"""The REST API. FastAPI makes the OpenAPI description from these signatures and docstrings."""
+
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Depends, Form, Query, Response, UploadFile
+from fastapi.responses import StreamingResponse
+from fastapi.security import HTTPBearer
+
+from pase_crawler.library import persons, records, search
+from pase_crawler.library.export import export
+from pase_crawler.library.model import Author, Citing, Expert, Hits, Record, Work
+from pase_crawler.library.text import storable
+from pase_crawler.locating import as_json_lines
+from pase_crawler.reporting.inputs import Input
+from pase_crawler.web.guard import MAX_BODY_BYTES
+from pase_crawler.web.progress import Progress, progress
+from pase_crawler.web.searches import MAX_CITATIONS, Search, check_size
+from pase_crawler.web.site import Id, Library, Offset, ThisSite, Typed, found
+
+Limit = Annotated[int, Query(ge=1, le=200)]
+_EXPORTS = {
+    "bibtex": ("application/x-bibtex", "bib"),
+    "ris": ("application/x-research-info-systems", "ris"),
+    "csl-json": ("application/vnd.citationstyles.csl+json", "json"),
+    "jsonl": ("application/jsonl", "jsonl"),
+}
+
+
+@dataclass
+class Error:
+    detail: str
+
+
+@dataclass
+class Wanted:
+    """`citations` is the text of a citation file, or a list of titles, DOIs, arXiv ids, URLs and references."""
+
+    citations: str | list[str]
+    seeds: list[str] = field(default_factory=list)
+
+
+def _errors(descriptions: dict[int, str]) -> dict[int | str, dict[str, Any]]:
+    return {status: {"model": Error, "description": text} for status, text in descriptions.items()}
+
+
+router = APIRouter(
+    prefix="/api",
+    generate_unique_id_function=lambda route: route.name,
+    responses=_errors({400: "Bad input", 403: "A foreign Host or origin", 404: "Not found", 422: "A bad parameter"}),
+)
+_STARTS_WORK: dict[str, Any] = {
+    # The guard checks the token, before the body is read. This only describes it.
+    "dependencies": [Depends(HTTPBearer(auto_error=False, description="Needed if the server has a token."))],
+    "responses": _errors(
+        {
+            401: "The token is missing or wrong",
+            413: f"Over {MAX_BODY_BYTES // 1024**2} MiB, or over {MAX_CITATIONS:,} citations",
+            429: "The queue is full",
+        }
+    ),
+}
+
+
+@router.post("/locate", status_code=202, **_STARTS_WORK)
+def locate(wanted: Wanted, site: ThisSite, response: Response) -> Search:
+    """Start a search for open copies, which are added to the library. Follow it at the reply's `Location`."""
+    with site.upload_slot():
+        if isinstance(wanted.citations, list):
+            check_size(len(wanted.citations), len(wanted.seeds))
+        text = wanted.citations if isinstance(wanted.citations, str) else as_json_lines(wanted.citations)
+        return _accepted(
+            site.searches.start(Input("citations.txt", text.encode(errors="replace")), wanted.seeds), response
+        )
+
+
+@router.post("/locate/file", status_code=202, **_STARTS_WORK)
+def locate_file(
+    file: UploadFile, site: ThisSite, response: Response, seeds: Annotated[list[str] | None, Form()] = None
+) -> Search:
+    """The same for an uploaded citation file, or for the references of a paper's PDF."""
+    with site.upload_slot():
+        return _accepted(site.searches.start(Input(file.filename or "", file.file.read()), seeds or ()), response)
+
+
+def _accepted(started: Search, response: Response) -> Search:
+    response.headers["Location"] = f"/api/locate/{started.id}"
+    return started
+
+
+@router.get("/locate/{key}")
+def locate_results(key: str, site: ThisSite) -> Progress:
+    """The search's state, and its results so far."""
+    known = found(site.searches.get(key), "search")
+    # Read after the state, so that a search that is done has all its papers.
+    with site.reading() as database:
+        return progress(site.searches, known, database)
+
+
+@router.post("/extract", **_STARTS_WORK)
+def extract(file: UploadFile, site: ThisSite) -> dict[str, Any]:
+    """What `pase extract` gives for the uploaded document, which is not kept. `error` says why one gave nothing."""
+    with site.upload_slot(), tempfile.TemporaryDirectory(prefix="pase-") as scratch:
+        (path := Path(scratch, "upload")).write_bytes(file.file.read())
+        result = site.extractor.pool.run(partial(site.extractor.extract_file, path)).result()
+    return dict(storable(result | {"file": file.filename}))
+
+
+@router.get("/search")
+def search_library(query: Typed, database: Library, limit: Limit = 20, offset: Offset = 0) -> Hits:
+    """Ranked full-text search. Without words, the newest additions."""
+    return search.search(database, query, limit, offset)
+
+
+@router.get("/records")
+def list_records(database: Library, after: Offset = 0, limit: Limit = 50) -> list[Work]:
+    """The papers in order of their ids. For the next page, give the last id as `after`."""
+    return records.works(database, records.work_ids(database, held_only=True, after=after, limit=limit))
+
+
+@router.get("/records/{work}")
+def get_record(work: Id, database: Library) -> Record:
+    """A work with its versions, references and parts. The id of a merged work gives its successor."""
+    record = found(records.record(database, work), "record")
+    return replace(record, versions=[replace(each, file=f"/documents/{each.id}") for each in record.versions])
+
+
+@router.get("/records/{work}/cited-by")
+def cited_by(work: Id, database: Library, limit: Limit = 50, offset: Offset = 0) -> list[Citing]:
+    """The papers that cite the work, with the sentences in which they do."""
+    return records.cited_by(database, found(records.record(database, work), "record").id, limit, offset)
+
+
+@router.get("/authors/{person}")
+def get_author(person: Id, database: Library) -> Author:
+    """A person's papers and co-authors, and the others of that surname and initial."""
+    return found(persons.author(database, person), "author")
+
+
+@router.get("/experts")
+def experts(q: str, database: Library, limit: Limit = 20) -> list[Expert]:
+    """The authors who best match a topic."""
+    return persons.experts(database, q, limit)
+
+
+@router.get("/missing")
+def missing(database: Library, limit: Limit = 50, offset: Offset = 0) -> list[Work]:
+    """The most cited works that the library lacks."""
+    return records.missing(database, limit, offset)
+
+
+@router.get(
+    "/export",
+    response_class=StreamingResponse,
+    responses={200: {"content": {media_type: {} for media_type, _ in _EXPORTS.values()}}},
+)
+def export_records(
+    query: Typed,
+    site: ThisSite,
+    database: Library,
+    form: Annotated[Literal["bibtex", "ris", "csl-json", "jsonl"], Query(alias="format")] = "bibtex",
+    work: Annotated[int | None, Query(ge=0, le=10**15, description="Only this work")] = None,
+) -> StreamingResponse:
+    """One work, those that match a search, or all. `jsonl` is the whole dump."""
+    if work is None:
+        works = search.matching_works(database, query, with_missing=form == "jsonl")
+    else:
+        works = [found(records.record(database, work), "record").id]
+
+    def parts() -> Iterator[str]:
+        with site.reading() as own:
+            yield from export(own, works, form)
+
+    media_type, extension = _EXPORTS[form]
+    headers = {"Content-Disposition": f'attachment; filename="library.{extension}"'}
+    return StreamingResponse(parts(), media_type=f"{media_type}; charset=utf-8", headers=headers)

@@ -1,0 +1,73 @@
+"""Put the server together, and run it."""
+
+import asyncio
+import socket
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
+
+import uvicorn
+from fastapi import FastAPI
+from fastapi.exceptions import RequestValidationError
+from fastapi.staticfiles import StaticFiles
+from starlette.exceptions import HTTPException
+
+from pase_crawler import __version__
+from pase_crawler.errors import InputError
+from pase_crawler.extraction.batch import Extractor
+from pase_crawler.extraction.options import Options
+from pase_crawler.library.database import open_library
+from pase_crawler.web import api, files, oai, pages
+from pase_crawler.web.errors import error_response
+from pase_crawler.web.guard import Access, GuardMiddleware
+from pase_crawler.web.searches import Searches
+from pase_crawler.web.site import Site
+
+
+def create_app(folder: Path, access: Access, crawl_flags: Sequence[str] = (), email: str = "") -> FastAPI:
+    open_library(folder, create=True).close()
+    # Those who call from elsewhere must not lead the crawl into this machine's network.
+    flags = [*crawl_flags, *["--set=PASE_TRUST_INPUT=0"] * access.is_public]
+    site = Site(folder, access, Searches(folder, flags), Extractor(Options(workers=2)), email)
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        site.searches.resume()
+        yield
+        await asyncio.to_thread(site.searches.close)
+        await asyncio.to_thread(site.extractor.close)
+
+    # FastAPI's own pages for the description load their scripts from a CDN.
+    app = FastAPI(
+        title="PaSE",
+        version=__version__,
+        summary="Locate, extract, search and read scholarly papers.",
+        openapi_url="/api/openapi.json",
+        docs_url=None,
+        redoc_url=None,
+        lifespan=lifespan,
+    )
+    app.state.site = site
+    for router in (pages.router, files.router, api.router, oai.router):
+        app.include_router(router)
+    app.mount("/static", StaticFiles(packages=[(__package__, "static")]))
+    for error in (HTTPException, RequestValidationError, InputError):
+        app.add_exception_handler(error, error_response)
+    app.add_middleware(GuardMiddleware, access=access)
+    return app
+
+
+def listen(host: str, port: int) -> socket.socket:
+    try:
+        family, *_, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
+        return socket.create_server(address, family=family)
+    except (OSError, UnicodeError) as error:
+        cause = str(getattr(error, "strerror", error)).partition(" (")[0]
+        raise InputError(f"The server cannot listen on {host} port {port}: {cause}. See --host and --port.") from None
+
+
+def run(app: FastAPI, listener: socket.socket) -> None:
+    """Until Ctrl-C or SIGTERM."""
+    config = uvicorn.Config(app, log_level="warning", server_header=False, timeout_graceful_shutdown=5)
+    with suppress(KeyboardInterrupt):
+        uvicorn.Server(config).run([listener])

@@ -1,0 +1,26 @@
+"""Errors as one sentence: in JSON for the API, and as a page for people."""
+
+from http import HTTPStatus
+
+from fastapi import Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from starlette.exceptions import HTTPException
+
+from pase_crawler.library.text import storable
+from pase_crawler.web.rendering import render
+
+
+def error_response(request: Request, error: Exception) -> Response:
+    status, detail, headers = 400, str(error), None
+    if isinstance(error, HTTPException):
+        status, detail, headers = error.status_code, error.detail, error.headers
+    elif isinstance(error, RequestValidationError):
+        first = error.errors()[0]
+        status, detail = 422, f"{'.'.join(map(str, first['loc'][1:])) or 'The body'}: {first['msg']}."
+    if request.scope["path"].startswith("/api/"):
+        return JSONResponse({"detail": storable(detail)}, status, headers)
+    response = render("error", heading=HTTPStatus(status).phrase, detail=storable(detail))
+    response.status_code = status
+    response.headers.update(headers or {})
+    return response

@@ -1,0 +1,85 @@
+"""What the routes share, and how they get it."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated, TypeVar
+
+import fastapi
+from fastapi import Depends, HTTPException, Request
+
+from pase_crawler.errors import InputError
+from pase_crawler.extraction.batch import Extractor
+from pase_crawler.library.database import Database, explained, open_library
+from pase_crawler.library.records import snapshot
+from pase_crawler.library.search import Query
+from pase_crawler.web.guard import Access
+from pase_crawler.web.searches import Searches
+
+MAX_UPLOADS_AT_ONCE = 4
+_T = TypeVar("_T")
+
+
+@dataclass
+class Site:
+    folder: Path
+    access: Access
+    searches: Searches
+    extractor: Extractor
+    """Its workers also draw the pictures."""
+    email: str = ""
+    _uploads: threading.Semaphore = field(default_factory=lambda: threading.Semaphore(MAX_UPLOADS_AT_ONCE))
+
+    @contextmanager
+    def reading(self) -> Iterator[Database]:
+        try:
+            with explained(self.folder):
+                database = open_library(self.folder)
+        except InputError as error:
+            raise HTTPException(503, "The library cannot be opened; `pase search` says why.") from error
+        with closing(database), snapshot(database):
+            yield database
+
+    @contextmanager
+    def upload_slot(self) -> Iterator[None]:
+        if not self._uploads.acquire(blocking=False):
+            raise HTTPException(429, "The server is busy with other uploads; try again soon.", {"Retry-After": "5"})
+        try:
+            yield
+        finally:
+            self._uploads.release()
+
+
+def _site(request: Request) -> Site:
+    site: Site = request.app.state.site
+    return site
+
+
+def _library(request: Request) -> Iterator[Database]:
+    with _site(request).reading() as database:
+        yield database
+
+
+def _query(
+    q: Annotated[str, fastapi.Query(description='Words, "a phrase", prefix*, one OR other, -unwanted')] = "",
+    author: Annotated[str, fastapi.Query(description="A surname, or a full name")] = "",
+    year: Annotated[str, fastapi.Query(description="2019, 2015-2019, 2015- or -2019")] = "",
+    kind: Annotated[str, fastapi.Query(description="paper or thesis")] = "",
+    within: Annotated[str, fastapi.Query(description="tables, figures, algorithms or acknowledgements")] = "",
+) -> Query:
+    return Query(q, author, year, kind, within)
+
+
+def found(value: _T | None, what: str) -> _T:
+    if value is None:
+        raise HTTPException(404, f"There is no such {what}.")
+    return value
+
+
+ThisSite = Annotated[Site, Depends(_site)]
+Library = Annotated[Database, Depends(_library)]
+Typed = Annotated[Query, Depends(_query)]
+Id = Annotated[int, fastapi.Path(ge=0, le=10**15)]
+Offset = Annotated[int, fastapi.Query(ge=0, le=10**15)]

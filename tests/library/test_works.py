@@ -1,0 +1,217 @@
+"""Versions, references and authors come together, whatever their order."""
+
+import random
+import sqlite3
+from itertools import permutations
+
+import pytest
+
+from pase_crawler.citations.model import Citation, Name
+from pase_crawler.errors import InputError
+from pase_crawler.library import database as schema
+from pase_crawler.library import mentions, persons, records, store
+from pase_crawler.library.corrections import correct_with
+from pase_crawler.library.database import open_library
+from pase_crawler.library.metadata import settle
+from pase_crawler.library.simhash import bands, distance, simhash
+from tests.support.library import add, held, names, prose, reference
+
+SORTING, LICHENS, MOONS = (
+    "Sorting Networks for Sparse Inputs",
+    "A Field Guide to Coastal Lichens",
+    "Tidal Heating of Icy Moons",
+)
+ADA, BEN = "Ada Example", "Ben Sample"
+TEXT = prose("text")
+REVISED = f"{TEXT} {prose('appendix', 120)}"
+
+
+@pytest.mark.parametrize(
+    ("title", "authors", "fields", "works"),
+    [
+        (SORTING.upper(), ["A. Example"], {}, 1),
+        (SORTING, [ADA], {"body": REVISED, "year": 2023}, 1),
+        (SORTING, [], {"body": REVISED}, 1),
+        ("Quite Another Name for It", [ADA], {"body": TEXT + " and more"}, 1),
+        ("Quite Another Name for It", [BEN], {"body": TEXT + " and more"}, 2),
+        (SORTING + " with Ties", [ADA], {}, 2),
+        (SORTING + ", Part II", [ADA], {}, 2),
+        (SORTING, [ADA], {"kind": "thesis"}, 2),
+        (SORTING, [], {}, 2),
+    ],
+)
+def test_which_documents_are_versions_of_one_work(database, title, authors, fields, works):
+    add(database, SORTING, ADA, body=TEXT, year=2019)
+    add(database, title, *authors, **fields)
+    assert len(held(database)) == works
+
+
+@pytest.mark.parametrize("order", list(permutations(range(3))))
+def test_references_reach_the_paper_whether_it_comes_first_or_last(database, order):
+    papers = [
+        lambda: add(database, SORTING, ADA),
+        lambda: add(
+            database,
+            LICHENS,
+            BEN,
+            references=[reference(SORTING.lower(), "A. Example", year=2019, context="As [1] shows.")],
+        ),
+        lambda: add(
+            database, MOONS, BEN, references=[reference("Sorting netwroks for sparse inputs", "Example, A.", year=2019)]
+        ),
+    ]
+    for index in order:
+        papers[index]()
+    [cited] = [work for work in held(database) if work.title == SORTING]
+    contexts = {
+        each.work.title: [context.text for context in each.contexts] for each in records.cited_by(database, cited.id, 9)
+    }
+    assert contexts == {LICHENS: ["As [1] shows."], MOONS: []}
+    assert (cited.cited_by, cited.year, cited.origins["year"], records.missing(database, 9)) == (
+        2,
+        2019,
+        "references",
+        [],
+    )
+
+
+def test_missing_works_are_ranked_by_citing_works_and_not_by_their_versions(database):
+    once, twice = reference(MOONS, "D. Specimen"), reference("Wages in Port Cities", "C. Placeholder")
+    for body in (TEXT, REVISED):
+        add(database, SORTING, ADA, body=body, references=[once, once, twice, reference(SORTING, ADA)])
+    add(database, LICHENS, BEN, references=[twice])
+    assert [(work.title, work.cited_by) for work in records.missing(database, 9)] == [(twice["title"], 2), (MOONS, 1)]
+    assert [work.cited_by for work in held(database)] == [0, 0]
+
+
+@pytest.mark.parametrize(
+    ("fields", "cited_by"), [({"year": 2021}, 1), ({"year": 2021, "doi": "10.1234/b"}, 0), ({"year": 2009}, 0)]
+)
+def test_a_reference_to_the_journal_version_reaches_the_conference_paper(database, fields, cited_by):
+    add(database, SORTING, ADA, year=2019, doi="10.1234/a", claims={"citation": {"venue": "Proc. Sample Conference"}})
+    add(database, LICHENS, BEN, references=[reference(SORTING, "A. Example", venue="Journal of Algorithms", **fields)])
+    assert held(database)[0].cited_by == cited_by
+
+
+def test_references_without_titles_meet_by_author_volume_and_page(database):
+    place = {"year": 1998, "venue": "Phys. Rev. B", "volume": "57"}
+    add(
+        database,
+        SORTING,
+        ADA,
+        references=[reference(None, "D. Specimen", pages="1505", **place), reference(None, "Nobody")],
+    )
+    add(
+        database,
+        LICHENS,
+        BEN,
+        references=[reference(None, "Specimen, D.", pages=page, **place) for page in ("1505-9", "88")],
+    )
+    assert [(work.pages, work.cited_by, work.can_be_sought) for work in records.missing(database, 9)] == [
+        ("1505", 2, False),
+        ("88", 1, False),
+    ]
+
+
+def test_a_merge_keeps_citations_and_the_old_id_leads_on(database):
+    add(database, LICHENS, BEN, references=[reference(None, doi="10.1234/a")])
+    add(database, MOONS, BEN, references=[reference(SORTING, "A. Example")])
+    old = [work.id for work in records.missing(database, 9)]
+    work = add(database, SORTING, ADA, doi="10.1234/a")
+    assert len(old) == 2 and {records.record(database, each).id for each in old} == {work}
+    assert records.record(database, work).cited_by == 2
+
+
+def test_each_field_keeps_its_origin():
+    extracted = {"title": SORTING, "authors": names(ADA, BEN), "year": 2031, "doi": "10.1234/a"}
+    cited = {"title": SORTING.lower(), "authors": names("A. Example"), "year": 2019}
+    settled = settle(
+        [("extracted", extracted), ("source:dblp", {"year": 2018, "venue": "Algorithms"}), ("citation", cited)]
+    )
+    assert settled.citation == Citation(
+        "", SORTING, (Name.parse(ADA), Name.parse(BEN)), 2019, "Algorithms", "10.1234/a"
+    )
+    assert settled.origins == {
+        "title": "extracted",
+        "authors": "extracted",
+        "year": "citation",
+        "venue": "source:dblp",
+        "doi": "extracted",
+    }
+
+
+def test_trusted_records_remove_what_the_extraction_got_wrong():
+    extracted = {"title": "Journal of Sample Studies", "authors": names(ADA, "Sample University")}
+    settled = settle([("extracted", extracted), ("source:crossref", {"title": SORTING, "authors": names(ADA)})])
+    assert (settled.citation.title, settled.citation.authors) == (SORTING, (Name.parse(ADA),))
+
+
+def test_a_metadata_file_corrects_only_what_the_first_page_bears_out(database):
+    ada = (Name.parse(ADA),)
+    add(database, "Sorting Networks for Sparse", "Sample University", first_page=f"{SORTING}. {ADA}. 2019")
+    add(database, LICHENS, ADA)
+    add(database, MOONS, BEN)
+    trusted = [
+        Citation("", SORTING, ada, 2018, "CoRR", arxiv_id="1801.00001"),
+        Citation("", SORTING, ada, 2019, "Algorithms"),
+        Citation("", SORTING, ada, 2022, "Later Journal"),
+        Citation("", LICHENS + " of Norway", ada, 2020, "Lichens"),
+        Citation("", MOONS, ada, 2001, "Icarus"),
+    ]
+    assert [correct_with(database, trusted), correct_with(database, trusted)] == [1, 0]
+    assert [(work.title, work.venue) for work in held(database)] == [
+        (SORTING, "Algorithms"),
+        (LICHENS, None),
+        (MOONS, None),
+    ]
+    assert (held(database)[0].authors, held(database)[0].origins["authors"]) == (list(ada), "metadata_file")
+
+
+@pytest.mark.parametrize("window", [mentions.WINDOW, 4])
+def test_authors_become_persons_and_an_initial_bridges_no_two(database, monkeypatch, window):
+    monkeypatch.setattr(mentions, "WINDOW", window)
+    first = add(database, "Sorting Networks 0", "John Smith", ADA, BEN)
+    john = records.record(database, first).persons[0]
+    for number, name in enumerate(["Jane Smith", "J. Smith", "John Smith", "Jane Smith"] * 2, 1):
+        add(database, f"Sorting Networks {number}", name, ADA, BEN)
+    given = {
+        person.given: {work.authors[0].given for work in persons.author(database, person.id).works} - {"J."}
+        for person, _ in persons.persons_named(database, "Smith")
+    }
+    assert given == {"John": {"John"}, "Jane": {"Jane"}}
+    author = persons.author(database, john)
+    assert (str(author.person), {str(each.person) for each in author.coauthors}) == ("John Smith", {ADA, BEN})
+
+
+def test_a_failure_leaves_nothing_of_the_document(database, monkeypatch):
+    add(database, SORTING, ADA)
+    before = list(database.iterdump())
+    monkeypatch.setattr(store.works, "place_reference", lambda *_: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        add(database, LICHENS, BEN, references=[reference(SORTING, ADA)])
+    assert list(database.iterdump()) == before
+
+
+def test_migrations_are_applied_whole_and_a_newer_library_is_left_alone(database, tmp_path, monkeypatch):
+    add(database, SORTING, ADA)
+    known = schema.MIGRATIONS
+    monkeypatch.setattr(schema, "MIGRATIONS", (*known, ("CREATE TABLE notes (text)", "NO SQL")))
+    with pytest.raises(InputError, match="cannot be used"):
+        open_library(tmp_path)
+    with pytest.raises(sqlite3.OperationalError):
+        database.execute("SELECT * FROM notes")
+    monkeypatch.setattr(schema, "MIGRATIONS", (*known, ("CREATE TABLE notes (text)",)))
+    assert [work.title for work in held(open_library(tmp_path))] == [SORTING]
+    monkeypatch.setattr(schema, "MIGRATIONS", known)
+    with pytest.raises(InputError, match="newer PaSE"):
+        open_library(tmp_path)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_simhash_tells_a_small_change_from_another_text(seed):
+    text = prose(seed, 3000).split()
+    changed = list(text)
+    changed[random.Random(seed).randrange(3000)] = "typo"
+    one, near, far = (simhash(" ".join(words)) for words in (text, changed, prose(-seed - 9, 3000).split()))
+    assert distance(one, near) <= 3 and bands(one) & bands(near) and distance(one, far) > 18
+    assert simhash("the same few words " * 500) is None

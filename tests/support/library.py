@@ -1,0 +1,81 @@
+"""Fill a library with made-up extractions, and serve one."""
+
+import hashlib
+import random
+import re
+import subprocess
+import sys
+from contextlib import contextmanager
+from dataclasses import asdict
+
+import requests
+
+from pase_crawler.citations.model import Name
+from pase_crawler.library import records, store
+from pase_crawler.library.store import Provenance
+from tests.support.crawling import clean_environment
+
+
+def names(*texts):
+    return [asdict(Name.parse(text)) for text in texts]
+
+
+def prose(seed, length=600):
+    pick = random.Random(ascii(seed))
+    return " ".join(f"w{pick.randrange(10**5)}" for _ in range(length))
+
+
+def reference(title, *authors, context=None, **fields):
+    contexts = [{"text": context, "page": 2}] if context else []
+    return {
+        "text": f"{', '.join(authors)}. {title}.",
+        "title": title,
+        "authors": names(*authors),
+        "contexts": contexts,
+    } | fields
+
+
+def add(database, title, *authors, claims=None, **fields):
+    """Returns the work's id."""
+    paper = {"title": title, "authors": names(*authors), "kind": "paper", "pages": 8, "body": prose(title)} | fields
+    paper.setdefault("first_page", f"{title} {', '.join(authors)}")
+    sha256 = hashlib.sha256(ascii(paper).encode()).hexdigest()
+    return store.add_document(database, sha256, f"papers/{sha256}.pdf", paper, Provenance(claims or {}))
+
+
+def held(database):
+    return records.works(database, records.work_ids(database, held_only=True))
+
+
+def pase(*arguments, environment=(), **options):
+    command = [sys.executable, "-m", "pase_crawler", *map(str, arguments)]
+    env = clean_environment() | dict(environment)
+    run = subprocess.run(command, capture_output=True, text=True, env=env, timeout=120, **options)
+    assert "Traceback" not in run.stderr, run.stderr
+    return run
+
+
+class Client(requests.Session):
+    def __init__(self, base):
+        super().__init__()
+        self.base, self.trust_env = base, False
+
+    def request(self, method, url, **options):
+        return super().request(method, self.base + url, timeout=60, **options)
+
+
+@contextmanager
+def serving(folder, proxy, *flags, environment=()):
+    """The real `pase serve`, whose crawls reach nothing but the proxy."""
+    command = [sys.executable, "-m", "pase_crawler", "serve", f"--dir={folder}", "--port=0", *flags]
+    variables = dict.fromkeys(("http_proxy", "https_proxy"), f"http://{proxy.address}") | {"PASE_SOURCES": "none"}
+    env = clean_environment() | variables | dict(environment)
+    with subprocess.Popen(command, env=env, stderr=subprocess.PIPE, text=True) as server:
+        try:
+            with Client(re.search(r"(http://\S+)/", server.stderr.readline())[1]) as client:
+                client.server = server
+                yield client
+        finally:
+            server.terminate()
+            log = server.communicate(timeout=60)[1]
+    assert "Traceback" not in log, log

@@ -1,0 +1,148 @@
+"""The REST API and its guards, on the real server."""
+
+import threading
+import time
+
+import pytest
+from fastapi import HTTPException
+from openapi_spec_validator import validate
+
+from demo import papers
+from pase_crawler.web.guard import MAX_BODY_BYTES
+from pase_crawler.web.searches import MAX_CITATIONS, MAX_WAITING
+from pase_crawler.web.site import MAX_UPLOADS_AT_ONCE, Site
+from tests.support.library import pase, serving
+from tests.support.sample_library import HOME, MARKUP, MOONS, ROUTES
+
+STARTING_WORK = ("/api/locate", "/api/locate/file", "/api/extract", "/find", "/missing")
+
+
+@pytest.fixture(scope="module")
+def client(folder, web):
+    with serving(folder, web, "-sDOWNLOAD_DELAY=0") as client:
+        yield client
+
+
+def ended(client, location):
+    deadline = time.monotonic() + 90
+    while (search := client.get(location).json())["state"] in ("queued", "running") and time.monotonic() < deadline:
+        time.sleep(0.1)
+    return search
+
+
+def test_every_described_call_for_reading_answers(client, folder):
+    validate(description := client.get("/api/openapi.json").json())
+    paths = [path for path, methods in description["paths"].items() if "get" in methods and "{key}" not in path]
+    replies = [client.get(path.format(work=1, person=1), params={"q": "crawling"}) for path in paths]
+    assert len(replies) == 8 and all(reply.ok and "Sample" in reply.text for reply in replies)
+    assert not any(str(folder) in reply.text for reply in replies)
+
+
+def test_records_lead_to_files_and_citations(client):
+    found = client.get("/api/search", params={"q": papers.CRAWLING.title, "limit": 1}).json()
+    record = client.get(f"/api/records/{found['hits'][0]['id']}").json()
+    assert client.get(record["versions"][0]["file"], headers={"Range": "bytes=0-4"}).content == b"%PDF-"
+    assert [each["work"]["title"] for each in client.get(f"/api/records/{record['id']}/cited-by").json()] == [MARKUP]
+    assert [
+        each["title"] for each in client.get("/api/records", params={"after": record["id"], "limit": 1}).json()
+    ] == [papers.ENTRIES.title]
+
+
+def test_locate_finds_checks_and_adds_a_paper(client, folder):
+    reply = client.post("/api/locate", json={"citations": [MOONS, "Nothing of This Name Exists"], "seeds": [HOME]})
+    search = ended(client, reply.headers["Location"])
+    results = {result["status"]: result for result in search["results"]}
+    assert (reply.status_code, search["state"], sorted(results)) == (202, "done", ["found", "not_found"])
+    assert client.get(results["found"]["file"]).content == ROUTES["ada.test/t.pdf"] and str(folder) not in str(search)
+    assert client.get(f"/api/records/{results['found']['work']}").json()["title"] == MOONS
+
+
+def test_extract_reads_an_upload_and_explains_a_bad_one(client):
+    good, bad = (
+        client.post("/api/extract", files={"file": ("../a.pdf", body)}).json()
+        for body in (papers.ENTRIES.pdf(), b"text")
+    )
+    assert (good["title"], len(good["references"]), bad["error"]["code"]) == (papers.ENTRIES.title, 2, "not_a_document")
+
+
+@pytest.mark.parametrize(
+    ("path", "body", "status"),
+    [
+        ("/api/records/999", None, 404),
+        (f"/api/records/{10**30}", None, 422),
+        ("/api/search?year=soon", None, 400),
+        ("/api/export?within=margins", None, 400),
+        ("/api/locate/unknown", None, 404),
+        ("/api/locate", {"citations": " "}, 400),
+        ("/api/locate", {"citations": 7}, 422),
+        ("/api/locate", {"citations": MOONS, "seeds": ["seeds/example.txt"]}, 400),
+        ("/api/locate", {"citations": [MOONS] * (MAX_CITATIONS + 1)}, 413),
+    ],
+)
+def test_a_bad_call_gets_one_sentence(client, path, body, status):
+    reply = client.request("POST" if body else "GET", path, json=body)
+    assert (reply.status_code, type(reply.json()["detail"])) == (status, str)
+
+
+@pytest.mark.parametrize("path", STARTING_WORK)
+@pytest.mark.parametrize(
+    "headers",
+    [{"Origin": "http://other.test"}, {"Origin": "null"}, {"Origin": "http://127.0.0.1:1"}, {"Sec-Fetch-Site": "same-site"}, {"Host": "other.test", "Origin": "http://other.test"}],
+)  # fmt: skip
+def test_other_origins_and_foreign_hosts_start_no_work(client, path, headers):
+    assert client.post(path, headers=headers).status_code == 403
+    assert client.post(path, headers={"Origin": client.base}).status_code in (400, 422)
+
+
+def test_a_foreign_host_cannot_read_a_private_library(client):
+    assert [client.get("/", headers={"Host": host}).status_code for host in ("other.test", "localhost:1", "[::1]")] == [
+        403,
+        200,
+        200,
+    ]
+
+
+def test_a_large_body_is_refused_whether_or_not_it_says_its_size(client):
+    megabytes = (b" " * 1024**2 for _ in range(MAX_BODY_BYTES // 1024**2 + 1))
+    for body in (b" " * (MAX_BODY_BYTES + 1), megabytes):
+        assert client.post("/api/locate", data=body, headers={"Content-Type": "application/json"}).status_code == 413
+
+
+def test_only_a_few_uploads_are_read_at_once():
+    site = Site(None, None, None, None)
+    slots = [site.upload_slot() for _ in range(MAX_UPLOADS_AT_ONCE + 1)]
+    with pytest.raises(HTTPException, match="429"):
+        for slot in slots:
+            slot.__enter__()
+
+
+def test_a_public_server_needs_its_token_and_trusts_no_address(tmp_path, web):
+    with serving(tmp_path, web, "--allow-host=library.test") as client:
+        client.headers["Host"] = "library.test"
+        token = client.server.stderr.readline().split()[-1]
+        for shown in ("", "wröng"):
+            refused = [
+                client.post(path, data={"token": shown}, headers={"Authorization": f"Bearer {shown}"})
+                for path in STARTING_WORK
+            ]
+            assert [reply.status_code for reply in refused] == [401] * 5
+        assert (
+            'name="token"' in client.get("/find").text
+            and client.post("/find", data={"token": token}).status_code == 400
+        )
+        wanted = {"citations": MOONS, "seeds": [f"http://{web.address}/"]}
+        reply = client.post("/api/locate", json=wanted, headers={"Authorization": f"Bearer {token}"})
+        assert ended(client, reply.headers["Location"])["results"][0]["rejected"][0]["cause"] == "private_address"
+        assert "cannot listen" in pase("serve", f"--dir={tmp_path}", f"--port={client.base.rpartition(':')[2]}").stderr
+
+
+def test_the_queue_is_bounded_and_goes_on_after_a_restart(tmp_path, web):
+    is_asked, is_open = threading.Event(), threading.Event()
+    web.routes["slow.test/t.pdf"] = lambda _: is_asked.set() or (is_open.wait(60) and ROUTES["ada.test/t.pdf"])
+    with serving(tmp_path, web, "-sDOWNLOAD_DELAY=0") as client:
+        upload = {"file": ("one.txt", f"TITLE: {MOONS}\nURL: http://slow.test/t.pdf\n")}
+        replies = [client.post("/api/locate/file", files=upload) for _ in range(MAX_WAITING + 1)]
+        assert [reply.status_code for reply in replies] == [202] * MAX_WAITING + [429] and is_asked.wait(60)
+    is_open.set()
+    with serving(tmp_path, web, "-sDOWNLOAD_DELAY=0") as client:
+        assert ended(client, replies[0].headers["Location"])["results"][0]["work"] == 1
