@@ -50,6 +50,15 @@ def without_models() -> Iterator[None]:
         yield
 
 
+def fill(folder: Path, corpus: Corpus, count: int) -> None:
+    with closing(open_library(folder, create=True)) as database:
+        database.executescript(
+            "PRAGMA synchronous = OFF; PRAGMA cache_size = -1000000; PRAGMA wal_autocheckpoint = 50000"
+        )
+        for _ in range(count):
+            add(database, corpus.paper())
+
+
 def seconds(work: Callable[..., object], *arguments: object) -> float:
     start = time.perf_counter()
     work(*arguments)
@@ -86,13 +95,9 @@ def measure(small: int, large: int) -> dict[str, Any]:
     with tempfile.TemporaryDirectory() as scratch:
         corpus, folders = Corpus(), [Path(scratch, name) for name in ("small", "large")]
         with without_models():
-            with closing(open_library(folders[0], create=True)) as database:
-                for _ in range(small):
-                    add(database, corpus.paper())
+            fill(folders[0], corpus, small)
             early = corpus.copy()
-            with closing(open_library(shutil.copytree(folders[0], folders[1]))) as database:
-                for _ in range(large - small):
-                    add(database, corpus.paper())
+            fill(shutil.copytree(folders[0], folders[1]), corpus, large - small)
         with closing(open_library(folders[0])) as first, closing(open_library(folders[1])) as second:
             before, after = adding([(first, early), (second, corpus)])
             queries = corpus.queries(_QUERIES)

@@ -35,11 +35,11 @@ class Work:
     origins: dict[str, str]
 
     @classmethod
-    def from_row(cls, row: Row) -> Self:
+    def from_row(cls, row: Row, **more: Any) -> Self:
         fields = json.loads(row["fields"])
         fields["authors"] = [Name(**name) for name in fields["authors"]]
         own = {name: row[name] for name in ("id", "kind", "cited_by", "document", "changed")}
-        return cls(**fields, **own, origins=json.loads(row["origins"]))
+        return cls(**fields, **own, **more, origins=json.loads(row["origins"]))
 
     @property
     def can_be_sought(self) -> bool:

@@ -1,7 +1,9 @@
 """Ranked search in the full text, or within tables, figures, algorithms and acknowledgements."""
 
+import json
 import re
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import dataclass
 from sqlite3 import Row
 from typing import Any
 
@@ -22,6 +24,7 @@ WITHIN = {
 }
 _YEARS = re.compile(r"(\d{4})?\s*(?:(-|–|\.\.)\s*(\d{4})?)?")
 _SNIPPET_WORDS = 32
+_OPENING_CHARACTERS = 240
 _BY_AUTHOR = f"+documents.work IN (SELECT work FROM mentions WHERE {HAS_NAME})"
 
 
@@ -39,9 +42,8 @@ class Query:
 def search(database: Database, query: Query, limit: int = 20, offset: int = 0) -> Hits:
     """Without words, the newest additions. If nothing has all the words, what has some of them."""
     rows, match, has_all_words = _best(database, query, limit, offset)
-    table = "part_text" if query.within else "document_text"
     total = rows[0]["total"] if rows else search(database, query, 1).total if offset else 0
-    return Hits(total, [_hit(database, row, table, match) for row in rows], has_all_words)
+    return Hits(total, list(_hits(database, rows, match, are_parts=bool(query.within))), has_all_words)
 
 
 def matching_works(database: Database, query: Query, *, with_missing: bool = False) -> list[int]:
@@ -123,30 +125,30 @@ def _work_row(database: Database, work: int) -> Row:
     return row
 
 
-def _hit(database: Database, row: Row, table: str, match: str) -> Hit:
-    hit = Hit.from_row(_work_row(database, row["work"]))
-    snippet, marks = split_marks(_snippet(database, row["item"], table, match))
-    if table == "document_text":
-        return replace(hit, snippet=snippet, marks=marks)
-    part = Part.from_row(database.execute("SELECT * FROM parts WHERE id = ?", (row["item"],)).fetchone())
-    return replace(hit, snippet=snippet, marks=marks, part=part)
+def _hits(database: Database, rows: list[Row], match: str, *, are_parts: bool) -> Iterator[Hit]:
+    snippets = _snippets(database, [row["item"] for row in rows], match, are_parts=are_parts)
+    for row in rows:
+        snippet, marks = split_marks(snippets[row["item"]])
+        part = are_parts and database.execute("SELECT * FROM parts WHERE id = ?", (row["item"],)).fetchone()
+        extras = {"snippet": snippet, "marks": marks, "part": Part.from_row(part) if part else None}
+        yield Hit.from_row(_work_row(database, row["work"]), **extras)
 
 
-def _snippet(database: Database, item: int, table: str, match: str) -> str:
-    """From the abstract or caption if the match is there, else from the text. The title is shown anyway."""
-    columns = {"document_text": ((2, "abstract"), (3, "body")), "part_text": ((0, "caption"), (1, "body"))}[table]
-    first = ""
-    for number, name in columns:
-        if match:
-            snippet = f"snippet({table}, {number}, '{MARK_START}', '{MARK_END}', '…', {_SNIPPET_WORDS})"
-            select, values = f"SELECT {snippet} FROM {table} WHERE rowid = ? AND {table} MATCH ?", [item, match]
-        else:
-            select, values = (
-                f"SELECT substr({name}, 1, 240) || iif(length({name}) > 240, '…', '') FROM {table} WHERE rowid = ?",
-                [item],
-            )
-        text: str = database.execute(select, values).fetchone()[0]
-        if MARK_START in text or (text and not match):
-            return text
-        first = first or text
-    return first
+def _snippets(database: Database, items: list[int], match: str, *, are_parts: bool) -> dict[int, str]:
+    """From the abstract or caption if a match is there, else from the text. The title is shown anyway."""
+    table, short, column = ("part_text", "caption", 0) if are_parts else ("document_text", "abstract", 2)
+    marked, condition = "''", ""
+    if match:
+        first, second = (f"snippet({table}, {at}, :start, :end, '…', {_SNIPPET_WORDS})" for at in (column, column + 1))
+        marked = f"iif(instr(highlight({table}, {column}, :start, :end), :start), {first}, {second})"
+        condition = f"AND {table} MATCH :match"
+    statement = f"""SELECT rowid, {marked}, substr(iif({short} = '', body, {short}), 1, {2 * _OPENING_CHARACTERS})
+        FROM {table} WHERE rowid IN (SELECT value FROM json_each(:items)) {condition}"""
+    rows = database.execute(
+        statement, {"start": MARK_START, "end": MARK_END, "match": match, "items": json.dumps(items)}
+    )
+    return {item: text if MARK_START in text else _shortened(opening) for item, text, opening in rows}
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= _OPENING_CHARACTERS else text[:_OPENING_CHARACTERS].rsplit(" ", 1)[0] + "…"
