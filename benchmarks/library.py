@@ -1,6 +1,6 @@
-"""Measure the library: what adding a document and a search cost as it grows, on generated records.
+"""Measure the library: what adding a document and a search cost as it grows, or how well titles find real papers.
 
-python -m benchmarks.library [--sizes 10000 100000]
+python -m benchmarks.library [--sizes 10000 100000 | --papers FOLDER]   (the folder holds `pdf` and `truth.jsonl`)
 """
 
 import argparse
@@ -18,9 +18,11 @@ from unittest.mock import patch
 
 from benchmarks.generated import Corpus
 from pase_crawler.citations.model import Citation
-from pase_crawler.library import mentions, store, works
+from pase_crawler.library import mentions, records, store, works
 from pase_crawler.library.authors import Mention
 from pase_crawler.library.database import Database, open_library
+from pase_crawler.library.ingest import Ingester
+from pase_crawler.library.offers import Offer
 from pase_crawler.library.query import Terms
 from pase_crawler.library.search import Query, search
 
@@ -40,7 +42,7 @@ def without_models() -> Iterator[None]:
     """For filling only: equal titles are one work, and equal names one person. The rows are as they would be."""
 
     def same_works(citation: Citation, candidates: Mapping[int, Sequence[Citation]]) -> list[int]:
-        return [work for work, records in candidates.items() if records[0].title == citation.title][:1]
+        return [work for work, members in candidates.items() if members[0].title == citation.title][:1]
 
     def disambiguate(block: Sequence[Mention]) -> list[int]:
         names = [mention.name for mention in block]
@@ -109,7 +111,27 @@ def measure(small: int, large: int) -> dict[str, Any]:
             }
 
 
+def titles(papers: Path) -> dict[str, Any]:
+    truth = [json.loads(line) for line in (papers / "truth.jsonl").read_bytes().splitlines()]
+    with tempfile.TemporaryDirectory() as folder, closing(Ingester(Path(folder))) as ingester:
+        offers = [Offer(str(papers / paper["file"])) for paper in truth]
+        added = [each.work or 0 for each in ingester.extractor.in_order(ingester.ingest, offers)]
+        ids = [work.id for work in records.works(ingester.database, added)]
+        titled = [(paper["title"], work) for paper, work in zip(truth, ids, strict=True) if paper.get("title")]
+        first = [
+            [hit.id for hit in search(ingester.database, Query(title), 1).hits] == [work] for title, work in titled
+        ]
+    clusters = [[paper["id"] for paper, work in zip(truth, ids, strict=True) if work == each] for each in set(ids)]
+    return {
+        "titles": len(first),
+        "right_paper_first": round(sum(first) / len(first), 4),
+        "with_several_versions": [files for files in clusters if len(files) > 1],
+    }
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sizes", nargs=2, type=int, default=(10_000, 100_000))
-    print(json.dumps(measure(*parser.parse_args().sizes)))
+    parser.add_argument("--papers", type=Path)
+    given = parser.parse_args()
+    print(json.dumps(titles(given.papers) if given.papers else measure(*given.sizes)))
