@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
 from difflib import SequenceMatcher
 
 from rapidfuzz.distance import OSA
@@ -39,14 +38,11 @@ DISTINCTIVE_TITLE_LETTERS = 25
 """From this length on, two works seldom share a title."""
 
 
-class _Table(dict[int, str]):
+class _Folded(dict[int, str]):
     """A table for `str.translate` that works out each character the first time it is met."""
 
-    def __init__(self, translate: Callable[[str], str]) -> None:
-        self._translate = translate
-
     def __missing__(self, code: int) -> str:
-        self[code] = self._translate(chr(code))
+        self[code] = _fold_character(chr(code))
         return self[code]
 
 
@@ -59,18 +55,27 @@ def _fold_character(character: str) -> str:
     return f" {folded} " if _IDEOGRAPHS.match(folded) else folded
 
 
-_FOLDED = _Table(_fold_character)
-_SQUASHED = _Table(lambda character: _fold_character(character).replace(" ", ""))
+_FOLDED = _Folded()
+_BEYOND_ASCII = re.compile(r"[^\x00-\x7f]+")
+_ASCII_FOLDED = bytes(ord(_fold_character(chr(code)) or " ") if code < 128 else code for code in range(256))
+_ASCII_SILENT = "".join(filter(str.isascii, _SILENT)).encode()
+
+
+def _fold(text: str) -> str:
+    """Most text is ASCII, which as bytes is translated ten times as fast."""
+    if not text.isascii():
+        text = _BEYOND_ASCII.sub(lambda run: run[0].translate(_FOLDED), text)
+    return text.encode().translate(_ASCII_FOLDED, _ASCII_SILENT).decode()
 
 
 def words(text: str) -> list[str]:
     """The words of `text` without case, accents, ligatures or punctuation. An ideograph counts as a word."""
-    return text.translate(_FOLDED).split()
+    return _fold(text).split()
 
 
 def squash(text: str) -> str:
     """`words` joined without spaces, which PDFs and markup often put in the wrong places."""
-    return text.translate(_SQUASHED)
+    return _fold(text).replace(" ", "")
 
 
 def content_words(text: str) -> frozenset[str]:

@@ -7,6 +7,7 @@ from urllib.parse import unquote, urljoin, urlsplit
 from w3lib.url import safe_url_string
 
 MAX_URL_LENGTH = 2083
+_REMEMBERED = 8192
 _ALREADY_SAFE = re.compile(r"[\w./:~?=&-]+", re.ASCII)
 _DOCUMENT = re.compile(r"\.(?:pdf|ps|ps\.gz|pdf\.gz)(?:$|[?&;])", re.IGNORECASE)
 _OTHER_FILE = re.compile(
@@ -28,7 +29,7 @@ def web_url(reference: str, base: str = "") -> str | None:
     return _resolve(reference, base)
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=_REMEMBERED)
 def _resolve(reference: str, base: str) -> str | None:
     try:
         url = urljoin(base, re.sub(r"[\t\r\n]", "", reference).replace("\\", "/"))
@@ -46,6 +47,7 @@ def host_name(url: str) -> str:
     return (urlsplit(url).hostname or "").rstrip(".")
 
 
+@lru_cache(maxsize=_REMEMBERED)
 def host_of(url: str) -> str:
     """The host that answers for `url`, with or without `www.`."""
     return (urlsplit(url).hostname or "").removeprefix("www.")
@@ -63,6 +65,7 @@ def site_of(url: str) -> str:
     return f"{host_of(url)}/{user[1]}" if user else host_of(url)
 
 
+@lru_cache(maxsize=_REMEMBERED)
 def url_key(url: str) -> str:
     """What two spellings of one address have in common."""
     parts = urlsplit(url)

@@ -6,6 +6,7 @@ from contextlib import suppress
 from pase_crawler.crawl.documents import save_first_page
 from pase_crawler.crawl.outcome import Outcome
 from pase_crawler.pdf.model import UnreadableError
+from pase_crawler.reporting.folder import write_atomically
 from pipelines.base import Pipeline
 
 
@@ -13,5 +14,10 @@ class FirstPagePipeline(Pipeline):
     async def process_item(self, item: object) -> object:
         if isinstance(item, Outcome) and self.job.options.report and item.copies and (file := item.copies[0].file):
             with suppress(UnreadableError, OSError):
-                await asyncio.wrap_future(save_first_page(self.job.workers, file.body, file.sha256, self.job.folder))
+                if file.picture:
+                    await asyncio.to_thread(write_atomically, self.job.folder.picture_path(file.sha256), file.picture)
+                else:
+                    await asyncio.wrap_future(
+                        save_first_page(self.job.workers, file.body, file.sha256, self.job.folder)
+                    )
         return item

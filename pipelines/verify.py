@@ -7,9 +7,9 @@ from itemadapter import ItemAdapter
 from pase_crawler.causes import Cause
 from pase_crawler.crawl.background import in_background
 from pase_crawler.crawl.clock import CLOCK
-from pase_crawler.crawl.documents import READ_OPENING, verdict_on_error
+from pase_crawler.crawl.documents import read_opening, verdict_on_error
 from pase_crawler.crawl.items import Candidate
-from pase_crawler.matching.verdict import OPENING_PAGES, Verdict, judge
+from pase_crawler.matching.verdict import Verdict, judge
 from pase_crawler.pdf.model import OverdueError, UnreadableError
 from pipelines.base import Pipeline
 
@@ -25,7 +25,7 @@ class VerifyPipeline(Pipeline):
     async def _verdict(self, item: Candidate) -> Verdict:
         file = item.file
         if file.opening is None:
-            reading = self.job.workers.submit(READ_OPENING, file.body, OPENING_PAGES)
+            reading = read_opening(self.job.workers, file, with_picture=self.job.options.report)
             file.opening = asyncio.wrap_future(reading)
             # If the crawl is stopped, nobody may be left to hear of an error.
             file.opening.add_done_callback(lambda done: done.cancelled() or done.exception())

@@ -1,6 +1,7 @@
 """`scrapy crawl`, with bad input reported in one sentence and a truthful exit code."""
 
 import argparse
+import gc
 
 from scrapy.commands import crawl
 from scrapy.crawler import AsyncCrawlerProcess, Crawler, CrawlerProcessBase
@@ -13,6 +14,7 @@ from pase_crawler.terminal import say
 
 BAD_INPUT = 2
 STOPPED_EARLY = 1
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 
 class Command(crawl.Command):
@@ -40,5 +42,8 @@ def crawl_with(settings: Settings, job: Job) -> int:
 
 def _run(process: CrawlerProcessBase, crawler: Crawler, job: Job) -> int:
     process.crawl(crawler, _loaded_job=job)
+    # Each full collection would walk all the modules and cached pages, and a crawl makes few cycles.
+    gc.freeze()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     process.start()
     return STOPPED_EARLY if process.bootstrap_failed or not job.went_well(crawler.stats.get_stats()) else 0

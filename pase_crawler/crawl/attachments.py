@@ -17,7 +17,7 @@ from pase_crawler.causes import UNCHECKED, Cause
 from pase_crawler.citations.model import Citation
 from pase_crawler.citations.reader import Bibliography, parse_bibliography
 from pase_crawler.configuration import number, text
-from pase_crawler.crawl.documents import READ_OPENING, save_first_page, verdict_on_error
+from pase_crawler.crawl.documents import read_opening, save_first_page, verdict_on_error
 from pase_crawler.crawl.frontier import ATTACHED, Origin, Visit
 from pase_crawler.crawl.outcome import Copy, Outcome, Reason, Status
 from pase_crawler.crawl.resources import File
@@ -25,7 +25,7 @@ from pase_crawler.crawl.stores import Store, save_copies
 from pase_crawler.errors import InputError
 from pase_crawler.leads import CERTAIN, Lead
 from pase_crawler.locating import locate
-from pase_crawler.matching.verdict import OPENING_PAGES, Verdict, judge
+from pase_crawler.matching.verdict import Verdict, judge
 from pase_crawler.pdf.formats import detect_format
 from pase_crawler.pdf.model import UnreadableError
 from pase_crawler.pdf.workers import WorkerPool
@@ -107,7 +107,7 @@ def _download(url: str, citation: Citation, settings: Settings) -> File:
 def _checked(citation: Citation, file: File, folder: Folder, settings: Settings, *, force: bool) -> Outcome:
     with closing(WorkerPool(1, number(settings, "PASE_PDF_TIMEOUT", least=0.1))) as workers:
         try:
-            verdict = judge(citation, workers.submit(READ_OPENING, file.body, OPENING_PAGES).result())
+            verdict = judge(citation, read_opening(workers, file, with_picture=False).result())
         except UnreadableError as error:
             verdict = verdict_on_error(error)
         if verdict.cause and verdict.cause not in UNCHECKED and not force:

@@ -39,6 +39,7 @@ class File:
     fetched: datetime
     opening: asyncio.Future[Document] | None = None
     """Its first pages, read once for every citation that asks."""
+    picture: bytes | None = None
 
 
 def barred(url: str) -> Problem | None:

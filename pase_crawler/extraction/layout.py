@@ -66,11 +66,11 @@ class Layout:
 
     def _mended(self, line: Line) -> Line:
         if line.bottom - line.top > 1.9 * line.size and not line.turned and _DROP_CAPITAL.match(line.text):
-            line = replace(
-                line, text=line.text.replace(" ", "", 1), bottom=min(line.bottom, line.top + 1.4 * line.size)
+            line = line._replace(
+                text=line.text.replace(" ", "", 1), bottom=min(line.bottom, line.top + 1.4 * line.size)
             )
         text = self.mend(line.text)
-        return line if text == line.text else replace(line, text=text)
+        return line if text == line.text else line._replace(text=text)
 
 
 def _in_rows(page: PdfPage, open_page: Callable[[], OpenPage]) -> PdfPage:

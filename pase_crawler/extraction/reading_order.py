@@ -1,7 +1,7 @@
 """Put a page's lines into the order in which people read them, whatever order they were drawn in."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import pairwise
 
 from pase_crawler.pdf.model import Box, Line, PdfPage
@@ -33,7 +33,7 @@ def whole_rows(lines: Sequence[Line]) -> list[Line]:
             space = " " if line.left - last.right > 0.15 * max(line.size, last.size) else ""
             main = max(last, line, key=lambda part: len(part.text))
             edges = Box.around((last.box, line.box))._asdict()
-            line = replace(main, text=last.text + space + line.text, start=last.start, end=line.end, **edges)
+            line = main._replace(text=last.text + space + line.text, start=last.start, end=line.end, **edges)
         rows.append(line)
     return rows
 

@@ -7,12 +7,12 @@ from itertools import takewhile
 from pase_crawler.citations.model import Name
 from pase_crawler.matching.heading import Heading
 from pase_crawler.pdf.model import Document
-from pase_crawler.similarity import COMMON_WORDS, has_full_name, has_surname, surname_forms, words
+from pase_crawler.similarity import COMMON_WORDS, has_full_name, has_surname, squash, surname_forms, words
 
 _MAX_CHECKED = 9
 _PROSE_STARTS = re.compile(r"(?i)\W*(?:abstract|summary|(?:[1i]\W+)?introduction|references)\b")
 _REFERENCES = re.compile(r"(?i)[\dIVX]{0,4}\W*(?:references|bibliography)\W*")
-_CITES = re.compile(r"[a-z] .*(?:\bet al\b|\w,? \(?(?:19|20)\d\d[a-z]?\)|\w \[\d+\])")
+_CITES = re.compile(r"^(?>.*?[a-z] ).*(?:\bet al\b|\w,? \(?(?:19|20)\d\d[a-z]?\)|\w \[\d+\])")
 # What follows these words on a line names people who are not its authors.
 _OTHER_PEOPLE = re.compile(
     r"(?i)\b(?:thanks?|thanked|grateful|indebted|acknowledge|(?:co-?)?(?:supervis|advis)(?:[eo]rs?|ed by|ion)"
@@ -26,11 +26,12 @@ _NICKNAME_INITIALS = frozenset(map(frozenset, ("bw", "br", "dr", "at", "mp", "as
 
 def check_authors(cited: Sequence[Name], document: Document, heading: Heading) -> list[Name] | None:
     """The cited authors whom the document names, or None if they are too few."""
+    if not cited:
+        return []
     cited, byline = cited[:_MAX_CHECKED], _byline(document, heading)
-    signatures = _possible_signatures(document)
-    named = [name for name in cited if _is_in_byline(name, byline) or any(_signs(name, line) for line in signatures)]
+    named = [name for name in cited if _is_in_byline(name, byline) or _signs_elsewhere(name, document)]
     is_anonymous = not named and re.search(r"(?i)\banonym(?:ous|i[sz]ed)|double.blind", byline)
-    return named if not cited or is_anonymous or len(named) >= max(len(cited) // 3, 1) else None
+    return named if is_anonymous or len(named) >= max(len(cited) // 3, 1) else None
 
 
 def _byline(document: Document, heading: Heading) -> str:
@@ -65,11 +66,13 @@ def _is_namesake(name: Name, byline: str) -> bool:
     return all(len(pair) == 2 and pair not in _NICKNAME_INITIALS for pair in pairs)
 
 
-def _possible_signatures(document: Document) -> list[str]:
+def _signs_elsewhere(name: Name, document: Document) -> bool:
     """Magazines sign at the end or in a footnote, so any line before the references may be a signature."""
     lines = (line.text for page in document.pages for line in page.lines)
     before_references = takewhile(lambda line: not _REFERENCES.fullmatch(line), lines)
-    return [_OTHER_PEOPLE.sub("", line) for line in before_references if not _CITES.search(line)]
+    forms = surname_forms(name.family)
+    naming = (line for line in before_references if any(form in squash(line) for form in forms))
+    return any(_signs(name, _OTHER_PEOPLE.sub("", line)) for line in naming if not _CITES.search(line))
 
 
 def _signs(name: Name, line: str) -> bool:

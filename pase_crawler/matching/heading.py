@@ -47,10 +47,11 @@ def own_title(page: PdfPage) -> tuple[str, float]:
     """The largest text of several words that is not a masthead, and its size."""
     best = ("", 0.0)
     for index, last in _paragraphs(page.lines):
-        text = " ".join(line.text for line in page.lines[index : last + 1])
-        plain, size = words(text), page.lines[index].size
-        is_phrase = sum(len(word) > 1 and word.isalpha() for word in plain) >= 3 and len(plain) <= 45
-        if size > best[1] and is_phrase and not MASTHEAD.search(" ".join(plain)):
+        if (size := page.lines[index].size) <= best[1]:
+            continue
+        plain = words(text := " ".join(line.text for line in page.lines[index : last + 1]))
+        is_phrase = len(plain) <= 45 and sum(len(word) > 1 and word.isalpha() for word in plain) >= 3
+        if is_phrase and not MASTHEAD.search(" ".join(plain)):
             best = (text, size)
     return best
 

@@ -34,6 +34,7 @@ MAX_ELEMENTS = 100_000
 _UNSEEN = frozenset({"script", "style", "svg", "title", "annotation"})
 _EMBEDS = {"frame": "src", "iframe": "src", "embed": "src", "object": "data"}
 _HINT_ATTRIBUTES = ("alt", "title", "aria-label", "class", "type", "id", "data-icon", "data-download-type")
+_LOOSE_SPACE = re.compile(r"\s{2,}|[^\S ]")
 _SCRIPTED_LINK = re.compile(r"""(?:location(?:\.href)?\s*=|(?:open|assign)\s*\()\s*['"]([^'"]+)['"]""")
 
 
@@ -42,8 +43,7 @@ def decode_html(body: bytes, content_type: str = "") -> str:
 
 
 def parse_page(url: str, html: str, link_header: str = "") -> Page:
-    # The parser drops whatever follows an early end tag, which old pages often have.
-    selector = Selector(text=re.sub(r"(?i)</(?:html|body)\s*>", "", html) or " ", type="html")
+    selector = Selector(root=_tree(html), type="html")
     base = web_url(selector.xpath("//base/@href").get(""), url) or url
     walker = _Walker(base)
     walker.walk(selector.root)
@@ -59,6 +59,14 @@ def parse_page(url: str, html: str, link_header: str = "") -> Page:
     own_links = {link.url for link in page.links if link.url.startswith(base[: base.find("/", 8)])}
     page.scripted = find_scripting(selector, html, base, len(text.letters), len(own_links))
     return page
+
+
+def _tree(html: str) -> Any:
+    """parsel would make the same tree with lxml.html's classes, which cost a Python call for each element."""
+    # The parser drops whatever follows an early end tag, which old pages often have.
+    body = re.sub(r"(?i)</(?:html|body)\s*>", "", html).strip().replace("\0", "").encode(errors="replace")
+    root = etree.fromstring(body, etree.HTMLParser(encoding="utf-8", huge_tree=True)) if body else None
+    return etree.Element("html") if root is None else root
 
 
 def _announced_pdfs(selector: Selector, base: str, link_header: str) -> list[str]:
@@ -167,21 +175,21 @@ class _Walker:
             self._open_links[-1][1].hints += "".join(f" {hint}" for hint in hints if hint)
 
     def _add_text(self, text: str | None) -> None:
-        if not text:
+        if not text or (text.isspace() and not self._in_line and not self._preformatted):
             return
         for index, part in enumerate(text.split("\n") if self._preformatted else [text]):
             if index:
                 self._end_line(Gap.BREAK if self._in_line else Gap.BLANK)
             if part.strip() or self._in_line:
-                self._add_piece(re.sub(r"\s+", " ", part))
+                self._add_piece(_LOOSE_SPACE.sub(" ", part))
 
     def _add_piece(self, piece: str) -> None:
         self._start_line()
         start, self._offset = self._offset, self._offset + len(piece)
         self._pieces.append(piece)
-        style = " ".join(sorted(set(self._styles[-4:])))
+        style = " ".join(sorted(set(self._styles[-4:]))) if self._styles else ""
         if self._runs and (self._runs[-1].style == style or piece == " "):
-            self._runs[-1] = self._runs[-1]._replace(end=self._offset)
+            self._runs[-1] = Run(self._runs[-1].start, self._offset, self._runs[-1].style)
         elif piece.strip():
             self._runs.append(Run(start, self._offset, style))
 
@@ -220,5 +228,5 @@ def _target(element: Any) -> tuple[str | None, bool]:
     href = element.get("href", "").strip() if tag in ("a", "area") else ""
     if href and not href.startswith(("#", "javascript:")):
         return href, False
-    scripted = _SCRIPTED_LINK.search(element.get("onclick") or href)
+    scripted = (code := element.get("onclick") or href) and _SCRIPTED_LINK.search(code)
     return scripted[1] if scripted else element.get("data-href"), False

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from pase_crawler.causes import Cause
 from pase_crawler.extraction.kind import Classification, Kind
-from pase_crawler.extraction.kind.vocabulary import PHRASES, names_supplement, phrases
+from pase_crawler.extraction.kind.vocabulary import PHRASES, known_phrases, names_supplement
 from pase_crawler.matching.heading import Heading, look_alikes
 from pase_crawler.pdf.model import Document, Line, PdfPage
 from pase_crawler.similarity import squash, words
@@ -67,7 +67,7 @@ def is_cited_as_such(kind: Kind, title: str, page: PdfPage) -> bool:
     """
     if kind is Kind.COURSE and any(map(_LECTURE_NOTES.search, _plain(page.lines[:6]))):
         return True
-    return not phrases(words(title)).isdisjoint(PHRASES.get(kind, ()))
+    return not known_phrases(words(title)).isdisjoint(PHRASES.get(kind, ()))
 
 
 def heading_fault(document: Document, heading: Heading) -> Cause | None:
@@ -144,10 +144,12 @@ def opens_as_volume(document: Document, title: str) -> bool:
 
 def is_abstract_only(document: Document) -> bool:
     """A short document that ends where a paper's body would begin."""
-    lines = _plain([line for page in document.pages for line in page.lines])
+    if document.page_count != 1:
+        return False
+    lines = _plain(document.pages[0].lines)
     length = sum(len(line.split()) for line in lines)
     is_note = length > 200 and "references" in lines and not _ABSTRACT_LINE.search(document.pages[0].text)
-    return document.page_count == 1 and length < 700 and not is_note and not has_body(document.pages)
+    return length < 700 and not is_note and not has_body(document.pages)
 
 
 def _labels_below(lines: tuple[Line, ...], body: float) -> list[Line]:

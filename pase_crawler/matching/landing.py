@@ -71,7 +71,9 @@ def _values(page: Page, tags: tuple[str, ...]) -> list[str]:
 def _titles(page: Page) -> Iterator[str]:
     yield from _values(page, _TITLE_TAGS)
     headings = [
-        page.text.raw[line.start : line.end].strip() for line in page.lines if re.search(r"\bh1\b[^/]*$", line.shape)
+        page.text.raw[line.start : line.end].strip()
+        for line in page.lines
+        if "h1" in line.shape and re.search(r"\bh1\b[^/]*$", line.shape)
     ]
     # A list that sets every title as a top heading is about none of them.
     named = [*(headings if len(headings) <= 2 else ()), *page.meta.get("og:title", ()), page.title]

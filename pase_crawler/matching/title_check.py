@@ -7,9 +7,10 @@ from pase_crawler.causes import Cause
 from pase_crawler.citations.model import Citation
 from pase_crawler.matching import kinds
 from pase_crawler.matching.heading import MASTHEAD, Heading, find_headings, look_alikes, own_title
-from pase_crawler.pdf.model import Document
+from pase_crawler.pdf.model import Document, PdfPage
 from pase_crawler.similarity import (
     COMMON_WORDS,
+    DISTINCTIVE_TITLE_LETTERS,
     content_words,
     has_surname,
     main_title,
@@ -21,7 +22,6 @@ from pase_crawler.similarity import (
     words,
 )
 
-_DISTINCTIVE_TITLE_LETTERS = 25
 _UNIQUE_TITLE_LETTERS = 90
 _BYLINE = re.compile(
     r"(?i:by |anonymous|abstract)|.*@|(?:\w+ )?[A-Z]\. ?[A-Z]|[A-Z]\w+ [A-Z][\w-]+\W?(?:,| and) [A-Z]\w+ [A-Z]"
@@ -51,7 +51,7 @@ def check_title(citation: Citation, document: Document) -> Heading | WrongTitle:
     headings = [(heading, citation.title) for heading in find_headings(document, citation.title)]
     head = main_title(citation.title)
     if head and not headings and citation.authors and not names_sequel(citation.title[len(head) :]):
-        found = find_headings(document, head) if len(squash(head)) >= _DISTINCTIVE_TITLE_LETTERS else ()
+        found = find_headings(document, head) if len(squash(head)) >= DISTINCTIVE_TITLE_LETTERS else ()
         headings = [(heading, head) for heading in found if not squash(heading.after)]
     # The largest setting is the document's own word; a running head may repeat just part of it.
     headings.sort(key=lambda pair: (not pair[0].is_display, -pair[0].size))
@@ -110,11 +110,14 @@ def _is_outranked(document: Document, heading: Heading) -> bool:
     """Whether the document's own title is another one, set larger here or on an earlier page of a paper."""
     for number, page in enumerate(document.pages[: heading.page + 1]):
         title, size = own_title(page)
-        is_prose = len(words(page.text)) > 250 and not kinds.is_cover_sheet(page)
-        is_larger = size > 1.1 * heading.size and (number == heading.page or is_prose)
+        is_larger = size > 1.1 * heading.size and (number == heading.page or _is_prose(page))
         if is_larger and squash(title) not in squash(heading.text + heading.after) and len(words(title)) > 3:
             return True
     return False
+
+
+def _is_prose(page: PdfPage) -> bool:
+    return len(words(page.text)) > 250 and not kinds.is_cover_sheet(page)
 
 
 def _follows_opening(document: Document, heading: Heading) -> bool:
@@ -138,9 +141,10 @@ def _later_paper(document: Document, heading: Heading, matches: list[Heading]) -
     cover, first = document.pages[:2]
     title, size = own_title(first)
     opens_paper = size >= 1.25 * document.body_size and any(kinds.opens_text(line.text) for line in first.lines[2:])
+    if not opens_paper or not kinds.is_cover_sheet(cover):
+        return None
     is_unrelated = 2 * len(content_words(title) & content_words(cover.text)) < len(content_words(title))
-    is_misplaced = kinds.is_cover_sheet(cover) and opens_paper and is_unrelated
-    return WrongTitle(Cause.OTHER_TITLE, title) if is_misplaced else None
+    return WrongTitle(Cause.OTHER_TITLE, title) if is_unrelated else None
 
 
 def _may_precede(citation: Citation, heading: Heading) -> bool:
@@ -160,7 +164,7 @@ def _may_follow(citation: Citation, heading: Heading) -> bool:
     if names_sequel(rest):
         return False
     if starts_subtitle(rest) or _EDITION.match(" ".join(words(rest))):
-        return bool(citation.authors) or len(squash(citation.title)) >= _DISTINCTIVE_TITLE_LETTERS
+        return bool(citation.authors) or len(squash(citation.title)) >= DISTINCTIVE_TITLE_LETTERS
     # Exports cut long titles short, and no author uses so long a title twice.
     if citation.authors and len(squash(citation.title)) >= _UNIQUE_TITLE_LETTERS and len(words(rest)) <= 3:
         return not any(character.isdigit() for character in rest)

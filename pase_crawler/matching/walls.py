@@ -13,10 +13,11 @@ _BOT_WALLS = {
     "AWS": r"window\.gokuProps",
     "a captcha": r"<title>\s*(?:Client Challenge|Are you a robot\??|Human Verification|Checking your browser[^<]*)\s*<",
 }
-_BOT_WALL_PATTERNS = {name: re.compile(pattern, re.IGNORECASE) for name, pattern in _BOT_WALLS.items()}
+# They are matched in lower case, as ignoring case is many times slower.
+_BOT_WALL_PATTERNS = {name: re.compile(pattern.lower()) for name, pattern in _BOT_WALLS.items()}
 _NOT_FREE = re.compile(r'"isAccessibleForFree"\s*:\s*"?[Ff]alse')
 _CLOSED = re.compile(
-    r"(?i)this is a preview of subscription content"
+    r"this is a preview of subscription content"
     r"|you do not (?:currently )?have access to this (?:article|chapter|content|paper)"
 )
 _FOR_SALE = re.compile(
@@ -35,7 +36,7 @@ def bot_wall(html: str, cf_mitigated: str = "") -> str | None:
     """The name of the challenge that stands in place of the page."""
     if cf_mitigated == "challenge":
         return "Cloudflare"
-    head = html[:30_000]
+    head = html[:30_000].lower()
     return next((name for name, pattern in _BOT_WALL_PATTERNS.items() if pattern.search(head)), None)
 
 
@@ -44,7 +45,7 @@ def is_paywalled(html: str, text: str, meta: dict[str, list[str]]) -> bool:
     access = [value.lower() for value in meta.get("access", [])]
     if "citation_fulltext_world_readable" in meta or "yes" in access:
         return False
-    return "no" in access or bool(_NOT_FREE.search(html) or _CLOSED.search(text[:30_000]))
+    return "no" in access or bool(_NOT_FREE.search(html) or _CLOSED.search(text[:30_000].lower()))
 
 
 def hints_at_paywall(text: str) -> bool:

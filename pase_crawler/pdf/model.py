@@ -55,8 +55,7 @@ class Box(NamedTuple):
         return Box(left, top, right, bottom) if left <= right and top <= bottom else None
 
 
-@dataclass(frozen=True, slots=True)
-class Line:
+class Line(NamedTuple):
     """A row of text, or a part of one. Its type is that of most of its words."""
 
     text: str
@@ -85,17 +84,17 @@ class Drawing(NamedTuple):
     is_image: bool
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class PdfPage:
     width: float
     height: float
     lines: tuple[Line, ...]
 
-    @property
+    @cached_property
     def text(self) -> str:
         return "\n".join(line.text for line in self.lines)
 
-    @property
+    @cached_property
     def has_text(self) -> bool:
         """A font without a character map gives symbols, which are no better than a scan."""
         letters = sum(map(str.isalpha, self.text))

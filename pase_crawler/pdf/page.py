@@ -17,7 +17,7 @@ from pase_crawler.pdf.model import Box, Drawing, Line, PdfPage
 _INK = rf"[^\s{HYPHEN}{FILLER}]"
 _LINE = re.compile(rf"{_INK}(?:[^\r\n{HYPHEN}]*{_INK})?{HYPHEN}?")
 _WORD = re.compile(rf"{_INK}[^\s{HYPHEN}]*{HYPHEN}?")
-_WORD_START = re.compile(r"(?<![^\W\d])[^\W\d]")
+_WORD_START = re.compile(r"[^\W\d]+")
 _MIN_REAL_SIZE = 2
 _TALL_LETTERS = frozenset("ABCDEFGHIKLMNOPRSTUVWXYZbdhkl")
 _MAX_PIXELS = 4000
@@ -89,6 +89,14 @@ class OpenPage:
             bitmap.to_pil().rotate(-clockwise, expand=True).save(output, "PNG")
         return output.getvalue()
 
+    def jpeg(self, longer_side: int) -> bytes:
+        output = io.BytesIO()
+        with closing(
+            self._handle.render(scale=longer_side / max(self._handle.get_size()), prefer_bgrx=True, rev_byteorder=True)
+        ) as bitmap:
+            bitmap.to_pil().save(output, "JPEG", quality=50)
+        return output.getvalue()
+
     @cached_property
     def _graphics(self) -> Graphics:
         return Graphics(self._handle, self._characters.as_displayed)
@@ -125,8 +133,10 @@ class OpenPage:
     def _typical_letter(self, start: int, end: int) -> tuple[float, int]:
         """Of three words' first letters, the size and index of the one with the middle size."""
         size = self._characters.size
-        letters = [found.start() for found in _WORD_START.finditer(self._text, start, end)] or [start]
-        first, middle, late = letters[0], letters[len(letters) // 2], letters[3 * len(letters) // 4]
+        if not (letters := list(_WORD_START.finditer(self._text, start, end))):
+            return size(start), start
+        count = len(letters)
+        first, middle, late = letters[0].start(), letters[count // 2].start(), letters[3 * count // 4].start()
         first_size, middle_size = size(first), size(middle)
         if first_size == middle_size:
             return middle_size, middle

@@ -1,13 +1,8 @@
 """Pictures of a document. PDFium can hang or crash, so this is for worker processes."""
 
-import io
-from collections.abc import Sequence
-from contextlib import closing
+from collections.abc import Iterator, Sequence
 
-import pypdfium2 as pdfium
-
-from pase_crawler.pdf.formats import as_pdf
-from pase_crawler.pdf.model import Box
+from pase_crawler.pdf.model import Box, Document
 from pase_crawler.pdf.reader import OpenPdf, open_pdf
 
 _LONGER_SIDE = 400
@@ -16,12 +11,15 @@ _MARGIN = 3
 
 
 def first_page(data: bytes) -> bytes:
-    """As JPEG."""
-    output = io.BytesIO()
-    with closing(pdfium.PdfDocument(as_pdf(data))) as pdf:
-        page = pdf[0]
-        page.render(scale=_LONGER_SIDE / max(page.get_size())).to_pil().save(output, "JPEG", quality=50)
-    return output.getvalue()
+    with open_pdf(data) as pdf:
+        return pdf.page(0).jpeg(_LONGER_SIDE)
+
+
+def opening_and_first_page(data: bytes, pages: int) -> Iterator[Document | bytes]:
+    """A page that has just been read is drawn in half the time."""
+    with open_pdf(data) as pdf:
+        yield pdf.read(pages)
+        yield pdf.page(0).jpeg(_LONGER_SIDE)
 
 
 def region(pdf: OpenPdf, page: int, box: Sequence[float], clockwise: int) -> bytes:

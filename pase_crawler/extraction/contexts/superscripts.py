@@ -1,7 +1,6 @@
 """Put raised citation numbers into square brackets, since plain text would run them into the word before."""
 
 import re
-from dataclasses import replace
 
 from pase_crawler.extraction.paper import Paper
 from pase_crawler.pdf.model import Line
@@ -36,7 +35,7 @@ def with_superscripts_bracketed(line: Line, paper: Paper, page: int) -> Line:
         at = sum(map(str.isdecimal, line.text[: mark.start(1)]))
         if at < len(places) and _is_raised(open_page.part(places[at], places[at] + 1), line):
             text = f"{text[: mark.start()]}[{mark[1]}]{text[mark.end(1) :]}"
-    return replace(line, text=text)
+    return line._replace(text=text)
 
 
 def _is_raised(digit: Line, line: Line) -> bool:

@@ -1,7 +1,6 @@
 """A page's words and drawings, turned so that the text of interest is upright."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise
 
@@ -37,7 +36,7 @@ class View:
 
     def line_of(self, words: Sequence[Line]) -> Line:
         main = max(words, key=lambda word: len(word.text))
-        line = replace(main, text=self.text_of(words), start=words[0].start, end=words[-1].end)
+        line = main._replace(text=self.text_of(words), start=words[0].start, end=words[-1].end)
         self._words[line.start, line.end] = list(words)
         return _moved(line, Box.around(word.box for word in words))
 
@@ -73,4 +72,4 @@ class View:
 
 
 def _moved(line: Line, box: Box) -> Line:
-    return replace(line, left=box.left, top=box.top, right=box.right, bottom=box.bottom, turned=False)
+    return line._replace(left=box.left, top=box.top, right=box.right, bottom=box.bottom, turned=False)

@@ -6,10 +6,10 @@ Most come from the opening pages, so that they are the same for a whole file as 
 import re
 from collections import Counter
 from collections.abc import Iterable
-from itertools import takewhile
+from itertools import chain, takewhile
 from math import log1p
 
-from pase_crawler.extraction.kind.vocabulary import FREQUENT, HEADINGS, PHRASES, names_supplement, phrases
+from pase_crawler.extraction.kind.vocabulary import FREQUENT, HEADINGS, PHRASES, known_phrases, names_supplement
 from pase_crawler.pdf.model import Document, Line, PdfPage
 from pase_crawler.similarity import words
 
@@ -117,7 +117,7 @@ def _file(opening: Document) -> Features:
 def _text(opening: Document, page_words: list[list[str]]) -> Features:
     lines = [line for page in opening.pages for line in page.lines]
     text = "".join(f"\n{line.text}" for line in lines)
-    counts = Counter(word for page in page_words for word in page)
+    counts = Counter(chain.from_iterable(page_words))
     line_count, word_count = max(len(lines), 10), max(counts.total(), 100)
     fullest, first = max(map(len, page_words)), opening.pages[0]
     features = {
@@ -132,7 +132,9 @@ def _text(opening: Document, page_words: list[list[str]]) -> Features:
     for name, pattern in (_STARTS | _MARKS).items():
         features[f"text:{name}"] = _scaled(len(pattern.findall(text)), 15)
     for name, terms in FREQUENT.items():
-        features[f"text:{name}_words"] = _scaled(200 * sum(map(counts.__getitem__, terms)) / word_count, 30)
+        features[f"text:{name}_words"] = _scaled(
+            200 * sum(counts[term] for term in terms & counts.keys()) / word_count, 30
+        )
     # Neither says much alone: title pages are sparse too, and papers printed two to a sheet are wide.
     features["text:sparse_bullets"] = features["text:sparse"] * features["text:bullet"]
     features["text:sparse_wide"] = (1 - _ramp(len(page_words[0]), 100, 300)) * (first.width > 0.95 * first.height)
@@ -163,8 +165,8 @@ def _later_sections(document: Document) -> Features:
 
 
 def _containment(page_words: list[list[str]]) -> Features:
-    first = phrases(page_words[0])
-    anywhere = first.union(*map(phrases, page_words[1:]))
+    first = known_phrases(page_words[0])
+    anywhere = first.union(*map(known_phrases, page_words[1:]))
     features = {f"contains:{name}": _scaled(len(terms & anywhere), 12) for name, terms in PHRASES.items()}
     # A CV or a paper may speak of a thesis, but not on a page that holds little else.
     title_page = 1 - _ramp(len(page_words[0]), 150, 300)
@@ -180,7 +182,7 @@ def _head(opening: Document) -> Features:
     text = "\n".join(line.text for line in lines[:_HEAD_LINES])
     size = max((line.size for line in lines if len(line.text) > 3), default=0)
     title = words(" ".join(line.text for line in lines if line.size >= 0.95 * size))
-    head = phrases(words(text)[:_HEAD_WORDS])
+    head = known_phrases(words(text)[:_HEAD_WORDS])
     features: Features = {
         "head:large_title": _ramp(size / max(body, 1), 1, 1.8),
         "head:short_title": 0 < len(title) < 5,
@@ -189,7 +191,7 @@ def _head(opening: Document) -> Features:
     }
     features |= {f"head:{name}": _scaled(len(terms & head), 2) for name, terms in PHRASES.items()}
     features |= {f"head:{name}": bool(pattern.search(text)) for name, pattern in _HEAD_MARKS.items()}
-    in_title = phrases(title[:30])
+    in_title = known_phrases(title[:30])
     return features | {f"head:{name}_title": bool(PHRASES[name] & in_title) for name in ("cv", "course", "supplement")}
 
 

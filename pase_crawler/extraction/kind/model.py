@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from functools import cache
 from importlib.resources import files
+from operator import mul
 
 from pase_crawler.extraction.kind.features import Features, describe
 from pase_crawler.pdf.model import Document
@@ -50,7 +51,7 @@ def classify(document: Document) -> Classification:
 
 def predict(features: Features, weights: Weights) -> Classification:
     scores = {
-        Kind(kind): row[BIAS] + sum(row[name] * value for name, value in features.items())
+        Kind(kind): row[BIAS] + sum(map(mul, map(row.__getitem__, features), features.values()))
         for kind, row in weights.items()
     }
     best = max(scores.values())

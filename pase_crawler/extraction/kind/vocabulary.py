@@ -158,9 +158,13 @@ _HAS_SUPPLEMENT = re.compile(
 )
 
 
-def phrases(run: Sequence[str]) -> set[str]:
-    """The words, and each pair of neighbours."""
-    return {*run, *map(" ".join, pairwise(run))}
+_KNOWN = frozenset[str]().union(*PHRASES.values())
+_KNOWN_PAIRS = frozenset(tuple(phrase.split()) for phrase in _KNOWN if " " in phrase)
+
+
+def known_phrases(run: Sequence[str]) -> frozenset[str]:
+    """The words, and the pairs of neighbours, that are among `PHRASES`."""
+    return _KNOWN.intersection(run).union(map(" ".join, _KNOWN_PAIRS.intersection(pairwise(run))))
 
 
 def names_supplement(line: str) -> bool:

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -33,7 +32,7 @@ def levelled(lines: Sequence[Line]) -> list[Line]:
         is_level = abs(last.bottom - line.bottom) < 0.5 * line.size
         if whole and is_level and 0 < line.left - last.right < (5 if len(last.text) < 15 else 1.2) * line.size:
             edges = Box.around((last.box, line.box))._asdict()
-            whole[-1] = replace(line, text=f"{last.text} {line.text}", **edges)
+            whole[-1] = line._replace(text=f"{last.text} {line.text}", **edges)
         else:
             whole.append(line)
     return whole
