@@ -20,7 +20,7 @@ def parse_references(file: Path) -> None:
 
     Prints the fields on a terminal, and JSON Lines otherwise.
     """
-    from pase_crawler.citations.reference_parser import parse_reference
+    from pase_crawler.citations.references.parser import parse_reference
 
     with bad_input_exits():
         lines = _lines(file)

@@ -6,7 +6,7 @@ from typing import Any
 
 from lxml import etree
 
-from pase_crawler.citations.reference_parser import Reference
+from pase_crawler.citations.references.parser import Reference
 from pase_crawler.extraction.text import sentences
 from pase_crawler.identifiers import parse_arxiv_id, parse_doi
 

@@ -7,9 +7,9 @@ from pase_crawler.citations.formats import tex
 from pase_crawler.citations.formats.bibitem import parse_bibitem
 from pase_crawler.citations.markup import from_latex
 from pase_crawler.citations.model import BadRecord, Citation, Name
-from pase_crawler.citations.reference_links import find_arxiv_id, find_doi
-from pase_crawler.citations.reference_lists import as_record
-from pase_crawler.citations.reference_parser import Reference
+from pase_crawler.citations.references.links import find_arxiv_id, find_doi
+from pase_crawler.citations.references.lists import as_record
+from pase_crawler.citations.references.parser import Reference
 from pase_crawler.errors import InputError
 from pase_crawler.identifiers import parse_arxiv_id
 

@@ -11,7 +11,7 @@ from pase_crawler.citations.formats.addresses import find_addresses, is_link
 from pase_crawler.citations.formats.source import tidy
 from pase_crawler.citations.markup import from_html
 from pase_crawler.citations.model import BadRecord, Citation, Links, Name
-from pase_crawler.citations.reference_links import find_arxiv_id
+from pase_crawler.citations.references.links import find_arxiv_id
 from pase_crawler.similarity import squash
 
 MAX_TITLE_LENGTH = 1000

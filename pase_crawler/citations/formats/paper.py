@@ -7,8 +7,8 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from pase_crawler.citations.model import BadRecord, Citation, Name
-from pase_crawler.citations.reference_lists import as_record, id_of
-from pase_crawler.citations.reference_parser import Reference
+from pase_crawler.citations.references.lists import as_record, id_of
+from pase_crawler.citations.references.parser import Reference
 from pase_crawler.errors import InputError
 
 _PASTE = "paste its references into a text file"

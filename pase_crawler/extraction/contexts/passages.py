@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from pase_crawler.citations.reference_wording import CAPTION
+from pase_crawler.citations.references.wording import CAPTION
 from pase_crawler.extraction.layout import Paragraph
 from pase_crawler.extraction.paper import Paper
 from pase_crawler.extraction.text import join_lines, sentences

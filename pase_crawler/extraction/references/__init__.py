@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from pase_crawler.citations.reference_lists import parse_after
-from pase_crawler.citations.reference_parser import Reference
+from pase_crawler.citations.references.lists import parse_after
+from pase_crawler.citations.references.parser import Reference
 from pase_crawler.extraction.paper import Paper
 from pase_crawler.extraction.references.lists import find_entries
 

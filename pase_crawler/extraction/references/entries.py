@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from pase_crawler.citations.reference_wording import CAPTION, CLOSING_HEADING, IMPRINT, is_prose
+from pase_crawler.citations.references.wording import CAPTION, CLOSING_HEADING, IMPRINT, is_prose
 from pase_crawler.extraction.layout import Layout
 from pase_crawler.extraction.references.rows import Row, blocks, is_under
 

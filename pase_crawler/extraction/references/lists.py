@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 
-from pase_crawler.citations import reference_wording as wording
+from pase_crawler.citations.references import wording
 from pase_crawler.extraction.layout import Layout
 from pase_crawler.extraction.references.entries import Entry
 from pase_crawler.extraction.references.numbered import numbered_entries

@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
 
-from pase_crawler.citations.reference_wording import (
+from pase_crawler.citations.references.wording import (
     NUMBER_STYLES,
     is_list_heading,
     is_surely_reference,

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from pase_crawler.citations import reference_wording as wording
+from pase_crawler.citations.references import wording
 from pase_crawler.extraction.layout import Layout
 from pase_crawler.extraction.references.entries import Entry, make_entry
 from pase_crawler.extraction.references.rows import Row, blocks, has_size, line_step, main_size, step

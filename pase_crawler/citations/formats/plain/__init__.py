@@ -4,15 +4,15 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from pase_crawler.citations.formats.plain_entries import ends_firmly, group_lines, is_wrapped
-from pase_crawler.citations.formats.plain_furniture import is_heading, without_furniture
-from pase_crawler.citations.formats.plain_lines import Line, joined, lines_of, with_labels, words_of
-from pase_crawler.citations.formats.plain_links import links_in, title_and_link
-from pase_crawler.citations.formats.plain_wording import is_reference, may_need_parsing, reads_as_reference
+from pase_crawler.citations.formats.plain.evidence import is_reference, may_need_parsing, reads_as_reference
+from pase_crawler.citations.formats.plain.furniture import is_heading, without_furniture
+from pase_crawler.citations.formats.plain.grouping import ends_firmly, group_lines, is_wrapped
+from pase_crawler.citations.formats.plain.lines import Line, joined, lines_of, with_labels, words_of
+from pase_crawler.citations.formats.plain.links import links_in, title_and_link
 from pase_crawler.citations.model import BadRecord, Citation
-from pase_crawler.citations.reference_lists import as_record, id_of, parse_after
-from pase_crawler.citations.reference_parser import Reference
-from pase_crawler.citations.reference_wording import may_be_reference
+from pase_crawler.citations.references.lists import as_record, id_of, parse_after
+from pase_crawler.citations.references.parser import Reference
+from pase_crawler.citations.references.wording import may_be_reference
 from pase_crawler.citations.tagged import read_line, tagged_records
 
 _EMPHASIS = re.compile(r"(?<![\w*/])(\*{1,2}|_)(?=\w)([^*_]{1,400})\1(?![\w*])")

@@ -14,9 +14,9 @@ import pycrfsuite
 
 from pase_crawler.citations.model import Name
 from pase_crawler.citations.name_lists import split_names
-from pase_crawler.citations.reference_features import TOKEN, features
-from pase_crawler.citations.reference_links import find_arxiv_id, find_doi, find_url
-from pase_crawler.citations.reference_spans import Span, repaired
+from pase_crawler.citations.references.features import TOKEN, features
+from pase_crawler.citations.references.links import find_arxiv_id, find_doi, find_url
+from pase_crawler.citations.references.spans import Span, repaired
 
 # A longer string is no reference, and would only cost memory.
 _MAX_LENGTH = 10_000

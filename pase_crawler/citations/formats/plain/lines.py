@@ -4,7 +4,7 @@ import re
 from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from pase_crawler.citations import reference_wording as wording
+from pase_crawler.citations.references import wording
 
 _NUMBER_STYLES = (
     *wording.NUMBER_STYLES[:-1],

@@ -4,8 +4,8 @@ import re
 from dataclasses import replace
 
 from pase_crawler.citations.model import BadRecord, Citation
-from pase_crawler.citations.reference_parser import Reference, parse_reference
-from pase_crawler.citations.reference_wording import SAME_AUTHORS
+from pase_crawler.citations.references.parser import Reference, parse_reference
+from pase_crawler.citations.references.wording import SAME_AUTHORS
 from pase_crawler.citations.tagged import MAX_TITLE_LENGTH
 from pase_crawler.identifiers import parse_arxiv_id
 from pase_crawler.similarity import squash
