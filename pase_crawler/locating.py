@@ -66,6 +66,8 @@ def _as_record(citation: str) -> str:
     from pase_crawler.citations.model import Citation
     from pase_crawler.citations.reader import parse_bibliography
 
+    if not citation.strip():
+        raise InputError("A citation in the list is empty.")
     record, *more = parse_bibliography(" ".join(citation.split()).encode(errors="replace"), repr(citation[:60])).records
     if more or not isinstance(record, Citation):
         raise InputError(f"{citation[:60]!r} is not one title, DOI, arXiv id, URL or reference.")

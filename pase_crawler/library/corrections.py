@@ -11,7 +11,7 @@ from pase_crawler.library.database import Database
 from pase_crawler.library.duplicates import blocking_keys
 from pase_crawler.library.keys import works_with
 from pase_crawler.library.metadata import METADATA_FILE, settle
-from pase_crawler.library.versions import have_other_dois
+from pase_crawler.library.versions import are_close_in_time, have_other_dois
 from pase_crawler.similarity import DISTINCTIVE_TITLE_LETTERS, has_surname, same_title, same_work_title, squash
 
 _CANDIDATES = 12
@@ -44,14 +44,27 @@ def _fit(record: Citation, file: Row) -> _Fit:
     # An earlier file's mistake must not keep a later file from mending it.
     own = settle(claim for claim in json.loads(file["claims"]).items() if claim[0] != METADATA_FILE).citation
     page = json.loads(file["details"])["first_page"] or ""
-    title, has_doi = squash(record.title), bool(own.doi) and own.doi == record.doi
-    has_arxiv_id = bool(own.arxiv_id) and without_version(own.arxiv_id or "") == without_version(record.arxiv_id or "")
-    has_author = any(has_surname(page, name.family) for name in record.authors[:3])
-    was_cut_short = len(title) > len(squash(own.title)) and title in squash(page)
-    has_title = same_work_title(own.title, record.title) or was_cut_short
-    is_blinded = not (own.authors and record.authors) and len(title) >= DISTINCTIVE_TITLE_LETTERS
-    proofs = (has_doi or has_arxiv_id, has_title, has_author or is_blinded)
-    if sum(proofs) < 2 or have_other_dois(own, record):
+    has_identifier = _share_identifier(own, record)
+    if have_other_dois(own, record) or (not has_identifier and _is_another_work(own, record, file["kind"])):
+        return ()
+    title, is_same_title = squash(record.title), same_title(own.title, record.title)
+    # A record without the file's subtitle may be of any work in a series.
+    is_longer = len(title) > len(squash(own.title))
+    has_title = is_same_title or (is_longer and (title in squash(page) or same_work_title(own.title, record.title)))
+    is_blinded = is_same_title and len(title) >= DISTINCTIVE_TITLE_LETTERS and not (own.authors and record.authors)
+    has_author = is_blinded or any(has_surname(page, name.family) for name in record.authors[:3])
+    if has_identifier + has_title + has_author < 2:
         return ()
     has_year = bool(record.year) and (record.year == own.year or str(record.year) in page)
-    return has_doi, same_title(own.title, record.title), has_year, not record.arxiv_id
+    return has_identifier and not record.arxiv_id, is_same_title, has_year, not record.arxiv_id
+
+
+def _share_identifier(own: Citation, record: Citation) -> bool:
+    arxiv_ids = {without_version(each.arxiv_id or "") for each in (own, record)}
+    return bool(own.doi and own.doi == record.doi) or bool(own.arxiv_id and len(arxiv_ids) == 1)
+
+
+def _is_another_work(own: Citation, record: Citation, kind: str) -> bool:
+    """A thesis has one author, and a short title comes back over the years."""
+    is_short = len(squash(record.title)) < DISTINCTIVE_TITLE_LETTERS
+    return (kind == "thesis" and len(record.authors) > 1) or (is_short and not are_close_in_time(own, record))

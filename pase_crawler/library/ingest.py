@@ -13,7 +13,6 @@ from pase_crawler.extraction.kind import SCHOLARLY, Kind
 from pase_crawler.extraction.options import Options
 from pase_crawler.library import extra_text, store
 from pase_crawler.library.database import explained, open_library, transaction
-from pase_crawler.library.metadata import CITATION
 from pase_crawler.library.offers import Offer
 from pase_crawler.library.store import Provenance
 from pase_crawler.library.text import storable
@@ -73,8 +72,8 @@ class Ingester:
     def _as_known(self, path: Path, data: bytes | None, sha256: str, provenance: Provenance) -> Ingested | None:
         with self._one_writer:
             if row := store.stored_file(self.database, sha256):
-                is_lost = not (self._folder / row["location"]).is_file()
-                location = self._keep(path, data, sha256) if is_lost and data else None
+                is_lost = data and not _holds(self._folder / row["location"], data)
+                location = self._keep(path, data, sha256, provenance) if data and is_lost else None
                 is_news = store.amend_document(self.database, sha256, provenance, location)
                 work = (store.stored_file(self.database, sha256) or row)["work"]
                 return Ingested(str(path), Action.UPDATED if is_news else Action.UNCHANGED, work)
@@ -92,24 +91,34 @@ class Ingester:
                 with transaction(self.database):
                     self.database.execute("REPLACE INTO skipped VALUES (?, ?)", (sha256, paper["kind"]))
                 return _skipped(path, paper["kind"])
-            work = store.add_document(self.database, sha256, self._keep(path, data, sha256), paper, provenance)
+            work = store.add_document(
+                self.database, sha256, self._keep(path, data, sha256, provenance), paper, provenance
+            )
         if work is None and (known := self._as_known(path, data, sha256, provenance)):
             return known
         lacks = "; ".join(f"{name} failed: {cause}" for name, cause in paper["failed"].items())
         return Ingested(str(path), Action.ADDED, work, lacks or None)
 
     def _is_wanted(self, kind: str, provenance: Provenance) -> bool:
-        """A report or manual that the user cited, and that was verified, belongs in their library."""
-        return self._any_kind or Kind(kind) in SCHOLARLY or CITATION in provenance.claims
+        """What a crawl kept has been judged already: a report or manual that was cited belongs in the library."""
+        return self._any_kind or Kind(kind) in SCHOLARLY or bool(provenance.finds)
 
-    def _keep(self, path: Path, data: bytes, sha256: str) -> str:
-        """Where the file is, relative to the folder. One from elsewhere is copied, so that the user may move it."""
+    def _keep(self, path: Path, data: bytes, sha256: str, provenance: Provenance) -> str:
+        """Where the file is, relative to the folder. All but the crawls' own are copied, as users move theirs."""
         real, folder = path.resolve(), self._folder.resolve()
-        if real.is_relative_to(folder) and storable(inside := real.relative_to(folder).as_posix()) == inside:
+        if (
+            provenance.finds
+            and real.is_relative_to(folder)
+            and storable(inside := real.relative_to(folder).as_posix()) == inside
+        ):
             return inside
         location = f"{COPIES_FOLDER}/{sha256}.{detect_format(data)}"
         write_atomically(folder / location, data)
         return location
+
+
+def _holds(path: Path, data: bytes) -> bool:
+    return path.is_file() and path.read_bytes() == data
 
 
 def _fatal_problem(paper: dict[str, Any]) -> str | None:

@@ -14,6 +14,7 @@ from pase_crawler.library.name_keys import name_keys
 WINDOW = 16
 """A block of up to so many mentions is clustered afresh. In a larger one, a new mention meets only so many."""
 _COAUTHORS = 20
+_RECENT_MENTIONS = 50
 _COAUTHORS_WITH_KEYS = 6
 _SELECT = "SELECT rowid, person, mention FROM mentions"
 
@@ -46,11 +47,11 @@ def record_authors(database: Database, work: int, citation: Citation, affiliatio
         row = (work, position, earlier.pop(block, None), block, *name_keys(name), json.dumps(asdict(mention)))
         inserted = database.execute("INSERT INTO mentions VALUES (?, ?, ?, ?, ?, ?, ?)", row)
         keys = {f"authors {block} {block_key(other)}" for other in coauthors[:_COAUTHORS_WITH_KEYS]}
-        _assign(database, _Stored(inserted.lastrowid or 0, row[2], mention), block, keys)
+        _assign(database, _Stored(inserted.lastrowid or 0, row[2], mention), work, block, keys)
         add_keys(database, keys, work)
 
 
-def _assign(database: Database, new: _Stored, block: str, keys: set[str]) -> None:
+def _assign(database: Database, new: _Stored, work: int, block: str, keys: set[str]) -> None:
     rows = database.execute(f"{_SELECT} WHERE block = ? ORDER BY rowid DESC LIMIT ?", (block, WINDOW + 1)).fetchall()
     if len(rows) <= WINDOW:
         _cluster_block(database, [_Stored.from_row(row) for row in reversed(rows)])
@@ -59,9 +60,18 @@ def _assign(database: Database, new: _Stored, block: str, keys: set[str]) -> Non
     others = list({row["rowid"]: row for row in (*related, *rows) if row["rowid"] != new.rowid}.values())
     window = [new, *map(_Stored.from_row, others[: WINDOW - 1])]
     group = next(group for group in _groups(window) if group[0] is new)
-    fitting = (person for person in _persons(group) if are_compatible(_name_of(database, person), new.mention.name))
+    fitting = (person for person in _persons(group) if _may_be(database, person, new, work))
     person = next(fitting, None)
     _give(database, [new], person, [new.mention.name, *([_name_of(database, person)] if person else [])])
+
+
+def _may_be(database: Database, person: int, new: _Stored, work: int) -> bool:
+    """Not if they are already another author of the work, or have lately gone by a name that conflicts."""
+    query = """SELECT work, json_extract(mention, '$.name') FROM mentions WHERE person = ? AND rowid != ?
+        ORDER BY rowid DESC LIMIT ?"""
+    rows = database.execute(query, (person, new.rowid, _RECENT_MENTIONS)).fetchall()
+    names = [_name_of(database, person), *(Name(**json.loads(name)) for name in {name for _, name in rows})]
+    return all(other != work for other, _ in rows) and all(are_compatible(name, new.mention.name) for name in names)
 
 
 def _related(database: Database, name: Name, block: str, keys: set[str]) -> list[Row]:

@@ -8,10 +8,12 @@ from typing import Any
 
 from pase_crawler.errors import InputError
 from pase_crawler.extraction.batch import find_files
-from pase_crawler.library.metadata import CITATION, SOURCE
+from pase_crawler.library.metadata import CITATION, REFERENCES, SOURCE
 from pase_crawler.library.store import Provenance
 from pase_crawler.reporting.folder import Folder
 
+FROM_REFERENCES = "pase-missing-"
+"""How the id of a citation starts that was parsed from references, and so is not the user's word."""
 _COPY_FIELDS = ("url", "date", "version", "licence", "trail", "evidence")
 
 
@@ -46,7 +48,8 @@ def offers_of(line: Mapping[str, Any], folder: Folder) -> list[Offer]:
 
 
 def _claims(result: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
-    claims = {CITATION: result.get("cited") or {"title": result["title"]}}
+    origin = REFERENCES if result["id"].startswith(FROM_REFERENCES) else CITATION
+    claims = {origin: result.get("cited") or {"title": result["title"]}}
     return claims | ({f"{SOURCE}:{record['source']}": record} if (record := result.get("record")) else {})
 
 
@@ -81,5 +84,12 @@ def offers_for(paths: Iterable[Path], own: Folder) -> list[Offer]:
         if path.is_dir() and (crawl := Folder(path.absolute())).result_files():
             offers += saved_by_crawls(crawl)
         else:
-            offers += [known.get(file.resolve()) or Offer(str(file.absolute())) for file in find_files(path)]
+            files = (file for file in find_files(path) if not _is_unverified(file) or _is_unverified(path))
+            offers += [known.get(file.resolve()) or Offer(str(file.absolute())) for file in files]
     return offers
+
+
+def _is_unverified(path: Path) -> bool:
+    """Whether it is a crawl's folder of unverified files, or a file in it."""
+    folder = (path if path.is_dir() else path.parent).resolve()
+    return folder.parts[-2:] == ("papers", "unverified")

@@ -7,8 +7,18 @@ from pase_crawler.library.text import for_index, storable
 from pase_crawler.similarity import COMMON_WORDS, words
 
 MAX_TERMS = 40
-_TERM = re.compile(r'(?<![^\s(])(-?)["“”„]([^"“”„]*)["“”„]?|(-(?=[^\W\d]))?([^\s"“”„]+)')
-_SHORTEST_PREFIX = 2
+_TERM = re.compile(
+    r"""(?<![^\s(])(?P<not_phrase>-?)["“”„](?P<phrase>[^"“”„]*)["“”„]?
+    |(?P<not_word>-(?=[^\W\d]))?(?P<word>[^\s"“”„]+)""",
+    re.VERBOSE,
+)
+_SHORTEST_PREFIX = 3
+_MAX_PREFIXES = 5
+# The longer of the endings that Porter's stemmer takes off.
+_ENDINGS = (
+    "ization", "isation", "ication", "ational", "ation", "ility", "ivity", "ality", "ically", "ously", "ively",
+    "ness", "ement", "ment", "ence", "ency", "ance", "ancy", "able", "ible", "ing", "ion", "ity", "ous", "ive",
+)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -20,20 +30,21 @@ class Terms:
     @classmethod
     def parse(cls, typed: str) -> "Terms":
         """Words, "phrases", prefix*, one OR other, -unwanted."""
-        terms, follows_or = cls([], []), False
+        terms, follows_or, prefixes_left = cls([], []), False, _MAX_PREFIXES
         for match in list(_TERM.finditer(storable(typed)))[:MAX_TERMS]:
-            text = match[2] or match[4] or ""
+            text, is_unwanted = match["phrase"] or match["word"] or "", match["not_phrase"] or match["not_word"]
             if match[0] == "OR" and terms.wanted:
                 follows_or = True
             elif match[0] != "AND" and words(text):
-                is_prefix = text.endswith("*") and len(words(text)[-1]) >= _SHORTEST_PREFIX
-                term = _quoted(text) + "*" * is_prefix
-                if match[1] or match[3]:
-                    terms.unwanted.append(term)
+                is_prefix = text.endswith("*") and len(words(text)[-1]) >= _SHORTEST_PREFIX and prefixes_left > 0
+                prefixes_left -= is_prefix
+                choices = _completions(text.rstrip("*")) if is_prefix else [_quoted(text)]
+                if is_unwanted:
+                    terms.unwanted.extend(choices)
                 elif follows_or:
-                    terms.wanted[-1].append(term)
-                else:
-                    terms.wanted.append([term])
+                    terms.wanted[-1].extend(choices)
+                elif choices not in terms.wanted:
+                    terms.wanted.append(choices)
                 follows_or = False
         return terms
 
@@ -47,6 +58,14 @@ class Terms:
 
     def _without_unwanted(self, wanted: str) -> str:
         return f"({wanted}) NOT ({' OR '.join(self.unwanted)})" if wanted and self.unwanted else wanted
+
+
+def _completions(prefix: str) -> list[str]:
+    """The index has stems, and "optimiz" is longer than that of "optimization". So a begun ending is finished."""
+    begun = (
+        ending[cut:] for ending in _ENDINGS for cut in range(1, len(ending)) if prefix.lower().endswith(ending[:cut])
+    )
+    return [f"{_quoted(prefix)}*", *(_quoted(prefix + rest) for rest in dict.fromkeys(begun))]
 
 
 def _quoted(text: str) -> str:

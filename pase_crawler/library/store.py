@@ -12,6 +12,7 @@ from pase_crawler.library.database import Database, now, transaction
 from pase_crawler.library.metadata import EXTRACTED, Claims
 from pase_crawler.library.simhash import simhash
 from pase_crawler.library.text import for_index, storable
+from pase_crawler.similarity import squash
 
 _FLOATS = {"table": "tables", "figure": "figures", "algorithm": "algorithms"}
 _DETAILS = ("abstract", "keywords", "affiliations", "first_page", "failed")
@@ -76,7 +77,9 @@ def _add_text(database: Database, document: int, citation: Citation, paper: Mapp
 
 
 def _header_text(citation: Citation) -> tuple[str, str]:
-    return for_index(citation.title), for_index(", ".join(map(str, citation.authors)))
+    """SQLite takes off accents, but leaves letters such as ø and ł, so names are also indexed without those."""
+    names = ", ".join(map(str, citation.authors))
+    return for_index(citation.title), for_index(names, *(squash(word) for word in names.split() if not word.isascii()))
 
 
 def _add_parts(database: Database, document: int, paper: Mapping[str, Any]) -> None:

@@ -48,8 +48,11 @@ def _is_other_edition(one: Citation, other: Citation) -> bool:
     title = squash(one.title)
     if len(title) < DISTINCTIVE_TITLE_LETTERS or title != squash(other.title) or not (one.authors and other.authors):
         return False
-    is_close = not (one.year and other.year) or abs(one.year - other.year) <= _MOST_YEARS_APART
-    return is_close and same_surname(one.authors[0].family, other.authors[0].family)
+    return are_close_in_time(one, other) and same_surname(one.authors[0].family, other.authors[0].family)
+
+
+def are_close_in_time(one: Citation, other: Citation) -> bool:
+    return not (one.year and other.year) or abs(one.year - other.year) <= _MOST_YEARS_APART
 
 
 def rules_out(one: Version, other: Version) -> bool:

@@ -118,7 +118,7 @@ def describe(database: Database, work: int, *, has_new_version: bool = False) ->
     """Work its fields out again from its members."""
     cluster = _Cluster(database, work)
     cited = _most_usual(cluster.references).description()
-    files = sorted(cluster.files, key=lambda file: (min(map(trust_order, file["claims"])), -file["page_count"]))
+    files = _best_first(cluster)
     claims = [claim for file in files for claim in file["claims"].items()]
     # A parsed reference is less sure than a header, so it gives a held work only what headers seldom print.
     settled = settle([*claims, (REFERENCES, {name: cited[name] for name in _FROM_REFERENCES} if files else cited)])
@@ -138,6 +138,20 @@ def describe(database: Database, work: int, *, has_new_version: bool = False) ->
         database.execute(update, values | {"now": now(), "work": work})
     if files and stored["fields"] != values["fields"]:
         mentions.record_authors(database, work, citation, _affiliation(database, best["document"]))
+
+
+def _best_first(cluster: _Cluster) -> list[dict[str, Any]]:
+    """The best attested, then one whose header was not cut short, then the longest."""
+    headers = [version.citation for version in cluster.versions]
+
+    def rank(file: dict[str, Any], header: Citation) -> tuple[int, bool, int]:
+        fuller = (
+            other for other in headers if len(other.authors) >= len(header.authors) and other.title != header.title
+        )
+        is_cut = any(other.title.startswith(header.title) for other in fuller)
+        return min(map(trust_order, file["claims"])), is_cut, -file["page_count"]
+
+    return [file for file, _ in sorted(zip(cluster.files, headers, strict=True), key=lambda pair: rank(*pair))]
 
 
 def _most_usual(references: list[Citation]) -> Citation:

@@ -18,6 +18,10 @@ MIGRATIONS = (
 """The schema's version is the number of these that have been applied. Add to the end, and never change one."""
 
 
+class FolderInUseError(InputError):
+    pass
+
+
 @dataclass(frozen=True)
 class Effort:
     """How thoroughly a search was made."""
@@ -96,7 +100,7 @@ def citation_key(citation: Citation) -> str:
 
 def _explained(error: sqlite3.Error, path: Path) -> InputError:
     if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
-        return InputError(f"Another run is using {path.parent}; wait for it, or choose another folder.")
+        return FolderInUseError(f"Another run is using {path.parent}; wait for it, or choose another folder.")
     is_damaged = error.sqlite_errorcode in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
     advice = "move it away to search afresh; the saved papers stay" if is_damaged else "is the disk full?"
     return InputError(f"The journal {path} cannot be used ({error}); {advice.removesuffix('.')}{'.' * is_damaged}")

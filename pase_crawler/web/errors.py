@@ -16,8 +16,9 @@ def error_response(request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         status, detail, headers = error.status_code, error.detail, error.headers
     elif isinstance(error, RequestValidationError):
-        first = error.errors()[0]
-        status, detail = 422, f"{'.'.join(map(str, first['loc'][1:])) or 'The body'}: {first['msg']}."
+        last = error.errors()[-1]
+        name = next((part for part in last["loc"][1:2] if isinstance(part, str)), "The body")
+        status, detail = 422, f"{name}: {last['msg']}."
     if request.scope["path"].startswith("/api/"):
         return JSONResponse({"detail": storable(detail)}, status, headers)
     response = render("error", heading=HTTPStatus(status).phrase, detail=storable(detail))

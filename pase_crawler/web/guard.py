@@ -98,7 +98,8 @@ class GuardMiddleware:
         except HTTPException as refusal:
             await error_response(request, refusal)(scope, receive, with_headers)
         else:
-            await self.app(scope, counted, with_headers)
+            # The routes know only GET. The server, which keeps its own scope, leaves out the body.
+            await self.app({**scope, "method": "GET"} if request.method == "HEAD" else scope, counted, with_headers)
 
 
 def _check_size(size: int, limit: int) -> None:

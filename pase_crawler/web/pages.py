@@ -1,16 +1,20 @@
 """The pages."""
 
 import json
+from collections.abc import AsyncIterator
 from dataclasses import asdict
 from typing import Annotated
 
-from fastapi import APIRouter, Form, Query, Request, Response, UploadFile
+from fastapi import APIRouter, Depends, Form, Query, Request, Response
 from fastapi.responses import RedirectResponse
 from pydantic import Field
+from starlette.datastructures import FormData, UploadFile
 
 from pase_crawler.errors import InputError
 from pase_crawler.library import persons, records, search
+from pase_crawler.library.offers import FROM_REFERENCES
 from pase_crawler.reporting.inputs import Input
+from pase_crawler.web.guard import MAX_BODY_BYTES
 from pase_crawler.web.progress import progress
 from pase_crawler.web.rendering import render
 from pase_crawler.web.site import Id, Library, ThisSite, Typed, found
@@ -18,7 +22,6 @@ from pase_crawler.web.site import Id, Library, ThisSite, Typed, found
 router = APIRouter(include_in_schema=False)
 PAGE_SIZE = 20
 Page = Annotated[int, Query(ge=1, le=10**9)]
-Text = Annotated[str, Form()]
 
 
 @router.get("/")
@@ -81,13 +84,15 @@ def find_missing(
     site: ThisSite,
     database: Library,
     work: Annotated[list[Annotated[int, Field(ge=0, le=10**15)]] | None, Form()] = None,
-    token: Text = "",
+    token: Annotated[str, Form()] = "",
 ) -> Response:
     site.access.check_token(token)
     wanted = [each.citation for each in records.works(database, work or ()) if each.can_be_sought]
     if not wanted:
         raise InputError("Tick the works to look for.")
-    text = "".join(json.dumps({"id": citation.id} | citation.description()) + "\n" for citation in wanted)
+    text = "".join(
+        json.dumps({"id": FROM_REFERENCES + citation.id} | citation.description()) + "\n" for citation in wanted
+    )
     started = site.searches.start(Input("missing-works.jsonl", text.encode()))
     return RedirectResponse(f"/find/{started.id}", 303)
 
@@ -99,18 +104,23 @@ def find_page(site: ThisSite) -> Response:
     return render("find", searches=earlier, needs_token=bool(site.access.token))
 
 
+async def _large_form(request: Request) -> AsyncIterator[FormData]:
+    """FastAPI's own reading of a form stops at 1 MiB a field, which a pasted bibliography can pass."""
+    async with request.form(max_part_size=MAX_BODY_BYTES) as form:
+        yield form
+
+
 @router.post("/find")
-def start_finding(
-    site: ThisSite, citations: Text = "", seeds: Text = "", token: Text = "", file: UploadFile | None = None
-) -> Response:
+def start_finding(site: ThisSite, form: Annotated[FormData, Depends(_large_form)]) -> Response:
+    citations, seeds, token = (str(form.get(name, "")) for name in ("citations", "seeds", "token"))
     site.access.check_token(token)
-    has_file = bool(file and file.filename)
-    if has_file == bool(citations.strip()):
-        raise InputError(f"Paste citations or choose a file{', not both' * has_file}.")
     with site.upload_slot():
-        pasted = Input("pasted.txt", citations.encode(errors="replace"))
-        source = Input(file.filename, file.file.read()) if file and file.filename else pasted
-        started = site.searches.start(source, [seed.strip(",") for seed in seeds.split()])
+        sources = [Input("pasted.txt", citations.encode(errors="replace"))] if citations.strip() else []
+        if isinstance(file := form.get("file"), UploadFile) and file.filename:
+            sources.append(Input(file.filename, file.file.read()))
+        if len(sources) != 1:
+            raise InputError("Either paste citations or choose a file.")
+        started = site.searches.start(sources[0], [seed.strip(",") for seed in seeds.split()])
     return RedirectResponse(f"/find/{started.id}", 303)
 
 

@@ -26,6 +26,7 @@ from pase_crawler.library.offers import offers_of
 from pase_crawler.locating import FINISHED, find_command
 from pase_crawler.reporting.folder import Folder, Result, write_atomically
 from pase_crawler.reporting.inputs import Input
+from pase_crawler.reporting.journal import FolderInUseError, Journal
 from pase_crawler.urls import web_url
 
 logger = logging.getLogger(__name__)
@@ -34,6 +35,7 @@ MAX_WAITING = 10
 MAX_SEEDS = 100
 SEARCH_FORMAT = 1
 _POLL_SECONDS = 0.3
+_BROKE_OFF = "The search broke off; the server's log says why."
 
 
 class State(StrEnum):
@@ -147,16 +149,17 @@ class Searches:
             return
         except Exception as error:
             logger.error("The search %s failed: %s", search.id, error, exc_info=not isinstance(error, InputError))
-            problem = "The search broke off; the server's log says why."
+            problem = _BROKE_OFF
         self._save(replace(search, state=State.FAILED if problem else State.DONE, problem=problem))
 
     def _crawl(self, search: Search, ingester: Ingester) -> str | None:
         """Returns what went wrong."""
-        folder, tasks = self.folder_of(search), dict[object, Future[Ingested]]()
+        folder = self.folder_of(search)
+        while _is_in_use(folder):
+            self._pause()
         flags = [*self._flags, f"--dir={folder.path}", f"--set=FILES_STORE={self._library.path / 'papers'}"]
-        command, environment = find_command(
-            [*flags, *(f"--seed={seed}" for seed in search.seeds)], os.fspath(self._input_path(search))
-        )
+        flags += [f"--seed={seed}" for seed in search.seeds]
+        command, environment = find_command(flags, os.fspath(self._input_path(search)))
         silent, log = subprocess.DEVNULL, folder.path / "crawl.log"
         with (
             log.open("wb") as messages,
@@ -165,19 +168,37 @@ class Searches:
             ) as crawl,
         ):
             try:
-                while True:
-                    has_ended = crawl.poll() is not None
-                    for offer in (offer for result in self.results(search) for offer in offers_of(result, folder)):
-                        if offer.sha256 not in tasks:
-                            tasks[offer.sha256] = ingester.extractor.pool.run(partial(ingester.ingest, offer))
-                    if has_ended and all(task.done() for task in tasks.values()):
-                        break
-                    if self._closing.wait(_POLL_SECONDS):
-                        raise CancelledError
+                self._ingest_as_found(search, crawl, ingester)
             finally:
                 crawl.terminate()
+        if crawl.returncode in FINISHED:
+            return None
+        logger.error("The crawl of search %s broke off; see %s.", search.id, log)
+        return _BROKE_OFF
+
+    def _ingest_as_found(self, search: Search, crawl: "subprocess.Popen[bytes]", ingester: Ingester) -> None:
+        folder, tasks = self.folder_of(search), dict[object, Future[Ingested]]()
+        while True:
+            has_ended = crawl.poll() is not None
+            for offer in (offer for result in self.results(search) for offer in offers_of(result, folder)):
+                if offer.sha256 not in tasks:
+                    tasks[offer.sha256] = ingester.extractor.pool.run(partial(ingester.ingest, offer))
+            if has_ended and all(task.done() for task in tasks.values()):
+                break
+            self._pause()
         for ingested in (task.result() for task in tasks.values()):
             if ingested.detail:
                 logger.warning("%s: %s; %s.", ingested.file, ingested.action, ingested.detail)
-        last_words = log.read_text(errors="replace").strip().rpartition("\n")[2]
-        return None if crawl.returncode in FINISHED else f"The crawl broke off. {last_words}"
+
+    def _pause(self) -> None:
+        if self._closing.wait(_POLL_SECONDS):
+            raise CancelledError
+
+
+def _is_in_use(folder: Folder) -> bool:
+    """A crawl outlives a server that was killed."""
+    try:
+        Journal(folder.journal_path).close()
+    except FolderInUseError:
+        return True
+    return False

@@ -45,6 +45,8 @@ def test_own_files_are_filtered_copied_corrected_and_never_added_twice(tmp_path)
     }
     for name, body in files.items():
         (own / f"{name}.pdf").write_bytes(body)
+    (own / "papers/unverified").mkdir(parents=True)
+    (own / "papers/unverified/g.pdf").write_bytes(papers.PROOF.pdf())
     first = pase("ingest", own, "--workers=1", cwd=tmp_path)
     assert [line["action"] for line in lines(first)] == ["added", "unchanged", "added", "skipped", "failed", "failed"]
     assert first.returncode == 1 and "e.pdf: failed; it has no text layer" in first.stderr
@@ -52,6 +54,8 @@ def test_own_files_are_filtered_copied_corrected_and_never_added_twice(tmp_path)
     again = pase("ingest", *sorted(own.iterdir())[:4], cwd=tmp_path)
     assert (again.returncode, everything(tmp_path / "pase-data")) == (0, before)
 
+    (tmp_path / "pase-data" / before[0].versions[0].file).write_bytes(b"overwritten")
+    assert lines(pase("ingest", own / "a.pdf", cwd=tmp_path))[0]["action"] == "updated"
     shutil.rmtree(own)
     (tmp_path / "dblp.xml").write_text(DBLP)
     corrected = pase("ingest", "--metadata=dblp.xml", cwd=tmp_path).stderr

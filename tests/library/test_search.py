@@ -50,7 +50,7 @@ def library(tmp_path_factory):
             algorithms=[code],
             year=2020,
         )
-        add(database, TITLES["chinese"], "Li Wei")
+        add(database, TITLES["chinese"], "Li Wei", "Bjørn Sample")
         cited = {"title": ODD, "venue": "Proc. R&D", "doi": "10.1234/a_b", "pages": "3-9", "year": 1999}
         add(database, "Bad \x00\x02 \ud800 characters", "Ada Example", claims={"citation": cited})
         yield database
@@ -69,6 +69,9 @@ def keys(found):
         (Query('"moons icy"'), []),
         (Query("gran*"), ["lichens"]),
         (Query("mosses OR unicorns"), ["more"]),
+        (Query("efficien*"), ["moons"]),
+        (Query("heati*"), ["moons"]),
+        (Query("bjorn"), ["chinese"]),
         (Query("efficient"), ["moons"]),
         (Query("地衣"), ["chinese"]),
         (Query("muller mosses"), ["more"]),

@@ -167,6 +167,28 @@ def test_a_metadata_file_corrects_only_what_the_first_page_bears_out(database):
     assert (held(database)[0].authors, held(database)[0].origins["authors"]) == (list(ada), "metadata_file")
 
 
+def test_a_record_is_not_given_to_a_series_or_to_the_thesis_of_its_name(database):
+    for subtitle in ("Slopes", "Ranks"):
+        add(database, f"{SORTING}: {subtitle}", ADA)
+    add(database, LICHENS, ADA, kind="thesis")
+    both = (Name.parse(ADA), Name.parse(BEN))
+    assert correct_with(database, [Citation("", SORTING, both[:1], 2001), Citation("", LICHENS, both, 2005)]) == 0
+
+
+def test_a_header_that_was_cut_short_does_not_hide_a_whole_one(database):
+    add(database, "Sorting Networks for Sparse", body=TEXT, pages=20)
+    add(database, SORTING, ADA, body=TEXT)
+    assert [work.title for work in held(database)] == [SORTING]
+
+
+def test_two_authors_of_one_paper_are_two_persons_in_a_large_block(database, monkeypatch):
+    monkeypatch.setattr(mentions, "WINDOW", 2)
+    for number in range(3):
+        add(database, f"Sorting Networks {number}", "Youjun Hu", ADA, BEN)
+    work = add(database, "Sorting Networks 9", "Y. J. Hu", "Y. M. Hu", ADA, BEN)
+    assert len(set(records.record(database, work).persons)) == 4
+
+
 @pytest.mark.parametrize("window", [mentions.WINDOW, 4])
 def test_authors_become_persons_and_an_initial_bridges_no_two(database, monkeypatch, window):
     monkeypatch.setattr(mentions, "WINDOW", window)

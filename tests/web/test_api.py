@@ -108,6 +108,11 @@ def test_a_large_body_is_refused_whether_or_not_it_says_its_size(client):
         assert client.post("/api/locate", data=body, headers={"Content-Type": "application/json"}).status_code == 413
 
 
+def test_a_long_pasted_list_meets_only_the_documented_limit(client):
+    pasted = f"TITLE: {MOONS}{' of Jupiter' * 60}\n\n" * (MAX_CITATIONS + 1)
+    assert len(pasted) > 1024**2 and "2,000 citations" in client.post("/find", files={"citations": (None, pasted)}).text
+
+
 def test_only_a_few_uploads_are_read_at_once():
     site = Site(None, None, None, None)
     slots = [site.upload_slot() for _ in range(MAX_UPLOADS_AT_ONCE + 1)]
@@ -136,13 +141,15 @@ def test_a_public_server_needs_its_token_and_trusts_no_address(tmp_path, web):
         assert "cannot listen" in pase("serve", f"--dir={tmp_path}", f"--port={client.base.rpartition(':')[2]}").stderr
 
 
-def test_the_queue_is_bounded_and_goes_on_after_a_restart(tmp_path, web):
+def test_the_queue_is_bounded_and_goes_on_after_a_crash(tmp_path, web):
     is_asked, is_open = threading.Event(), threading.Event()
     web.routes["slow.test/t.pdf"] = lambda _: is_asked.set() or (is_open.wait(60) and ROUTES["ada.test/t.pdf"])
     with serving(tmp_path, web, "-sDOWNLOAD_DELAY=0") as client:
         upload = {"file": ("one.txt", f"TITLE: {MOONS}\nURL: http://slow.test/t.pdf\n")}
         replies = [client.post("/api/locate/file", files=upload) for _ in range(MAX_WAITING + 1)]
         assert [reply.status_code for reply in replies] == [202] * MAX_WAITING + [429] and is_asked.wait(60)
-    is_open.set()
+        client.server.kill()
     with serving(tmp_path, web, "-sDOWNLOAD_DELAY=0") as client:
+        assert client.head("/").ok
+        threading.Timer(1, is_open.set).start()
         assert ended(client, replies[0].headers["Location"])["results"][0]["work"] == 1

@@ -96,9 +96,10 @@ def test_a_missing_work_is_found_at_the_press_of_a_button(page):
     expect(page.locator("h3").first).to_have_text("A census of researchers' home pages")
     page.get_by_role("button", name="Find the ticked works").click()
     expect(page.get_by_role("status")).to_contain_text("Done: 1 found, 3 of 3", **PATIENCE)
-    page.get_by_role("link", name="Good manners").click()
+    page.get_by_role("link", name="Good manners for web robots").click()
     expect(page.locator("#cited-by h3")).to_have_count(2)
     expect(page.get_by_role("link", name="Open the PDF")).to_be_visible()
+    expect(page.locator("h1")).to_have_text(papers.MANNERS.title)
 
 
 def test_results_of_an_upload_arrive_one_by_one(page, web):
