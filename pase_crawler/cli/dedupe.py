@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING
 import click
 
 from pase_crawler.cli.options import bad_input_exits
-from pase_crawler.terminal import counted, printable
+from pase_crawler.cli.records import citation_line, file_argument, report_bad_records
+from pase_crawler.terminal import counted
 
 if TYPE_CHECKING:
     from pase_crawler.citations.model import BadRecord, Citation
@@ -19,27 +20,24 @@ _JSON_ID = re.compile(r'(?i)"id"\s*:\s*("?)(-?(?:0|[1-9]\d{0,30})(?:\.\d{1,9})?)
 
 
 @click.command()
-@click.argument("file", type=click.Path(path_type=Path, readable=False, allow_dash=True))
+@file_argument
 def dedupe(file: Path) -> None:
     """Find the records in FILE that describe the same work. FILE may be - for standard input."""
-    from pase_crawler.citations.model import BadRecord
     from pase_crawler.citations.reader import parse_bibliography, read_input
 
     with bad_input_exits():
-        bibliography = parse_bibliography(data := read_input(file), str(file))
+        data = read_input(file)
+        bibliography = parse_bibliography(data, str(file))
     records = bibliography.records
-    unreadable = [record for record in records if isinstance(record, BadRecord)]
-    for record in unreadable:
-        where = f"{'Standard input' if str(file) == '-' else file}, line {record.line}"
-        click.echo(printable(f"{where}: {record.problem}."), err=True)
+    bad_count = report_bad_records(file, records)
     numbers = _cluster_numbers(records)
     if sys.stdout.isatty():
         _show_groups(records, numbers)
     else:
         as_given = _numeric_ids(data) if "JSON" in bibliography.format else {}
-        for each, number in zip(records, numbers, strict=True):
-            click.echo(json.dumps({"id": as_given.get(each.id, each.id), "cluster": number}))
-    if unreadable:
+        for record, number in zip(records, numbers, strict=True):
+            click.echo(json.dumps({"id": as_given.get(record.id, record.id), "cluster": number}))
+    if bad_count:
         sys.exit(1)
 
 
@@ -70,8 +68,6 @@ def _show_groups(records: "list[Citation | BadRecord]", numbers: list[int]) -> N
     repeated = [group for group in groups.values() if len(group) > 1]
     for group in repeated:
         for record in group:
-            authors = ", ".join(name.family for name in record.authors)
-            parts = (authors, record.year, record.title, record.venue, record.doi, record.arxiv_id)
-            click.echo(printable(f"{record.id}  {' · '.join(str(part) for part in parts if part)}"))
+            click.echo(citation_line(record, record.venue, record.doi, record.arxiv_id))
         click.echo()
     click.echo(f"{counted(len(records), 'record')}, {counted(len(repeated), 'group')} of duplicates.")

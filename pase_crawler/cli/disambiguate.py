@@ -10,14 +10,15 @@ from typing import TYPE_CHECKING
 import click
 
 from pase_crawler.cli.options import bad_input_exits
-from pase_crawler.terminal import counted, printable
+from pase_crawler.cli.records import file_argument, record_line
+from pase_crawler.terminal import counted, printable, say
 
 if TYPE_CHECKING:
     from pase_crawler.library.authors.reader import Line
 
 
 @click.command()
-@click.argument("file", type=click.Path(path_type=Path, readable=False, allow_dash=True))
+@file_argument
 def disambiguate(file: Path) -> None:
     """Tell which author mentions in FILE are the same person. FILE may be - for standard input.
 
@@ -29,9 +30,14 @@ def disambiguate(file: Path) -> None:
 
     with bad_input_exits():
         lines, problems = read_mentions(file)
-    for problem in problems:
-        click.echo(printable(problem), err=True)
-    persons = authors.disambiguate([line.mention for line in lines])
+    mentions = [line.mention for line in lines]
+    say(*problems)
+    for key, size in authors.oversized_blocks(mentions).items():
+        say(
+            f"The {size:,} mentions of {key!r} are too many to compare at once, so they are cut into parts; "
+            "a person who is in two parts gets two numbers."
+        )
+    persons = authors.disambiguate(mentions)
     if sys.stdout.isatty():
         click.echo("\n".join(map(printable, _readable(lines, persons))))
     else:
@@ -49,7 +55,6 @@ def _readable(lines: "list[Line]", persons: list[int]) -> Iterator[str]:
         fullest = max((str(line.mention.name) for line in group), key=len)
         yield f"Person {person}: {fullest}, {counted(len(group), 'mention')}"
         for key, mention in group:
-            parts = (mention.name, mention.year, mention.title, mention.venue)
-            yield f"  {key}  {' · '.join(str(part) for part in parts if part)}"
+            yield "  " + record_line(key, mention.name, mention.year, mention.title, mention.venue)
         yield ""
     yield f"{counted(len(lines), 'mention')}, {counted(len(groups), 'person')}."

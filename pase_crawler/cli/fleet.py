@@ -20,6 +20,7 @@ from pase_crawler.cli.options import (
     seed_option,
     take_settings,
 )
+from pase_crawler.cli.records import report_bad_records
 from pase_crawler.errors import InputError
 from pase_crawler.terminal import counted, printable, say
 
@@ -74,7 +75,7 @@ def enqueue(file: str, retry: str, **flags: Any) -> None:
         if retry not in ("incomplete", "not_found", "all"):
             raise InputError(f"--retry takes not_found or all, not {retry!r}.")
         done = planning.enqueue(queue, load_input(file), tuple(flags["seeds"].split()), retry)
-    say(*(f"{file}, line {record.line}: {record.problem}." for record in done.invalid))
+    report_bad_records(file, done.invalid)
     click.echo(f"Queued {counted(done.added, 'job')} for {counted(done.records, 'record')}.")
 
 

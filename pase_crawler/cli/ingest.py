@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 import click
 
 from pase_crawler.cli.options import bad_input_exits, library_option
+from pase_crawler.cli.records import report_bad_records
 from pase_crawler.errors import InputError
 from pase_crawler.terminal import counted, say
 
@@ -53,20 +54,19 @@ def ingest(
             held = records.counts(ingester.database)["works"]
     listed = ", ".join(f"{actions[action]:,} {action}" for action in Action if actions[action])
     say(f"{counted(len(offered), 'file')}: {listed or 'nothing to add'}.")
-    say(*[f"The metadata corrected {counted(corrected, 'document')}."] * bool(metadata))
+    if metadata:
+        say(f"The metadata corrected {counted(corrected, 'document')}.")
     say(f"The library in {folder} has {counted(held, 'paper')}. Try `pase search WORDS` or `pase serve`.")
     sys.exit(actions[Action.FAILED] > 0)
 
 
-def _records(path: Path) -> Iterator["Citation"]:
-    from pase_crawler.citations.model import BadRecord
+def _records(path: Path) -> list["Citation"]:
+    from pase_crawler.citations.model import Citation
     from pase_crawler.citations.reader import read_citations
 
-    for record in read_citations(path):
-        if isinstance(record, BadRecord):
-            say(f"{path}, line {record.line}: {record.problem}.")
-        else:
-            yield record
+    records = read_citations(path)
+    report_bad_records(path, records)
+    return [record for record in records if isinstance(record, Citation)]
 
 
 def _report(results: Iterator["Ingested"], count: int) -> Counter[str]:
@@ -77,6 +77,6 @@ def _report(results: Iterator["Ingested"], count: int) -> Counter[str]:
             if not sys.stdout.isatty():
                 click.echo(json.dumps(asdict(result)))
             if result.detail:
-                click.echo("\r\x1b[K" * has_bar, err=True, nl=False)
+                click.echo("\r\x1b[K" if has_bar else "", err=True, nl=False)
                 say(f"{result.file}: {result.action}; {result.detail}.")
     return actions

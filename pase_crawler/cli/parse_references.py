@@ -9,12 +9,13 @@ from typing import Any
 import click
 
 from pase_crawler.cli.options import bad_input_exits
+from pase_crawler.cli.records import file_argument
 from pase_crawler.errors import InputError
 from pase_crawler.terminal import printable
 
 
 @click.command("parse-references")
-@click.argument("file", type=click.Path(path_type=Path, readable=False, allow_dash=True))
+@file_argument
 def parse_references(file: Path) -> None:
     """Split each line of FILE, a reference in any style, into its fields. FILE may be - for standard input.
 

@@ -8,27 +8,24 @@ from pathlib import Path
 import click
 
 from pase_crawler.cli.options import bad_input_exits
+from pase_crawler.cli.records import citation_line, file_argument, report_bad_records
 
 
 @click.command()
-@click.argument("file", type=click.Path(path_type=Path, readable=False, allow_dash=True))
+@file_argument
 def read(file: Path) -> None:
     """Show the citations in FILE as the crawl will read them. FILE may be - for standard input."""
-    from pase_crawler.citations.model import BadRecord
+    from pase_crawler.citations.model import Citation
     from pase_crawler.citations.reader import read_citations
 
     with bad_input_exits():
         records = read_citations(file)
     for record in records:
-        if isinstance(record, BadRecord):
-            click.echo(
-                f"{'Standard input' if str(file) == '-' else file}, line {record.line}: {record.problem}.", err=True
-            )
+        if not isinstance(record, Citation):
+            report_bad_records(file, [record])
         elif sys.stdout.isatty():
-            authors = ", ".join(name.family for name in record.authors)
-            parts = (authors, record.year, record.title, record.doi, record.arxiv_id, *record.urls)
-            click.echo(f"{record.id}  {' · '.join(str(part) for part in parts if part)}")
+            click.echo(citation_line(record, record.doi, record.arxiv_id, *record.urls))
         else:
             click.echo(json.dumps(asdict(record) | {"title": record.title or None}))
-    if any(isinstance(record, BadRecord) for record in records):
+    if not all(isinstance(record, Citation) for record in records):
         sys.exit(1)

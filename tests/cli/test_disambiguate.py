@@ -85,6 +85,13 @@ def test_every_line_is_answered_or_reported():
     assert answers and message and len(answers) + message.count("\n") == len(records)
 
 
+def test_a_block_that_is_cut_is_named(monkeypatch):
+    monkeypatch.setattr("pase_crawler.library.authors.persons._LARGEST_BLOCK", 3)
+    code, answers, message = run("\n".join(LINES))
+    assert (code, len(answers), message.count("\n")) == (0, 4, 1) and "The 4 mentions of 'smith j'" in message
+    assert run("\n".join(LINES[:3]))[2] == ""
+
+
 def test_a_terminal_is_shown_the_persons(tmp_path):
     (tmp_path / "mentions.jsonl").write_text("\n".join(LINES), encoding="utf-8")
     shown = list(_readable(read_mentions(tmp_path / "mentions.jsonl")[0], [0, 1, 0, 0]))

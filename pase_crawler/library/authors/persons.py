@@ -1,6 +1,6 @@
 """Group mentions into persons: DBSCAN finds the sure clusters, and a second forest merges them."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
@@ -34,16 +34,24 @@ def disambiguate(mentions: Sequence[Mention]) -> list[int]:
     return list(map(int, numbered(persons[row] for row in range(len(mentions)))))
 
 
+def oversized_blocks(mentions: Sequence[Mention]) -> dict[str, int]:
+    """The key and size of each block that `disambiguate` cuts into parts, which it never joins."""
+    sizes = Counter(block_key(mention.name) for mention in mentions)
+    return {key: size for key, size in sizes.items() if size > _LARGEST_BLOCK}
+
+
 def mention_distances(block: Block, forest: Forest) -> Table:
     return _distances(len(block.years), mention_pairs(block), forest)
 
 
 def merge_clusters(block: Block, distances: Table, labels: Numbers, forest: Forest) -> Numbers:
-    between = np.zeros((1, 1), dtype=np.float32)
+    between: Table | None = None
     for radius in MERGE_RADII:
-        if len(sizes := np.bincount(labels)) == 1:
+        sizes = np.bincount(labels)
+        if len(sizes) == 1:
             break
-        if len(sizes) != len(between):
+        # After a round that merged nothing, the distances still hold.
+        if between is None or len(sizes) != len(between):
             between = _distances(len(sizes), cluster_pairs(block, distances, labels), forest)
         labels = average_linkage(between, sizes, radius)[labels]
     return labels
@@ -66,7 +74,8 @@ def _cluster(mentions: Sequence[Mention]) -> list[int]:
 
 def _distances(count: int, batches: Iterable[Pairs], forest: Forest) -> Table:
     """The chance of being two persons. Pairs that are in no batch are infinitely far apart."""
-    forest = replace(forest, roots=forest.roots[: max(2 * _MOST_TREE_VISITS // count**2, _FEWEST_TREES)])
+    affordable_trees = 2 * _MOST_TREE_VISITS // count**2
+    forest = replace(forest, roots=forest.roots[: max(affordable_trees, _FEWEST_TREES)])
     distances = np.full((count, count), np.inf, dtype=np.float32)
     for one, other, features in batches:
         distances[one, other] = distances[other, one] = 1 - forest.predict(features)

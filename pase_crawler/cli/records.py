@@ -1,0 +1,43 @@
+"""What the commands that read a file of records share: its argument, and how a record is shown."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from pase_crawler.terminal import printable, say
+
+if TYPE_CHECKING:
+    from pase_crawler.citations.model import BadRecord, Citation
+
+file_argument = click.argument("file", type=click.Path(path_type=Path, readable=False, allow_dash=True))
+
+
+def report_bad_records(place: Path | str, records: "Iterable[Citation | BadRecord]") -> int:
+    """Name each record that could not be read, and count them."""
+    from pase_crawler.citations.model import BadRecord
+
+    bad = [record for record in records if isinstance(record, BadRecord)]
+    say(*(f"{_name_of(str(place))}, line {record.line}: {record.problem}." for record in bad))
+    return len(bad)
+
+
+def _name_of(place: str) -> str:
+    from pase_crawler.urls import host_of
+
+    if place.startswith(("http://", "https://")):
+        # The address may hold a password.
+        return f"The file from {host_of(place)}"
+    return "Standard input" if place == "-" else place
+
+
+def citation_line(record: "Citation", *details: str | None) -> str:
+    return record_line(
+        record.id, ", ".join(name.family for name in record.authors), record.year, record.title, *details
+    )
+
+
+def record_line(key: object, *parts: object) -> str:
+    """For a terminal. Empty parts are left out."""
+    return printable(f"{key}  {' · '.join(str(part) for part in parts if part)}")
