@@ -23,6 +23,7 @@ from training.kind_samples import made_examples
 
 _MODEL = Path(__file__).parents[1] / "pase_crawler" / "models" / "kind.json"
 _FOLDS = 10
+_VIEWS = ("whole", "opening", "cut")
 _INVERSE_PENALTY = 3
 # The web has twenty papers for each document of another kind, and made-up documents are much alike.
 _WEIGHT_OF_WEB_PAPER = 0.4
@@ -44,7 +45,7 @@ def fit(rows: Sequence[Row]) -> Weights:
     model = LogisticRegression(C=_INVERSE_PENALTY, solver="newton-cg", tol=1e-7, max_iter=200).fit(
         [[row.features[name] for name in names] for row in rows],
         [row.example.kind.value for row in rows],
-        [_weight(row.example) / 3 for row in rows],
+        [_weight(row.example) / len(_VIEWS) for row in rows],
     )
     return {
         str(kind): {name: round(float(value), 3) for name, value in zip([BIAS, *names], [bias, *slopes], strict=True)}
@@ -79,7 +80,7 @@ def figures(answers: Sequence[tuple[Row, Classification]]) -> dict[str, object]:
 
 
 def report(answers: Sequence[tuple[Row, Classification]]) -> None:
-    parts = [(name, view) for name in ("kinds", "papers") for view in ("whole", "opening", "cut")]
+    parts = [(name, view) for name in ("kinds", "papers") for view in _VIEWS]
     for part in [*parts, ("cited", "cut"), ("cited", "opening"), ("web", "cut"), ("made", "whole")]:
         chosen = [(row, found) for row, found in answers if (row.example.collection, row.view) == part]
         print(json.dumps({"set": part[0], "view": part[1]} | figures(chosen)))

@@ -16,6 +16,8 @@ from training.kind_data import Example
 _RECIPES = loads(Path(__file__).with_name("kind_samples.toml").read_text("utf-8"))
 _COPIES = 12
 _MARGIN = 60
+# In type sizes.
+_LETTER_WIDTH = 0.48
 _PAGE_SIZES = ((612, 792), (595, 842))
 
 
@@ -56,8 +58,8 @@ def _page(text: str, page_size: tuple[int, int], type_size: float, random: Rando
     for paragraph in text.split("\n"):
         mark = paragraph.partition(" ")[0]
         size = round(type_size * scales.get(mark, 1), 1)
-        for row in wrap(paragraph.lstrip("# "), int((width - 2 * _MARGIN) / (0.48 * size))):
+        for row in wrap(paragraph.lstrip("# "), int((width - 2 * _MARGIN) / (_LETTER_WIDTH * size))):
             if (top := next(tops)) < height - _MARGIN:
-                right = _MARGIN + 0.48 * size * len(row)
+                right = _MARGIN + _LETTER_WIDTH * size * len(row)
                 lines.append(Line(row, size, is_bold and mark in scales, _MARGIN, top, right, top + size))
     return PdfPage(width, height, tuple(lines))

@@ -13,6 +13,7 @@ from pase_crawler.errors import InputError
 from pase_crawler.terminal import printable
 
 _FOLDER = click.Path(file_okay=False, path_type=Path)
+_ERASE_LINE = "\r\x1b[K"
 _COUNTED = ("authors", "references", "tables", "figures", "algorithms")
 
 
@@ -25,7 +26,7 @@ _COUNTED = ("authors", "references", "tables", "figures", "algorithms")
 @click.option("--workers", type=int, help="Documents at a time.  [default: one for each processor]")
 @click.option("--timeout", type=float, help="Seconds for each document.  [default: 120]")
 @click.option("--memory", "memory_mb", type=int, help="Megabytes for each worker, on Linux.  [default: 2048]")
-def extract(paths: tuple[str, ...], only: tuple[str, ...], use: tuple[str, ...], **limits: Any) -> None:
+def extract(paths: tuple[str, ...], only: tuple[str, ...], use: tuple[str, ...], **flags: Any) -> None:
     """Extract the kind, header, references, tables, figures and algorithms of papers.
 
     Prints a summary on a terminal, and JSON Lines otherwise. Exits with 1 if a file or an extractor failed.
@@ -36,13 +37,14 @@ def extract(paths: tuple[str, ...], only: tuple[str, ...], use: tuple[str, ...],
         sys.path.append(str(Path.cwd()))
     with bad_input_exits():
         names = [name.strip() for value in only for name in value.split(",") if name.strip()]
-        given = {name: value for name, value in limits.items() if value is not None}
+        given = {name: value for name, value in flags.items() if value is not None}
         options = Options(only=names, use=dict(map(_replacement, use)), **given)
         files = batch.find_files(paths)
         if not files:
             raise InputError(f"There is no PDF or PostScript file in {', '.join(paths)}.")
         results = batch.extract(files, options)
-    sys.exit(_report(results, len(files)) > 0)
+    problems = _report(results, len(files))
+    sys.exit(1 if problems else 0)
 
 
 def _replacement(value: str) -> tuple[str, str]:
@@ -58,7 +60,7 @@ def _report(results: Iterator[dict[str, Any]], count: int) -> int:
     with click.progressbar(results, count, "Extracting", show_pos=True, file=sys.stderr, hidden=not has_bar) as bar:
         for result in bar:
             if has_bar and (sys.stdout.isatty() or result["error"] or result["failed"]):
-                click.echo("\r\x1b[K", err=True, nl=False)
+                click.echo(_ERASE_LINE, err=True, nl=False)
             click.echo(_summary(result) if sys.stdout.isatty() else json.dumps(result))
             causes = [f"{name} failed: {cause}" for name, cause in result["failed"].items()]
             for problem in [result["error"]["message"]] if result["error"] else causes:

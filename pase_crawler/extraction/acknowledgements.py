@@ -40,4 +40,7 @@ def _labelled(paper: Paper) -> str | None:
 
 def _note(paper: Paper) -> str | None:
     notes = (each for each in paper.layout.paragraphs if each.page < 2 and each.size < paper.layout.body_size)
-    return next((note.text[found.start() :] for note in notes if (found := _THANKS.search(note.text))), None)
+    for note in notes:
+        if thanks := _THANKS.search(note.text):
+            return note.text[thanks.start() :]
+    return None

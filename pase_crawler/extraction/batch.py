@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 from pase_crawler.errors import InputError
 from pase_crawler.extraction import worker
 from pase_crawler.extraction.options import Options
-from pase_crawler.extraction.plan import plan
+from pase_crawler.extraction.plan import Step, plan
 from pase_crawler.pdf.model import Format, OverdueError, UnreadableError
 from pase_crawler.pdf.workers import WorkerPool
 from pase_crawler.urls import web_url
@@ -22,6 +22,9 @@ FORMAT_VERSION = 1
 Result = dict[str, Any]
 StrPath = str | os.PathLike[str]
 _EXTENSIONS = tuple(f".{extension}" for extension in Format)
+_MIN_MEMORY_MB = 300
+_MAX_TIMEOUT = 1e6
+# For each worker, how many results may wait behind a slow file.
 _FILES_AHEAD = 16
 _Item = TypeVar("_Item")
 _Outcome = TypeVar("_Outcome")
@@ -43,22 +46,30 @@ class Extractor:
 
     def extract_file(self, path: Path) -> Result:
         """For a task of `pool`. If an extractor hangs or kills its worker, a new worker goes on with the others."""
-        steps, options = self._steps, self._options
         result: Result = {"format": FORMAT_VERSION, "file": str(path), "pages": None, "error": None, "failed": {}}
+        steps = self._steps
         while steps and not result["error"]:
-            is_read = False
-            try:
-                for part in self.pool.stream(f"{worker.__name__}:extract_parts", path, steps, result, options):
-                    result |= part.fields
-                    is_read, steps = True, steps if part.name == worker.READING else steps[1:]
-                    if part.failure:
-                        result["failed"][part.name] = part.failure
-            except UnreadableError as error:
-                if is_read and steps:
-                    result["failed"][steps[0].name], steps = _cause(error, options), steps[1:]
-                elif steps:
-                    result["error"] = {"code": error.code, "message": str(error)}
+            steps = self._run_in_worker(path, steps, result)
         return result
+
+    def _run_in_worker(self, path: Path, steps: list[Step], result: Result) -> list[Step]:
+        """Add what one worker gives to the result, and return the steps that it did not reach."""
+        is_read = False
+        try:
+            for part in self.pool.stream(f"{worker.__name__}:extract_parts", path, steps, result, self._options):
+                is_read = True
+                result |= part.fields
+                if part.failure:
+                    result["failed"][part.name] = part.failure
+                if part.name != worker.READING:
+                    steps = steps[1:]
+        except UnreadableError as error:
+            if not is_read:
+                result["error"] = {"code": error.code, "message": str(error)}
+            elif steps:
+                result["failed"][steps[0].name] = _cause(error, self._options)
+                steps = steps[1:]
+        return steps
 
     def in_order(self, task: Callable[[_Item], _Outcome], items: Iterable[_Item]) -> Iterator[_Outcome]:
         """Run the task for each item in the pool."""
@@ -93,11 +104,11 @@ def _checked(options: Options) -> Options:
     url = (os.environ.get("PASE_GROBID_URL", "") if options.grobid_url is None else options.grobid_url).strip()
     if url and not web_url(url):
         raise InputError(f"PASE_GROBID_URL must be an http or https address, not {url!r}.")
-    if not (
-        0 < options.timeout < 1e6 and options.memory_mb >= 300 and (options.workers is None or options.workers > 0)
-    ):
+    has_workers = options.workers is None or options.workers > 0
+    if not (has_workers and 0 < options.timeout < _MAX_TIMEOUT and options.memory_mb >= _MIN_MEMORY_MB):
         raise InputError(
-            "Workers must be above 0, the time limit from 0 to a million seconds, and memory 300 MB or more."
+            "Workers must be above 0, the time limit from 0 to a million seconds, "
+            f"and memory {_MIN_MEMORY_MB} MB or more."
         )
     for folder in filter(None, (options.csv_dir, options.png_dir)):
         try:

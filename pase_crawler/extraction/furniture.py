@@ -13,11 +13,13 @@ _MARGIN = 0.13
 _PAGE_NUMBER = re.compile(r"(?i)\W*(?:page )?(?:\d{1,5}|[ivx]{1,5})(?: ?(?:of|/) ?\d+)?\W*")
 _LINE_NUMBER = re.compile(r"(\d{1,4})(?: +|$)", re.ASCII)
 _MIN_NUMBERED_LINES = 9
+_LONG_LINE = 50
 
 
 def without_hidden_text(page: PdfPage, open_page: Callable[[], OpenPage]) -> PdfPage:
     """A figure may be a whole page with the rest cropped away. Looking is dear, so lines must first overlap."""
-    long = sorted((line for line in page.lines if len(line.text) > 50 and not line.turned), key=lambda line: line.top)
+    long = [line for line in page.lines if len(line.text) > _LONG_LINE and not line.turned]
+    long.sort(key=lambda line: line.top)
     overlaps = sum(
         lower.top - upper.top < 0.5 * upper.size and min(upper.right, lower.right) - max(upper.left, lower.left) > 100
         for upper, lower in pairwise(long)
@@ -35,7 +37,7 @@ def without_line_numbers(lines: list[Line], width: float, open_page: Callable[[]
     numbered = {line.start: match for line in lines if (match := _LINE_NUMBER.match(line.text))}
     if len(numbered) < _MIN_NUMBERED_LINES:
         return lines
-    text = [line for line in lines if line.start not in numbered and len(line.text) > 50]
+    text = [line for line in lines if line.start not in numbered and len(line.text) > _LONG_LINE]
     left, right = min((line.left for line in text), default=width), max((line.right for line in text), default=0)
     found = {
         line: numbered[line.start]
@@ -47,12 +49,13 @@ def without_line_numbers(lines: list[Line], width: float, open_page: Callable[[]
     is_table = sum(bool(rest) and not re.search("[a-z]{3}", rest) for rest in rests) > len(rests) / 2
     if steps < _MIN_NUMBERED_LINES or is_table:
         return lines
-    outside = {line: number.end() for line, number in found.items()}
-    return [
-        open_page().part(line.start + outside[line], line.end) if line in outside else line
-        for line in lines
-        if outside.get(line) != len(line.text)
-    ]
+    kept = []
+    for line in lines:
+        if line not in found:
+            kept.append(line)
+        elif found[line].end() < len(line.text):
+            kept.append(open_page().part(line.start + found[line].end(), line.end))
+    return kept
 
 
 def without_running_heads(pages: list[PdfPage], body_size: float) -> Iterator[PdfPage]:
@@ -62,7 +65,9 @@ def without_running_heads(pages: list[PdfPage], body_size: float) -> Iterator[Pd
     enough = 2 if len(pages) < 8 else 3
     for page, margin in zip(pages, margins, strict=True):
         recurring = {
-            line for line, key in margin.items() if key[0] and seen[key] >= enough and line.size < 1.3 * body_size
+            line
+            for line, (letters, height) in margin.items()
+            if letters and seen[letters, height] >= enough and line.size < 1.3 * body_size
         }
         dropped = recurring | {line for line in _outermost(page) if _PAGE_NUMBER.fullmatch(line.text)}
         starts = {line.start for line in dropped}
@@ -80,6 +85,7 @@ def _outermost(page: PdfPage) -> list[Line]:
 
 
 def _margin_keys(page: PdfPage) -> dict[Line, tuple[str, int]]:
+    """The letters and the rough height of each line that could be a running head."""
     near_edge = (
         line for line in page.lines if not _MARGIN * page.height < line.top < (1 - _MARGIN) * page.height - line.size
     )

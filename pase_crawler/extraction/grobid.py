@@ -1,7 +1,6 @@
 """Let a GROBID server supply the header and the references. What it does not give stays as it was extracted."""
 
 import time
-from itertools import count
 from typing import Any
 
 import requests
@@ -11,7 +10,6 @@ from pase_crawler.extraction.paper import Paper
 from pase_crawler.extraction.plan import chosen_steps
 from pase_crawler.pdf.formats import as_pdf
 
-_BUSY = 503
 _SECONDS_WHEN_BUSY = 2
 _CONNECT_SECONDS = 5
 # Consolidation would send the paper's details to Crossref, and may overwrite what the PDF says.
@@ -41,14 +39,14 @@ def _ask(paper: Paper, service: str) -> requests.Response:
     deadline = time.monotonic() + paper.options.timeout / 2
     url = f"{str(paper.options.grobid_url).rstrip('/')}/api/{service}"
     files = {"input": ("paper.pdf", as_pdf(paper.path.read_bytes()), "application/pdf")}
-    for attempt in count():
-        time.sleep(_SECONDS_WHEN_BUSY if attempt else 0)
+    while True:
         timeout = (_CONNECT_SECONDS, max(deadline - time.monotonic(), 0.1))
         try:
             reply = requests.post(url, _FORM, files=files, headers={"Accept": "application/xml"}, timeout=timeout)
         except requests.RequestException as error:
             cause = "did not answer in time" if isinstance(error, requests.Timeout) else "cannot be reached"
             raise GrobidError(f"the server at PASE_GROBID_URL {cause}") from None
-        if reply.status_code != _BUSY or time.monotonic() + _SECONDS_WHEN_BUSY > deadline:
-            break
-    return reply
+        is_busy = reply.status_code == requests.codes.service_unavailable
+        if not is_busy or time.monotonic() + _SECONDS_WHEN_BUSY > deadline:
+            return reply
+        time.sleep(_SECONDS_WHEN_BUSY)

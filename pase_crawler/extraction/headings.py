@@ -36,7 +36,7 @@ class SectionHeading:
 
 def find_headings(layout: Layout) -> list[SectionHeading]:
     fonts = Counter(line.font for page in layout.pages for line in page.lines if line.size == layout.body_size)
-    body_font = max(fonts, key=fonts.__getitem__, default="")
+    body_font = max(fonts, key=lambda font: fonts[font], default="")
     found = [heading for heading in _candidates(layout) if _stands_out(heading, layout.body_size, body_font)]
     found = list(_without_references(found, layout.body_size))
     sure = [heading for heading in found if _is_sure(heading, layout.body_size)]
@@ -83,7 +83,8 @@ def _candidates(layout: Layout) -> Iterator[SectionHeading]:
         for index, line in enumerate(page.lines):
             above = page.lines[index - 1] if index else None
             is_apart = not (above and _is_next(above, line) and above.size == line.size)
-            if _may_open(line) and (is_apart or (above and above.font != line.font and _NUMBER.match(line.text))):
+            changes_font = above is not None and above.font != line.font
+            if _may_open(line) and (is_apart or (changes_font and _NUMBER.match(line.text))):
                 lines = _whole_heading(page.lines[index : index + 3])
                 text = _SPACED_NUMERAL.sub(lambda found: found[0].replace(" ", ""), layout.join(lines))
                 found = _NUMBER.match(text)
@@ -120,17 +121,21 @@ def _whole_heading(lines: tuple[Line, ...]) -> tuple[Line, ...]:
 
 def _stands_out(heading: SectionHeading, body_size: float, body_font: str) -> bool:
     line = heading.lines[0]
-    is_other_type = line.bold or line.font != body_font or line.size > 1.08 * body_size or line.text.isupper()
+    is_other_type = _is_emphatic(line, body_size) or line.font != body_font
     is_sentence = re.search(r"[a-z]{2}\. [A-Z]|[,;-]$", heading.title)
     return is_other_type and not is_sentence and line.size >= (0.65 if line.text.isupper() else 0.88) * body_size
 
 
+def _is_emphatic(line: Line, body_size: float) -> bool:
+    return line.bold or line.size > 1.08 * body_size or line.text.isupper()
+
+
 def _is_sure(heading: SectionHeading, body_size: float) -> bool:
     line, number = heading.lines[0], heading.number or ""
-    is_strong = line.bold or line.size > 1.08 * body_size or line.text.isupper()
-    is_strong = is_strong or (number.isdigit() and line.size > body_size)
+    is_strong = _is_emphatic(line, body_size) or (number.isdigit() and line.size > body_size)
     is_first = number in ("1", "I") and line.size >= 0.88 * body_size and "," not in heading.title
-    is_numbered = "." in number or (is_strong and number[:1] not in "ABCDEFGH" and (heading.page > 0 or is_first))
+    is_numeral = number.isdigit() or number.startswith(("I", "V", "X"))
+    is_numbered = "." in number or (is_strong and is_numeral and (heading.page > 0 or is_first))
     is_lettered = re.match(r"[AB]\. ", line.text) and heading.page > 0 and line.size >= body_size
     return bool(is_numbered or is_lettered or _USUAL.fullmatch(squash(heading.title)))
 

@@ -30,7 +30,8 @@ class Ligatures:
         uses: dict[str, list[str]] = defaultdict(list)
         if not text.replace("\n", "").isprintable():
             for before, unknown, after in _UNKNOWN_IN_WORD.findall(text):
-                uses[unknown] += [f"{before}_{after}"] if after else []
+                if after:
+                    uses[unknown].append(f"{before}_{after}")
         self._letters = {unknown: _guess(found[:200]) for unknown, found in uses.items()}
 
     def spell_out(self, text: str) -> str:
@@ -43,7 +44,9 @@ class Ligatures:
         """A heading's font may use the code for another ligature, so a known word has the last say."""
         before, unknown, after = found.groups()
         usual = self._letters.get(unknown) if before or after else None
-        return before + ((usual and _guess([f"{before}_{after}"])) or usual or unknown) + after
+        if not usual:
+            return found[0]
+        return before + (_guess([f"{before}_{after}"]) or usual) + after
 
 
 def _unswapped(found: re.Match[str]) -> str:

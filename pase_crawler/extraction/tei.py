@@ -71,7 +71,7 @@ def _reference(entry: _Element) -> dict[str, Any]:
 def _contexts(root: _Element) -> dict[str, list[dict[str, Any]]]:
     found: dict[str, list[dict[str, Any]]] = defaultdict(list)
     for paragraph in _all(root, "t:text//t:p[t:ref[@type='bibr']]"):
-        parts = sentences(" ".join("".join(paragraph.itertext()).split()))
+        parts = sentences(_text_of(paragraph))
         for mention in _all(paragraph, "t:ref[@type='bibr'][@target]"):
             before = "".join(_all(mention, "preceding-sibling::node()/descendant-or-self::text()"))
             at = len(sentences(" ".join(f"{before}{''.join(mention.itertext())}".split()))) - 1
@@ -98,7 +98,11 @@ def _all(element: _Element, path: str) -> list[Any]:
 
 
 def _texts(element: _Element, path: str) -> list[str]:
-    return [text for each in _all(element, path) if (text := " ".join("".join(each.itertext()).split()))]
+    return [text for each in _all(element, path) if (text := _text_of(each))]
+
+
+def _text_of(element: _Element) -> str:
+    return " ".join("".join(element.itertext()).split())
 
 
 def _text(element: _Element, path: str) -> str | None:

@@ -18,7 +18,8 @@ def join_lines(lines: Iterable[str], vocabulary: Container[str] = ()) -> str:
     parts: list[str] = []
     for line in filter(None, map(str.strip, lines)):
         if parts and parts[-1].endswith("-") and parts[-1][-2:-1].isalpha():
-            parts[-1] = parts[-1] if _keeps_hyphen(parts[-1], line, vocabulary) else parts[-1][:-1]
+            if not _keeps_hyphen(parts[-1], line, vocabulary):
+                parts[-1] = parts[-1].removesuffix("-")
         elif parts and not (parts[-1].endswith(("-", "–", "/")) and parts[-1][-2:-1].strip()):
             parts.append(" ")
         parts.append(line)

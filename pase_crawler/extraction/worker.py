@@ -30,10 +30,11 @@ def extract_parts(path: Path, steps: list[Step], fields: dict[str, Any], options
         if path.exists() and not path.is_file():
             raise UncheckableError("it is not a regular file")
         data = path.read_bytes()
+        if not data:
+            yield _unreadable("empty", "it is empty")
+            return
         if not detect_format(data):
-            yield _unreadable(
-                *(("not_a_document", "it is not PDF or PostScript") if data else ("empty", "it is empty"))
-            )
+            yield _unreadable("not_a_document", "it is not PDF or PostScript")
             return
         with open_pdf(data) as pdf:
             document = pdf.read()
@@ -70,6 +71,7 @@ def _run(paper: Paper, steps: list[Step]) -> Iterator[Part]:
 def _attempt(paper: Paper, step: Step) -> Part:
     try:
         fields = dict(import_module(step.module).extract(paper))
+        # What JSON cannot hold must fail here, as this extractor's fault.
         return Part(step.name, json.loads(json.dumps(fields, allow_nan=False)))
     except MemoryError:
         return Part(step.name, {}, "it took more memory than is allowed")

@@ -2,11 +2,11 @@ import pytest
 
 from demo.documents import paper
 from pase_crawler.extraction import Options, extract, tei
-from tests.support.crawling import ROOT
+from tests.support.crawling import SHARED, needs_shared
 from tests.support.web import Reply, Web
 
 OWN_TITLE = "Sorting Networks for Sparse Inputs"
-RECORDED = ROOT.parent / "shared/services/replies/grobid"
+RECORDED = SHARED / "services" / "replies" / "grobid"
 TEI = """<TEI xmlns="http://www.tei-c.org/ns/1.0"><teiHeader><fileDesc>
 <titleStmt><title>Coastal Lichens</title></titleStmt>
 <sourceDesc><biblStruct><analytic><author><persName><forename>Bo</forename><forename>K</forename><surname>Sample</surname></persName>
@@ -58,7 +58,7 @@ def test_without_an_answer_the_own_header_stays(tmp_path, reply, failure):
     assert failure in result["failed"]["grobid"] if failure else not result["failed"]
 
 
-@pytest.mark.skipif(not RECORDED.exists(), reason="the recorded replies are not here")
+@needs_shared
 def test_recorded_replies():
     full, empty = (tei.parse((RECORDED / f"fulltext_{name}.tei.xml").read_bytes()) for name in ("hit", "nearly_empty"))
     references = tei.references(full, with_contexts=True)

@@ -11,6 +11,7 @@ from pase_crawler.extraction.paper import Paper
 from pase_crawler.pdf.model import Line
 from pase_crawler.similarity import squash
 
+# In these three, group 1 is the labels, and group 2 the end of a range such as [2]-[4].
 _SQUARE = re.compile(r"\[([^\[\]]{1,200})\](?: ?[-–—−]{1,2} ?\[(\d{1,4})\])?")
 _ROUND = re.compile(r"(?<![\w)])\((?:refs?\. ?)?(\d[\d,;–\- ]{0,60})\)(?: ?[-–] ?\((\d{1,3})\))?")
 _AFTER_REF = re.compile(r"\b[Rr]ef(?:erence)?s?\.? (\d{1,3}(?:(?:[,–-] ?| and )\d{1,3}){0,20})\b()")

@@ -60,7 +60,7 @@ def _cited(works: list[_Work], before: str, letters: str) -> list[_Work]:
     top = max(fits.values())
     best = [work for work in works if fits[work] == top > 0]
     # A co-author is often misspelt in the text or in the list.
-    best = best or [w for w in works if len(w.families) > 2 and plain[-len(w.families) :][:1] == [w.families[0]]]
+    best = best or [work for work in works if _has_first_author(work, plain)]
     if not letters:
         return best[:1]
     wanted = re.findall("[a-z]", letters)
@@ -69,10 +69,18 @@ def _cited(works: list[_Work], before: str, letters: str) -> list[_Work]:
     return [work for work in best if work.letter in wanted] or in_order
 
 
+def _has_first_author(work: _Work, names: list[str]) -> bool:
+    """Whether a list of three names or more, as long as the work's, starts as that does."""
+    count = len(work.families)
+    return count > 2 and names[-count:][:1] == [work.families[0]]
+
+
 def _fit(work: _Work, endings: set[str], has_others: bool) -> int:
     """How well the words before the year name a work. More names count for more."""
     families = work.families
     if has_others:
         named = max((count for count in (1, 2, 3) if "".join(families[:count]) in endings), default=0)
-        return named and 2 * min(named, len(families)) + 4 * (len(families) > 2)
+        # "Et al." fits a work of three authors or more best.
+        bonus = 4 if len(families) > 2 else 0
+        return 2 * min(named, len(families)) + bonus if named else 0
     return 2 * len(families) if "".join(families) in endings else int(families[0] in endings)

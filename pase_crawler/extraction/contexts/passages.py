@@ -58,10 +58,12 @@ def passages(paper: Paper, references: list[dict[str, Any]], rewrite: Callable[[
         text, size = paragraph.text, paragraph.size
         unfinished = [passage for passage in unfinished[-40:] if paragraph.page - passage.parts[-1][1] <= 2]
         alike = (passage for passage in reversed(unfinished) if abs(passage.size - size) < 0.06 * size)
-        passage = next(alike, None) if not CAPTION.match(text) or text[:12].endswith(" shows") else None
+        is_caption = CAPTION.match(text) and not text[:12].endswith(" shows")
+        passage = None if is_caption else next(alike, None)
         unfinished = [other for other in unfinished if other is not passage]
         if passage is None or not _goes_on(passage.text, paragraph):
-            found.append(passage := Passage(size))
+            passage = Passage(size)
+            found.append(passage)
         passage.add(text, paragraph.page)
         if len(passage.text) > 60 and not _FINISHED.search(passage.text[-50:]) and not CAPTION.match(passage.text):
             unfinished.append(passage)
@@ -94,6 +96,7 @@ class _ListedText:
         self._by_page: dict[int | None, str] = {}
         for reference in references:
             page, text = reference.get("page"), squash(f"{reference.get('label') or ''}{reference.get('text') or ''}")
+            # An entry's page counts from 1 and a line's from 0, so these are its own page and the next.
             for key in (page - 1, page) if page else (None,):
                 self._by_page[key] = self._by_page.get(key, "") + text
 

@@ -78,8 +78,10 @@ def _is_list_of_floats(sheet: Sheet) -> bool:
 def _is_lettering(sheet: Sheet, line: Line, label: Label) -> bool:
     """Words in a diagram or in a table's head, such as "Program A", can look like a label."""
     number, scale = label.number or "", line.size / sheet.body.size
-    if label.mark or scale < 0.5:
-        return scale < 0.5
+    if scale < 0.5:
+        return True
+    if label.mark:
+        return False
     if number[:1].isalpha() and number.strip("IVX"):
         return number.isalpha() or (label.kind is Kind.ALGORITHM and sheet.has_gap(line))
     return label.series not in USUAL_SERIES and scale < 0.7
@@ -177,6 +179,5 @@ def _goes_on(sheet: Sheet, lines: list[Line], line: Line) -> bool:
     is_full = last.right + (words[0].right - words[0].left) + 2 * size > max(box.right, line.right)
     if sheet.has_gap(line) and not (abs(line.right - box.right) < 1 and line.text[:1].islower()):
         return False
-    return is_full or (
-        not last.text.endswith(".") and (line.text[:1].islower() or (is_centred and line.text.isupper()))
-    )
+    reads_on = line.text[:1].islower() or (is_centred and line.text.isupper())
+    return is_full or (reads_on and not last.text.endswith("."))

@@ -103,6 +103,10 @@ class _Table:
     def _rules_between(self, one: _TextLine, other: _TextLine) -> list[Box]:
         return [rule for rule in self._rules if one.level < middle(rule) < other.level]
 
+    def _is_ruled_off(self, upper: _TextLine, line: _TextLine, cells: list[_Cell]) -> bool:
+        """Whether a rule between the two lines runs over one of the cells."""
+        return any(shared_width(rule, cell.box) > 0 for rule in self._rules_between(upper, line) for cell in cells)
+
     def _bands(self) -> list[list[_TextLine]]:
         """The lines between the rules that cross the table. Under the head, a shorter rule is enough."""
         bands, width = [self._lines[:1]], self._edges[-1] - self._edges[0]
@@ -124,8 +128,9 @@ class _Table:
             for column, cell in line.cells.items():
                 columns = range(column, cell.last_column + 1)
                 above = last.get(column)
-                wraps = bool(above) and self._wraps_in_head(*last[column], line, column)
-                depth = max((depths[at] for at in columns), default=0) - wraps
+                depth = max((depths[at] for at in columns), default=0)
+                if above and self._wraps_in_head(*above, line, column):
+                    depth -= 1
                 rows += [[] for _ in range(depth + 1 - len(rows))]
                 rows[depth].append(_TextLine({column: cell}, line.level, line.size))
                 for at in columns:
@@ -134,7 +139,7 @@ class _Table:
 
     def _wraps_in_head(self, upper: _TextLine, above: _Cell, line: _TextLine, column: int) -> bool:
         cell = line.cells[column]
-        is_ruled_off = any(shared_width(rule, cell.box) > 0 for rule in self._rules_between(upper, line))
+        is_ruled_off = self._is_ruled_off(upper, line, [cell])
         return upper.cells.get(column) is above and above.last_column == cell.last_column and not is_ruled_off
 
     def _spread(self, line: _TextLine, rules: list[Box]) -> None:
@@ -197,9 +202,7 @@ class _Table:
         if step < 0.8 * line.size:
             # A cell that is centred beside a taller one lies between that one's lines.
             return not stacked and (len(shared) < max(len(above), 2) * 0.7)
-        if step > 1.7 * line.size or any(
-            shared_width(r, c.box) > 0 for r in self._rules_between(row[-1], line) for _, _, c in shared
-        ):
+        if step > 1.7 * line.size or self._is_ruled_off(row[-1], line, [cell for _, _, cell in shared]):
             return False
         if step < row_step - 0.15 * line.size and len(line.cells) < len(above) and 2 * stacked < len(line.cells):
             return True
@@ -207,9 +210,9 @@ class _Table:
             return False
         wraps = [self._wraps(*pair) for pair in shared]
         if len(line.cells) == len(above):
-            return all(_OPEN_END.search(upper.text) or cell.text[:1] == "(" for _, upper, cell in shared) or (
-                all(wraps) and all(cell.text[:1].islower() > upper.text[:1].islower() for _, upper, cell in shared)
-            )
+            are_open = all(_OPEN_END.search(upper.text) or cell.text[:1] == "(" for _, upper, cell in shared)
+            turn_lower = all(cell.text[:1].islower() and not upper.text[:1].islower() for _, upper, cell in shared)
+            return are_open or (all(wraps) and turn_lower)
         return 2 * sum(wraps) >= len(wraps) and (0 not in line.cells or wraps[0])
 
     def _wraps(self, column: int, upper: _Cell, cell: _Cell) -> bool:

@@ -28,7 +28,7 @@ def whole_table(table: Float, survey: Survey) -> dict[str, Any]:
         kept = [row for row in part.rows if not is_pointer("".join(row))]
         rows += kept[_repeated_rows(rows, kept) :]
     width = max(map(len, rows), default=0)
-    sheet, box = parts[0][:2] if parts else (table.caption.sheet, None)
+    sheet, box = (parts[0].sheet, parts[0].box) if parts else (table.caption.sheet, None)
     cells = [row + [""] * (width - len(row)) for row in rows]
     return result(sheet, box, table.caption.label.number, table.text) | {"cells": cells}
 

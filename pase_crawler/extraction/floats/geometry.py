@@ -61,7 +61,10 @@ def joined_rules(pieces: Iterable[Box]) -> list[Box]:
     rules: list[Box] = []
     for level in levels:
         for index, piece in enumerate(sorted(level)):
-            rules.append(Box.around((rules.pop(), piece)) if index and piece.left < rules[-1].right + 2.5 else piece)
+            if index > 0 and piece.left < rules[-1].right + 2.5:
+                rules[-1] = Box.around((rules[-1], piece))
+            else:
+                rules.append(piece)
     return rules
 
 
@@ -69,5 +72,8 @@ def strips(boxes: Iterable[Box]) -> list[Box]:
     """From the top down, the boxes around the groups that white space parts."""
     found: list[Box] = []
     for box in sorted(boxes, key=lambda box: box.top):
-        found.append(Box.around((found.pop(), box)) if found and box.top < found[-1].bottom else box)
+        if found and box.top < found[-1].bottom:
+            found[-1] = Box.around((found[-1], box))
+        else:
+            found.append(box)
     return found

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from pase_crawler.extraction.floats.geometry import holds, middle, shared_width
+from pase_crawler.extraction.floats.geometry import holds, middle
 from pase_crawler.extraction.floats.sheet import Sheet
 from pase_crawler.extraction.floats.statements import is_typewritten
 from pase_crawler.pdf.model import Box, Line
@@ -36,8 +36,7 @@ class Phrase:
 
 def phrase_rows(sheet: Sheet, box: Box, gap: float = 0.6, bars: Sequence[Box] = ()) -> list[list[Phrase]]:
     """The lines of text in the box, each cut at the bars and at gaps of so many type sizes."""
-    lines = [line for line in sheet.lines if box.top < middle(line) < box.bottom and shared_width(line, box) > 0]
-    words = [(middle(line), word) for line in lines for word in sheet.words(line) if holds(box, word)]
+    words = [(middle(line), word) for line in sheet.lines_across(box) for word in sheet.words(line) if holds(box, word)]
     rows: list[list[Line]] = []
     level = size = 0.0
     for height, word in sorted(words, key=lambda pair: pair[0]):
@@ -95,11 +94,8 @@ def cut_at_columns(phrase: Phrase, gaps: Sequence[Gap]) -> list[Phrase]:
         index = bisect_left(gaps, last.right, key=lambda gap: gap[1])
         is_at_gap = index < len(gaps) and gaps[index][0] < word.left
         fills_gap = is_at_gap and last.right < gaps[index][0] + 1 and word.left > gaps[index][1] - 1
-        if is_at_gap and (
-            _are_numbers(last, word)
-            or word.left - last.right > 0.4 * word.size
-            or (fills_gap and word.text[:1].isupper())
-        ):
+        is_apart = word.left - last.right > 0.4 * word.size
+        if is_at_gap and (is_apart or _are_numbers(last, word) or (fills_gap and word.text[:1].isupper())):
             parts.append(Phrase([]))
         parts[-1].words.append(word)
     return parts

@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 
 from pase_crawler.extraction.floats.captions import Caption
+from pase_crawler.extraction.floats.figure_regions import figure_region
 from pase_crawler.extraction.floats.geometry import shared_height, shared_width
 from pase_crawler.extraction.floats.labels import Kind
 from pase_crawler.extraction.floats.pseudocode import algorithm_region
-from pase_crawler.extraction.floats.regions import Region, Side, Space, figure_region
+from pase_crawler.extraction.floats.regions import Region, Side, Space
 from pase_crawler.extraction.floats.table_regions import table_region
 from pase_crawler.pdf.model import Box
 
@@ -33,7 +34,8 @@ def place(captions: Sequence[Caption], habits: Habits) -> dict[Caption, Region]:
             waiting.remove(caption)
             if options:
                 side = max(options, key=lambda side: _preference(space, caption, side, options[side].box, habits))
-                habits[kind, side] += len(options) == 1
+                if len(options) == 1:
+                    habits[kind, side] += 1
                 placed[caption] = options[side]
     return placed
 
@@ -41,7 +43,8 @@ def place(captions: Sequence[Caption], habits: Habits) -> dict[Caption, Region]:
 def _clearest(space: Space, captions: Sequence[Caption]) -> tuple[Caption, dict[Side, Region]]:
     tried = []
     for caption in captions:
-        tried.append((caption, options := _options(space, caption)))
+        options = _options(space, caption)
+        tried.append((caption, options))
         if len(options) < 2:
             return caption, options
     return tried[0]
@@ -61,10 +64,12 @@ def _preference(space: Space, caption: Caption, side: Side, box: Box, habits: Ha
     if side is Side.BESIDE:
         is_level = min(abs(box.top - caption.box.top), abs(box.bottom - caption.box.bottom)) < caption.size
         return 1.5 if is_level and caption.box.width < 0.7 * caption.sheet.body.width else -5
-    score = min(habits[kind, side], 2) - min(-shared_height(box, caption.box) / max(caption.size, 1), 4) / 2
+    distance = -shared_height(box, caption.box) / max(caption.size, 1)
+    score = min(habits[kind, side], 2) - min(distance, 4) / 2
     if kind is Kind.FIGURE:
-        return score + 3 * (side is Side.ABOVE)
-    return score + 0.5 * (side is Side.BELOW) - any(_is_figure_of(box, other) for other in space.captions)
+        return score + (3 if side is Side.ABOVE else 0)
+    is_claimed = any(_is_figure_of(box, other) for other in space.captions)
+    return score + (0.5 if side is Side.BELOW else 0) - (1 if is_claimed else 0)
 
 
 def _is_figure_of(box: Box, caption: Caption) -> bool:

@@ -48,17 +48,16 @@ def _ruled(space: Space, caption: Caption, side: Side) -> Box | None:
         is_heading = len(near) > 1 and _listed_under(space, caption)
         return None if is_heading else ends[-1]._replace(bottom=box.top)
     # The inputs may have a rule of their own under them.
-    is_head = len(ends) > 1 and is_pseudocode(space.sheet.lines_in(Box.around(ends[:2])))
-    return ends[is_head]._replace(top=box.bottom)
+    has_ruled_inputs = len(ends) > 1 and is_pseudocode(space.sheet.lines_in(Box.around(ends[:2])))
+    return ends[1 if has_ruled_inputs else 0]._replace(top=box.bottom)
 
 
 def _listed_under(space: Space, caption: Caption) -> list[Line]:
     """The lines under the caption, until running text sets in."""
     sheet, box = space.sheet, caption.box
     lane = space.lane(box._replace(right=max(box.right, box.left + 0.7 * sheet.body.width)), Side.BELOW, space.fences)
-    under = [line for line in sheet.lines if lane.top < middle(line) < lane.bottom and shared_width(line, lane) > 0]
     found: list[Line] = []
-    for line in sorted(under, key=middle):
+    for line in sorted(sheet.lines_across(lane), key=middle):
         is_far = line.top - (found[-1].bottom if found else box.bottom) > (sheet.body.leading + 0.8) * line.size
         if is_far or (found and _is_running_text(sheet, line) and not sheet.follows(found[-1], line)):
             break

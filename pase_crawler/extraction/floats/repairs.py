@@ -49,4 +49,6 @@ def cut_at_labels(view: View, line: Line) -> list[Line]:
             return [view.line_of(words[index : index + 2])]
         if word.left - last.right > line.size and read_label(line.text):
             starts.append(index)
-    return [view.line_of(words[start:end]) for start, end in pairwise([*starts, len(words)])] if starts[1:] else [line]
+    if len(starts) == 1:
+        return [line]
+    return [view.line_of(words[start:end]) for start, end in pairwise([*starts, len(words)])]

@@ -14,6 +14,7 @@ from pase_crawler.extraction.floats.geometry import (
     is_flat,
     is_upright,
     joined_rules,
+    middle,
     shared_width,
     transposed,
 )
@@ -48,6 +49,7 @@ class Body:
         tops = sorted(min(line.top for line in page.lines) for page in layout.pages if page.lines) or [0]
         bottoms = sorted(max(line.bottom for line in page.lines) for page in layout.pages if page.lines) or [0]
         width = max(widths, key=widths.__getitem__, default=400)
+        # Quartiles pass over the odd page that reaches further.
         return cls(size, median(steps or [1.2]), width, tops[len(tops) // 4], bottoms[-1 - len(bottoms) // 4])
 
 
@@ -129,6 +131,10 @@ class Sheet(View):
     def lines_in(self, box: Box) -> list[Line]:
         return [line for line in self.lines if holds(box, line)]
 
+    def lines_across(self, box: Box) -> list[Line]:
+        """Unlike `lines_in`, also those that only reach into the box from the side."""
+        return [line for line in self.lines if box.top < middle(line) < box.bottom and shared_width(line, box) > 0]
+
     def follows(self, one: Line, other: Line) -> bool:
         """Whether the other is set under the one like the next line of a paragraph."""
         step = (other.bottom - one.bottom) / max(one.size, 1)
@@ -138,7 +144,9 @@ class Sheet(View):
     @cached_property
     def _dropped(self) -> list[Line]:
         """What the layout took for running heads and page numbers. Many numbers are those of a manuscript's lines."""
-        kept = set[int]().union(*(range(line.start, line.end) for line in self._kept))
+        kept: set[int] = set()
+        for line in self._kept:
+            kept.update(range(line.start, line.end))
         page = Box(0, 0, self._drawn.width, self._drawn.height)
         dropped = [line for line in self._drawn.lines if line.end - 1 not in kept and holds(page, line)]
         worded = [line for line in dropped if not line.text.isdigit()]

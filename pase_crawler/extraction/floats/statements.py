@@ -73,7 +73,7 @@ def shows_algorithm(caption: str, lines: Sequence[Line]) -> bool:
     """Whether a figure or a table is pseudo-code. A caption that says so lowers the bar."""
     if not _NAMES_ALGORITHM.search(caption[:150]):
         return is_pseudocode(lines)
-    weight = sum(code_weight(line) or 0.5 * bool(_COMMAND.match(line.text)) for line in lines)
+    weight = sum(code_weight(line) or (0.5 if _COMMAND.match(line.text) else 0) for line in lines)
     return len(lines) >= _MIN_LINES and weight >= max(2, 0.08 * len(lines))
 
 

@@ -72,10 +72,14 @@ def _sheets(paper: Paper) -> Iterator[Sheet]:
     body = Body.of(paper.layout)
     for index, page in enumerate(paper.document.pages):
         yield Sheet(paper, index, body)
-        turned = (line for line in page.lines if line.turned)
-        if line := next((line for line in turned if read_label(f"{line.text} 1") or MENTION.search(line.text)), None):
+        if line := next((line for line in page.lines if line.turned and _may_have_label(line.text)), None):
             first, later = (paper.pdf.page(index).part(at, at + 1) for at in (line.start, line.start + 2))
-            yield Sheet(paper, index, body, 1 if first.top > later.top else -1)
+            yield Sheet(paper, index, body, turn=1 if first.top > later.top else -1)
+
+
+def _may_have_label(turned_text: str) -> bool:
+    """PDFium may break a turned line before the label's number, or not at all."""
+    return bool(read_label(f"{turned_text} 1") or MENTION.search(turned_text))
 
 
 def _floats(sheet: Sheet, habits: Habits) -> list[Float]:
@@ -91,7 +95,8 @@ def _is_real(found: Float) -> bool:
         return True
     if caption.is_plain and not (label.mark and caption.text):
         return bool(found.box) and not label.rest and not label.mark
-    is_in_paper = label.series in USUAL_SERIES and (label.number or "S").strip("0123456789.-IVX") == ""
+    has_plain_number = label.number is not None and not label.number.strip("0123456789.-IVX")
+    is_in_paper = label.series in USUAL_SERIES and has_plain_number
     return bool(found.box) or (is_in_paper and bool(caption.text))
 
 

@@ -1,10 +1,10 @@
 """Find the extent of a table: by its rules where it has them, and else by its rows."""
 
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from pase_crawler.extraction.floats.captions import Caption
-from pase_crawler.extraction.floats.geometry import are_flush, holds, is_flat, middle, shared_height, shared_width
+from pase_crawler.extraction.floats.geometry import are_flush, holds, is_flat, shared_height
 from pase_crawler.extraction.floats.grid import phrase_rows
 from pase_crawler.extraction.floats.regions import Region, Side, Space, connected, in_lane, outward
 from pase_crawler.extraction.floats.sheet import Sheet
@@ -23,13 +23,15 @@ def table_region(space: Space, caption: Caption, side: Side) -> Region | None:
 def table_from(space: Space, start: Box, side: Side, caption: Caption | None = None) -> Region | None:
     sheet = space.sheet
     ruled = _ruled_part(space, start, side)
-    box = _with_open_rows(space, ruled, start, side) if ruled else _unruled(space, start, side, caption)
+    box = _with_open_rows(space, ruled) if ruled else _unruled(space, start, side, caption)
     if box is None:
         return None
     rows = phrase_rows(sheet, box)
     tabular = sum(len(row) > 1 for row in rows)
     is_picture = any(is_image and holds(box, mark) and mark.area > 0.5 * box.area for mark, is_image in sheet.drawings)
-    return Region(box, 0 if is_picture or tabular < (1 if ruled else 2) else 1 + bool(ruled))
+    if is_picture or tabular < (1 if ruled else 2):
+        return Region(box, evidence=0)
+    return Region(box, evidence=2 if ruled else 1)
 
 
 def _ruled_part(space: Space, start: Box, side: Side) -> Box | None:
@@ -37,7 +39,9 @@ def _ruled_part(space: Space, start: Box, side: Side) -> Box | None:
     sheet, size = space.sheet, space.sheet.body.size
     lane = space.lane(start, side, space.fences)
     lane = lane._replace(top=lane.top - 2, bottom=lane.bottom + 2)
-    rules = [rule for rule in in_lane(sheet.rules, lane) if rule.width > 4 * size][:: -1 if side is Side.ABOVE else 1]
+    rules = [rule for rule in in_lane(sheet.rules, lane) if rule.width > 4 * size]
+    if side is Side.ABOVE:
+        rules.reverse()
     # Notes may stand between a table and the caption under it.
     near = [rule for rule in rules if rule is rules[0] or shared_height(rule, start) > -3.5 * size]
     first = max(near, key=lambda rule: round(rule.width / 8), default=None)
@@ -62,7 +66,7 @@ def _between(one: Box, other: Box) -> Box:
 
 
 def _is_prose(sheet: Sheet, band: Box) -> bool:
-    lines = [line for line in sheet.lines if band.top < middle(line) < band.bottom and shared_width(line, band) > 0]
+    lines = sheet.lines_across(band)
     prose = [line for line in lines if line in sheet.prose]
     is_flush = any(line.left < band.left + sheet.body.size for line in prose)
     return len(prose) > 1 and is_flush and 3 * len(prose) > len(lines)
@@ -75,7 +79,7 @@ def _has_break(space: Space, band: Box) -> bool:
     return any(other.top - one.bottom > 4 * space.sheet.body.size for one, other in pairwise(rows))
 
 
-def _with_open_rows(space: Space, ruled: Box, start: Box, side: Side) -> Box:
+def _with_open_rows(space: Space, ruled: Box) -> Box:
     """A table need not start or end with a rule."""
     size, box = space.sheet.body.size, ruled
     for way in (Side.ABOVE, Side.BELOW):
@@ -100,7 +104,7 @@ def _unruled(space: Space, start: Box, side: Side, caption: Caption | None) -> B
     pictures = [box for box, is_image in space.sheet.drawings if is_image and box.height > 3 * size]
     if rows and any(holds(rows[0], picture) for picture in pictures):
         return rows[0]
-    rows = rows[: next((at for at, row in enumerate(rows) if any(holds(row, box) for box in pictures)), None)]
+    rows = list(takewhile(lambda row: not any(holds(row, picture) for picture in pictures), rows))
     rows = _up_to_last_row(space.sheet, rows)
     if side is Side.ABOVE:
         rows = _up_to_last_row(space.sheet, rows[::-1])

@@ -42,10 +42,10 @@ class View:
 
     def text_of(self, words: Sequence[Line]) -> str:
         """To PDFium, a raised or lowered part is a word of its own, and so may be an accent."""
-        text = words[0].text + "".join(
-            " " * (word.left - last.right > 0.1 * word.size or word.start == last.end + 1) + word.text
-            for last, word in pairwise(words)
-        )
+        text = words[0].text
+        for last, word in pairwise(words):
+            is_spaced = word.left - last.right > 0.1 * word.size or word.start == last.end + 1
+            text += f" {word.text}" if is_spaced else word.text
         start, end = min(word.start for word in words), max(word.end for word in words)
         if LOOSE_ACCENT.search(text) and end - start < len(text) + len(words):
             text = self.page.text(start, end)

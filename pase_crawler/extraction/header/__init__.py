@@ -3,23 +3,25 @@
 from dataclasses import asdict
 from typing import Any
 
-from pase_crawler.extraction.header.abstract import find_abstract, find_keywords
-from pase_crawler.extraction.header.affiliations import find_affiliations, find_emails
+from pase_crawler.extraction.header.abstract import find_abstract
+from pase_crawler.extraction.header.affiliations import find_affiliations
 from pase_crawler.extraction.header.authors import find_authors
+from pase_crawler.extraction.header.emails import find_emails
 from pase_crawler.extraction.header.imprint import find_doi, find_year
-from pase_crawler.extraction.header.title import find_title
+from pase_crawler.extraction.header.keywords import find_keywords
+from pase_crawler.extraction.header.title import find_titles
 from pase_crawler.extraction.paper import Paper
 
 
 def extract(paper: Paper) -> dict[str, Any]:
-    settings = find_title(paper)
-    title = next(iter(settings), None)
+    titles = find_titles(paper)
+    title = next(iter(titles), None)
     page = title.page if title else 0
     byline = find_authors(paper, title) if title else None
     # A manuscript made anonymous for review names its authors only on its cover.
-    bylines = (byline if setting is title else find_authors(paper, setting) for setting in settings)
+    bylines = (byline if each is title else find_authors(paper, each) for each in titles)
     names = next((found.names for found in bylines if found and found.names), [])
-    last_header_line = byline.lines[-1] if byline and byline.lines else title.lines[-1] if title else None
+    last_header_line = (byline.lines or title.lines)[-1] if title and byline else None
     return {
         "title": title.text if title else None,
         "authors": [asdict(name) for name in names],

@@ -1,4 +1,4 @@
-"""Find where the authors work, and their e-mail addresses."""
+"""Find where the authors work."""
 
 import re
 from collections.abc import Iterator
@@ -10,7 +10,6 @@ from pase_crawler.extraction.header.rows import TAB, Row, read_row
 from pase_crawler.extraction.header.title import Title
 from pase_crawler.extraction.paper import Paper
 from pase_crawler.extraction.text import join_lines
-from pase_crawler.pdf.model import PdfPage
 from pase_crawler.similarity import COMMON_WORDS, has_surname, squash
 
 _MAX_NOTE_LINES = 30
@@ -52,18 +51,16 @@ def _affiliations(rows: list[Row], byline: Byline) -> Iterator[str]:
 
 
 def _trimmed(piece: str, byline: Byline) -> str:
-    text = (
-        _LEAD_IN.sub("", _WORKS_AT.sub("", piece).lstrip(" ,;:.()").rstrip(" ,;:.("))
-        .removesuffix(" and")
-        .strip(" ,;–-")
-    )
+    text = _WORKS_AT.sub("", piece).lstrip(" ,;:.()").rstrip(" ,;:.(")
+    text = _LEAD_IN.sub("", text).removesuffix(" and").strip(" ,;–-")
     first, _, rest = text.partition(", ")
     return rest if is_name(first) and any(has_surname(first, name.family) for name in byline.names) else text
 
 
 def _is_proper_name(text: str) -> bool:
     found = [word for word in text.split() if word.lower() not in COMMON_WORDS]
-    return len(text) > 2 and text[0].isupper() and not any(map(str.islower, found)) and "ontribut" not in text
+    is_credit = "contribut" in text or "Contribut" in text
+    return len(text) > 2 and text[0].isupper() and not any(map(str.islower, found)) and not is_credit
 
 
 def _joined(rows: list[Row], byline: Byline) -> str:
@@ -96,17 +93,3 @@ def _is_whole(row: Row, rows: list[Row]) -> bool:
     width = row.line.right - row.line.left
     is_short = width < 250 or width < 0.85 * max(other.line.right - other.line.left for other in rows)
     return is_short and row.text[-1:].isalnum() and not re.search(r"\b(?:of|and|for|[Tt]he|de|in|at)$", row.text)
-
-
-def find_emails(page: PdfPage) -> list[str]:
-    """A list such as {ada, bo}@example.org is spelled out."""
-    text = re.sub(r"(?<=@)\n|\n(?=@)|(?<=[a-z]\.)\n(?=[a-z]{2,3}\b)", "", page.text).replace(",\n", ", ")
-    found = (
-        f"{user}@{domain}".lower()
-        for users, single, domain in cues.EMAIL.findall(text)
-        for user in re.split(r"[,;| ]+", users or single)
-        if user
-        and domain.rpartition(".")[2].isalpha()
-        and not re.search(r"(?i)permissions?|reprints|^info$|support", user)
-    )
-    return list(dict.fromkeys(found))

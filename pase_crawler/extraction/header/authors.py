@@ -45,7 +45,7 @@ def _below(lines: list[Line], title: Title) -> list[Line]:
         line
         for line, following in pairwise([*after, *after[-1:]])
         if cues.ABSTRACT.match(line.text)
-        or (cues.FIRST_SECTION.match(line.text) and not cues.INSTITUTION.search(line.text) and line is not after[0])
+        or (cues.is_first_heading(line.text) and line is not after[0])
         or (cues.is_prose(line.text) and cues.is_prose(following.text) and line.top > title.lines[-1].bottom + 30)
     )
     end = next(ends, None)
@@ -78,7 +78,7 @@ def _author_rows(front: list[Row]) -> list[Row]:
         is_next = previous is rows[-1] and not _is_address(row)
         is_apart = not 0 < row.line.bottom - previous.line.bottom < 1.6 * row.line.size or "@" in previous.text
         is_placed = is_next or is_apart or not is_shared_style or not _is_alike(previous, row)
-        is_set_alike = _is_alike(row, first) or (is_next and row.style[1] == first.style[1] and is_name_list(row.text))
+        is_set_alike = _is_alike(row, first) or (is_next and row.size == first.size and is_name_list(row.text))
         if is_set_alike and (_opens_with_name(row) or (is_next and _runs_on(previous, row))) and is_placed:
             rows.append(row)
     return rows
@@ -107,7 +107,7 @@ def _is_address(row: Row) -> bool:
 
 
 def _is_alike(row: Row, other: Row) -> bool:
-    return row.style[0] == other.style[0] and abs(row.style[1] - other.style[1]) <= 0.3
+    return row.font == other.font and abs(row.size - other.size) <= 0.3
 
 
 def _runs_on(previous: Row, row: Row) -> bool:
@@ -126,11 +126,15 @@ def _runs_on(previous: Row, row: Row) -> bool:
 def _parts(rows: list[Row]) -> list[str]:
     text = rows[0].text if rows else ""
     for previous, row in pairwise(rows):
-        joint = ("" if previous.text.endswith("-") else " ") if _runs_on(previous, row) else "\n"
-        text += joint + row.text
-    # What follows an institution on a line is its address.
-    return [part for line in text.split("\n") for cell in _cells(line) for part in cell]
+        if not _runs_on(previous, row):
+            text += "\n"
+        elif not previous.text.endswith("-"):
+            text += " "
+        text += row.text
+    cells = (cell for line in text.split("\n") for cell in line.split(TAB))
+    return [part for cell in cells for part in _before_institution(parts_of(cell))]
 
 
-def _cells(line: str) -> list[list[str]]:
-    return [list(takewhile(lambda part: not cues.INSTITUTION.search(part), parts_of(cell))) for cell in line.split(TAB)]
+def _before_institution(parts: list[str]) -> list[str]:
+    """What follows an institution is its address."""
+    return list(takewhile(lambda part: not cues.INSTITUTION.search(part), parts))

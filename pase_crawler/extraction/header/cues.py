@@ -53,6 +53,18 @@ PLACE = re.compile(
 EMAIL = re.compile(r"(?:[{\[(]([\w.+\-,;| ]{1,300})[}\])]|([\w.+-]{1,64})) ?@ ?([A-Za-z\d-]+(?:\.[A-Za-z\d-]+)+)")
 
 
+def is_first_heading(text: str) -> bool:
+    """An affiliation may start with a 1 too."""
+    return bool(FIRST_SECTION.match(text)) and not INSTITUTION.search(text)
+
+
+def ends_abstract(text: str) -> bool:
+    """Whether a line starts something else. "Introduction:" is a part of a structured abstract."""
+    label = KEYWORDS.match(text) or OTHER_LABEL.match(text)
+    is_section = FIRST_SECTION.match(text) and not text.lower().startswith("introduction:")
+    return bool(label or is_section) and not text[0].islower()
+
+
 def is_prose(text: str) -> bool:
     """Whether most words are in lower case, as they are not in names, addresses and most titles."""
     found = text.split()

@@ -26,7 +26,7 @@ _DATES = tuple(
 
 def find_doi(document: Document, page: int) -> str | None:
     found = [doi for each in document.pages[: page + 1][::-1] for doi in own_dois(each) if not is_placeholder(doi)]
-    # A line break may have cut the first one short.
+    # A line break may have cut the first one short. A figure's DOI is longer too: it adds ".g001".
     return max((doi for doi in found if doi.startswith(found[0]) and ".g0" not in doi), key=len, default=None)
 
 

@@ -13,6 +13,11 @@ _DEGREES = re.compile(
     r"|(?:Senior |Student |Life |Graduate Student )?(?:Member|Fellow),? (?:IEEE|ACM)|IEEE)\b\.?"
     r"|(?<=, )(?:[MB]\.?[AS]|RN)\b(?!\.? ?[A-Z])"
 )
+_NICKNAME = re.compile(r"(?<=\w) [(“\"][A-Z]\w+[)”\"](?= [A-Z])")
+_REMARK = re.compile(r"\([^()]{12,}\)")
+_LETTER_MARKS = re.compile(r"(?<=\w\w) [a-h](?:, ?[a-h])*(?= ?(?:$|[^\w\s]|and ))")
+# Common words that are names too.
+_SHORT_NAMES = frozenset({"an", "to", "on", "im", "un", "en"})
 _ABSTRACT_NOUN = re.compile(r"\w{4,}(?:tions?|ments?|\w\wity|ics|ism|ness|logy|ical|tive)")
 _PARTICLES = frozenset(
     re.findall(r"\S+", "van von der den de del della di da das do dos du la le ten ter al el bin ben y e af zu op 't")
@@ -34,9 +39,7 @@ _NOT_NAMES = frozenset(
 def parts_of(text: str) -> list[str]:
     """The pieces of a byline between commas, marks and conjunctions."""
     text = _DEGREES.sub(",", _LEAD_IN.sub("", cues.EMAIL.sub(",", text)))
-    text = re.sub(r"(?<=\w) [(“\"][A-Z]\w+[)”\"](?= [A-Z])", "", text)
-    text = re.sub(r"\([^()]{12,}\)", ",", text)
-    text = re.sub(r"(?<=\w\w) [a-h](?:, ?[a-h])*(?= ?(?:$|[^\w\s]|and ))", ",", text)
+    text = _LETTER_MARKS.sub(",", _REMARK.sub(",", _NICKNAME.sub("", text)))
     parts = (" ".join(part.split()).strip(" -'’") for part in _SEPARATOR.split(f" {text} "))
     return [part for part in parts if len(part.strip(".")) > 1]
 
@@ -46,7 +49,7 @@ def is_name(part: str) -> bool:
     capitalised = [word for word in found if word[0].isupper() or re.match(r"(?:d|al|el)['’-][A-Z]", word)]
     if not 2 <= len(capitalised) <= 6 or not all(word in capitalised or word in _PARTICLES for word in found):
         return False
-    plain = {word.lower() for word in found if len(word) > 1} - _PARTICLES - {"an", "to", "on", "im", "un", "en"}
+    plain = {word.lower() for word in found if len(word) > 1} - _PARTICLES - _SHORT_NAMES
     is_spelled = any(len(word.strip(".")) > 1 for word in capitalised)
     is_other = plain & _NOT_NAMES or plain & COMMON_WORDS or cues.INSTITUTION.search(part) or cues.PLACE.search(part)
     return is_spelled and not is_other and not any(map(_ABSTRACT_NOUN.fullmatch, plain))

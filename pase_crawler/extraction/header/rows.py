@@ -16,7 +16,8 @@ class Row:
     line: Line
     text: str
     """With `TAB` for each raised mark and wide gap, and where the font changes for an institution."""
-    style: tuple[str, float]
+    font: str
+    size: float
     """The font and size of its first words."""
 
 
@@ -37,4 +38,4 @@ def read_row(paper: Paper, number: int, line: Line) -> Row:
     edges = sorted({line.start, line.end, *gaps, *(edge for mark in marks for edge in (mark.start, mark.end))})
     skipped = {mark.start for mark in marks}
     pieces = ("" if start in skipped else page.text(start, end) for start, end in pairwise(edges))
-    return Row(line, paper.layout.mend(TAB.join(pieces)), (main.font, main.size))
+    return Row(line, paper.layout.mend(TAB.join(pieces)), main.font, main.size)

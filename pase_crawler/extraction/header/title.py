@@ -41,17 +41,17 @@ class Title:
         return max(line.size for line in self.lines)
 
 
-def find_title(paper: Paper) -> list[Title]:
+def find_titles(paper: Paper) -> list[Title]:
     """Each place where the title is set: first on the paper's own first page, then on any cover sheet."""
     layout, stated = paper.layout, squash(paper.pdf.stated_title)
-    candidates = [(title, handicap) for number, handicap in _pages(layout) for title in _candidates(layout, number)]
-    prominent = nlargest(_FINALISTS, candidates, key=lambda each: _prominence(each[0], layout) - each[1])
-    if not prominent:
+    handicaps = dict(_pages(layout))
+    candidates = [title for number in handicaps for title in _candidates(layout, number)]
+    finalists = nlargest(_FINALISTS, candidates, key=lambda title: _prominence(title, layout) - handicaps[title.page])
+    if not finalists:
         return []
-    best, _ = max(prominent, key=lambda each: (_score(each[0], layout, stated) - each[1], -each[0].page))
-    titles = [title for title, _ in candidates]
-    settings = [other for other in titles if other is best or _sets_again(other, best)]
-    whole = (_with_subtitle(title, titles, layout) for title in reversed(settings))
+    best = max(finalists, key=lambda title: (_score(title, layout, stated) - handicaps[title.page], -title.page))
+    places = [other for other in candidates if other is best or _sets_again(other, best)]
+    whole = (_with_subtitle(title, candidates, layout) for title in reversed(places))
     return [replace(title, text=_NOTE_MARKS.sub("", " ".join(title.text.split()))) for title in whole]
 
 
@@ -65,17 +65,18 @@ def _pages(layout: Layout) -> Iterator[tuple[int, float]]:
 
 
 def _candidates(layout: Layout, number: int) -> Iterator[Title]:
-    group: list[Line] = []
     lines = [line for line in layout.pages[number].lines if not line.turned]
     # Running text need not be looked at, except at the head of a page, where a typewritten title stands.
     lines = [line for at, line in enumerate(lines) if at < 14 or line.size > 1.05 * layout.body_size or line.bold]
-    for line in (*lines, None):
-        if group and (line is None or not _goes_on(group, line, layout.body_size)):
-            text = layout.join(group)
-            if len(group) <= _MAX_LINES and sum(map(str.isalpha, text)) > 3 and len(text) < 400:
-                yield Title(number, tuple(group), text)
-            group = []
-        group += [line] if line else []
+    groups: list[list[Line]] = []
+    for line in lines:
+        if not groups or not _goes_on(groups[-1], line, layout.body_size):
+            groups.append([])
+        groups[-1].append(line)
+    for group in groups:
+        text = layout.join(group)
+        if len(group) <= _MAX_LINES and sum(map(str.isalpha, text)) > 3 and len(text) < 400:
+            yield Title(number, tuple(group), text)
 
 
 def _goes_on(group: list[Line], line: Line, body: float) -> bool:
@@ -98,7 +99,8 @@ def _goes_on(group: list[Line], line: Line, body: float) -> bool:
     is_close = line.bottom - last.bottom < (1.55 if size < 1.25 * body or line.size != last.size else 1.9) * size
     has_initial = size < 1.5 * body and re.search(r"[A-Z]\.|, ", line.text)
     is_byline = is_name_list(line.text) and (not is_close or has_initial or (size < 1.25 * body and not in_capitals))
-    return is_alike and not is_byline and (is_close or (line.size == last.size and in_capitals == last.text.isupper()))
+    leaves_capitals = last.text.isupper() and not in_capitals
+    return is_alike and not is_byline and (is_close or (line.size == last.size and not leaves_capitals))
 
 
 def _is_open(text: str) -> bool:
@@ -123,6 +125,9 @@ def _score(title: Title, layout: Layout, stated: str) -> float:
     plain, letters = words(title.text), squash(title.text)
     after = page.lines[page.lines.index(title.lines[-1]) + 1 :]
     is_label = any(label.match(title.text) and len(plain) < 4 for label in (cues.ABSTRACT, cues.KEYWORDS))
+    is_code = len(plain) < 4 and not any(word.isalpha() for word in title.text.split())
+    is_watermark = len(plain) == 1 and title.size > 4 * layout.body_size
+    is_address = cues.INSTITUTION.search(title.text) and title.text.count(",") > 1 and cues.PLACE.search(title.text)
     evidence = (
         (any(is_name_list(line.text) for line in after[:2]), 1.5),
         (len(stated) > 15 and len(letters) > 15 and (stated == letters or stated.startswith(letters)), 2),
@@ -133,14 +138,10 @@ def _score(title: Title, layout: Layout, stated: str) -> float:
         (title.text[0].islower() or title.text[0].isdigit(), -0.8),
         (len(plain) > 35 or (title.text.endswith(".") and cues.is_prose(title.text)), -1.5),
         (_is_journal_name(title, page), -3),
-        (len(plain) == 1 and title.size > 4 * layout.body_size, -6),
+        (is_watermark, -6),
         (all(len(word) == 1 for word in plain), -4),
-        (bool(cues.INSTITUTION.search(title.text) and title.text.count(",") > 1 and cues.PLACE.search(title.text)), -2),
-        (
-            bool(_DEGREE.match(title.text))
-            or (not any(word.isalpha() for word in title.text.split()) and len(plain) < 4),
-            -3,
-        ),
+        (bool(is_address), -2),
+        (is_code or bool(_DEGREE.match(title.text)), -3),
         (any(line.bottom < first.top and cues.ABSTRACT.match(line.text) for line in page.lines), -1.5),
     )
     return _prominence(title, layout) + sum(value * weight for value, weight in evidence)
@@ -170,20 +171,17 @@ def _sets_again(other: Title, title: Title) -> bool:
 
 def _with_subtitle(title: Title, candidates: list[Title], layout: Layout) -> Title:
     below = next(iter(candidates[candidates.index(title) + 1 :]), None)
-    if (
-        below is None
-        or below.page != title.page
-        or not 0 < below.lines[0].bottom - title.lines[-1].bottom < 2.6 * title.size
-    ):
+    if below is None or below.page != title.page:
+        return title
+    if not 0 < below.lines[0].bottom - title.lines[-1].bottom < 2.6 * title.size:
         return title
     is_other = cues.INSTITUTION.search(below.text) or cues.PLACE.search(below.text) or cues.ABSTRACT.match(below.text)
     is_large = below.size > 1.15 * layout.body_size and len(below.lines) <= 2 and not is_other
     is_aside = re.match(r"(?i)[(\[]|by\b|.*\b(?:version|draft|abstract|thesis|paper)\b", below.text)
     lower = sum(word.islower() or word.lower() in COMMON_WORDS for word in below.text.split() if word != "and")
     is_phrase = lower > 0 and not is_name_list(below.text) and len(below.text.split()) > 2 and "@" not in below.text
-    if (title.text.endswith(":") and len(below.lines) <= 3) or (
-        is_large and is_phrase and not is_aside and below.text.count(",") < 2
-    ):
+    is_announced = title.text.endswith(":") and len(below.lines) <= 3
+    if is_announced or (is_large and is_phrase and not is_aside and below.text.count(",") < 2):
         joint = " " if _is_open(title.text) or title.text.endswith(("?", "!", ".")) else ": "
         return Title(title.page, title.lines + below.lines, title.text + joint + below.text)
     return title

@@ -39,10 +39,12 @@ def _under_headings(rows: list[Row], layout: Layout) -> Iterator[Entry]:
 
 def _list_at(rows: list[Row], layout: Layout) -> list[Entry]:
     for at, row in enumerate(rows[:_ROWS_BEFORE_LIST]):
-        label = wording.label_of(row.text)
-        if label and (label[1] == 1 or (at == 0 and label[1] < 1000)):
+        number = _number_of(row)
+        # A list may go on from an earlier one's numbers, but not from a year.
+        if number == 1 or (at == 0 and number is not None and number < 1000):
             entries = numbered_entries(rows[at:], layout)
-            if _share(entries, wording.may_be_reference) >= 0.5 and ((at, label[1]) == (0, 1) or len(entries) > 2):
+            is_right_under = at == 0 and number == 1
+            if _share(entries, wording.may_be_reference) >= 0.5 and (is_right_under or len(entries) > 2):
                 return entries
     # On the list's first page, the last sections of the text may stand in the column beside it.
     closing = (at for at, row in enumerate(rows) if row.page > rows[0].page and wording.CLOSING_HEADING.match(row.text))
@@ -54,7 +56,7 @@ def _list_at(rows: list[Row], layout: Layout) -> list[Entry]:
 
 def _without_heading(rows: list[Row], layout: Layout) -> list[Entry]:
     """With no heading to vouch for it, a list must be plainly one of references, and close together."""
-    firsts = [row.place for row in rows if (label := wording.label_of(row.text)) and label[1] == 1]
+    firsts = [row.place for row in rows if _number_of(row) == 1]
     lists = [numbered_entries(rows[first:], layout) for first in firsts[-_MAX_TRIES:] if _opens_list(rows, first)]
     if (first := _first_of_dated_names(rows)) is not None:
         lists.append(unnumbered_entries(rows[first:], layout))
@@ -64,8 +66,13 @@ def _without_heading(rows: list[Row], layout: Layout) -> list[Entry]:
     return max(sound, key=len, default=[])
 
 
+def _number_of(row: Row) -> int | None:
+    label = wording.label_of(row.text)
+    return label[1] if label else None
+
+
 def _opens_list(rows: list[Row], first: int) -> bool:
-    return any((label := wording.label_of(row.text)) and label[1] == 2 for row in rows[first + 1 : first + 25])
+    return any(_number_of(row) == 2 for row in rows[first + 1 : first + 25])
 
 
 def _is_dense(entries: list[Entry]) -> bool:

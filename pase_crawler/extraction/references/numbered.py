@@ -18,6 +18,8 @@ from pase_crawler.extraction.references.rows import Row, has_size, line_step, ma
 
 _NEAR_ROWS = 25
 _MAX_MISSING = 3
+# Unlike "3." or "(3)", "[3]" seldom starts a line of other text.
+_BRACKETED = NUMBER_STYLES[0]
 
 
 def numbered_entries(rows: Sequence[Row], layout: Layout) -> list[Entry]:
@@ -60,13 +62,13 @@ def _starts(rows: Sequence[Row], style: re.Pattern[str], number: int) -> list[in
 
 def _may_follow(rows: Sequence[Row], last: int, at: int, style: re.Pattern[str], is_next: bool) -> bool:
     is_near = at - last < _NEAR_ROWS and 0.7 < rows[at].line.size / max(rows[last].line.size, 1) < 1.4
-    return (is_near and (is_next or style is NUMBER_STYLES[0])) or _is_convincing(rows, at, style)
+    return (is_near and (is_next or style is _BRACKETED)) or _is_convincing(rows, at, style)
 
 
 def _is_convincing(rows: Sequence[Row], at: int, style: re.Pattern[str]) -> bool:
     text = " ".join(row.text for row in rows[at : at + 4])
     rest = style.sub("", text, count=1)
-    return is_surely_reference(rest) or (style is NUMBER_STYLES[0] and rest[:1].isupper() and len(rest) > 30)
+    return is_surely_reference(rest) or (style is _BRACKETED and rest[:1].isupper() and len(rest) > 30)
 
 
 def _best(options: list[tuple[int, int]], rows: Sequence[Row], style: re.Pattern[str]) -> tuple[int, int]:

@@ -48,7 +48,8 @@ def _with_labels_in_place(lines: Sequence[Line]) -> Sequence[Line]:
             for other, line in enumerate(lines)
             if abs(line.bottom - label.bottom) < 0.5 * line.size and 0 < line.left - label.right < 5 * line.size
         )
-        places[at] = next(beside, at + 0.5) - 0.5
+        if (entry := next(beside, None)) is not None:
+            places[at] = entry - 0.5
     return [lines[at] for at in sorted(range(len(lines)), key=places.__getitem__)]
 
 

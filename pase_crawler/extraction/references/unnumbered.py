@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from enum import IntEnum
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -12,6 +13,15 @@ from pase_crawler.extraction.references.rows import Row, blocks, has_size, line_
 
 _LABEL = re.compile(rf"(?P<label>\[[^\[\]]{{1,90}}\]|[{wording.BULLETS}])\s*")
 _SAMPLED_ROWS = 60
+
+
+class _Way(IntEnum):
+    """How a list marks the start of an entry. The value is the index in `_Signs`."""
+
+    HANGING = 0
+    INDENTED = 1
+    SPACED = 2
+    WORDING = 3
 
 
 class _Signs(NamedTuple):
@@ -58,7 +68,7 @@ def _groups(rows: list[Row], usual_step: float) -> Iterator[list[Row]]:
     starts = [0]
     for at, (row, sign) in enumerate(zip(rows, signs, strict=True)):
         if is_labelled:
-            is_start = row.text[0] == rows[0].text[0] and (sign.hanging is not False or way != 0)
+            is_start = row.text[0] == rows[0].text[0] and (sign.hanging is not False or way is not _Way.HANGING)
         else:
             is_start = sign.wording if sign[way] is None else bool(sign[way])
         if at and is_start:
@@ -66,17 +76,17 @@ def _groups(rows: list[Row], usual_step: float) -> Iterator[list[Row]]:
     return (rows[start:end] for start, end in pairwise([*starts, len(rows)]))
 
 
-def _best_way(signs: list[_Signs]) -> int:
-    """The index in `_Signs` of the way that this list uses."""
-
-    def agreement(way: int) -> float:
+def _best_way(signs: list[_Signs]) -> _Way:
+    def agreement(way: _Way) -> float:
+        """The F1 score of the way against the wording."""
         told = [(sign[way], sign.wording) for sign in signs if sign[way] is not None]
         hits = sum(bool(said and worded) for said, worded in told)
         return 2 * hits / (1 + sum(bool(said) + worded for said, worded in told))
 
     # Spacing is stretched to fill a column, so an indent is the safer sign.
-    way = max(range(3), key=lambda way: agreement(way) - (0.15 if way == 2 else 0))
-    return way if agreement(way) > 0.45 else 3
+    handicaps = {_Way.HANGING: 0, _Way.INDENTED: 0, _Way.SPACED: 0.15}
+    best = max(handicaps, key=lambda way: agreement(way) - handicaps[way])
+    return best if agreement(best) > 0.45 else _Way.WORDING
 
 
 def _signs(rows: list[Row], usual_step: float) -> Iterator[_Signs]:
@@ -86,7 +96,7 @@ def _signs(rows: list[Row], usual_step: float) -> Iterator[_Signs]:
         margin, right = _margin(block), max(row.line.right for row in block)
         for row in block:
             is_indented = None if margin is None else row.line.left - margin > 0.35 * row.line.size
-            is_hanging = None if is_indented is None else not is_indented or bool(re.match(r", ", row.text))
+            is_hanging = None if is_indented is None else not is_indented or row.text.startswith(", ")
             is_spaced = step(last, row) > 1.17 * usual_step if last and row is not block[0] else None
             yield _Signs(is_hanging, is_indented, is_spaced, _reads_as_start(row, last, last_right))
             last, last_right = row, right
