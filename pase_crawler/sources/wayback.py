@@ -20,7 +20,7 @@ class Wayback(Source):
 
     def queries(self, clues: Clues) -> Iterator[Query]:
         for url in clues.dead_links:
-            if not host_of(url).endswith("archive.org"):
+            if host_of(url).split(".")[-2:] != ["archive", "org"]:
                 yield Query(Stage.ARCHIVE, f"{_AVAILABLE}?{urlencode({'url': url})}", url)
 
     def check(self, response: TextResponse) -> None:

@@ -125,6 +125,12 @@ def test_wayback_passes_over_error_pages_that_were_captured_in_a_pdfs_place():
     assert hit.url == "https://web.archive.org/web/20100101000000id_/http://a.test/a.pdf"
 
 
+def test_wayback_is_asked_for_any_dead_link_but_its_own():
+    links = ("https://web.archive.org/web/1/http://a.test/", "https://archive.org/a", "https://samplearchive.org/a.pdf")
+    queries = SOURCES["wayback"].queries(Clues(Citation(title="A title"), dead_links=links))
+    assert [query.text for query in queries] == ["https://samplearchive.org/a.pdf"]
+
+
 def test_crossref_slows_down_to_the_rate_in_its_headers():
     source = BUILT_IN["crossref"](Settings({"PASE_EMAIL": "reader@mail.test"}))
     source.check(TextResponse("https://a.test", headers={"x-rate-limit-limit": "1", "x-rate-limit-interval": "2s"}))
