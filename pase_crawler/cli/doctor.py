@@ -42,11 +42,8 @@ def _sources(settings: "Settings") -> Iterator[_Row]:
         yield source.name, True, f"optional: set {source.key_setting} ({source.how_to_get})" if could_have_key else ""
     for name, other in BUILT_IN.items():
         if not any(source.name == name for source in chosen):
-            yield (
-                name,
-                False,
-                "not in PASE_SOURCES" if is_ready(other, settings) else f"set {other.needs} ({other.how_to_get})",
-            )
+            note = "not in PASE_SOURCES" if is_ready(other, settings) else f"set {other.needs} ({other.how_to_get})"
+            yield name, False, note
 
 
 def _programs(settings: "Settings") -> Iterator[_Row]:

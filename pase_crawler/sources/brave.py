@@ -6,8 +6,8 @@ from urllib.parse import urlencode
 from scrapy.http import TextResponse
 
 from pase_crawler.sources.base import Clues, Hit, Query, Source, SourceUnusableError, Stage
-from pase_crawler.sources.fields import json_reply, read_each
-from pase_crawler.sources.web_search import web_queries
+from pase_crawler.sources.fields import json_reply
+from pase_crawler.sources.web_search import read_hits, web_queries
 
 _SEARCH = "https://api.search.brave.com/res/v1/web/search"
 
@@ -39,4 +39,4 @@ class Brave(Source):
 
     def parse(self, response: TextResponse, query: Query) -> list[Hit]:
         results = json_reply(response, "web", "query", "type").get("web", {}).get("results", ())
-        return read_each(results, lambda one: Hit(one["url"], one.get("title") or "", one.get("description") or ""))
+        return read_hits(results, "url", "description")

@@ -7,8 +7,7 @@ from urllib.parse import urlencode
 from scrapy.http import TextResponse
 
 from pase_crawler.sources.base import Clues, Query, Source, Stage, Work
-from pase_crawler.sources.fields import open_location, plain, quoted, read_each, record
-from pase_crawler.urls import names_document
+from pase_crawler.sources.fields import file_or_page, plain, quoted, read_each, record
 
 _SEARCH = "https://api.core.ac.uk/v3/search/works/"
 
@@ -30,9 +29,8 @@ class Core(Source):
         # One query for both, because each costs a token.
         terms = list(filter(None, (doi and f"doi:{quoted(doi)}", title and f'title:"{title}"')))
         if terms:
-            yield Query(
-                Stage.RATIONED, f"{_SEARCH}?{urlencode({'q': ' OR '.join(terms), 'limit': 5})}", title or doi or ""
-            )
+            parameters = {"q": " OR ".join(terms), "limit": 5}
+            yield Query(Stage.RATIONED, f"{_SEARCH}?{urlencode(parameters)}", title or doi or "")
 
     def parse(self, response: TextResponse, query: Query) -> list[Work]:
         return read_each(response.json()["results"], _work)
@@ -41,6 +39,6 @@ class Core(Source):
 def _work(item: dict[str, Any]) -> Work:
     # CORE's own download address is behind a bot check, so the repository's comes first.
     urls = item.get("sourceFulltextUrls") or filter(None, [item.get("downloadUrl")])
-    leads = [lead for url in urls for lead in open_location(url if names_document(url) else None, url)]
+    leads = [lead for url in urls for lead in file_or_page(url)]
     authors = (author.get("name") for author in item.get("authors") or ())
     return Work(record(item.get("title"), authors, year=item.get("yearPublished"), doi=item.get("doi")), tuple(leads))

@@ -70,6 +70,7 @@ def _query(stage: Stage, template: str, words: str, text: str) -> Query:
 
 
 def _row(binding: dict[str, Any], needed: tuple[str, ...]) -> _Row:
+    """Raises `KeyError` if a needed column is missing."""
     return {name: str(binding[name]["value"]) for name in (*needed, *binding)}
 
 
@@ -82,9 +83,8 @@ def _works(rows: list[_Row]) -> Iterator[Work]:
         pages = [url for url in _column(paper, "page") if not is_profile(url) and not _is_same_doi(url, first)]
         homes = [url for url in _column(paper, "homepage") if not is_profile(url)]
         names = map(_without_number, _column(paper, "name"))
-        leads = [Lead(url, LIKELY + 3) for url in pages] + [
-            Lead(url, PROMISING + 20, why="an author's home page") for url in homes
-        ]
+        leads = [Lead(url, LIKELY + 3) for url in pages]
+        leads += [Lead(url, PROMISING + 20, why="an author's home page") for url in homes]
         yield Work(record(first["title"], names, year=first.get("year"), doi=first.get("doi")), tuple(leads))
 
 

@@ -12,6 +12,7 @@ from pase_crawler.citations.model import Citation, Name
 from pase_crawler.identifiers import parse_arxiv_id, parse_doi
 from pase_crawler.leads import LIKELY, Lead
 from pase_crawler.sources.base import SourceError
+from pase_crawler.urls import names_document
 
 OPEN_FILE = LIKELY + 17
 OPEN_PAGE = LIKELY + 7
@@ -64,9 +65,15 @@ def open_location(
     version = _VERSIONS.get(version or "", version)
     bonus = {"published": 2, "accepted": 1}.get(version or "", 0)
     if pdf:
-        yield Lead(pdf, OPEN_FILE + bonus, True, version=version, licence=licence)
+        yield Lead(pdf, OPEN_FILE + bonus, is_document=True, version=version, licence=licence)
     if page and page != pdf:
-        yield Lead(page, OPEN_PAGE + bonus - 5 * bool(pdf), version=version, licence=licence)
+        # A page whose file is known is only a way back if that fails.
+        yield Lead(page, OPEN_PAGE + bonus - (5 if pdf else 0), version=version, licence=licence)
+
+
+def file_or_page(url: str | None, licence: str | None = None) -> Iterator[Lead]:
+    """The lead to an open copy, where the service does not say which of the two its address is."""
+    return open_location(url if url and names_document(url) else None, url, licence=licence)
 
 
 def arxiv_location(arxiv_id: str | None) -> Iterator[Lead]:

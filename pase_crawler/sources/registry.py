@@ -69,11 +69,10 @@ def _load(name: str) -> type[Source]:
             f"PASE_SOURCES names {name!r}, which is neither an import path nor one of {', '.join(BUILT_IN)}."
         )
     try:
-        source = load_object(name)
+        source: type[Source] = load_object(name)
     except (ImportError, NameError, ValueError) as error:
         raise InputError(f"The source {name} cannot be imported: {error}.") from None
-    if not (isinstance(source, type) and issubclass(source, Source) and hasattr(source, "name")) or inspect.isabstract(
-        source
-    ):
+    is_named_source = isinstance(source, type) and issubclass(source, Source) and hasattr(source, "name")
+    if not is_named_source or inspect.isabstract(source):
         raise InputError(f"{name} is not a pase_crawler.sources.Source with a name, queries() and parse().")
     return source

@@ -10,8 +10,7 @@ from w3lib.http import basic_auth_header
 from pase_crawler.configuration import text
 from pase_crawler.errors import InputError
 from pase_crawler.sources.base import Clues, Hit, Query, Source, SourceError, SourceUnusableError, Stage
-from pase_crawler.sources.fields import read_each
-from pase_crawler.sources.web_search import web_queries
+from pase_crawler.sources.web_search import read_hits, web_queries
 from pase_crawler.urls import web_url
 
 
@@ -31,14 +30,12 @@ class SearXNG(Source):
         parts = urlsplit(url)
         self._login = (unquote(parts.username), unquote(parts.password or "")) if parts.username else None
         self.key = parts.password or ""
-        self._base = (
-            f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path.rstrip('/').removesuffix('/search')}"
-        )
+        host, path = parts.netloc.rpartition("@")[2], parts.path.rstrip("/").removesuffix("/search")
+        self._base = f"{parts.scheme}://{host}{path}"
 
     def headers(self) -> dict[str, str]:
-        return super().headers() | (
-            {"Authorization": basic_auth_header(*self._login, "utf-8").decode()} if self._login else {}
-        )
+        login = {"Authorization": basic_auth_header(*self._login, "utf-8").decode()} if self._login else {}
+        return super().headers() | login
 
     def queries(self, clues: Clues) -> Iterator[Query]:
         for words, is_exact in web_queries(clues.citation):
@@ -58,6 +55,4 @@ class SearXNG(Source):
         reply = response.json()
         if not reply["results"] and reply.get("unresponsive_engines"):
             raise SourceError("the engines behind the instance are blocked")
-        return read_each(
-            reply["results"], lambda one: Hit(one["url"], one.get("title") or "", one.get("content") or "")
-        )
+        return read_hits(reply["results"], "url", "content")

@@ -7,8 +7,7 @@ from urllib.parse import quote, urlencode
 from scrapy.http import TextResponse
 
 from pase_crawler.sources.base import Clues, Query, Source, Stage, Work
-from pase_crawler.sources.fields import arxiv_location, json_reply, open_location, plain, read_each, record
-from pase_crawler.urls import names_document
+from pase_crawler.sources.fields import arxiv_location, file_or_page, json_reply, plain, read_each, record
 
 _PAPER = "https://api.semanticscholar.org/graph/v1/paper"
 _FIELDS = "title,authors,year,venue,externalIds,openAccessPdf"
@@ -50,7 +49,6 @@ def _work(item: dict[str, Any]) -> Work:
         venue=item.get("venue"),
     )
     # The "PDF" is often a landing page.
-    url = copy.get("url")
-    leads = open_location(url if url and names_document(url) else None, url, licence=copy.get("license"))
+    leads = file_or_page(copy.get("url"), copy.get("license"))
     pmcid = f"PMC{ids['PubMedCentral']}" if ids.get("PubMedCentral") else None
     return Work(citation, (*leads, *arxiv_location(citation.arxiv_id)), pmcid)

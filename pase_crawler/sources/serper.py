@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from scrapy.http import TextResponse
 
 from pase_crawler.sources.base import Clues, Hit, Query, Source, SourceError, SourceUnusableError, Stage
-from pase_crawler.sources.fields import json_reply, read_each
-from pase_crawler.sources.web_search import web_queries
+from pase_crawler.sources.fields import json_reply
+from pase_crawler.sources.web_search import read_hits, web_queries
 
 
 class Serper(Source):
@@ -32,9 +32,7 @@ class Serper(Source):
     def parse(self, response: TextResponse, query: Query) -> Iterator[Hit | Query]:
         if response.status == 200:
             results = json_reply(response, "organic", "searchParameters").get("organic", ())
-            yield from read_each(
-                results, lambda one: Hit(one["link"], one.get("title") or "", one.get("snippet") or "")
-            )
+            yield from read_hits(results, "link", "snippet")
         elif "pattern not allowed" in response.text and query.is_exact:
             # Some free accounts may not use quotes.
             yield _query(query.text.strip('"'), is_exact=False)

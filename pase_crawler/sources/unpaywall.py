@@ -22,9 +22,8 @@ class Unpaywall(Source):
 
     def queries(self, clues: Clues) -> Iterator[Query]:
         if doi := clues.citation.doi:
-            yield Query(
-                Stage.IDENTIFIER, f"https://api.unpaywall.org/v2/{quote(doi)}?{urlencode({'email': self.email})}", doi
-            )
+            url = f"https://api.unpaywall.org/v2/{quote(doi)}?{urlencode({'email': self.email})}"
+            yield Query(Stage.IDENTIFIER, url, doi)
 
     def check(self, response: TextResponse) -> None:
         super().check(response)

@@ -1,9 +1,11 @@
-"""The queries that every web search engine is asked."""
+"""What web search engines share: the queries that they are asked, and the form of their hits."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from typing import Any
 
 from pase_crawler.citations.model import Citation
-from pase_crawler.sources.fields import plain
+from pase_crawler.sources.base import Hit
+from pase_crawler.sources.fields import plain, read_each
 
 
 def web_queries(citation: Citation) -> Iterator[tuple[str, bool]]:
@@ -19,3 +21,7 @@ def web_queries(citation: Citation) -> Iterator[tuple[str, bool]]:
     # The last author often leads the group that keeps the list.
     for author in dict.fromkeys(authors[:1] + authors[-1:]):
         yield f"{author} home page publications", False
+
+
+def read_hits(results: Iterable[Any], url_key: str, snippet_key: str) -> list[Hit]:
+    return read_each(results, lambda one: Hit(one[url_key], one.get("title") or "", one.get(snippet_key) or ""))

@@ -37,7 +37,8 @@ def _work(item: dict[str, Any]) -> Work | None:
     metadata = item["metadata"]
     if metadata.get("resource_type", {}).get("type") in _NOT_PAPERS:
         return None
-    files = item.get("files") or () if metadata.get("access_right") == "open" else ()
+    is_open = metadata.get("access_right") == "open"
+    files = (item.get("files") or ()) if is_open else ()
     pdfs = [file["links"]["self"] for file in files if file["key"].lower().endswith(".pdf")][:_MAX_FILES]
     licence = (metadata.get("license") or {}).get("id")
     authors = (creator.get("name") for creator in metadata.get("creators", ()))

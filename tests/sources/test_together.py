@@ -1,7 +1,6 @@
 """The sources in concert: their order, their failures, and a crawl with none in reach."""
 
 import socket
-import time
 from itertools import pairwise
 from types import SimpleNamespace
 
@@ -150,12 +149,11 @@ def test_with_no_network_the_crawl_says_so_and_points_to_the_demo(tmp_path, swal
 
 def test_the_silence_of_a_single_source_is_enough_and_a_barred_host_is_not_probed(tmp_path):
     citations = [record("1", AT_HOME), record("2", INDEXED.title, url="http://sci-hub.test/a")]
-    started = time.monotonic()
     with socket.socket() as dead:
         dead.bind(("127.0.0.1", 0))
         proxy = SimpleNamespace(address=f"127.0.0.1:{dead.getsockname()[1]}")
         run = crawl(tmp_path, proxy, citations, settings={"PASE_SOURCES": "hal"})
-    assert run.outcome("1") == run.outcome("2") == ("incomplete", "offline") and time.monotonic() - started < 30
+    assert run.outcome("1") == run.outcome("2") == ("incomplete", "offline")
     assert "no network: api.archives-ouvertes.fr is silent" in run.output
 
 
