@@ -124,10 +124,12 @@ def fit_held_out(cases: Sequence[Case], rows: Sequence[Rows], without: tuple[str
 
 
 def b_cubed(pairs: Sequence[tuple[int, str]]) -> float:
-    both, sides = Counter(pairs), map(Counter, zip(*pairs, strict=True))
-    return harmonic_mean(
-        [sum(n * n / sizes[pair[side]] for pair, n in both.items()) / len(pairs) for side, sizes in enumerate(sides)]
-    )
+    """F1, given the cluster and the true person of each mention."""
+    both = Counter(pairs)
+    clusters, persons = Counter(cluster for cluster, _ in pairs), Counter(person for _, person in pairs)
+    precision = sum(n * n / clusters[cluster] for (cluster, _), n in both.items()) / len(pairs)
+    recall = sum(n * n / persons[person] for (_, person), n in both.items()) / len(pairs)
+    return harmonic_mean([precision, recall])
 
 
 def figures(cases: Sequence[Case], answers: Iterable[Numbers]) -> dict[str, float]:
@@ -172,6 +174,7 @@ def main() -> None:
     samples = read_samples(parser.parse_args().data_folder)
     cases = make_cases(samples)
     pairs = list(map(mention_rows, cases))
+    # The last step has every feature, so its rows train the shipped forest.
     for step in _STEPS:
         clusters = cross_validate(step, cases, pairs)
     save_forest(fit(joined(pairs)), PAIR_FOREST)

@@ -7,7 +7,6 @@ The figures printed are those of the validation pairs, after all records of a se
 import argparse
 import gzip
 import json
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import combinations
@@ -17,7 +16,7 @@ from typing import Any, NamedTuple
 
 from sklearn.ensemble import RandomForestClassifier
 
-from pase_crawler.citations.model import Citation
+from pase_crawler.citations.model import Citation, year_in
 from pase_crawler.citations.name_lists import split_names
 from pase_crawler.citations.reader import parse_bibliography
 from pase_crawler.library.duplicates.clustering import cluster_profiles
@@ -54,11 +53,10 @@ def read_references(path: Path) -> Iterator[Citation]:
     for row in read_lines(path):
         fields = {label: row["text"][start:end] for start, end, label in row["spans"]}
         if row["source"] != "cora" and {"title", "author"} <= fields.keys():
-            year = re.search(r"\d{4}", fields.get("year", ""))
             yield Citation(
                 title=fields["title"],
                 authors=split_names(fields["author"]),
-                year=int(year[0]) if year else None,
+                year=year_in(fields.get("year", "")),
                 venue=fields.get("venue") or fields.get("note"),
                 pages=fields.get("pages"),
             )
@@ -81,8 +79,8 @@ def labelled_examples(folder: Path, random: Random) -> Iterator[Example]:
 def joins_versions(example: Example) -> bool:
     """DBLP-Scholar often labels a conference paper and the later journal article as one work."""
     one, other = profile(example.one), profile(example.other)
-    gap, (_, venue_share, kinds) = year_gap(one, other), compare_venues(one.venue, other.venue)
-    is_elsewhere = venue_share < 1 and (gap == 1 or kinds == OTHER_KIND)
+    gap, venues = year_gap(one, other), compare_venues(one.venue, other.venue)
+    is_elsewhere = venues.high < 1 and (gap == 1 or venues.kinds == OTHER_KIND)
     return example.is_match and (gap > 1 or is_elsewhere)
 
 
@@ -106,7 +104,8 @@ def validate(folder: Path, forest: Forest) -> dict[str, float]:
     numbers = cluster_profiles([profile(record) for record in records.values()], Scorer(forest), THRESHOLD)
     work = dict(zip(records, numbers, strict=True))
     answers = [(work[pair["a"]] == work[pair["b"]], pair["match"]) for pair in read_lines(folder / "valid.jsonl.gz")]
-    hits, (given, expected) = sum(map(all, answers)), map(sum, zip(*answers, strict=True))
+    hits = sum(is_joined and is_match for is_joined, is_match in answers)
+    given, expected = map(sum, zip(*answers, strict=True))
     figures = {"precision": hits / given, "recall": hits / expected, "f1": 2 * hits / (given + expected)}
     return {name: round(value, 4) for name, value in figures.items()}
 
@@ -118,7 +117,8 @@ def main() -> None:
     examples = [example for name in SETS for example in labelled_examples(folder / "duplicates" / name, random)]
     examples = [example for example in examples if not joins_versions(example)]
     examples += made_examples(list(read_references(folder / "references" / "train.jsonl.gz")), random)
-    save_forest(forest := fit(examples), "duplicates")
+    forest = fit(examples)
+    save_forest(forest, "duplicates")
     for name in SETS:
         print(json.dumps({"set": name} | validate(folder / "duplicates" / name, forest)))
 

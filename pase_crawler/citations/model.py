@@ -7,17 +7,17 @@ from typing import Any
 
 from pase_crawler.similarity import squash
 
+DESCRIPTIVE_FIELDS = ("title", "authors", "year", "venue", "doi", "arxiv_id", "pages")
+MAX_TITLE_LENGTH = 1000
+TITLE_TOO_LONG = f"the title is longer than {MAX_TITLE_LENGTH} characters"
+
 _PARTICLES = frozenset(
     {"al", "el", "van", "von", "der", "den", "de", "del", "della", "di", "da", "dos", "du", "la", "le", "ten", "ter"}
 )
-_SHORT_SURNAMES = frozenset(
-    re.findall(
-        r"\w+",
-        "li xu wu yu hu lu su gu fu du qi xi zhu liu lin kim lee luo guo gao sun han tan pan cao cai xie yao cho",
-    )
+_SHORT_SURNAME = re.compile(
+    "li|xu|wu|yu|hu|lu|su|gu|fu|du|qi|xi|zhu|liu|lin|kim|lee|luo|guo|gao|sun|han|tan|pan|cao|cai|xie|yao|cho"
 )
 _SUFFIX = re.compile(r",?\s+(?:jr|sr|ii|iii|iv)\.?(?=,|$)|,?\s+et\.? al\.?$", re.IGNORECASE)
-DESCRIPTIVE_FIELDS = ("title", "authors", "year", "venue", "doi", "arxiv_id", "pages")
 _INITIALS = re.compile(r"(?:[A-Z]\.?-?){1,3}")
 
 
@@ -37,9 +37,13 @@ class Name:
         if len(parts) > 1 and _INITIALS.fullmatch(parts[-1]) and not _is_surname_in_capitals(parts):
             return cls(parts[-1], " ".join(parts[:-1]))
         cut = max(len(parts) - 1, 0)
+        # A particle that comes first may be a given name, as in "Di Sample".
         while cut > 0 and parts[cut - 1].lower() in _PARTICLES and (cut > 1 or parts[0] in ("van", "von", "de")):
             cut -= 1
         return cls(" ".join(parts[:cut]), " ".join(parts[cut:]))
+
+    def as_dict(self) -> dict[str, str]:
+        return {"given": self.given, "family": self.family}
 
     def __str__(self) -> str:
         return f"{self.given} {self.family}".strip()
@@ -47,7 +51,7 @@ class Name:
 
 def _is_surname_in_capitals(parts: list[str]) -> bool:
     """Whether the last part is a short surname, as in "Jun XU" or "JUN YU", and not initials, as in "Smith JA"."""
-    return parts[-1].lower() in _SHORT_SURNAMES or (parts[0].isupper() and len(parts[-1]) > 1)
+    return bool(_SHORT_SURNAME.fullmatch(parts[-1].lower())) or (parts[0].isupper() and len(parts[-1]) > 1)
 
 
 def _without_brackets(name: str) -> str:
@@ -83,7 +87,7 @@ class Citation:
 
     def description(self) -> dict[str, Any]:
         """The fields that describe the work, as JSON has them."""
-        names = [{"given": name.given, "family": name.family} for name in self.authors]
+        names = [name.as_dict() for name in self.authors]
         return {name: getattr(self, name) or None for name in DESCRIPTIVE_FIELDS} | {"authors": names}
 
     def completed_by(self, other: "Citation") -> "Citation":
@@ -97,8 +101,19 @@ class Citation:
         if not match:
             return None
         first, last = match.groups()
-        count = int(first[: max(len(first) - len(last), 0)] + last) - int(first) + 1
+        left_out = first[: max(len(first) - len(last), 0)]
+        count = int(left_out + last) - int(first) + 1
         return count if count > 0 else None
+
+
+def year_in(date: str) -> int | None:
+    """For a field that is known to hold a date, where any four digits are the year."""
+    found = re.search(r"\d{4}", date)
+    return int(found[0]) if found else None
+
+
+def with_plain_hyphens(pages: str) -> str:
+    return re.sub(r" ?[-‐‑‒–—−]+ ?", "-", pages)
 
 
 @dataclass(frozen=True, slots=True)

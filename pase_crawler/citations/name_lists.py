@@ -25,7 +25,8 @@ _DIGRAPH = re.compile(r"(?:Yu|Ya|Ph|Th|Ch|Zh|Sh|Kh)\.")
 def split_names(text: str) -> tuple[Name, ...]:
     """Read "A. B. Smith and C. Jones", "Smith, A. B., & Jones, C.", "Smith AB, Jones C, et al" and the like."""
     # A span ends before its last full stop, which an initial gets back where the others have one.
-    text += "." * bool(re.search(r"\b\w\.", text) and re.search(r"[ .-][A-Z]$", text))
+    if re.search(r"\b\w\.", text) and re.search(r"[ .-][A-Z]$", text):
+        text += "."
     text = _OTHERS.sub(" ", " ".join(unicodedata.normalize("NFC", text).split()))
     if _ORGANISATION.search(text) and not re.search(r"[,;]|\b[A-Z]\b", text):
         return (Name("", text.strip(" .")),)
@@ -33,25 +34,27 @@ def split_names(text: str) -> tuple[Name, ...]:
     text = re.sub(r"(?<=\b\w\.)(?=\w\w+)", " ", re.sub(r" (?=[.,])", "", text))
     runs = [[part.strip(" :") for part in run.split(",") if re.search(r"\w", part)] for run in _CONJUNCTION.split(text)]
     runs = [run for run in runs if run]
-    names = (name for at, run in enumerate(runs) for name in _names(run, is_first=at == 0, is_alone=len(runs) == 1))
+    names = (name for run in runs for name in _names(run, is_whole_list=len(runs) == 1))
     return tuple(name for name in names if name.family)
 
 
-def _names(parts: list[str], is_first: bool, is_alone: bool) -> list[Name]:
+def _names(parts: list[str], is_whole_list: bool) -> list[Name]:
     """The names among parts that commas divide, where a comma may also stand inside a name."""
     names, at = [], 0
     while at < len(parts):
         part, following = parts[at], parts[at + 1] if at + 1 < len(parts) else ""
-        if following and _is_inverted(part, following, may_be_long=len(parts) == 2 and is_first and is_alone):
+        if following and _is_inverted(part, following, may_be_long=len(parts) == 2 and is_whole_list):
             names.append(_inverted(part, following))
             at += 2
         else:
-            names += [] if _are_initials(part) and names else [_whole(part)]
+            if not (names and _are_initials(part)):
+                names.append(_whole(part))
             at += 1
     return names
 
 
 def _is_inverted(part: str, following: str, may_be_long: bool) -> bool:
+    """Whether the two are a surname and its given names. `may_be_long` allows a surname of several words."""
     words, next_words = part.split(), following.split()
     if _ORGANISATION.search(part) or _ORGANISATION.search(following):
         return False

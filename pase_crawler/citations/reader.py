@@ -9,14 +9,16 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import BinaryIO
 
-from pase_crawler.citations.formats.detection import MAX_BYTES, is_text, read_any
+from pase_crawler.citations.formats.detection import MAX_BYTES, read_any
 from pase_crawler.citations.formats.entries import Entry, Reading, UnreadableError
 from pase_crawler.citations.formats.ris_writer import write_ris
 from pase_crawler.citations.formats.source import Source, tidy
 from pase_crawler.citations.model import BadRecord, Citation, Links
+from pase_crawler.decoding import is_text
 from pase_crawler.errors import InputError
 from pase_crawler.similarity import squash
 
+_CHUNK_BYTES = 2**24
 _TOO_LARGE = f"is larger than {MAX_BYTES // 10**6:,} MB; split it into several files"
 
 
@@ -115,12 +117,13 @@ def _about(subject: str) -> Iterator[None]:
 def _read_within_limit(file: BinaryIO) -> bytes:
     """A pipe or a device does not tell its size, and may never end."""
     chunks, size = [], 0
-    while chunk := file.read(2**24):
+    while chunk := file.read(_CHUNK_BYTES):
         chunks.append(chunk)
-        if (size := size + len(chunk)) > MAX_BYTES:
+        size += len(chunk)
+        if size > MAX_BYTES:
             raise UnreadableError(_TOO_LARGE)
         # A short read is the end, and a terminal would wait for a second Ctrl-D.
-        if len(chunk) < 2**24:
+        if len(chunk) < _CHUNK_BYTES:
             break
     return b"".join(chunks)
 

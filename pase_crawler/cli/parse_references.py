@@ -32,14 +32,13 @@ def parse_references(file: Path) -> None:
 
 def _lines(file: Path) -> list[str]:
     """Each line stays as it was given, since the spans point into it. So `read_text`, which normalises, will not do."""
-    from pase_crawler.citations.formats.detection import is_text
     from pase_crawler.citations.reader import describe, read_input
-    from pase_crawler.decoding import decode
+    from pase_crawler.decoding import COLOUR_CODE, DOS_END, decode, is_text
 
     name, data = describe(file, "references file"), read_input(file, "references file")
     if data.startswith(b"%PDF-"):
         raise InputError(f"{name} is a PDF, whose references `pase extract` reads.")
-    text = re.sub(r"\x1b\[[\d;]*m", "", decode(data)).rstrip("\x1a")
+    text = COLOUR_CODE.sub("", decode(data)).rstrip(DOS_END)
     if not is_text(text):
         raise InputError(f"{name} is not a text file.")
     if not text.strip():

@@ -6,7 +6,6 @@ from hypothesis import strategies as st
 
 from pase_crawler.citations.formats.plain import read_plain
 from pase_crawler.citations.model import BadRecord, Citation, Name
-from pase_crawler.citations.tagged import read_tagged
 
 WORKS = [
     ("Ada", "Example", "Salt and silt in the tidal marshes of the northern coast", 2001),
@@ -119,10 +118,13 @@ def test_references_may_be_mixed_with_titles_and_dois(layout):
     assert [one.title or one.doi for one in records] == expected
 
 
-def test_tagged_records_read_as_before_and_may_stand_among_references():
+def test_tagged_records_are_not_parsed_and_may_stand_among_references():
     tagged = "NUM: 7\nTITLE: Example, A. (2001). Not parsed. J. Samples, 1, 2-3.\n\nDOI: 10.1000/a\nYEAR: 2001\n"
-    assert read(tagged) == list(read_tagged(tagged))
-    assert read(references()[0], "", tagged, references()[1])[1:3] == list(read_tagged(tagged))
+    expected = [
+        Citation("7", "Example, A. (2001). Not parsed. J. Samples, 1, 2-3."),
+        Citation(doi="10.1000/a", year=2001),
+    ]
+    assert read(tagged) == read(references()[0], "", tagged, references()[1])[1:3] == expected
 
 
 @pytest.mark.parametrize(
@@ -212,10 +214,16 @@ PIECES = st.sampled_from(
         "References",
     ]
 )
+TAGGED = st.builds(
+    "{}: {}".format, st.sampled_from(["NUM", "AUTHOR 1", "TITLE", "YEAR", "DOI", "URL", "PAGES"]), st.text(max_size=20)
+)
 
 
-@settings(max_examples=200)
-@given(st.lists(PIECES | st.text(max_size=5), max_size=14).map("".join))
+@settings(max_examples=300)
+@given(
+    st.lists(PIECES | st.text(max_size=5), max_size=14).map("".join)
+    | st.lists(TAGGED | st.text(max_size=20), max_size=12).map("\n".join)
+)
 def test_any_text_gives_findable_citations_or_located_errors(text):
     for record in read_plain(text):
         if isinstance(record, BadRecord):

@@ -1,10 +1,7 @@
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from pase_crawler.citations.model import BadRecord, Citation, Name
 from pase_crawler.citations.reader import read_citations
-from pase_crawler.citations.tagged import read_tagged
 from pase_crawler.errors import InputError
 
 RECORD = """NUM: 7
@@ -126,27 +123,13 @@ def test_names(text, given_name, family):
     assert Name.parse(text) == Name(given_name, family)
 
 
-TAGGED = st.builds(
-    "{}: {}".format, st.sampled_from(["NUM", "AUTHOR 1", "TITLE", "YEAR", "DOI", "URL", "PAGES"]), st.text(max_size=20)
-)
-
-
-@given(st.lists(TAGGED | st.text(max_size=20), max_size=12).map("\n".join))
-def test_any_text_gives_findable_citations_or_located_errors(text):
-    for record in read_tagged(text):
-        if isinstance(record, BadRecord):
-            assert record.line >= 1 and record.problem
-        else:
-            assert record.title or record.doi or record.arxiv_id or record.urls
-
-
-def test_a_tagged_title_may_be_a_number_but_a_bare_line_may_not():
-    tagged, bare = read_tagged("TITLE: 1984\n\n1984\n")
+def test_a_tagged_title_may_be_a_number_but_a_bare_line_may_not(read):
+    tagged, bare = read("TITLE: 1984\n\n1984\n")
     assert (tagged.title, isinstance(tagged, BadRecord), isinstance(bare, BadRecord)) == ("1984", False, True)
 
 
-def test_a_line_that_starts_with_title_does_not_swallow_a_plain_list():
-    records = read_tagged("Coastal Lichens\nTitle: Sorting Networks\nIcy Moons\nPort Cities\n")
+def test_a_line_that_starts_with_title_does_not_swallow_a_plain_list(read):
+    records = read("Coastal Lichens\nTitle: Sorting Networks\nIcy Moons\nPort Cities\n")
     assert [record.title for record in records] == ["Coastal Lichens", "Sorting Networks", "Icy Moons", "Port Cities"]
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pase_crawler.citations.formats import tex
 from pase_crawler.citations.formats.bibitem import parse_bibitem
 from pase_crawler.citations.markup import from_latex
-from pase_crawler.citations.model import BadRecord, Citation, Name
+from pase_crawler.citations.model import BadRecord, Citation, Name, year_in
 from pase_crawler.citations.references.links import find_arxiv_id, find_doi
 from pase_crawler.citations.references.lists import as_record
 from pase_crawler.citations.references.parser import Reference
@@ -14,6 +14,7 @@ from pase_crawler.errors import InputError
 from pase_crawler.identifiers import parse_arxiv_id
 
 _ITEM = r"\\(?P<kind>bibitem|harvarditem|(?:entry|bib)(?=\{[^{}]{1,200}\}\{\w+\}\{))(?=[\s\0]*[\[{])"
+_ARGUMENT_COUNTS = {"bibitem": 1, "entry": 2, "harvarditem": 3, "bib": 3}
 _ITEM_OR_END = re.compile(rf"{_ITEM}|\\end ?\{{(?:\w*bibliography|biblist|document)\}}|\\endentry")
 _LIST = r"\\begin ?\{(?:\w*thebibliography|biblist)\}|\\refsection\{|\\datalist\["
 _OWN_LINE = re.compile(rf"(?:^|(?<=\r))[ \t]*(?:{_LIST}|{_ITEM})", re.MULTILINE)
@@ -27,7 +28,7 @@ def is_bbl(text: str) -> bool:
 def read_bbl(text: str) -> Iterator[Citation | BadRecord]:
     last, seen = Reference(""), set[Citation | BadRecord]()
     for kind, line, source in _items(text):
-        heads, end = tex.arguments(source, 0, {"bibitem": 1, "entry": 2}.get(kind, 3))
+        heads, end = tex.arguments(source, 0, _ARGUMENT_COUNTS[kind])
         key = "".join(heads[-1:] if kind == "harvarditem" else heads[:1]).strip()
         if kind == "entry" and heads[1:] == ["set"]:
             continue
@@ -37,7 +38,8 @@ def read_bbl(text: str) -> Iterator[Citation | BadRecord]:
             last = _amsrefs("".join(heads[2:]), key)
         else:
             last = parse_bibitem(source[end:], last)
-        record = as_record(last, key if end <= len(source) else "", line)
+        is_key_closed = end <= len(source)
+        record = as_record(last, key if is_key_closed else "", line)
         # BibLaTeX prints the same entries again for each sorting and section.
         if kind != "entry" or record not in seen:
             yield record
@@ -103,14 +105,13 @@ def _from_fields(fields: dict[str, str], names: list[Name], key: str) -> Referen
     def first(*wanted: str) -> str:
         return from_latex(next(filter(None, map(fields.get, wanted)), ""))
 
-    year = re.search(r"\d{4}", first("year", "date"))
     remarks = " ; ".join(first(name) for name in ("eprint", "journal", "journaltitle", "note", "howpublished"))
     return Reference(
         key,
         authors=tuple(name for name in names if name.family),
         title=first("title", "booktitle", "maintitle"),
         venue=first("journaltitle", "journal", "booktitle") or None,
-        year=int(year[0]) if year else None,
+        year=year_in(first("year", "date")),
         pages=re.sub(r" ?[-–]+ ?", "-", first("pages")) or None,
         doi=find_doi(fields.get("doi", "").replace("\\", "")) or find_doi(fields.get("url", "")),
         arxiv_id=parse_arxiv_id(first("eprint")) or find_arxiv_id(remarks),

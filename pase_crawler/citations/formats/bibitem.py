@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from pase_crawler.citations.formats import tex
 from pase_crawler.citations.markup import from_latex
-from pase_crawler.citations.model import Name
+from pase_crawler.citations.model import Name, year_in
 from pase_crawler.citations.name_lists import split_names
 from pase_crawler.citations.references.links import find_arxiv_id, find_doi, find_url
 from pase_crawler.citations.references.lists import parse_after
@@ -57,16 +57,19 @@ def parse_bibitem(source: str, last: Reference) -> Reference:
         reference = _with_blocks(reference, blocks)
     if not marked:
         reference = _with_emphasis(reference, source)
-    # A link's target is not printed.
-    targets = " ; ".join(
-        re.findall(r"(?:https?://|10\.\d{4,9}/)[^\s{}]+", re.sub(r"\\(?=[_%&#])|\{(?=\\?_\})|(?<=_)\}", "", source))
-    )
+    targets = _link_targets(source)
     return replace(
         reference,
         doi=find_doi(targets) or reference.doi,
         arxiv_id=reference.arxiv_id or find_arxiv_id(targets) or _marked_arxiv_id(source),
         url=find_url(targets) or reference.url,
     )
+
+
+def _link_targets(source: str) -> str:
+    """Taken from the source, since a link's target is not printed."""
+    unescaped = re.sub(r"\\(?=[_%&#])|\{(?=\\?_\})|(?<=_)\}", "", source)
+    return " ; ".join(re.findall(r"(?:https?://|10\.\d{4,9}/)[^\s{}]+", unescaped))
 
 
 def _plain(source: str) -> str:
@@ -105,13 +108,12 @@ def _with_marked(reference: Reference, marked: dict[str, list[str]], source: str
     if not title or title.isdigit():
         title = None if _IN_BOOK.search(source) else first("booktitle")
         title = title or (None if venue else reference.title)
-    year = re.search(r"\d{4}", first("year") or "")
     return replace(
         reference,
         authors=authors or reference.authors,
         title=title,
         venue=venue if venue and venue != title else reference.venue,
-        year=int(year[0]) if year else reference.year,
+        year=year_in(first("year") or "") or reference.year,
     )
 
 
@@ -132,7 +134,7 @@ def _with_blocks(reference: Reference, blocks: list[str]) -> Reference:
         block = blocks[2]
     names = _DATE_AT_END.sub("", head.rstrip(".:, "))
     authors = reference.authors if SAME_AUTHORS.match(head) else split_names(names)
-    has_words = len(re.findall(r"(?<!\S)(?!and|edit|others|van|von|de[rnl])[a-z]{3,}\b(?![-'’])", names)) > 0
+    has_words = re.search(r"(?<!\S)(?!and|edit|others|van|von|de[rnl])[a-z]{3,}\b(?![-'’])", names)
     if has_words or ":" in names or (reference.title and reference.title in head and len(reference.title) > 15):
         return reference
     title = _title(block)

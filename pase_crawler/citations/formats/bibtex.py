@@ -5,11 +5,11 @@ from collections.abc import Iterator, Mapping
 
 from pase_crawler.citations.formats.bibtex_links import link_edits
 from pase_crawler.citations.formats.bibtex_syntax import RawEntry, scan
-from pase_crawler.citations.formats.entries import MAX_TITLE_LENGTH, Details, Entry, Fields, Reading, one_line, plain
+from pase_crawler.citations.formats.entries import Details, Entry, Fields, Reading, one_line, plain
 from pase_crawler.citations.formats.people import read_name_list, read_names
 from pase_crawler.citations.formats.source import Source
 from pase_crawler.citations.markup import from_latex
-from pase_crawler.citations.model import BadRecord, Name
+from pase_crawler.citations.model import MAX_TITLE_LENGTH, BadRecord, Name
 
 _NOT_WORKS = ("xdata", "set", "control", "ieeetranbstctl")
 # A volume's DOI, address and pages are not its chapters'.
@@ -32,6 +32,7 @@ def _broken(raw: RawEntry) -> Entry:
 
 
 def _with_inherited(raw: RawEntry, by_key: Mapping[str, RawEntry]) -> dict[str, str]:
+    """With the fields of its `xdata` and `crossref` entries, and of theirs. The nearest one counts."""
     fields: dict[str, str] = {}
     family = [(raw, False)]
     for member, is_container in family:
@@ -56,6 +57,7 @@ def _entry(raw: RawEntry, fields: Mapping[str, str]) -> Entry:
         return [_unescaped(fields[name]) for name in names if name in fields]
 
     is_arxiv = text("eprinttype", "archiveprefix").lower() in ("", "arxiv")
+    eprint = verbatim("eprint") if is_arxiv else []
     noted = [link.rstrip(".,;") for note in verbatim("howpublished", "note") for link in _IN_NOTE.findall(note)]
     return Fields(
         raw.line,
@@ -66,7 +68,7 @@ def _entry(raw: RawEntry, fields: Mapping[str, str]) -> Entry:
         venue=text("journal", "journaltitle", "booktitle", "eventtitle", "school", "institution"),
         pages=text("pages"),
         doi="".join(verbatim("doi")),
-        links=verbatim("eprint" if is_arxiv else "", "arxiv", "arxivid", "url", "pdf", "ee", "link", "pmcid") + noted,
+        links=eprint + verbatim("arxiv", "arxivid", "url", "pdf", "ee", "link", "pmcid") + noted,
         details=Details(volume=text("volume"), editors=_names(fields.get("editor", ""))),
     ).entry()
 
@@ -91,7 +93,7 @@ def _split_at_and(text: str) -> Iterator[str]:
     depth = start = 0
     for match in re.finditer(r"(?i)[{}]|(?<= )and(?= )", text):
         depth += (match[0] == "{") - (match[0] == "}")
-        if depth == 0 and len(match[0]) > 1:
+        if depth == 0 and match[0] not in ("{", "}"):
             yield text[start : match.start()].strip()
             start = match.end()
     yield text[start:].strip()

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from pase_crawler.citations.formats.source import LineCounter
 
-_OPENING = r"@[ \t]{0,9}([A-Za-z]{3,30})\s{0,9}(?:(\{)|(\()(?=\s{0,99}[^\s,=]{0,99}\s{0,9}[,=]))"
+_OPENING = r"@[ \t]{0,9}([A-Za-z]{3,30})\s{0,9}(?:(\{)|\((?=\s{0,99}[^\s,=]{0,99}\s{0,9}[,=]))"
 _WITHOUT_BRACE = r"@((?i:article|book|in(?:proceedings|collection|book)|misc|phdthesis|techreport))\b(?![.@-])"
 # "@someone (2019, May 4)" starts a reference to a post.
 SIGNATURE = rf"[ \t]{{0,40}}{_OPENING}(?:(?<=\{{)|(?=[^=)]{{1,200}}=))"
@@ -64,16 +64,20 @@ class _Scanner:
     def __init__(self, text: str) -> None:
         self._text, self._macros = text, dict[str, str]()
         self._boundaries = [*(match.end() for match in _BOUNDARY.finditer(text)), len(text)]
-        self._limit, self._delimiters, self._comments_close = len(text), _DELIMITERS[0], True
+        # The boundary that ends the entry being read.
+        self._limit = len(text)
+        self._delimiters = _DELIMITERS[0]
+        self._comments_close = True
 
     def entries(self) -> Iterator[RawEntry]:
         at, lines = 0, LineCounter(self._text)
         while match := _NEXT.search(self._text, at):
-            at, kind = match.end(), (match[1] or match[4] or "").lower()
+            opened_kind, brace, unopened_kind = match.groups()
+            at, kind = match.end(), (opened_kind or unopened_kind or "").lower()
             self._limit = self._boundaries[bisect_right(self._boundaries, match.start())]
             if kind in ("comment", "preamble"):
-                at = self._after_comment(at) if match[2] else at
-            elif match[4]:
+                at = self._after_comment(at) if brace else at
+            elif unopened_kind:
                 yield RawEntry(kind, lines.at(match.start()), problem="the entry has no opening brace")
             elif kind:
                 entry, at = self._entry(kind, lines.at(match.start()), at)
@@ -93,7 +97,8 @@ class _Scanner:
             return limit
 
     def _entry(self, kind: str, line: int, at: int) -> tuple[RawEntry, int]:
-        for self._delimiters in _DELIMITERS:
+        for delimiters in _DELIMITERS:
+            self._delimiters = delimiters
             entry = RawEntry(kind, line)
             try:
                 return entry, self._read_fields(entry, at)

@@ -50,6 +50,7 @@ class Header:
 
     @property
     def known(self) -> int:
+        """How many of its columns have a known name."""
         return len({index for indexes in self.columns.values() for index in indexes})
 
     def is_record(self, cells: Sequence[str]) -> bool:
@@ -160,7 +161,9 @@ def _is_word(cell: str) -> bool:
 
 def _with_lost_zeros(arxiv_id: str) -> str:
     """A spreadsheet takes 2101.00120 for a number."""
-    return arxiv_id.ljust(10 if arxiv_id >= "15" else 9, "0") if re.fullmatch(r"\d{4}\.\d+", arxiv_id) else arxiv_id
+    # Ids have had a digit more since 2015.
+    length = 10 if arxiv_id >= "15" else 9
+    return arxiv_id.ljust(length, "0") if re.fullmatch(r"\d{4}\.\d+", arxiv_id) else arxiv_id
 
 
 def _with_reference(fields: Fields, text: str) -> Fields:
@@ -172,7 +175,7 @@ def _with_reference(fields: Fields, text: str) -> Fields:
         fields,
         title=text if is_link(text) else reference.title or "",
         authors=fields.authors or reference.authors or reference.editors,
-        dates=[*fields.dates, str(reference.year)],
+        dates=[*fields.dates, str(reference.year or "")],
         venue=fields.venue or reference.venue or "",
         pages=fields.pages or reference.pages or "",
         doi=fields.doi or reference.doi or "",

@@ -25,7 +25,9 @@ from pase_crawler.spreadsheets import as_text
 
 _SEPARATORS = ",;\t|"
 _SAMPLE_LENGTH = 300_000
-_OPEN = re.compile(r' *"(?:[^"]|"")*+')
+# A shorter first cell may be a list's number.
+_LABEL_LENGTH = 12
+_UNCLOSED = re.compile(r' *"(?:[^"]|"")*+')
 _SEPARATOR_LINE = re.compile(r'"?sep=([^\w\r\n"])', re.IGNORECASE)
 
 
@@ -83,9 +85,10 @@ class _Table:
         raw, width = row.raw, self.width
         if len(self.header.cells) == 1 and len(raw) > 1:
             raw = [_quoted(self.separator.join(row.cells), self.separator)]
-        rest = raw[width + len(added) if added_at(self.header.cells) else width :]
+        overwritten = len(added) if added_at(self.header.cells) else 0
+        rest = raw[width + overwritten :]
         # A quote that nothing closes would be closed by one of the new cells.
-        own = [_quoted(cell, self.separator) if self.is_quoted and _OPEN.fullmatch(cell) else cell for cell in raw]
+        own = [_quoted(cell, self.separator) if self.is_quoted and _UNCLOSED.fullmatch(cell) else cell for cell in raw]
         new = [_quoted(as_text(re.sub(r"[\t\r\n]", " ", cell)), self.separator) for cell in added]
         return Edit(row.start, row.end, self.separator.join([*own[:width], *[""] * (width - len(raw)), *new, *rest]))
 
@@ -139,10 +142,13 @@ def _is_grid(rows: list[list[str]], separator: str) -> bool:
     # A pasted list has a space after its commas, and may have a tab after its numbers.
     if separator != "\t" and any(cell.startswith(" ") for cells in rows for cell in cells):
         return False
-    wordy = ([cell for cell in cells[len(cells[0]) < 12 and separator == "\t" :] if cell.strip()] for cells in rows)
-    return all(
-        len(cells) > 1 and not is_link(separator.join(cells)) and not all(map(is_link, cells)) for cells in wordy
-    )
+    return all(_has_several_fields(cells, separator) for cells in rows)
+
+
+def _has_several_fields(cells: list[str], separator: str) -> bool:
+    has_label = separator == "\t" and len(cells[0]) < _LABEL_LENGTH
+    filled = [cell for cell in (cells[1:] if has_label else cells) if cell.strip()]
+    return len(filled) > 1 and not is_link(separator.join(filled)) and not all(map(is_link, filled))
 
 
 def _rows(text: str, separator: str, is_quoted: bool = True) -> Iterator[_Row]:

@@ -10,6 +10,7 @@ from pase_crawler.citations.formats.delimited import read_delimited
 from pase_crawler.citations.formats.entries import Entry, Reading, UnreadableError
 from pase_crawler.citations.formats.source import LineCounter, Source, tidy
 from pase_crawler.citations.model import BadRecord, Citation
+from pase_crawler.decoding import is_text
 
 MAX_BYTES = 1_000_000_000
 _EXPORT = "export the records as RIS or BibTeX"
@@ -62,12 +63,6 @@ def read_any(data: bytes) -> Reading:
     if not is_text(source.text):
         raise UnreadableError(f"is not a text file, an Excel workbook or a PDF; {_EXPORT}")
     return _read_text(source)
-
-
-def is_text(text: str) -> bool:
-    """An abstract that was copied from a PDF has a stray control character here and there."""
-    sample = text[:100_000]
-    return len(re.findall(r"[\x00-\x08]", sample)) <= len(sample) / 100
 
 
 def _read_zip(data: bytes) -> Reading:

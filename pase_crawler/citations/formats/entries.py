@@ -10,16 +10,24 @@ from typing import NamedTuple
 from pase_crawler.citations.formats.addresses import find_addresses, is_link
 from pase_crawler.citations.formats.source import tidy
 from pase_crawler.citations.markup import from_html
-from pase_crawler.citations.model import BadRecord, Citation, Links, Name
+from pase_crawler.citations.model import (
+    MAX_TITLE_LENGTH,
+    TITLE_TOO_LONG,
+    BadRecord,
+    Citation,
+    Links,
+    Name,
+    with_plain_hyphens,
+)
 from pase_crawler.citations.references.links import find_arxiv_id
+from pase_crawler.decoding import COLOUR_CODE
 from pase_crawler.similarity import squash
 
-MAX_TITLE_LENGTH = 1000
 _PLACEHOLDER = re.compile(
     r"(?i)\[?(?:n/?a|#n/a|nan|null|none|unknown|untitled|anonymous|-+|\?+|#(?:ref|value|name)[!?]"
     r"|not? (?:title |author name )?available|no (?:title|authors?)(?: listed)?)\.?\]?\.?"
 )
-_CONTROL = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\x7f\ufeff\u200b]")
+_CONTROL = re.compile(rf"{COLOUR_CODE.pattern}|[\x00-\x08\x0e-\x1b\x7f\ufeff\u200b]")
 _YEAR = re.compile(r"(?<!\d)((?:1[4-9]|20)\d\d)(?:[01]\d[0-3]\d)?(?!\d)")
 _SHORT_DATE = re.compile(r"(?:\d\d?[/.]\d\d?[/.]|(?:\d\d?[ -])?[A-Za-z]{3,9}(?: \d\d?,)?[ -])(\d\d)(?: \d\d?:.*)?")
 
@@ -89,14 +97,13 @@ class Fields:
 
     def _problem(self, title: str) -> str:
         if len(title) > MAX_TITLE_LENGTH:
-            return f"the title is longer than {MAX_TITLE_LENGTH} characters"
+            return TITLE_TOO_LONG
         if doi := plain(self.doi):
             return f"the record has no title, and {doi[:80]!r} is not a DOI"
         return "the record has no title, DOI or public address"
 
     def _pages(self) -> str | None:
-        ends = (re.sub(r" ?[-‐‑‒–—−]+ ?", "-", one_line(end)[:100]).strip("-") for end in (self.pages, self.last_page))
-        first, last = (re.sub(r"^(\d+)\.0$", r"\1", end) if re.search(r"\d", end) else "" for end in ends)
+        first, last = _page_text(self.pages), _page_text(self.last_page)
         pages = f"{first}-{last}" if first and last and "-" not in first else first
         # A spreadsheet turns "3-12" into a date.
         return pages if pages and not re.match(r"\d+[-/]\d+[-/]\d|\d+-[A-Z][a-z]{2}$", pages) else None
@@ -110,6 +117,12 @@ def plain(text: str) -> str:
     """One line without markup, and empty for what only stands for a missing value."""
     text = one_line(from_html(text))
     return "" if _PLACEHOLDER.fullmatch(text) else text
+
+
+def _page_text(text: str) -> str:
+    pages = with_plain_hyphens(one_line(text)[:100]).strip("-")
+    # A spreadsheet writes page 12 as 12.0.
+    return re.sub(r"^(\d+)\.0$", r"\1", pages) if re.search(r"\d", pages) else ""
 
 
 def _title(text: str) -> str:
@@ -129,6 +142,7 @@ def _year(text: str) -> int | None:
     if short := _SHORT_DATE.fullmatch(text):
         year = 2000 + int(short[1])
         return year if year <= date.today().year + 1 else year - 100
+    # A spreadsheet counts a date in days.
     if days := re.fullmatch(r"([34]\d{4})(?:[.,]\d+)?", text):
         return (date(1899, 12, 30) + timedelta(int(days[1]))).year
     return None

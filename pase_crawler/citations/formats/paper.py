@@ -1,6 +1,5 @@
 """Read everything that a paper's PDF cites."""
 
-from collections.abc import Iterator
 from dataclasses import fields
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -19,10 +18,10 @@ _FIXES = {
 }
 
 
-def read_paper(data: bytes) -> Iterator[Citation | BadRecord]:
+def read_paper(data: bytes) -> list[Citation | BadRecord]:
     """A PDF has no lines, so a bad record's `line` is the reference's place in the list."""
     references = enumerate(_references(data), 1)
-    return iter([as_record(_reference(found), id_of(found.get("label")), place) for place, found in references])
+    return [as_record(_reference(found), id_of(found.get("label")), place) for place, found in references]
 
 
 def _references(data: bytes) -> list[dict[str, Any]]:

@@ -42,9 +42,10 @@ def _fields(record: Citation, details: Details) -> Iterator[tuple[str, str | Non
     yield from (("A2", _inverted(name)) for name in details.editors)
     yield from (("PY", str(record.year or "")), ("T2", record.venue), ("VL", details.volume), ("IS", details.issue))
     pages = (record.pages or "").split("-")
-    yield from (
-        zip(("SP", "EP"), pages, strict=True) if record.page_count and len(pages) == 2 else [("SP", record.pages)]
-    )
+    if record.page_count and len(pages) == 2:
+        yield from zip(("SP", "EP"), pages, strict=True)
+    else:
+        yield "SP", record.pages
     yield from (("PB", details.publisher), ("DO", record.doi), ("AB", details.abstract))
     yield from (("KW", keyword.strip()) for keyword in details.keywords)
     yield "UR", record.arxiv_id and arxiv_url(record.arxiv_id)

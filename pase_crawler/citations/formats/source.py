@@ -7,11 +7,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from pase_crawler.decoding import find_encoding
+from pase_crawler.decoding import COLOUR_CODE, DOS_END, find_encoding
 
 # A file that was converted for Windows twice ends its lines with two carriage returns.
 NEWLINE = re.compile(r"\r\r\n|\r\n|\r|\n")
-_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _STRAY_BYTES = {chr(0xDC00 + byte): bytes([byte]).decode("cp1252", "replace") for byte in range(128, 256)}
 
@@ -37,7 +36,7 @@ class Source:
             text = data[len(mark) :].decode(encoding, "surrogateescape")
         except UnicodeError:
             text = data[len(mark) :].decode(encoding, "replace")
-        return cls(_COLOUR_CODE.sub("", text).rstrip("\x1a\x00"), encoding, mark)
+        return cls(COLOUR_CODE.sub("", text).rstrip(DOS_END + "\x00"), encoding, mark)
 
     @property
     def newline(self) -> str:

@@ -9,6 +9,7 @@ _COMMENT = re.compile(
 )
 _BRACKET = re.compile(r"\\.|[{}\]]")
 _ARGUMENT_START = re.compile(r"\s*([{\[])")
+# Stands where a comment was.
 _JOINT = "\0"
 
 
@@ -28,7 +29,8 @@ def arguments(source: str, start: int, most: int) -> tuple[list[str], int]:
     found: list[str] = []
     while len(found) < most and (opening := _ARGUMENT_START.match(source, start)):
         end = _group_end(source, opening.end(), "}" if opening[1] == "{" else "]")
-        found += [source[opening.end() : end]] if opening[1] == "{" else []
+        if opening[1] == "{":
+            found.append(source[opening.end() : end])
         start = end + 1
     return found, start
 

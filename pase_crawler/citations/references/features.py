@@ -73,9 +73,11 @@ def _word(text: str) -> _Word:
 
 
 def _shape(text: str) -> str:
+    """Y or y for a year since or before 1900; 0 or 9 and the length for another number; else its case and length."""
     if text.isdigit():
-        is_year = len(text) == 4 and "1600" <= text < "2040"
-        return ("Y" if text >= "1900" else "y") if is_year else f"{'0' if text[0] == '0' else '9'}{min(len(text), 6)}"
+        if len(text) == 4 and "1600" <= text < "2040":
+            return "Y" if text >= "1900" else "y"
+        return f"{'0' if text[0] == '0' else '9'}{min(len(text), 6)}"
     if text.isupper():
         return "A" * min(len(text), 4)
     if text.islower():
@@ -90,6 +92,7 @@ def _gap(text: str) -> str:
 
 
 def features(text: str, tokens: list[re.Match[str]], lexicon: Lexicon) -> list[list[str]]:
+    """A row for each token. `gaps[at]` stands before `words[at]`, and the last gap after all of them."""
     words = [_word(token[0]) for token in tokens]
     edges = [0, *(edge for token in tokens for edge in token.span()), len(text)]
     gaps = [_gap(text[start:end]) for start, end in zip(edges[::2], edges[1::2], strict=True)]
@@ -145,7 +148,8 @@ def _nearby(words: list[_Word], gaps: list[str], lexicon: Lexicon) -> Iterator[l
 
 def _so_far(words: list[_Word], gaps: list[str]) -> Iterator[list[str]]:
     """What has come before a word and what is still to come, which a chain of labels cannot see."""
-    is_quoted, depth, years, numbers, has_in, prose = False, 0, 0, 0, False, 0
+    is_quoted = has_in = False
+    depth = years = numbers = prose = 0
     all_years, all_numbers = (sum(word.shape[0] in starts for word in words) for starts in ("Y", "09"))
     editor = max((at for at, word in enumerate(words) if word.cue == "editor"), default=-1)
     outline = _outline(words, gaps)

@@ -3,10 +3,9 @@
 import re
 from dataclasses import replace
 
-from pase_crawler.citations.model import BadRecord, Citation
+from pase_crawler.citations.model import MAX_TITLE_LENGTH, TITLE_TOO_LONG, BadRecord, Citation
 from pase_crawler.citations.references.parser import Reference, parse_reference
 from pase_crawler.citations.references.wording import SAME_AUTHORS
-from pase_crawler.citations.tagged import MAX_TITLE_LENGTH
 from pase_crawler.identifiers import parse_arxiv_id
 from pase_crawler.similarity import squash
 from pase_crawler.urls import web_url
@@ -44,7 +43,7 @@ def as_record(reference: Reference, key: str, line: int) -> Citation | BadRecord
     arxiv_id = reference.arxiv_id or linked_arxiv_id or parse_arxiv_id(reference.doi or "")
     shown = reference.text[:MAX_TITLE_LENGTH]
     if len(title) > MAX_TITLE_LENGTH:
-        return BadRecord(key, shown, line, f"the title is longer than {MAX_TITLE_LENGTH} characters")
+        return BadRecord(key, shown, line, TITLE_TOO_LONG)
     if not (title or reference.doi or arxiv_id or url):
         return BadRecord(key, shown, line, f"the reference {shown[:80]!r} has no title, DOI or arXiv id; add one")
     return Citation(

@@ -12,7 +12,7 @@ from typing import Any
 
 import pycrfsuite
 
-from pase_crawler.citations.model import Name
+from pase_crawler.citations.model import Name, with_plain_hyphens
 from pase_crawler.citations.name_lists import split_names
 from pase_crawler.citations.references.features import TOKEN, features
 from pase_crawler.citations.references.links import find_arxiv_id, find_doi, find_url
@@ -46,7 +46,7 @@ class Reference:
 
     def as_dict(self) -> dict[str, Any]:
         names = {
-            role: [{"given": name.given, "family": name.family} for name in people]
+            role: [name.as_dict() for name in people]
             for role, people in (("authors", self.authors), ("editors", self.editors))
         }
         return {field.name: getattr(self, field.name) for field in fields(self)} | names
@@ -76,7 +76,7 @@ def parse_reference(text: str) -> Reference:
         year=_year(values),
         volume=first.get("volume"),
         issue=first.get("issue"),
-        pages=re.sub(r" ?[-‐‑‒–—−]+ ?", "-", first["pages"]) if "pages" in first else None,
+        pages=with_plain_hyphens(first["pages"]) if "pages" in first else None,
         publisher=first.get("publisher") or first.get("institution"),
         doi=find_doi(plain),
         arxiv_id=find_arxiv_id(plain),
@@ -104,6 +104,7 @@ class _Model:
         rows = features(text, tokens, self._lexicon)
         with self._lock:
             tags = self._tagger.tag(rows)
+        # A tag is "O", or a place (Begin, Inside, End) and a label, as in "B-title".
         spans: list[Span] = []
         for token, tag, last in zip(tokens, tags, ["O", *tags], strict=False):
             if tag[0] in "IE" and tag[2:] == last[2:]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from pase_crawler.citations.references.links import doi_place
 
 _LONE_YEAR = re.compile(r"(?<![^\s(\[,])(?:19\d\d|20[0-3]\d)(?=[a-z]?(?:[)\],;:]|\.(?!\d)|\s|$))")
-_CLOSERS = {"(": ")", "[": "]"}
+_CLOSERS = {"(": ")", "[": "]", "“": "”"}
 _TRAILING_VOLUME = re.compile(r"(?<=[a-z)])\.? (\d{1,3})(?:\. ?(\d{1,2}))?$")
 _INITIALS_ONLY = re.compile(r"(?:,|\band) ?(?:[A-Z]\.[ -]?){0,3}[A-Z]$")
 _SURNAME = re.compile(r"\. ?([^\W\d]{2,}(?:-[^\W\d]+)?)\W+")
@@ -56,7 +56,6 @@ def _with_own_marks(text: str, span: Span, limit: int) -> Span:
     """A field ends at a word, but for the marks that belong to it: "Why?", "C++", "(ICML)"."""
     inside, end = text[span.start : span.end], span.end
     owed = {closer for opener, closer in _CLOSERS.items() if inside.count(opener) > inside.count(closer)}
-    owed |= {"”"} if inside.count("“") > inside.count("”") else set()
     own = {"title": "?!+#%*", "url": "/"}.get(span.label, "")
     while end < limit and (text[end] in owed or text[end] in own):
         owed.discard(text[end])

@@ -44,13 +44,13 @@ NUMBER_STYLES = tuple(
 BULLETS = "•▪●◦■\uf0b7"
 
 _UNFINISHED = re.compile(r"(?:[,;:&-]|\b(?:and|[Ii]n|of|the)|\b[A-Z]\.)$")
-_CAPITAL = r"[^\W\d_a-zß-ÿ]"
-_WORD = rf"(?:(?:van|von|de[nrl]?|d[aiou]s?|l[ae]|te[nr]|al|el)[ -]|d['’]){{0,2}}{_CAPITAL}[\w'’-]{{1,30}}"
+CAPITAL = r"[^\W\d_a-zß-ÿ]"
+_WORD = rf"(?:(?:van|von|de[nrl]?|d[aiou]s?|l[ae]|te[nr]|al|el)[ -]|d['’]){{0,2}}{CAPITAL}[\w'’-]{{1,30}}"
 _NAME = re.compile(
-    rf"{_WORD}(?: {_WORD}){{0,2}}(?:, ?{_CAPITAL}(?:\.|\b)| {_CAPITAL}{{1,3}}\b|,? et al\b)"
-    rf"|(?:{_CAPITAL}\.[ -]?){{1,4}}{_WORD}"
-    rf"|{_WORD}, {_WORD}(?: {_WORD})?(?:[.,]| and | \(?\d| {_CAPITAL}\.)"
-    rf"|{_WORD}(?: {_WORD}){{1,2}}(?:, {_CAPITAL}| and {_CAPITAL}|\. (?:{_CAPITAL}|\d{{4}}))"
+    rf"{_WORD}(?: {_WORD}){{0,2}}(?:, ?{CAPITAL}(?:\.|\b)| {CAPITAL}{{1,3}}\b|,? et al\b)"
+    rf"|(?:{CAPITAL}\.[ -]?){{1,4}}{_WORD}"
+    rf"|{_WORD}, {_WORD}(?: {_WORD})?(?:[.,]| and | \(?\d| {CAPITAL}\.)"
+    rf"|{_WORD}(?: {_WORD}){{1,2}}(?:, {CAPITAL}| and {CAPITAL}|\. (?:{CAPITAL}|\d{{4}}))"
     rf"|{_WORD}(?: \w{{1,20}}){{0,6}}[.,]? \(?(?:19|20)\d\d[a-z]?[).]"
 )
 _YEAR = re.compile(r"(?<![\d.])(?:1[5-9]|20)\d\d(?!\d)|\.(?:19|20)\d\d\b")

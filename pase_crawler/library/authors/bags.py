@@ -55,6 +55,7 @@ class Bags:
     def products(self, start: int, stop: int) -> Table:
         """The dot products of these rows with every later row: by row, other row and field."""
         mine = np.flatnonzero((self.rows >= start) & (self.rows < stop))
+        # Each entry meets those that follow it with the same term, which are of later rows.
         counts = self.terms.searchsorted(self.terms[mine], "right") - mine - 1
         theirs = np.repeat(mine + 1 - (counts.cumsum() - counts), counts) + np.arange(counts.sum())
         mine = np.repeat(mine, counts)

@@ -20,6 +20,9 @@ NAME_TRAITS = ("family", "given", "full_name", "given_length", "middle_names")
 CROWD_TRAITS = ("namesakes", "circles", "largest_circle", "own_circle")
 TRAITS = (*NAME_TRAITS, *CROWD_TRAITS)
 _MOST_COAUTHORS = 50
+# On the lexicon's scale, the logarithm of a count. An initial stands for more people than any name does.
+_COMMONNESS_OF_INITIAL = 6.0
+_HIGHEST_NAME_COMMONNESS = 16
 
 
 @dataclass(frozen=True)
@@ -123,8 +126,7 @@ def _name_traits(name: Spelling, lexicon: Lexicon) -> tuple[float, ...]:
 
 
 def _given_commonness(name: Spelling, lexicon: Lexicon) -> float:
-    # An initial stands for more people than any name does.
-    return lexicon.commonness(GIVEN + name.given) if name.given else 6.0
+    return lexicon.commonness(GIVEN + name.given) if name.given else _COMMONNESS_OF_INITIAL
 
 
 def _acronym(venue: str) -> str:
@@ -134,11 +136,14 @@ def _acronym(venue: str) -> str:
 
 
 def _bags(mention: Mention, coauthors: Sequence[Spelling], circle: int, lexicon: Lexicon) -> list[dict[str, float]]:
+    """The weights of the terms of each of `FIELDS`."""
+
     def by_rarity(kind: str, text: str) -> dict[str, float]:
         return {term: lexicon.rarity(term) for term in terms(kind, text)}
 
     def rarity(name: Spelling) -> float:
-        return 1 - (lexicon.commonness(FAMILY + name.family) + _given_commonness(name, lexicon)) / 16
+        commonness = lexicon.commonness(FAMILY + name.family) + _given_commonness(name, lexicon)
+        return 1 - commonness / _HIGHEST_NAME_COMMONNESS
 
     return [
         {name.whole: rarity(name) for name in coauthors},

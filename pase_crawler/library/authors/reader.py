@@ -1,15 +1,15 @@
 """Read mentions from JSON Lines."""
 
 import json
+import math
 import re
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from pase_crawler.citations.formats.detection import is_text
 from pase_crawler.citations.formats.people import read_name_list
 from pase_crawler.citations.model import Name
 from pase_crawler.citations.reader import describe, read_input
-from pase_crawler.decoding import decode
+from pase_crawler.decoding import DOS_END, decode, is_text
 from pase_crawler.errors import InputError
 from pase_crawler.library.authors.mention import Mention
 from pase_crawler.similarity import squash
@@ -29,10 +29,11 @@ class _BadLineError(Exception):
 
 def read_mentions(path: Path) -> tuple[list[Line], list[str]]:
     """The lines that can be read, and a sentence about each of the others."""
-    subject, text = describe(path, _WHAT), decode(read_input(path, _WHAT)).rstrip("\x1a")
+    subject = describe(path, _WHAT)
+    text = re.sub(r"\r\n?", "\n", decode(read_input(path, _WHAT)).rstrip(DOS_END))
     if not text.strip():
         raise InputError(f"{subject} is empty.")
-    if not is_text(text) or not re.search(r"(?m)^[^\S\n]*\{.*\}\s*$", text := re.sub(r"\r\n?", "\n", text)):
+    if not is_text(text) or not re.search(r"(?m)^[^\S\n]*\{.*\}\s*$", text):
         raise InputError(f"{subject} is not JSON Lines, which has one whole object on each line.")
     lines, problems = [], []
     for number, line in enumerate(text.split("\n"), 1):
@@ -53,7 +54,7 @@ def _read_line(line: str) -> Line:
         raise _BadLineError("it is not a JSON object")
     fields = {re.sub("[-_ ]", "", key).lower(): value for key, value in record.items()}
     key, name = fields.get("id"), _name(fields.get("name"), "name")
-    if type(key) not in (str, int, float) or (isinstance(key, float) and key - key != 0):
+    if type(key) not in (str, int, float) or (isinstance(key, float) and not math.isfinite(key)):
         raise _BadLineError('"id" must be given, as a string or a number')
     if not squash(name.family):
         raise _BadLineError('"name" is missing, or has no surname')

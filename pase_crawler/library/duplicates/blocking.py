@@ -30,7 +30,8 @@ def _keys(record: Profile) -> set[str]:
         return keys | {f"rubric:{record.title}:{min(record.surnames, default='')}:{record.year}"}
     # CiteSeerX's keys: the title's start, with and without its first word, and each of the first two surnames.
     stems = [word[:_STEM] for word in record.words]
-    starts = ("".join(stems[at : at + _KEY_WORDS]) for at in range(1 + (len(stems) > _KEY_WORDS)))
+    offsets = (0, 1) if len(stems) > _KEY_WORDS else (0,)
+    starts = ("".join(stems[at : at + _KEY_WORDS]) for at in offsets)
     keys.update(f"name:{surname}:{start}" for start in starts for surname in record.surnames[:2])
     keys.update(f"tail:{surname}:{record.title[-_SHINGLE:]}" for surname in record.surnames[:1])
     # These two hold where the authors are missing or in another order.
@@ -39,15 +40,24 @@ def _keys(record: Profile) -> set[str]:
 
 def candidate_pairs(records: Sequence[Profile]) -> Iterator[tuple[int, int]]:
     """The positions of likely duplicates, the lower first: a bounded number for each record, some of them twice."""
+    return chain(_pairs_by_key(records), _pairs_by_fragments(records))
+
+
+def _pairs_by_key(records: Sequence[Profile]) -> Iterator[tuple[int, int]]:
     for block in _blocks(records, _keys):
         # Sorting puts the likeliest side by side, so that even a huge block costs little for each record.
         block.sort(key=lambda at: (records[at].surnames[:1], records[at].year or 0, records[at].text))
         for place, at in enumerate(block):
             yield from ((min(at, near), max(at, near)) for near in block[place + 1 : place + 1 + _WINDOW])
+
+
+def _pairs_by_fragments(records: Sequence[Profile]) -> Iterator[tuple[int, int]]:
+    """Each record with those that share most of its rare fragments."""
     rare_blocks: list[list[list[int]]] = [[] for _ in records]
     for block in _blocks(records, _fragments):
-        for at in block if len(block) <= _MAX_BLOCK else ():
-            rare_blocks[at].append(block)
+        if len(block) <= _MAX_BLOCK:
+            for at in block:
+                rare_blocks[at].append(block)
     for at, blocks in enumerate(rare_blocks):
         nearest = Counter(chain.from_iterable(blocks)).most_common(_NEIGHBOURS + 1)
         yield from ((min(at, near), max(at, near)) for near, shared in nearest if near != at and shared > 1)

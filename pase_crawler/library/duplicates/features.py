@@ -7,11 +7,10 @@ from rapidfuzz import fuzz, process
 from rapidfuzz.distance import Indel, LCSseq, Postfix, Prefix
 
 from pase_crawler.library.duplicates.profiles import Profile
-from pase_crawler.library.duplicates.venues import compare_venues
+from pase_crawler.library.duplicates.venues import UNKNOWN, compare_venues
 
-UNKNOWN = -1
 _YEARS_TO_PUBLISH = 3
-_ALIKE = 78
+_TYPO_LIKENESS = 78
 
 
 def describe(one: Profile, other: Profile) -> list[float]:
@@ -67,18 +66,21 @@ def _missing(wanted: Sequence[str], others: Sequence[str], text: str) -> list[bo
         not (
             word in others
             or ((len(word) > 2 or not word.isascii()) and word in text)
-            or (len(word) > 3 and process.extractOne(word, others, scorer=fuzz.ratio, score_cutoff=_ALIKE))
+            or (len(word) > 3 and process.extractOne(word, others, scorer=fuzz.ratio, score_cutoff=_TYPO_LIKENESS))
         )
         for word in wanted
     ]
 
 
 def _count_foreign(record: Profile, missing: list[bool], other: Profile) -> int:
+    """The missing words that are not in another field of `other` either."""
     return sum(len(word) < 3 or word not in other.text for word in compress(record.words, missing))
 
 
 def _count_inside(missing: list[bool]) -> int:
-    return bytes(missing).strip(b"\1").count(1)
+    """The missing words between the first and the last that are found."""
+    found = [at for at, is_missing in enumerate(missing) if not is_missing]
+    return sum(missing[found[0] : found[-1]]) if found else 0
 
 
 def _authors(one: Profile, other: Profile) -> list[float]:

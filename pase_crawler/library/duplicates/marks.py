@@ -56,8 +56,13 @@ class Marks(NamedTuple):
         return self.roles != other.roles or self.labels_differ(other)
 
     def labels_differ(self, other: "Marks") -> bool:
+        """Whether one word is followed by different numbers, or by different letters."""
         mine, theirs = self.labels - other.labels, other.labels - self.labels
-        return any(a == b and x.isdigit() == y.isdigit() for a, x in mine for b, y in theirs)
+        return any(
+            word == their_word and label.isdigit() == their_label.isdigit()
+            for word, label in mine
+            for their_word, their_label in theirs
+        )
 
 
 def plain_numbers(title_words: list[str]) -> list[str]:

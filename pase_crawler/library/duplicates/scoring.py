@@ -28,9 +28,9 @@ class Scorer:
         self._known: dict[Pair, float] = {}
 
     def pairs(self, pairs: Sequence[Pair]) -> list[float]:
-        unknown = [pair for pair in pairs if pair not in self._known]
-        self._known.update((pair, _by_rule(*pair)) for pair in unknown)
-        if open_pairs := [pair for pair in unknown if self._known[pair] < 0]:
+        ruled = {pair: _by_rule(*pair) for pair in pairs if pair not in self._known}
+        self._known.update((pair, score) for pair, score in ruled.items() if score is not None)
+        if open_pairs := [pair for pair, score in ruled.items() if score is None]:
             scores = self._forest.predict([describe(*pair) for pair in open_pairs])
             self._known.update(zip(open_pairs, scores.tolist(), strict=True))
         return [self._known[pair] for pair in pairs]
@@ -58,11 +58,11 @@ class Scorer:
 
 
 def needs_model(one: Profile, other: Profile) -> bool:
-    return _by_rule(one, other) < 0
+    return _by_rule(one, other) is None
 
 
-def _by_rule(one: Profile, other: Profile) -> float:
-    """Negative where no rule decides."""
+def _by_rule(one: Profile, other: Profile) -> float | None:
+    """None where no rule decides."""
     if _identifiers_differ(one, other) or _share_only_a_volume(one, other):
         return 0
     if one.identifiers & other.identifiers:
@@ -73,7 +73,7 @@ def _by_rule(one: Profile, other: Profile) -> float:
         return 0
     if (one.marks.is_rubric or other.marks.is_rubric) and not _is_same_item(one, other):
         return 0
-    return -1
+    return None
 
 
 def _identifiers_differ(one: Profile, other: Profile) -> bool:
@@ -125,6 +125,6 @@ def _is_same_item(one: Profile, other: Profile) -> bool:
         return False
     return (
         all(surnames_found(one, other) + surnames_found(other, one))
-        and compare_venues(one.venue, other.venue)[1] > 0.5
+        and compare_venues(one.venue, other.venue).high > 0.5
         and not _any_differ([(one.first_page, other.first_page)])
     )

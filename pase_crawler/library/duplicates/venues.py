@@ -18,6 +18,7 @@ _KIND = re.compile("|".join(rf"\b(?P<{kind}>{cues})\b" for kind, cues in _KINDS.
 _FILLER = COMMON_WORDS | {"proc", "proceedings", "annual", "vol", "volume", "pp", "pages", "no", "appear"}
 _GENERAL = frozenset({"international", "int", "intl", "conference", "conf", "journal", "j", "acm", "ieee"})
 _MAX_WORDS = 16
+UNKNOWN = -1
 _SAME_KIND, _NO_KINDS, _ONE_KIND, OTHER_KIND = range(4)
 
 
@@ -26,6 +27,14 @@ class Venue(NamedTuple):
     """Empty where the name does not tell."""
     words: tuple[str, ...]
     initials: str
+
+
+class Likeness(NamedTuple):
+    """The lesser and the greater share of one name's words that the other has, and how their kinds agree."""
+
+    low: float = UNKNOWN
+    high: float = UNKNOWN
+    kinds: int = UNKNOWN
 
 
 @lru_cache(maxsize=20_000)
@@ -40,18 +49,17 @@ def read_venue(name: str) -> Venue | None:
 
 
 @lru_cache(maxsize=20_000)
-def compare_venues(one: Venue | None, other: Venue | None) -> tuple[float, float, float]:
-    """The lesser and the greater share of words that the other name has, and how the kinds agree. -1 is unknown."""
+def compare_venues(one: Venue | None, other: Venue | None) -> Likeness:
     if not (one and other):
-        return -1, -1, -1
+        return Likeness()
     if one.kind and other.kind:
         kinds = _SAME_KIND if one.kind == other.kind else OTHER_KIND
     else:
         kinds = _ONE_KIND if one.kind or other.kind else _NO_KINDS
     if not (one.words and other.words):
-        return -1, -1, kinds
+        return Likeness(kinds=kinds)
     low, high = sorted((_share_found(one, other), _share_found(other, one)))
-    return low, high, kinds
+    return Likeness(low, high, kinds)
 
 
 def _share_found(venue: Venue, other: Venue) -> float:

@@ -9,15 +9,16 @@ from pase_crawler.citations.formats.plain.furniture import is_heading, without_f
 from pase_crawler.citations.formats.plain.grouping import ends_firmly, group_lines, is_wrapped
 from pase_crawler.citations.formats.plain.lines import Line, joined, lines_of, with_labels, words_of
 from pase_crawler.citations.formats.plain.links import links_in, title_and_link
+from pase_crawler.citations.formats.plain.tagged import read_line, tagged_records
 from pase_crawler.citations.model import BadRecord, Citation
 from pase_crawler.citations.references.lists import as_record, id_of, parse_after
 from pase_crawler.citations.references.parser import Reference
 from pase_crawler.citations.references.wording import may_be_reference
-from pase_crawler.citations.tagged import read_line, tagged_records
 
 _EMPHASIS = re.compile(r"(?<![\w*/])(\*{1,2}|_)(?=\w)([^*_]{1,400})\1(?![\w*])")
 _COLUMN_NAME = re.compile(r"(?i)\W?(?:doi|url|link|arxiv(?: id)?)s?\W?")
-_SAMPLE = 200
+_SAMPLE_ENTRIES, _SAMPLE_LINES = 200, 3000
+# Shares of the entries that read as references.
 _SOME, _MOSTLY = 0.1, 0.4
 
 
@@ -53,13 +54,13 @@ def _entries(lines: list[Line], words: set[str]) -> tuple[list[list[Line]], bool
     # Among bare titles, "Bibliography" and "1984" are no page furniture, and no line goes on in the next.
     is_named = is_heading(lines[0]) or _COLUMN_NAME.fullmatch(lines[0].text)
     has_heading = is_named and len(lines) > 1 and (lines[1].label or links_in(lines[1].text))
-    return group_lines(lines[bool(has_heading) :], wrapped=False), False
+    return group_lines(lines[1:] if has_heading else lines, wrapped=False), False
 
 
 def _share_of_references(lines: list[Line], words: set[str], wrapped: bool) -> float:
-    groups = group_lines(lines[: 15 * _SAMPLE], wrapped)
+    groups = group_lines(lines[:_SAMPLE_LINES], wrapped)
     verdicts = []
-    for group in groups[:: len(groups) // _SAMPLE + 1]:
+    for group in groups[:: len(groups) // _SAMPLE_ENTRIES + 1]:
         text, first, last = _text(group, words), group[0], group[-1]
         is_laid_out = len(group) == 1 or first.label or first.after_blank or first.indent != last.indent
         if not links_in(text):

@@ -3,15 +3,14 @@
 import re
 
 from pase_crawler.citations.references.parser import Reference, parse_reference
-from pase_crawler.citations.references.wording import SAME_AUTHORS
+from pase_crawler.citations.references.wording import CAPITAL, SAME_AUTHORS
 
 _YEAR = r"(?:1[5-9]|20)\d\d"
 _DATE = rf"(?:{_YEAR}[a-z]?|n\. ?d\.|in press|forthcoming)"
 _HINT = re.compile(
     rf"(?i)(?<!\d){_DATE}(?!\d)|\d[-–]\d|https?:|\b10\.\d{{4}}|arxiv|[a-z]/\d{{7}}|\w\. .*\w[.,] |, [“\"]"
 )
-_CAPITAL = r"[^\W\d_a-zß-ÿ]"
-_INITIALS = re.compile(rf"\b{_CAPITAL} ?\.|\w,? {_CAPITAL}{{1,3}}(?:[,;]|$)|\bet\.? al\b")
+_INITIALS = re.compile(rf"\b{CAPITAL} ?\.|\w,? {CAPITAL}{{1,3}}(?:[,;]|$)|\bet\.? al\b")
 _DATE_AFTER_NAMES = re.compile(
     rf"(?i)\W{{0,3}}(?:\(?eds?\W{{1,4}})?(?:\({_DATE}[^()]{{0,20}}\)[.:,]|[.,] {_DATE}[.:]) "
 )
@@ -22,10 +21,11 @@ _VOLUME_OR_PAGES = re.compile(
     rf"|(?<!\d)(?!{_YEAR})\d+ ?[-–—]+ ?\d"
 )
 _INVERTED_NAME = re.compile(
-    rf"(?:[a-z]{{2,3}} )?{_CAPITAL}[\w'’-]+(?: \w+)?, {_CAPITAL}[\w-]+(?: {_CAPITAL}\w*)?(?:$|,? and |[,;] )"
+    rf"(?:[a-z]{{2,3}} )?{CAPITAL}[\w'’-]+(?: \w+)?, {CAPITAL}[\w-]+(?: {CAPITAL}\w*)?(?:$|,? and |[,;] )"
 )
-_IMPRINT = re.compile(rf"[.,(] ?{_CAPITAL}[\w ,.-]{{2,30}}: {_CAPITAL}[^:]{{2,60}}[,;] {_YEAR}(?![-–])")
-_ENOUGH = 5
+_IMPRINT = re.compile(rf"[.,(] ?{CAPITAL}[\w ,.-]{{2,30}}: {CAPITAL}[^:]{{2,60}}[,;] {_YEAR}(?![-–])")
+# Points of evidence.
+_ENOUGH, _ENOUGH_AMONG_REFERENCES = 5, 3
 
 
 def may_need_parsing(text: str) -> bool:
@@ -39,7 +39,7 @@ def reads_as_reference(text: str) -> bool:
 
 def is_reference(reference: Reference, among_references: bool = False) -> bool:
     """Names at the start are not enough, nor is a year: it takes several signs of a citation style together."""
-    return _evidence(reference) >= _ENOUGH - 2 * among_references
+    return _evidence(reference) >= (_ENOUGH_AMONG_REFERENCES if among_references else _ENOUGH)
 
 
 def _evidence(reference: Reference) -> int:
@@ -48,22 +48,25 @@ def _evidence(reference: Reference) -> int:
         return _ENOUGH if reference.year else _ENOUGH - 1
     if not spans:
         return 0
-    signs = _signs_of_source(reference)
     head, rest = text[: spans[0].end], text[spans[0].end :]
-    if spans[0].label not in ("author", "editor") or spans[0].start > 2:
-        # "Erratum: … [J. Ex. 1, 2 (2001)]" is a title, so without names the parts must be sentences.
-        is_parted = spans[0].label == "title" and re.match(r" ?[”\"»]?[.?,][”\"]? ", rest)
-        return min(signs, _ENOUGH - ("." not in rest[:2])) if is_parted else 0
+    if spans[0].label in ("author", "editor") and spans[0].start <= 2:
+        return _evidence_after_names(reference, head, rest)
+    # "Erratum: … [J. Ex. 1, 2 (2001)]" is a title, so without names the parts must be sentences.
+    if spans[0].label != "title" or not re.match(r" ?[”\"»]?[.?,][”\"]? ", rest):
+        return 0
+    return min(_signs_of_source(reference), _ENOUGH if "." in rest[:2] else _ENOUGH - 1)
+
+
+def _evidence_after_names(reference: Reference, head: str, rest: str) -> int:
+    """`head` holds the names, and `rest` all that follows them."""
+    signs = _signs_of_source(reference)
     has_initials = bool(_INITIALS.search(head) or re.match(r"\W{0,2}et\.? al\b", rest))
     if not re.match(r"(?:,? et\.? al)? ?[.,:;(“\"]| \d", rest):
         return signs + 2 if has_initials and signs > 2 else 0
     if has_initials and not reference.title and (reference.doi or reference.arxiv_id):
         return _ENOUGH
-    if (
-        re.match(rf"\.? \({_DATE}\) {_CAPITAL}", rest)
-        and re.fullmatch(r"(?:[a-z]+ )?\S+, [A-Z](?:\W.*)?", head)
-        and reference.title
-    ):
+    is_inverted = re.fullmatch(r"(?:[a-z]+ )?\S+, [A-Z](?:\W.*)?", head)
+    if is_inverted and reference.title and re.match(rf"\.? \({_DATE}\) {CAPITAL}", rest):
         return _ENOUGH
     is_quoted = bool(re.match(r"\W{1,3}[“\"‘«]", rest))
     is_in_sentences = bool(re.search(r"\w{2}[.?!][”\"]? \S", rest[2:]))
@@ -75,7 +78,7 @@ def _evidence(reference: Reference) -> int:
     ):
         signs += 3
     elif not (reference.venue or reference.publisher or is_in_sentences or is_quoted or signs > 2):
-        return min(signs, 1) + 2 * (has_initials and rest[0] == ".")
+        return min(signs, 1) + (2 if has_initials and rest[0] == "." else 0)
     elif _LOOSE_DATE_AFTER_NAMES.match(rest) and signs > 1:
         signs += 1
     names = 2 if has_initials else len(reference.authors) > 1 or bool(_INVERTED_NAME.match(head))
@@ -88,9 +91,5 @@ def _signs_of_source(reference: Reference) -> int:
     has_numbers = bool((reference.volume or reference.pages) and _VOLUME_OR_PAGES.search(text))
     has_link = bool(reference.doi or reference.arxiv_id or reference.url)
     signs = (reference.venue or reference.publisher, reference.year, _DATE_AT_END.search(text), _IMPRINT.search(text))
-    return (
-        sum(map(bool, signs))
-        + 2 * has_numbers
-        + has_link
-        + (has_link and not reference.year and bool(reference.authors))
-    )
+    is_undated_page = has_link and not reference.year and bool(reference.authors)
+    return sum(map(bool, (*signs, has_link, is_undated_page))) + (2 if has_numbers else 0)

@@ -26,16 +26,20 @@ _TAIL = re.compile(
     r"(?i:(?:doi|url|pmid|pmcid|isbn|issn|epub|arxiv)\b|https?:|www\.|(?:pp|vol)\.|retrieved (?:from|on|\w+ \d)"
     r"|accessed\b|available (?:at|from|online))|In:? [A-Z]|[(\[\d]"
 )
-_SAMPLE = 60
+_SAMPLE_ENTRIES = 60
 _MAX_LINES = 400
 _MAX_WIDTH = 200
+_INDENT_VOTE, _BLANK_LINE_VOTE = 7, 5
+# Only so much of an entry is searched for how it ends.
 _END = 300
 
 
 def is_wrapped(lines: Sequence[Line]) -> bool:
     """Whether references go on over several lines: a good share of those near the start are whole only so."""
     broken = whole = 0
-    for at in [at for at, line in enumerate(lines) if line.label or wording.starts_with_name(line.text)][:_SAMPLE]:
+    for at in [at for at, line in enumerate(lines) if line.label or wording.starts_with_name(line.text)][
+        :_SAMPLE_ENTRIES
+    ]:
         if _is_full(lines, at) and _goes_on(lines[at : at + 10]):
             broken += 1
         else:
@@ -78,9 +82,8 @@ def _is_cut(text: str) -> bool:
 
 
 def _is_closed(text: str) -> bool:
-    return (text.endswith((".", ")", "]", *"0123456789")) or bool(_LINK_AT_END.search(text[-_END:]))) and not _is_cut(
-        text
-    )
+    has_ending = text.endswith((".", ")", "]", *"0123456789")) or bool(_LINK_AT_END.search(text[-_END:]))
+    return has_ending and not _is_cut(text)
 
 
 def _is_complete(text: str) -> bool:
@@ -91,6 +94,7 @@ class _Signs(NamedTuple):
     """What the rest of the list says of one line."""
 
     vote: float
+    """Of the indents and blank lines: above 0 for the start of an entry, below for its rest."""
     follows_short_line: bool
     is_between_labels: bool
     has_links: bool
@@ -132,7 +136,9 @@ def _signs(lines: Sequence[Line]) -> Iterator[_Signs]:
 def _starts_entry(text: str, line: Line, signs: _Signs) -> bool:
     score = _opening(line.text, signs.has_links) + _ending(text, line.text) + signs.vote
     score += 3.2 if signs.follows_short_line else -0.4
-    return line.after_blank and score > 4 if signs.is_between_labels else score > 0
+    if signs.is_between_labels:
+        return line.after_blank and score > 4
+    return score > 0
 
 
 def _is_other_link(text: str, line: Line) -> bool:
@@ -180,31 +186,39 @@ def _opening(text: str, has_links: bool) -> float:
     if wording.SAME_AUTHORS.match(text) and text[0] != ",":
         return 3
     if wording.starts_with_name(text) and not _PLACE.match(text):
-        is_dated = bool((found := _DATE_AFTER_NAMES.match(text)) and (found.end() < len(text) or "(" in text))
-        return (1.5 if _PERSON.match(text) else 0) + 1.5 * is_dated
+        date = _DATE_AFTER_NAMES.match(text)
+        is_dated = date and (date.end() < len(text) or "(" in text)
+        return (1.5 if _PERSON.match(text) else 0) + (1.5 if is_dated else 0)
     if re.match(r"[./]\w", text):
         return -5
     if text[0].isdigit() and not has_links and links_in(text):
         return 1.5
     if _TAIL.match(text):
         return -5 if has_links and not text[0].isdigit() else -3
-    return -3 if text[0].islower() else -1.5 + 2 * bool(re.match(r"[^\d.]{3,100}\.? \(\d{4}[a-z]?\)\. \S", text))
+    if text[0].islower():
+        return -3
+    has_author_and_year = re.match(r"[^\d.]{3,100}\.? \(\d{4}[a-z]?\)\. \S", text)
+    return 0.5 if has_author_and_year else -1.5
 
 
 def _ending(text: str, following: str) -> float:
     """How much the entry so far reads as finished."""
     end = text[-_END:]
     if _LINK_AT_END.search(end):
-        return 1 if wording.starts_with_name(following) else -1 - 2 * end.endswith(("-", "/", "_"))
+        if wording.starts_with_name(following):
+            return 1
+        return -3 if end.endswith(("-", "/", "_")) else -1
     if not _DATE.search(text):
         return -5 if _is_cut(end) else -3 if wording.starts_with_name(text) else -1
     if _ONLY_NAMES_AND_DATE.fullmatch(text) and not re.search(r" (?!and|van|von|de[rnl])[a-z]{3}", text):
         return -2
     if _NUMBERS_AT_END.search(end):
         return 1 if end[-1] != ";" else -1
+    if _is_cut(end):
+        return -3 if end[-1] == "." else -5
     # After a title's full stop, a journal such as "J. Sample Res." reads as a name.
     is_journal = re.match(r"(?:[A-Z][a-z]{0,15}\.? ){2,6}\d{1,3}[,:( ]", following)
-    return (-3 if end[-1] == "." else -5) if _is_cut(end) else -2 if is_journal or end[-1] != "." else 0.3
+    return -2 if is_journal or end[-1] != "." else 0.3
 
 
 def _layout_votes(lines: Sequence[Line]) -> list[float]:
@@ -218,12 +232,15 @@ def _layout_votes(lines: Sequence[Line]) -> list[float]:
     spaced = [None if line.opens_page else line.after_blank or not at for at, line in enumerate(lines)]
 
     def agreement(signs: Sequence[bool | None]) -> float:
+        """A smoothed F1 of these signs against the wording."""
         told = [(sign, reads) for sign, reads in zip(signs, reads_as_start, strict=True) if sign is not None]
         return 2 * sum(sign and reads for sign, reads in told) / (0.5 + sum(sign + reads for sign, reads in told))
 
     # With a blank line after every line, or after none, they say nothing.
     is_parted = any(spaced[1:]) and spaced.count(False) > len(lines) / 10
-    ways = [(max(hanging, indented, key=agreement), 7), *([(spaced, 5)] if is_parted else [])]
+    ways = [(max(hanging, indented, key=agreement), _INDENT_VOTE)]
+    if is_parted:
+        ways.append((spaced, _BLANK_LINE_VOTE))
     ways = [(signs, weight) for signs, weight in ways if agreement(signs) > 0.55]
     return [
         sum(weight if signs[at] else -weight for signs, weight in ways if signs[at] is not None)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import count
 
 from pase_crawler.citations.references import wording
 
@@ -18,6 +19,8 @@ _MARK = re.compile(
 )
 _PREFIXES = frozenset({"self", "non", "well", "two", "three", "high", "low", "large", "long", "real", "cross"})
 _MAX_MISSING = 3
+# From here on, a number at the start of a line is more likely a year.
+_FIRST_YEAR = 1500
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,15 +53,15 @@ def _run_on_entries(text: str) -> Iterator[str]:
     """Some viewers copy a whole numbered list as one line."""
     start = 0
     if first := re.match(r"\[(\d{1,4})\] |(\d{1,3})\. ", text):
-        number = int(first[1] or first[2]) + 1
-        while (at := text.find(label := f" [{number}] " if first[1] else f". {number}. ", start)) > 0:
-            if not wording.starts_with_name(text[at + len(label) :][:200]) or not wording.may_be_reference(
-                text[start:at]
-            ):
+        for number in count(int(first[1] or first[2]) + 1):
+            label = f" [{number}] " if first[1] else f". {number}. "
+            at = text.find(label, start)
+            following = text[at + len(label) :][:200]
+            if at <= 0 or not (wording.starts_with_name(following) and wording.may_be_reference(text[start:at])):
                 break
             cut = at + label.index(" ")
             yield text[start:cut]
-            start, number = cut + 1, number + 1
+            start = cut + 1
     yield text[start:]
 
 
@@ -85,22 +88,24 @@ def _series(lines: list[Line], style: re.Pattern[str]) -> dict[int, re.Match[str
     """The labels in one style that count upwards, by the place of their line."""
     found = [(at, label) for at, line in enumerate(lines) if (label := style.match(line.text))]
     is_bare = style is _NUMBER_STYLES[-1]
+    is_bracketed = bool(style.match("[1]"))
+    labelled_lines = sum(label.end() < len(label.string) for _, label in found)
+    is_on_every_line = not is_bare and len(lines) > 1 and labelled_lines > 0.9 * len(lines)
     # Brackets leave no doubt, nor does a label on every line: a selection from a longer list has gaps.
-    if style.match("[1]") or (
-        not is_bare and sum(label.end() < len(label.string) for _, label in found) > 0.9 * len(lines) > 1
-    ):
-        return {at: label for at, label in found if int(label["number"]) < 1500 or len(found) > 100}
+    if is_bracketed or is_on_every_line:
+        return {at: label for at, label in found if int(label["number"]) < _FIRST_YEAR or len(found) > 100}
+    longest_step = 1 if is_bare else 1 + _MAX_MISSING
     series: dict[int, re.Match[str]] = {}
     last = 0
     for index, (at, label) in enumerate(found):
         number = int(label["number"])
         later = [int(one["number"]) for place, one in found[index + 1 : index + 5] if place - at < 40]
-        if series and last < number <= last + 1 + _MAX_MISSING * (not is_bare):
+        if series and last < number <= last + longest_step:
             # A page number that wraps can look like the next label, so of rivals the one before a name wins.
             has_name = wording.starts_with_name(lines[at].text[label.end() :])
             is_label = last + 1 not in later[:2] or (number == last + 1 and has_name)
         else:
-            may_start = number == 1 or (not is_bare and number < 1500 and last + 1 not in later)
+            may_start = number == 1 or (not is_bare and number < _FIRST_YEAR and last + 1 not in later)
             is_label = may_start and (number + 1 in later or (at == 0 and not is_bare))
         if is_label:
             series[at], last = label, number
@@ -112,7 +117,11 @@ def words_of(lines: Iterable[Line]) -> set[str]:
 
 
 def joined(lines: Sequence[Line], words: Container[str]) -> str:
-    """`words` are those of the whole list, by which a hyphen at a line's end is judged."""
+    """`words` are those of the whole list, by which a hyphen at a line's end is judged.
+
+    Unlike a PDF's text, which `extraction.text` joins, a pasted list has soft hyphens, and too few words to tell
+    each compound, so common prefixes keep their hyphen.
+    """
     text = lines[0].text
     for line in lines[1:]:
         head, tail = text[-300:].rpartition(" ")[2], re.split(r"\W", line.text, maxsplit=1)[0]

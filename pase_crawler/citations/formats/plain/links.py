@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from pase_crawler.citations.tagged import MAX_TITLE_LENGTH
+from pase_crawler.citations.model import MAX_TITLE_LENGTH
 from pase_crawler.identifiers import parse_arxiv_id, parse_doi
 
 _START = r"(?:10\.\d+/|https?://|www\.|(?:dx\.)?doi\.org/|doi\b|arxiv[:. ]|\d{4}\.\d{4}|[a-z.-]{2,12}/\d{7})"
@@ -36,11 +36,8 @@ def title_and_link(line: str) -> tuple[str, str] | None:
         title = (line[: found.start()] + line[found.end() :]).strip(" .,;:|-–—")
         # A remark such as "(open access)" would be searched for, and held against the right paper.
         is_title = len(title.split()) > 2 and title[0] not in "#(["
-        return (
-            (title if is_title else "", link)
-            if _is_link(link) and len(title) < MAX_TITLE_LENGTH and not _OTHER_LINK.search(title)
-            else None
-        )
+        if _is_link(link) and len(title) < MAX_TITLE_LENGTH and not _OTHER_LINK.search(title):
+            return title if is_title else "", link
     return None
 
 

@@ -5,25 +5,30 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import takewhile
 
-from pase_crawler.citations.model import BadRecord, Citation, Name
+from pase_crawler.citations.model import MAX_TITLE_LENGTH, TITLE_TOO_LONG, BadRecord, Citation, Name, year_in
 from pase_crawler.identifiers import parse_arxiv_id, parse_doi
 from pase_crawler.similarity import squash
 from pase_crawler.urls import web_url
 
-MAX_TITLE_LENGTH = 1000
 _FIELD = re.compile(r"(NUM|AUTHORS?|TITLE|TYPE|YEAR|DOI|PAGES|URL)(?:\s*\d+)?\s*:\s*(.*)", re.IGNORECASE)
 _OTHER_FIELD = re.compile(r"[A-Z]{2,12}(?: \d+)?\s*:")
-_WORDS = ("Type", "Year", "Pages")
+# Spelled so, these tags may start a title, as in "Type: a history".
+_ALSO_WORDS = ("Type", "Year", "Pages")
 _REPEATABLE = ("AUTHOR", "URL")
 _NO_VALUE = ("", "nd", "na", "none", "null", "unknown", "inpress", "forthcoming", "toappear", "submitted")
 
 
 @dataclass
 class _Record:
+    """A field is a tag, a value and a line.
+
+    Three tags are made here: OTHER for an unused field, STRAY for a line without a tag, NUMBER for a bare number.
+    """
+
     line: int
     fields: list[tuple[str, str, int]] = field(default_factory=list)
-    is_tagged: bool = True
     last_line: int = 0
+    line_before: str = ""
 
     def values(self, tag: str) -> list[str]:
         return [value for name, value, _ in self.fields if name == tag and value]
@@ -35,46 +40,39 @@ class _Record:
         """Whether `tag` opens the next record although no blank line came between."""
         tags = [name for name, _, _ in self.fields]
         # A bare list of "DOI: ..." or "URL: ..." lines holds a work on each line.
-        if tags == ["URL"] == [tag]:
+        if tag == "URL" and tags == ["URL"]:
             return True
         if tag == "AUTHOR":
             return tags[0] == "AUTHOR" and tags[-1] != "AUTHOR" and "TITLE" in tags
         return tag in tags and tag not in _REPEATABLE
 
 
-def read_tagged(text: str) -> Iterator[Citation | BadRecord]:
-    """Records and single lines, in the order of the text. The two may be mixed."""
-    return map(_citation, _records(text))
-
-
 def tagged_records(text: str) -> Iterator[tuple[int, int, Citation | BadRecord]]:
     """Each record with its first and last line. Lines such as "doi: …", which a reference may end in, are none."""
-    before = ""
     for record in _records(text):
         tags = {tag for tag, _, _ in record.fields} - {"OTHER", "STRAY"}
-        if record.is_tagged and (tags & {"NUM", "AUTHOR", "TITLE"} or (len(tags) > 1 and not re.search(r"\d", before))):
+        may_end_reference = re.search(r"\d", record.line_before)
+        if tags & {"NUM", "AUTHOR", "TITLE"} or (len(tags) > 1 and not may_end_reference):
             yield record.line, record.last_line, _citation(record)
-        before = "" if record.is_tagged else record.fields[0][1]
 
 
 def read_line(line: str, number: int) -> Citation | BadRecord:
     """One title, DOI, arXiv id or address, which may have its tag."""
     match = _FIELD.fullmatch(line)
-    is_tagged = match and match[1].upper() not in ("NUM", "AUTHOR", "AUTHORS") and match[1] not in _WORDS
+    is_tagged = match and match[1].upper() not in ("NUM", "AUTHOR", "AUTHORS") and match[1] not in _ALSO_WORDS
     tag, value = (match[1].upper(), match[2]) if match and is_tagged else (_tag_of(line), line)
     return _citation(_Record(number, [(tag, value, number)]))
 
 
 def _records(text: str) -> Iterator[_Record]:
     record: _Record | None = None
-    lines = re.split(r"\r\n|\r|\n", text)
+    lines, line_before = re.split(r"\r\n|\r|\n", text), ""
     for number, raw in enumerate(lines, 1):
         line = " ".join(raw.replace("\ufeff", "").split())
         if line.startswith("# ") or line == "#":
             continue
         match = _FIELD.fullmatch(line)
-        # Outside a record, "Type: a history" is a title.
-        if match and not record and match[1] in _WORDS:
+        if match and not record and match[1] in _ALSO_WORDS:
             match = None
         # In a plain list, a line that starts with "Title:" does not run on into the next ones.
         if match and not record and match[1].upper() == "TITLE" and _is_in_plain_list(lines, number - 1):
@@ -82,14 +80,14 @@ def _records(text: str) -> Iterator[_Record]:
         tag = match[1].upper().replace("AUTHORS", "AUTHOR") if match else ""
         if record and (not line or _ends(record, tag, indented=raw[:1].isspace())):
             yield record
-            record = None
+            record, line_before = None, ""
         if match:
-            record = record or _Record(number)
+            record = record or _Record(number, line_before=line_before)
             record.fields.append((tag, match[2], number))
         elif record:
             _continue(record, line, number)
         elif line:
-            yield _Record(number, [(_tag_of(line), line, number)], is_tagged=False)
+            line_before = line
         if record:
             record.last_line = number
     if record:
@@ -138,13 +136,12 @@ def _citation(record: _Record) -> Citation | BadRecord:
         if problem := _problem(tag, value):
             return BadRecord(record.value("NUM"), title[:MAX_TITLE_LENGTH], line, problem)
     links = record.values("DOI") + record.values("URL")
-    year = re.search(r"\d{4}", record.value("YEAR"))
     names = (Name.parse(name) for value in record.values("AUTHOR") for name in re.split(r";| and | & ", value))
     citation = Citation(
         id=record.value("NUM"),
         title=title,
         authors=tuple(name for name in names if squash(name.family)),
-        year=int(year[0]) if year else None,
+        year=year_in(record.value("YEAR")),
         venue=record.value("TYPE") or None,
         doi=next(filter(None, map(parse_doi, links)), None),
         arxiv_id=next(filter(None, (parse_arxiv_id(parse_doi(link) or link) for link in links)), None),
@@ -161,7 +158,7 @@ def _problem(tag: str, value: str) -> str | None:
     if value and ((tag == "TITLE" and not squash(value)) or tag == "NUMBER"):
         return f"{shown} is not a title, DOI, arXiv id or address"
     if tag == "TITLE" and len(value) > MAX_TITLE_LENGTH:
-        return f"the title is longer than {MAX_TITLE_LENGTH} characters"
+        return TITLE_TOO_LONG
     if tag == "STRAY":
         return f"{shown} has no tag such as TITLE:"
     if squash(value) in _NO_VALUE:
