@@ -1,14 +1,16 @@
 PYTHON ?= python3
 CITATIONS ?= seeds/example.txt
+DATA ?= ../shared
+FROM ?= wheel
 BIN := .venv/bin
 export CITATIONS
 
-.PHONY: run demo test lint
+.PHONY: run demo test lint check-install bench
 
 run: .venv/.installed
 	$(BIN)/scrapy crawl pase -a "citations=$$CITATIONS" $(ARGS)
 
-demo: .venv/.installed-dev
+demo: .venv/.installed-demo
 	$(BIN)/python -m demo $(ARGS)
 
 test: .venv/.installed-dev
@@ -19,10 +21,20 @@ lint: .venv/.installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
+check-install: .venv/.installed-dev
+	$(BIN)/python -m tests.installed $(FROM)
+
+bench: .venv/.installed-dev
+	$(BIN)/python -m benchmarks "$(DATA)" $(ONLY)
+
 .venv/.installed: requirements.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "PaSE needs Python 3.11 or newer; name one with PYTHON=.")'
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --disable-pip-version-check -r requirements.txt -e .
+	touch $@
+
+.venv/.installed-demo: .venv/.installed requirements-dev.txt
+	$(BIN)/pip install --quiet --disable-pip-version-check -c requirements-dev.txt reportlab
 	touch $@
 
 .venv/.installed-dev: .venv/.installed requirements-dev.txt

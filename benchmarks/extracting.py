@@ -1,6 +1,6 @@
 """Measure full extraction against pypdfium2's plain text, on the same files in one run.
 
-python benchmarks/extracting.py FOLDER
+python -m benchmarks.extracting FOLDER
 """
 
 import argparse

@@ -22,9 +22,10 @@ from pase_crawler.library import mentions, records, store, works
 from pase_crawler.library.authors import Mention
 from pase_crawler.library.database import Database, open_library
 from pase_crawler.library.ingest import Ingester
+from pase_crawler.library.model import Query
 from pase_crawler.library.offers import Offer
 from pase_crawler.library.query import Terms
-from pase_crawler.library.search import Query, search
+from pase_crawler.library.search import search
 
 _ADDED = 300
 _QUERIES = 25

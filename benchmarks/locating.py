@@ -1,6 +1,6 @@
 """Measure the crawl with the frozen web's judge, and print the tables of docs/benchmarks.md.
 
-python benchmarks/locating.py PATH/TO/judge.py headline|methods
+python -m benchmarks.locating PATH/TO/judge.py headline|methods
 """
 
 import argparse

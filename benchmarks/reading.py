@@ -1,6 +1,6 @@
 """Measure how the time to read a citation file grows with its length.
 
-python benchmarks/reading.py [--records 10000]
+python -m benchmarks.reading [--records 10000]
 """
 
 import argparse

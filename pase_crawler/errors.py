@@ -1,4 +1,6 @@
-"""The error that users see as one sentence, without a traceback."""
+"""The error that users see as one sentence, without a traceback, and the exit codes."""
+
+STOPPED_EARLY, BAD_INPUT, SOME_MISSING = 1, 2, 3
 
 
 class InputError(Exception):

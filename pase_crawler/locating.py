@@ -10,10 +10,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import asdict
 from typing import Any
 
-from pase_crawler.errors import InputError
+from pase_crawler.errors import BAD_INPUT, SOME_MISSING, InputError
 
-_BAD_INPUT = 2
-FINISHED = (0, 3)
+FINISHED = (0, SOME_MISSING)
 
 
 def locate(
@@ -39,7 +38,7 @@ def locate(
     flags = [f"--strategy={strategy}", f"--matcher={matcher}", f"--copies={copies}", f"--retry={retry}"]
     flags += [f"--seed={seed}" for seed in ([seeds] if isinstance(seeds, str | os.PathLike) else seeds)]
     flags += [flag for flag, is_on in (("--no-verify", verify), ("--no-download", download)) if not is_on]
-    flags += ["--ingest"] * ingest
+    flags += ["--ingest"] if ingest else []
     values = {name: _as_text(value) for name, value in (settings or {}).items()}
     values |= {"PASE_DIR": os.fspath(folder)} if folder is not None else {}
     # Other users of the machine can read a command line, so keys travel in the environment.
@@ -99,7 +98,7 @@ def _run(flags: list[str], source: str, text: str, variables: dict[str, str]) ->
             crawl.communicate()
             raise
     said = messages.decode(errors="replace").strip()
-    if crawl.returncode == _BAD_INPUT:
+    if crawl.returncode == BAD_INPUT:
         raise InputError(said.rpartition("\n")[2].removeprefix("Error: "))
     if crawl.returncode not in FINISHED:
         raise RuntimeError(f"The crawl broke off:\n{said[-2000:]}")

@@ -60,16 +60,16 @@ COOKIES_ENABLED = False
 SCHEDULER_PRIORITY_QUEUE = "pase_crawler.crawl.queue.FocusedPriorityQueue"
 DOWNLOADER_MIDDLEWARES = {
     "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
-    "pase_crawler.crawl.robots.RobotsMiddleware": 100,
+    "pase_crawler.crawl.middlewares.robots.RobotsMiddleware": 100,
     # After robots.txt is read, so that its Crawl-delay is known for a host's first request too.
-    "pase_crawler.crawl.politeness.PolitenessMiddleware": 110,
+    "pase_crawler.crawl.middlewares.politeness.PolitenessMiddleware": 110,
     # Further from the network than the retries, so that it counts only final failures.
-    "pase_crawler.crawl.health.HealthMiddleware": 540,
-    "pase_crawler.crawl.backoff.BackoffMiddleware": 555,
+    "pase_crawler.crawl.middlewares.health.HealthMiddleware": 540,
+    "pase_crawler.crawl.middlewares.backoff.BackoffMiddleware": 555,
     # Nearer the network than the retries, which should not start before it is known to be there.
-    "pase_crawler.crawl.network.NetworkMiddleware": 560,
+    "pase_crawler.crawl.middlewares.network.NetworkMiddleware": 560,
     # After the proxy is chosen: a name that a proxy resolves must not be looked up here.
-    "pase_crawler.crawl.guard.GuardMiddleware": 760,
+    "pase_crawler.crawl.middlewares.guard.GuardMiddleware": 760,
 }
 ITEM_PIPELINES = {
     "pipelines.citation_block.CitationBlockPipeline": 100,

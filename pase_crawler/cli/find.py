@@ -16,14 +16,13 @@ from pase_crawler.cli.options import (
     set_option,
     take_settings,
 )
-from pase_crawler.errors import InputError
+from pase_crawler.errors import SOME_MISSING, InputError
 
 if TYPE_CHECKING:
     from scrapy.settings import Settings
 
     from pase_crawler.crawl.list_job import ListJob
 
-SOME_MISSING = 3
 _FILE_NAME = re.compile(
     r"(?i).*\.(?:txt|bib|bbl|tex|ris|nbib|enw|xml|jsonl?|[ct]sv|xlsx?|pdf|ciw|docx?|md)$|[~.]{0,2}[/\\]|[\w.-]+/\S*$"
 )

@@ -9,13 +9,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from pase_crawler.errors import InputError
+from pase_crawler.errors import BAD_INPUT, InputError
 from pase_crawler.terminal import printable
 
 if TYPE_CHECKING:
     from scrapy.settings import Settings
 
-BAD_INPUT = 2
 _SETTINGS = {
     "folder": "PASE_DIR",
     "sources": "PASE_SOURCES",

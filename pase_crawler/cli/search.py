@@ -17,7 +17,7 @@ from pase_crawler.terminal import counted, printable, say
 
 if TYPE_CHECKING:
     from pase_crawler.library.database import Database
-    from pase_crawler.library.model import Hit
+    from pase_crawler.library.model import Hit, Query
 
 _KINDS = ("paper", "thesis", "slides", "poster", "cv", "course", "supplement", "other")
 _query_options = all_of(
@@ -32,6 +32,12 @@ _query_options = all_of(
         help="Search only these.",
     ),
 )
+
+
+def _query(words: tuple[str, ...], filters: dict[str, str | None]) -> "Query":
+    from pase_crawler.library.model import Query
+
+    return Query(" ".join(words), **{name: value or "" for name, value in filters.items()})
 
 
 @contextmanager
@@ -53,11 +59,11 @@ def search(words: tuple[str, ...], folder: Path, limit: int, **filters: str | No
     Exits with 1 if nothing matches.
     """
     from pase_crawler.library import records
-    from pase_crawler.library import search as searching
+    from pase_crawler.library.search import search as search_library
 
     with _reading(folder) as database:
-        query = searching.Query(" ".join(words), **{name: value or "" for name, value in filters.items()})
-        found = searching.search(database, query, limit)
+        query = _query(words, filters)
+        found = search_library(database, query, limit)
         if found.hits and not found.has_all_words:
             say("Nothing has all the words. These have some of them.")
         for hit in found.hits:
@@ -99,10 +105,10 @@ def _readable(hit: "Hit", file: str) -> str:
 def export(words: tuple[str, ...], folder: Path, form: str, **filters: str | None) -> None:
     """Print the library's papers, or those that match a search, for a reference manager or a program."""
     from pase_crawler.library.export import export as exported
-    from pase_crawler.library.search import Query, matching_works
+    from pase_crawler.library.search import matching_works
 
     with _reading(folder) as database:
-        query = Query(" ".join(words), **{name: value or "" for name, value in filters.items()})
+        query = _query(words, filters)
         works = matching_works(database, query, with_missing=form == "jsonl")
         for text in exported(database, works, form, folder):
             click.echo(text.encode(errors="surrogateescape"), nl=False)

@@ -8,12 +8,10 @@ from scrapy.crawler import AsyncCrawlerProcess, Crawler, CrawlerProcessBase
 from scrapy.settings import Settings
 
 from pase_crawler.crawl.job import Job
-from pase_crawler.errors import InputError
+from pase_crawler.errors import BAD_INPUT, STOPPED_EARLY, InputError
 from pase_crawler.spiders.base import JobSpider
 from pase_crawler.terminal import say
 
-BAD_INPUT = 2
-STOPPED_EARLY = 1
 _OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 

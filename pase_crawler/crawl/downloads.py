@@ -9,9 +9,9 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from pase_crawler.causes import Cause
-from pase_crawler.crawl.backoff import check_open
 from pase_crawler.crawl.gate import gate_of
-from pase_crawler.crawl.politeness import Pace, slot_of
+from pase_crawler.crawl.middlewares.backoff import check_open
+from pase_crawler.crawl.middlewares.politeness import Pace, slot_of
 from pase_crawler.crawl.problems import Problem, ProblemError
 
 _STOPPING = object()

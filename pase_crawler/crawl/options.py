@@ -70,8 +70,8 @@ def read_options(given: Mapping[str, str], settings: BaseSettings) -> Options:
         seeds=read_seeds(given.get("seeds", "")),
         strategy=_choice(given, "strategy", Strategy.BEST),
         matcher=_choice(given, "matcher", Matcher.BLOCK),
-        verify=_switch(given, "verify"),
-        download=_switch(given, "download"),
+        verify=_is_on("verify", given.get("verify", "1")),
+        download=_is_on("download", given.get("download", "1")),
         copies=_count(given, "copies"),
         page_budget=int(number(settings, "PASE_PAGE_BUDGET", least=1)),
         max_depth=int(number(settings, "DEPTH_LIMIT")),
@@ -80,15 +80,15 @@ def read_options(given: Mapping[str, str], settings: BaseSettings) -> Options:
         open_citations=int(number(settings, "PASE_OPEN_CITATIONS", least=1)),
         pdf_workers=int(number(settings, "PASE_PDF_WORKERS", least=1)),
         pdf_timeout=number(settings, "PASE_PDF_TIMEOUT", least=0.1),
-        report=_switch({"PASE_REPORT": text(settings, "PASE_REPORT") or "0"}, "PASE_REPORT"),
-        drain="drain" in given and _switch(given, "drain"),
-        ingest="ingest" in given and _switch(given, "ingest"),
+        report=_is_on("PASE_REPORT", text(settings, "PASE_REPORT") or "0"),
+        drain=_is_on("drain", given.get("drain", "0")),
+        ingest=_is_on("ingest", given.get("ingest", "0")),
         harvest_pages=int(number(settings, "PASE_HARVEST_PAGES", least=1)),
         retry=_choice(given, "retry", Retry.INCOMPLETE),
         retry_after_days=number(settings, "PASE_RETRY_AFTER_DAYS"),
         citation_timeout=number(settings, "PASE_CITATION_TIMEOUT", least=0.1),
         private_hosts=tuple(map(_host_or_network, names(settings, "PASE_ALLOW_PRIVATE"))),
-        trusts_input=_switch({"PASE_TRUST_INPUT": text(settings, "PASE_TRUST_INPUT") or "0"}, "PASE_TRUST_INPUT"),
+        trusts_input=_is_on("PASE_TRUST_INPUT", text(settings, "PASE_TRUST_INPUT") or "0"),
     )
 
 
@@ -100,11 +100,10 @@ def _choice(given: Mapping[str, str], name: str, default: _Choice) -> _Choice:
         raise InputError(f"{name} must be one of {', '.join(choices)}, not {given[name]!r}.") from None
 
 
-def _switch(given: Mapping[str, str], name: str) -> bool:
-    value = given.get(name, "1").lower()
-    if value not in ("1", "true", "yes", "on", "0", "false", "no", "off"):
-        raise InputError(f"{name} must be 1 or 0, not {given[name]!r}.")
-    return value in ("1", "true", "yes", "on")
+def _is_on(name: str, value: str) -> bool:
+    if value.lower() not in ("1", "true", "yes", "on", "0", "false", "no", "off"):
+        raise InputError(f"{name} must be 1 or 0, not {value!r}.")
+    return value.lower() in ("1", "true", "yes", "on")
 
 
 def _count(given: Mapping[str, str], name: str) -> int:

@@ -10,7 +10,7 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.utils.asyncio import CallLaterResult, call_later
 
-from pase_crawler.crawl.politeness import Pace, slot_of
+from pase_crawler.crawl.middlewares.politeness import Pace, slot_of
 
 SECONDS_PER_POINT = 0.3
 """How far back in time a point of priority puts a request. Priority runs from 0 to 100."""

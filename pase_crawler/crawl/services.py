@@ -11,7 +11,7 @@ from scrapy.http import TextResponse
 
 from pase_crawler.causes import Cause
 from pase_crawler.crawl.background import in_background
-from pase_crawler.crawl.backoff import retry_after
+from pase_crawler.crawl.middlewares.backoff import retry_after
 from pase_crawler.crawl.once import Once
 from pase_crawler.crawl.problems import Problem
 from pase_crawler.crawl.resources import redirect_target

@@ -12,7 +12,7 @@ from twisted.python.failure import Failure
 from pase_crawler.crawl.bottleneck import Queues
 from pase_crawler.crawl.clock import CLOCK
 from pase_crawler.crawl.gate import gate_of
-from pase_crawler.crawl.politeness import Pace, slot_of
+from pase_crawler.crawl.middlewares.politeness import Pace, slot_of
 from pase_crawler.crawl.problems import Problem, problem_of
 from pase_crawler.urls import host_of
 

@@ -44,17 +44,23 @@ def collect(queue: JobQueue, folder: Folder, workers: WorkerPool) -> Collected:
         pushed = list(_pushed(entries, claimed, journal))
         if files or pushed:
             everything = [answer for each in (*answers, pushed) for answer in each]
-            source, bibliography = files[0] if len(files) == 1 and not pushed else _as_one_file(everything)
+            is_one_file = len(files) == 1 and not pushed
+            source, bibliography = files[0] if is_one_file else _as_one_file(everything)
             results = _renamed(everything, bibliography)
             _write(folder, source, results, workers)
             collected.statuses.update(result["status"] for result in results)
             collected.published = publish(folder, source, bibliography)
-            for (other, its_records), each in zip(files, answers, strict=True):
-                is_namesake = sum(Path(one.name).stem == Path(other.name).stem for one, _ in files) > 1
-                named = Input(other.name.replace(".", "-"), other.data) if is_namesake else other
-                write_back(folder, named, its_records, {record.id: result for record, result in each})
+            if not is_one_file:
+                _write_each_back(folder, files, answers)
         collected.new_papers = _collect_harvest(queue, folder, journal)
     return collected
+
+
+def _write_each_back(folder: Folder, files: list[tuple[Input, Bibliography]], answers: list[_Answered]) -> None:
+    stems = Counter(Path(source.name).stem for source, _ in files)
+    for (source, bibliography), answered in zip(files, answers, strict=True):
+        named = Input(source.name.replace(".", "-"), source.data) if stems[Path(source.name).stem] > 1 else source
+        write_back(folder, named, bibliography, {record.id: result for record, result in answered})
 
 
 def _answers(

@@ -38,8 +38,10 @@ class _Exported:
 
     @property
     def genre(self) -> str:
-        if self.record.kind == "thesis" or not self.record.venue:
-            return "thesis" if self.record.kind == "thesis" else "other"
+        if self.record.kind == "thesis":
+            return "thesis"
+        if not self.record.venue:
+            return "other"
         return "conference" if _MEETING.search(self.record.venue) else "journal"
 
     @property
@@ -114,7 +116,7 @@ def _ris(items: Iterable[_Exported]) -> Iterator[str]:
 def _csl_json(items: Iterable[_Exported]) -> Iterator[str]:
     yield "["
     for index, item in enumerate(items):
-        yield f"{',' * bool(index)}\n{json.dumps(_csl_item(item), ensure_ascii=False)}"
+        yield f"{',' if index else ''}\n{json.dumps(_csl_item(item), ensure_ascii=False)}"
     yield "\n]\n"
 
 

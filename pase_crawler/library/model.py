@@ -1,4 +1,4 @@
-"""What the library gives to commands, pages and the API."""
+"""What commands, pages and the API ask of the library, and what it gives them."""
 
 import json
 from dataclasses import asdict, dataclass, field
@@ -14,6 +14,25 @@ class PartKind(StrEnum):
     FIGURE = "figure"
     ALGORITHM = "algorithm"
     ACKNOWLEDGEMENTS = "acknowledgements"
+
+
+WITHIN = {
+    "tables": PartKind.TABLE,
+    "figures": PartKind.FIGURE,
+    "algorithms": PartKind.ALGORITHM,
+    "acknowledgements": PartKind.ACKNOWLEDGEMENTS,
+}
+
+
+@dataclass(frozen=True)
+class Query:
+    """As typed. `year` is 2019, 2015-2019, 2015- or -2019."""
+
+    text: str = ""
+    author: str = ""
+    year: str = ""
+    kind: str = ""
+    within: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)

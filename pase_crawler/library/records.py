@@ -40,7 +40,8 @@ def counts(database: Database) -> dict[str, int]:
 
 
 def work_ids(database: Database, *, held_only: bool, after: int = 0, limit: int = -1) -> list[int]:
-    query = f"SELECT id FROM works WHERE id > ? {'AND document IS NOT NULL' * held_only} ORDER BY id LIMIT ?"
+    condition = "AND document IS NOT NULL" if held_only else ""
+    query = f"SELECT id FROM works WHERE id > ? {condition} ORDER BY id LIMIT ?"
     return [work for (work,) in database.execute(query, (after, limit))]
 
 

@@ -102,5 +102,5 @@ def _explained(error: sqlite3.Error, path: Path) -> InputError:
     if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
         return FolderInUseError(f"Another run is using {path.parent}; wait for it, or choose another folder.")
     is_damaged = error.sqlite_errorcode in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
-    advice = "move it away to search afresh; the saved papers stay" if is_damaged else "is the disk full?"
-    return InputError(f"The journal {path} cannot be used ({error}); {advice.removesuffix('.')}{'.' * is_damaged}")
+    advice = "move it away to search afresh; the saved papers stay." if is_damaged else "is the disk full?"
+    return InputError(f"The journal {path} cannot be used ({error}); {advice}")

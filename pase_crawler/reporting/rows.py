@@ -8,6 +8,7 @@ from urllib.parse import urlencode
 from pase_crawler.citations.model import BadRecord, Citation
 from pase_crawler.identifiers import arxiv_url, doi_url
 from pase_crawler.reporting.folder import Result
+from pase_crawler.terminal import counted
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ def describe_evidence(found: Mapping[str, Any]) -> str:
         found.get("doi") and f"the DOI {found['doi']}",
         found.get("arxiv_id") and f"the stamp arXiv:{found['arxiv_id']}",
         found.get("at_cited_address") and "the cited address",
-        found.get("pages") and f"{found['pages']} page{'s' * (found['pages'] != 1)}",
+        found.get("pages") and counted(found["pages"], "page"),
     )
     return "; ".join(filter(None, parts))
 

@@ -28,7 +28,7 @@ from pase_crawler.web.site import Site
 def create_app(folder: Path, access: Access, crawl_flags: Sequence[str] = (), email: str = "") -> FastAPI:
     open_library(folder, create=True).close()
     # Those who call from elsewhere must not lead the crawl into this machine's network.
-    flags = [*crawl_flags, *["--set=PASE_TRUST_INPUT=0"] * access.is_public]
+    flags = [*crawl_flags, "--set=PASE_TRUST_INPUT=0"] if access.is_public else crawl_flags
     site = Site(folder, access, Searches(folder, flags), Extractor(Options(workers=2)), email)
 
     @asynccontextmanager

@@ -138,7 +138,9 @@ class _Repository:
         items = list(map(self._record if arguments["verb"] == "ListRecords" else self._header, page))
         following = replace(place, after=page[-1]["id"], cursor=place.cursor + len(page))
         size = max(place.size, place.cursor + len(rows))
-        token = OAI.resumptionToken(str(following) * has_more, completeListSize=str(size), cursor=str(place.cursor))
+        token = OAI.resumptionToken(
+            str(following) if has_more else "", completeListSize=str(size), cursor=str(place.cursor)
+        )
         return [*items, token] if has_more or place.cursor else items
 
     def _place(self, arguments: dict[str, str]) -> _Place:

@@ -12,6 +12,7 @@ from starlette.datastructures import FormData, UploadFile
 
 from pase_crawler.errors import InputError
 from pase_crawler.library import persons, records, search
+from pase_crawler.library.model import WITHIN
 from pase_crawler.library.offers import FROM_REFERENCES
 from pase_crawler.reporting.inputs import Input
 from pase_crawler.web.guard import MAX_BODY_BYTES
@@ -41,7 +42,7 @@ def search_page(query: Typed, database: Library, page: Page = 1) -> Response:
         counts=counts,
         page=page,
         has_more=has_more,
-        within=search.WITHIN,
+        within=WITHIN,
     )
 
 

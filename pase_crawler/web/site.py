@@ -13,8 +13,8 @@ from fastapi import Depends, HTTPException, Request
 from pase_crawler.errors import InputError
 from pase_crawler.extraction.batch import Extractor
 from pase_crawler.library.database import Database, explained, open_library
+from pase_crawler.library.model import Query
 from pase_crawler.library.records import snapshot
-from pase_crawler.library.search import Query
 from pase_crawler.web.guard import Access
 from pase_crawler.web.searches import Searches
 

@@ -3,7 +3,7 @@
 import pytest
 
 from demo.documents import paper
-from pase_crawler.crawl.guard import as_address, is_public
+from pase_crawler.crawl.middlewares.guard import as_address, is_public
 from tests.support.crawling import QUICK, crawl, needs, record
 from tests.support.web import Web, redirect
 

@@ -12,7 +12,8 @@ from pase_crawler.errors import InputError
 from pase_crawler.library import persons
 from pase_crawler.library.database import open_library
 from pase_crawler.library.export import export
-from pase_crawler.library.search import Query, matching_works, search
+from pase_crawler.library.model import Query
+from pase_crawler.library.search import matching_works, search
 from tests.support.library import add, held, prose, reference
 
 ODD = r"50% of {Braces & $Signs_1: \input #2 ~x^y"

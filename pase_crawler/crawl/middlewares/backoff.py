@@ -3,7 +3,6 @@
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
-from time import monotonic
 from typing import Self
 
 from scrapy import Request
@@ -12,8 +11,8 @@ from scrapy.http import Response
 
 from pase_crawler.causes import Cause
 from pase_crawler.crawl.gate import gate_of
-from pase_crawler.crawl.health import REST_SECONDS
-from pase_crawler.crawl.politeness import Pace, slot_of
+from pase_crawler.crawl.middlewares.health import REST_SECONDS
+from pase_crawler.crawl.middlewares.politeness import Pace, slot_of
 from pase_crawler.crawl.problems import Problem, ProblemError
 
 RETRIES = 2
@@ -27,8 +26,6 @@ _RECOVERY = 0.8
 class _Strain:
     usual_delay: float
     refusals: int = 0
-    closed_until: float = 0
-    problem: Problem | None = None
 
 
 class BackoffMiddleware:
@@ -43,9 +40,6 @@ class BackoffMiddleware:
         return cls(crawler)
 
     async def process_request(self, request: Request) -> None:
-        strain = self._strains.get(slot_of(request))
-        if strain and strain.problem and monotonic() < strain.closed_until:
-            raise ProblemError(strain.problem)
         await check_open(self._crawler, request)
 
     async def process_response(self, request: Request, response: Response) -> Request | Response:
@@ -61,20 +55,17 @@ class BackoffMiddleware:
         pause = 2.0**strain.refusals if asked is None else asked
         self._pace.set(slot, max(min(2 * self._pace.delay(slot), _SLOWEST), strain.usual_delay, 0.5))
         if pause > LONGEST_PAUSE or strain.refusals >= MAX_REFUSALS:
-            await self._close(slot, strain, status, max(pause, REST_SECONDS))
+            await self._close(slot, status, max(pause, REST_SECONDS))
             return response
         self._pace.pause(slot, pause)
         await gate_of(self._crawler).pause(slot, pause)
         retries = request.meta.get("pase_retries", 0)
         return request.replace(meta=request.meta | {"pase_retries": retries + 1}) if retries < RETRIES else response
 
-    async def _close(self, slot: str, strain: _Strain, status: int, seconds: float) -> None:
+    async def _close(self, slot: str, status: int, seconds: float) -> None:
         cause = Cause.BLOCKED if status == 429 else Cause.SERVER_ERROR
-        strain.problem = Problem(
-            cause, f"its host answered HTTP {status}, and is left alone for {seconds / 60:.0f} min"
-        )
-        strain.closed_until = monotonic() + seconds
-        await gate_of(self._crawler).share_stop(slot, asdict(strain.problem), seconds)
+        problem = Problem(cause, f"its host answered HTTP {status}, and is left alone for {seconds / 60:.0f} min")
+        await gate_of(self._crawler).share_stop(slot, asdict(problem), seconds)
 
     def _recover(self, slot: str, request: Request) -> None:
         if strain := self._strains.get(slot):
@@ -82,12 +73,12 @@ class BackoffMiddleware:
             is_over = "pase_robots" in request.meta or delay < max(strain.usual_delay, 0.1)
             # Once robots.txt is read its Crawl-delay may be set, which recovery must not undo.
             self._pace.set(slot, strain.usual_delay if is_over else delay)
-            if is_over and monotonic() >= strain.closed_until:
+            if is_over:
                 del self._strains[slot]
 
 
 async def check_open(crawler: Crawler, request: Request) -> None:
-    """Raise if the host has told another worker, or an earlier run, to stay away."""
+    """Raise if the host has told this crawl, another worker or an earlier run to stay away."""
     if "pase_slot" not in request.meta and (stop := await gate_of(crawler).stop_of(slot_of(request))):
         raise ProblemError(Problem(Cause(stop["cause"]), stop["detail"]))
 

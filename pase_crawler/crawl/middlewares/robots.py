@@ -14,7 +14,7 @@ from scrapy.utils.misc import load_object
 
 from pase_crawler.causes import Cause
 from pase_crawler.crawl.background import in_background
-from pase_crawler.crawl.health import REST_SECONDS
+from pase_crawler.crawl.middlewares.health import REST_SECONDS
 from pase_crawler.crawl.once import Once
 from pase_crawler.crawl.problems import Problem, ProblemError, problem_of
 from pase_crawler.urls import origin_of

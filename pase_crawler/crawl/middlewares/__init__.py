@@ -1,0 +1,1 @@
+"""The downloader middlewares. `settings.py` gives their order."""
