@@ -4,6 +4,7 @@ import re
 import unicodedata
 from difflib import SequenceMatcher
 
+from rapidfuzz import fuzz
 from rapidfuzz.distance import OSA
 
 _GREEK = (
@@ -21,6 +22,8 @@ _LIGATURES = re.compile("ff[il]?|f[ilt]|t[tif]|^th")
 _STRANGE = re.compile("[^\\x00-\\x7f\u0370-\u03ff]+")
 _NUMERAL = re.compile(r"\d+|[ivx]{1,4}")
 _SIGNS = re.compile(r"\w ?\+ ?\+|\b[A-Z]#")
+# Titles less alike than this need no closer look.
+_LEAST_LIKENESS = 65
 _KEYBOARD = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
 # Letters that are put for each other by ear, by a foreign spelling or by a scanner.
 _CONFUSED = frozenset(map(frozenset, ("ae", "ei", "iy", "sz", "cs", "ck", "ct", "il", "ce", "ao")))
@@ -96,12 +99,14 @@ def starts_subtitle(text: str) -> bool:
 
 def same_title(one: str, other: str) -> bool:
     """Whether two titles differ only by spelling, articles or typos. Another word or number makes another title."""
-    if _signs_differ(one, other):
-        return False
-    if squash(one) == squash(other):
-        return bool(squash(one))
     left, right = words(one), words(other)
-    allowed = 1 + len(left) // 6 if min(len(squash(one)), len(squash(other))) >= 12 else 0
+    letters = "".join(left), "".join(right)
+    has_room_for_typos = min(map(len, letters)) >= 12
+    if (has_room_for_typos and fuzz.ratio(*letters) < _LEAST_LIKENESS) or _signs_differ(one, other):
+        return False
+    if letters[0] == letters[1]:
+        return bool(left)
+    allowed = 1 + len(left) // 6 if has_room_for_typos else 0
     for kind, left_from, left_to, right_from, right_to in SequenceMatcher(None, left, right, False).get_opcodes():
         mine, theirs = left[left_from:left_to], right[right_from:right_to]
         if kind == "equal" or _same_letters("".join(mine), "".join(theirs)):

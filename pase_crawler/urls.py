@@ -73,6 +73,7 @@ def url_key(url: str) -> str:
     return parts.netloc.lower().removeprefix("www.") + path + (f"?{parts.query}" if parts.query else "")
 
 
+@lru_cache(maxsize=_REMEMBERED)
 def path_of(url: str) -> str:
     """The decoded path and query, to look for words in."""
     parts = urlsplit(url)

@@ -3,6 +3,8 @@
 import heapq
 import re
 from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from pase_crawler.citations.model import Citation
@@ -11,7 +13,7 @@ from pase_crawler.crawl.items import Sighting
 from pase_crawler.crawl.link_words import WEAKER_WORDS
 from pase_crawler.crawl.options import Options, Strategy
 from pase_crawler.leads import LIKELY, PROMISING, Lead
-from pase_crawler.matching.page import Link, Page
+from pase_crawler.matching.page import Page
 from pase_crawler.matching.site_rules import is_profile
 from pase_crawler.similarity import content_words, has_full_name, squash, surname_forms, words
 from pase_crawler.urls import file_name, names_other_file, path_of, site_of, url_key
@@ -20,6 +22,7 @@ FAVOURED, UNFAVOURED = PROMISING + 10, PROMISING - 20
 """The only two scores in the orders of the 2004 paper."""
 _WORTH_A_REQUEST = 14
 _MAX_AUTHORS = 6
+_REMEMBERED_LINKS = 10_000
 _NEXT_PAGE = re.compile(r"(?i)(?:\W*(?:next|older|weiter|suivante?|siguiente)\b.{0,20}|[»›>→]+)$")
 _NEXT_IN_LIST = re.compile(r"(?i)(?:\d{1,3}|(?:more|earlier)\b.{0,20})$")
 _NEXT_PAGE_APPEAL = 56
@@ -31,11 +34,21 @@ _ASIDE = re.compile(
 )
 
 
+class _Anchor(NamedTuple):
+    """A link apart from its place on a page."""
+
+    url: str
+    text: str
+    hints: str
+    embedded: bool
+    is_document: bool
+
+
 @dataclass(frozen=True, slots=True)
 class _Outlink:
     """What a link says about its target, whichever citation is sought."""
 
-    link: Link
+    link: _Anchor
     words: frozenset[str]
     name: str
     is_favoured: bool
@@ -50,6 +63,8 @@ class LinkScorer:
         self._favoured = _starts_with(options.link_words)
         self._strong = _starts_with(tuple(word for word in options.link_words if word not in WEAKER_WORDS))
         self._outlinks: WeakKeyDictionary[Page, list[_Outlink]] = WeakKeyDictionary()
+        # The pages of a site repeat their menus.
+        self._known_link = lru_cache(_REMEMBERED_LINKS)(self._read_link)
 
     def onward(self, sighting: Sighting, visit: Visit, citation: Citation) -> list[Visit]:
         page = sighting.page
@@ -66,7 +81,7 @@ class LinkScorer:
             if score >= _WORTH_A_REQUEST
         ]
 
-    def appeals(self, page: Page) -> list[tuple[Link, float, int]]:
+    def appeals(self, page: Page) -> list[tuple[_Anchor, float, int]]:
         """Each link's worth when no citation is sought, and the depth that it adds."""
         return [
             (
@@ -81,13 +96,17 @@ class LinkScorer:
         in_list = bool(self._favoured.search(" ".join(words(f"{path_of(page.url)} {page.title}"))))
         site, outlinks = site_of(page.url), dict[str, _Outlink]()
         for link in page.links:
-            if not names_other_file(link.url) and not is_profile(link.url):
-                outlink, key = self._read_link(link, site, in_list), url_key(link.url)
-                outlinks[key] = max(outlinks.get(key, outlink), outlink, key=lambda one: (one.appeal, len(one.words)))
+            anchor = _Anchor(link.url, link.text, link.hints, link.embedded, link.is_document)
+            if outlink := self._known_link(anchor, site, in_list):
+                known = outlinks.setdefault(key := url_key(link.url), outlink)
+                if (outlink.appeal, len(outlink.words)) > (known.appeal, len(known.words)):
+                    outlinks[key] = outlink
         outlinks.pop(url_key(page.url), None)
         return list(outlinks.values())
 
-    def _read_link(self, link: Link, site: str, in_list: bool) -> _Outlink:
+    def _read_link(self, link: _Anchor, site: str, in_list: bool) -> _Outlink | None:
+        if names_other_file(link.url) or is_profile(link.url):
+            return None
         path, name = path_of(link.url), file_name(re.sub(r"/index\.\w+$", "/", link.url))
         label, name_words = words(link.text or link.hints), words(name)
         is_own_site = site_of(link.url) == site
@@ -107,7 +126,7 @@ class LinkScorer:
         )
 
 
-def _turns_page(link: Link, in_list: bool) -> bool:
+def _turns_page(link: _Anchor, in_list: bool) -> bool:
     path, label = path_of(link.url), link.text or link.hints
     is_numbered = label.isdecimal() and len(label) < 4 and re.findall(r"\d+", path)[-1:] == [label]
     is_worded = _NEXT_PAGE.match(label) or (in_list and _NEXT_IN_LIST.match(label))

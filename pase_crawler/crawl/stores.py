@@ -52,6 +52,11 @@ class AtomicFolderStore(FSFilesStore):
             partial.unlink(missing_ok=True)
 
 
+def _md5(body: bytes) -> str:
+    """The checksum that Scrapy's stores give."""
+    return hashlib.md5(body, usedforsecurity=False).hexdigest()
+
+
 def _move_without_replacing(source: Path, target: Path) -> None:
     try:
         target.hardlink_to(source)
@@ -87,7 +92,6 @@ class Store:
 
     async def save(self, stem: str, extension: str, body: bytes, sha256: str) -> str:
         """Returns where the bytes are. If the name holds other bytes, part of the hash is added to it."""
-        checksum = await asyncio.to_thread(lambda: hashlib.md5(body, usedforsecurity=False).hexdigest())
         async with self._one_at_a_time:
             for name in (f"{stem}.{extension}", f"{stem}-{sha256[:8]}.{extension}", f"{stem}-{sha256}.{extension}"):
                 existing = await self._checksum_of(name)
@@ -98,7 +102,7 @@ class Store:
                         await self._call(self._store.persist_file, name, BytesIO(body), None)
                     except FileExistsError:
                         existing = await self._checksum_of(name) or ""
-                if existing in (None, checksum):
+                if existing is None or existing == await asyncio.to_thread(_md5, body):
                     return f"{self._prefix}/{name}"
         raise FileExistsError(f"every name for {stem} is taken")
 

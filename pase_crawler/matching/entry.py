@@ -89,8 +89,9 @@ class _TitleLayout:
         return alike < 0.65 * sum(length for length, _, _ in lengths)
 
     def is_repeated_by(self, line: PageLine) -> bool:
-        if line.shape != self.line.shape or not _is_wordy(self._page, line):
-            return False
+        return line.shape == self.line.shape and self._has_such_a_title(line) and _is_wordy(self._page, line)
+
+    def _has_such_a_title(self, line: PageLine) -> bool:
         if self.is_marked:
             return any((run.start - line.start < 12) == self._starts_line for run in self._title_like_runs(line))
         if self.is_whole_citation:

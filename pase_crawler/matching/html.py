@@ -5,7 +5,6 @@ from itertools import islice
 from typing import Any
 
 from lxml import etree
-from parsel import Selector
 from w3lib.encoding import html_body_declared_encoding, http_content_type_encoding
 
 from pase_crawler.decoding import decode
@@ -33,6 +32,8 @@ _MAX_LINK_TEXT = 2000
 MAX_ELEMENTS = 100_000
 _UNSEEN = frozenset({"script", "style", "svg", "title", "annotation"})
 _EMBEDS = {"frame": "src", "iframe": "src", "embed": "src", "object": "data"}
+_LEADING_ATTRIBUTES = frozenset({"href", "src", "data", "http-equiv", "onclick", "data-href"})
+_MAX_HINTS = 400
 _HINT_ATTRIBUTES = ("alt", "title", "aria-label", "class", "type", "id", "data-icon", "data-download-type")
 _LOOSE_SPACE = re.compile(r"\s{2,}|[^\S ]")
 _SCRIPTED_LINK = re.compile(r"""(?:location(?:\.href)?\s*=|(?:open|assign)\s*\()\s*['"]([^'"]+)['"]""")
@@ -43,34 +44,36 @@ def decode_html(body: bytes, content_type: str = "") -> str:
 
 
 def parse_page(url: str, html: str, link_header: str = "") -> Page:
-    selector = Selector(root=_tree(html), type="html")
-    base = web_url(selector.xpath("//base/@href").get(""), url) or url
+    root = _tree(html)
+    base = web_url(next((tag.get("href") for tag in root.iter("base") if "href" in tag.attrib), ""), url) or url
     walker = _Walker(base)
-    walker.walk(selector.root)
+    walker.walk(root)
     meta: dict[str, list[str]] = {}
-    for tag in selector.xpath("//meta[@content]"):
-        name = tag.attrib.get("name") or tag.attrib.get("property") or ""
-        meta.setdefault(name.strip().lower(), []).append(" ".join(tag.attrib["content"].split()))
-    title = " ".join(selector.xpath("string(//title)").get("").split())
-    text, announced = Text(walker.texts), _announced_pdfs(selector, base, link_header)
+    for tag in root.iter("meta"):
+        if (content := tag.get("content")) is not None:
+            name = tag.get("name") or tag.get("property") or ""
+            meta.setdefault(name.strip().lower(), []).append(" ".join(content.split()))
+    title = next((" ".join("".join(tag.itertext()).split()) for tag in root.iter("title")), "")
+    text, announced = Text(walker.texts), _announced_pdfs(root, base, link_header)
     page = Page(url, title, text, walker.lines, walker.links, base, meta, announced, is_paywalled(html, text.raw, meta))
     for link in page.links:
         link.text = " ".join(page.text.raw[link.start : min(link.end, link.start + _MAX_LINK_TEXT)].split())
     own_links = {link.url for link in page.links if link.url.startswith(base[: base.find("/", 8)])}
-    page.scripted = find_scripting(selector, html, base, len(text.letters), len(own_links))
+    page.scripted = find_scripting(root, html, base, len(text.letters), len(own_links))
     return page
 
 
 def _tree(html: str) -> Any:
-    """parsel would make the same tree with lxml.html's classes, which cost a Python call for each element."""
+    """Without lxml.html's classes, which cost a Python call for each element."""
     # The parser drops whatever follows an early end tag, which old pages often have.
     body = re.sub(r"(?i)</(?:html|body)\s*>", "", html).strip().replace("\0", "").encode(errors="replace")
     root = etree.fromstring(body, etree.HTMLParser(encoding="utf-8", huge_tree=True)) if body else None
     return etree.Element("html") if root is None else root
 
 
-def _announced_pdfs(selector: Selector, base: str, link_header: str) -> list[str]:
-    elements = selector.xpath('//link[@type="application/pdf"][@rel="item" or @rel="alternate"]/@href').getall()
+def _announced_pdfs(root: Any, base: str, link_header: str) -> list[str]:
+    pdfs = (tag for tag in root.iter("link") if tag.get("type") == "application/pdf" and "href" in tag.attrib)
+    elements = [tag.get("href") for tag in pdfs if tag.get("rel") in ("item", "alternate")]
     signposts = [
         address
         for address, parameters in re.findall(r"<([^<>]*)>([^<]*)", link_header)
@@ -126,8 +129,11 @@ class _Walker:
             self._preformatted += tag == "pre"
         elif tag != "a":
             self._styles.append(_signature(element))
-        if element.attrib:
+        names = element.keys()
+        if not _LEADING_ATTRIBUTES.isdisjoint(names):
             self._note_link(element)
+        if names and self._open_links and len(self._open_links[-1][1].hints) < _MAX_HINTS:
+            self._open_links[-1][1].hints += _hints(element, names)
 
     def _leave(self, element: Any) -> None:
         tag = element.tag
@@ -169,10 +175,6 @@ class _Walker:
             # A link that is only an icon still needs a line to stand on.
             if not embedded and not any(child.tag in _BLOCKS for child in element):
                 self._start_line()
-        if self._open_links and len(self._open_links[-1][1].hints) < 400:
-            hints = [element.get(name) for name in _HINT_ATTRIBUTES]
-            hints.append(element.get("src", "")[-60:].rpartition("/")[2] if element.tag == "img" else None)
-            self._open_links[-1][1].hints += "".join(f" {hint}" for hint in hints if hint)
 
     def _add_text(self, text: str | None) -> None:
         if not text or (text.isspace() and not self._in_line and not self._preformatted):
@@ -209,6 +211,14 @@ class _Walker:
             self._offset += 1
             self._gap, self._shallowest = Gap.NONE, len(self._blocks)
         self._gap = max(self._gap, gap)
+
+
+def _hints(element: Any, names: list[str]) -> str:
+    """What a link's markup, or an icon in it, says beside its text."""
+    hints = [element.get(name) for name in _HINT_ATTRIBUTES if name in names]
+    if element.tag == "img":
+        hints.append(element.get("src", "")[-60:].rpartition("/")[2])
+    return "".join([f" {hint}" for hint in hints if hint])
 
 
 def _signature(element: Any) -> str:

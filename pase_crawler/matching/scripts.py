@@ -4,13 +4,11 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from parsel import Selector
-
 from pase_crawler.urls import host_of, web_url
 
 _THIN_PAGE_LETTERS = 300
 _FEW_LINKS = 3
-_PROGRAM = "//script[not(@type) or @type='' or @type='module' or contains(@type, 'javascript') or @type='text/babel']"
+_PROGRAM_TYPE = re.compile(r"(?s)|module|text/babel|.*javascript.*")
 _EMPTY_CONTAINER = (
     "(//div|//ul|//ol|//section|//nav|//main|//table|//tbody|//header)[not(*[3] or */*/*/*)]"
     "[not(.//a or .//iframe)][string-length(normalize-space()) < 80]"
@@ -49,15 +47,16 @@ def is_tracker(text: str) -> bool:
     return bool(_TRACKER.search(text))
 
 
-def find_scripting(selector: Selector, html: str, base: str, letters: int, own_links: int) -> Scripted | None:
+def find_scripting(root: Any, html: str, base: str, letters: int, own_links: int) -> Scripted | None:
     """`letters` and `own_links` say how much text and how many links within its site the static page has."""
-    programs = selector.xpath(_PROGRAM)
-    inline = " ".join(code for code in programs.xpath("text()").getall() if code.strip() and not is_tracker(code))
-    urls = [url for source in programs.xpath("@src").getall() if (url := web_url(source, base)) and not is_tracker(url)]
+    programs = [script for script in root.iter("script") if _PROGRAM_TYPE.fullmatch(script.get("type", ""))]
+    inline = " ".join(code for each in programs if (code := each.text or "").strip() and not is_tracker(code))
+    sources = (web_url(each.get("src"), base) for each in programs if "src" in each.attrib)
+    urls = [url for url in sources if url and not is_tracker(url)]
     own = [url for url in urls if host_of(url) == host_of(base) or _LIST_SCRIPT.search(url)]
     if not inline and not own:
         return None
-    empty = [box.root for box in selector.xpath(_EMPTY_CONTAINER) if _is_placeholder(box.root)]
+    empty = list(filter(_is_placeholder, root.xpath(_EMPTY_CONTAINER)))
     names = " ".join(map(_names, empty))
     script_names = " ".join(url.rpartition("/")[2] for url in own)
     can_build = bool(own or _BUILDS.search(inline))

@@ -63,8 +63,9 @@ def _is_mostly_scanned(document: Document) -> bool:
 def _is_scan_behind_cover(document: Document) -> bool:
     """A title page may have a blank back, but not two blank pages after it."""
     first, *rest = document.pages
-    is_cover = kinds.is_cover_sheet(first) or (len(rest) > 1 and not kinds.has_body([first]))
-    return bool(rest) and is_cover and not any(page.has_text for page in rest)
+    if not rest or any(page.has_text for page in rest):
+        return False
+    return kinds.is_cover_sheet(first) or (len(rest) > 1 and not kinds.has_body([first]))
 
 
 def _fault(cause: Cause | None) -> Verdict | None:

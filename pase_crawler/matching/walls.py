@@ -3,18 +3,20 @@
 import re
 
 _BOT_WALLS = {
-    "Cloudflare": r"<title>\s*(?:Just a moment\.\.\.|Attention Required! \| Cloudflare)",
-    "Anubis": r"""id=["']?anubis_challenge|<title>\s*Making sure you(?:'|&#39;|&#x27;)re not a bot""",
-    "PubMed Central": r"<title>\s*Preparing to download",
-    "Imperva": r"Incapsula incident ID|<title>\s*Pardon Our Interruption",
-    "Radware": r"<title>\s*Radware (?:Bot Manager )?(?:Captcha|Block)",
+    "Cloudflare": [r"<title>\s*(?:Just a moment\.\.\.|Attention Required! \| Cloudflare)"],
+    "Anubis": [r"""id=["']?anubis_challenge""", r"""<title>\s*Making sure you(?:'|&#39;|&#x27;)re not a bot"""],
+    "PubMed Central": [r"<title>\s*Preparing to download"],
+    "Imperva": [r"Incapsula incident ID", r"<title>\s*Pardon Our Interruption"],
+    "Radware": [r"<title>\s*Radware (?:Bot Manager )?(?:Captcha|Block)"],
     # The host's name alone is also on ordinary pages, which warm up a connection to it.
-    "DataDome": r"captcha-delivery\.com/(?:captcha|interstitial|[ci]\.js)",
-    "AWS": r"window\.gokuProps",
-    "a captcha": r"<title>\s*(?:Client Challenge|Are you a robot\??|Human Verification|Checking your browser[^<]*)\s*<",
+    "DataDome": [r"captcha-delivery\.com/(?:captcha|interstitial|[ci]\.js)"],
+    "AWS": [r"window\.gokuProps"],
+    "a captcha": [
+        r"<title>\s*(?:Client Challenge|Are you a robot\??|Human Verification|Checking your browser[^<]*)\s*<"
+    ],
 }
-# They are matched in lower case, as ignoring case is many times slower.
-_BOT_WALL_PATTERNS = {name: re.compile(pattern.lower()) for name, pattern in _BOT_WALLS.items()}
+# In lower case and one by one, as ignoring case or joining them is many times slower.
+_BOT_WALL_PATTERNS = [(name, re.compile(sign.lower())) for name, signs in _BOT_WALLS.items() for sign in signs]
 _NOT_FREE = re.compile(r'"isAccessibleForFree"\s*:\s*"?[Ff]alse')
 _CLOSED = re.compile(
     r"this is a preview of subscription content"
@@ -37,7 +39,7 @@ def bot_wall(html: str, cf_mitigated: str = "") -> str | None:
     if cf_mitigated == "challenge":
         return "Cloudflare"
     head = html[:30_000].lower()
-    return next((name for name, pattern in _BOT_WALL_PATTERNS.items() if pattern.search(head)), None)
+    return next((name for name, pattern in _BOT_WALL_PATTERNS if pattern.search(head)), None)
 
 
 def is_paywalled(html: str, text: str, meta: dict[str, list[str]]) -> bool:
@@ -54,7 +56,7 @@ def hints_at_paywall(text: str) -> bool:
 
 
 def has_password_field(html: str) -> bool:
-    return bool(_PASSWORD_FIELD.search(html))
+    return "password" in html.lower() and bool(_PASSWORD_FIELD.search(html))
 
 
 def names_login(text: str) -> bool:

@@ -4,6 +4,8 @@ import ctypes
 import math
 import re
 import sys
+from functools import lru_cache, partial
+from typing import Any
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
@@ -17,11 +19,29 @@ HYPHEN = "\ufffe"
 _SURROGATES = re.compile("[\ud800-\udfff]+")
 
 
+def _unchecked(function: Any) -> Any:
+    """The same function without ctypes' checks of its arguments, which take longer than the call."""
+    twin = type(function)(ctypes.cast(function, ctypes.c_void_p).value)
+    twin.restype = function.restype
+    return twin
+
+
+_loose_box, _matrix = _unchecked(raw.FPDFText_GetLooseCharBox), _unchecked(raw.FPDFText_GetMatrix)
+_font_size, _unicode = _unchecked(raw.FPDFText_GetFontSize), _unchecked(raw.FPDFText_GetUnicode)
+_font_info = _unchecked(raw.FPDFText_GetFontInfo)
+_NAME_BYTES = ctypes.c_ulong(128)
+
+
 class Characters:
     def __init__(self, page: pdfium.PdfPage) -> None:
         self._text_page = page.get_textpage()
         self._raw, self._bounds, self.rotation = self._text_page.raw, page.get_bbox(), page.get_rotation()
-        self._rect, self._matrix, self._name = raw.FS_RECTF(), raw.FS_MATRIX(), ctypes.create_string_buffer(128)
+        self._rect, self._matrix, self._name = (
+            raw.FS_RECTF(),
+            raw.FS_MATRIX(),
+            ctypes.create_string_buffer(_NAME_BYTES.value),
+        )
+        self._to_rect, self._to_matrix = ctypes.byref(self._rect), ctypes.byref(self._matrix)
         self._doubles = [ctypes.c_double() for _ in range(4)]
         self.text = self._whole_text()
         if self.rotation and self._is_upright_as_drawn():
@@ -39,7 +59,7 @@ class Characters:
         letters = [found.start() for found in re.finditer(r"\w{3}", self.text)]
         votes = 0
         for index in letters[:: max(len(letters) // 12, 1)]:
-            raw.FPDFText_GetMatrix(self._raw, index, self._matrix)
+            _matrix(self._raw, index, self._to_matrix)
             votes += 1 if self._matrix.a > abs(self._matrix.b) else -3
         return votes > 0
 
@@ -49,7 +69,7 @@ class Characters:
         if len(text) == count:
             return text
         # PDFium's own text leaves out some codes and all beyond 16 bits, such as the letters of mathematics.
-        codes = [raw.FPDFText_GetUnicode(self._raw, index) for index in range(count)]
+        codes = map(partial(_unicode, self._raw), range(count))
         text = "".join([chr(code) if 0 < code <= sys.maxunicode else FILLER for code in codes])
         text = re.sub("\x02", lambda at: HYPHEN if raw.FPDFText_IsHyphen(self._raw, at.start()) else FILLER, text)
         return _SURROGATES.sub(_join_surrogates, text)
@@ -57,7 +77,7 @@ class Characters:
     def box(self, index: int) -> Box:
         """As high as the font, whatever the letter."""
         rect = self._rect
-        raw.FPDFText_GetLooseCharBox(self._raw, index, rect)
+        _loose_box(self._raw, index, self._to_rect)
         return self.as_displayed(rect.left, rect.top, rect.right, rect.bottom)
 
     def glyph_box(self, index: int) -> Box:
@@ -76,18 +96,18 @@ class Characters:
     def size(self, index: int) -> float:
         """Many producers set every font at size 1 and scale it with the matrix."""
         matrix = self._matrix
-        raw.FPDFText_GetMatrix(self._raw, index, matrix)
-        size: float = raw.FPDFText_GetFontSize(self._raw, index)
+        _matrix(self._raw, index, self._to_matrix)
+        size: float = _font_size(self._raw, index)
         return abs(size) * math.hypot(matrix.c, matrix.d)
 
     def is_turned(self, index: int) -> bool:
-        raw.FPDFText_GetMatrix(self._raw, index, self._matrix)
+        _matrix(self._raw, index, self._to_matrix)
         return bool(abs(self._matrix.b) > abs(self._matrix.a)) != (self.rotation in (90, 270))
 
     def font(self, index: int) -> str:
         self._name.value = b""
-        raw.FPDFText_GetFontInfo(self._raw, index, self._name, len(self._name), None)
-        return sys.intern(self._name.value.decode("latin-1").rpartition("+")[2])
+        _font_info(self._raw, index, self._name, _NAME_BYTES, None)
+        return _font_name(self._name.value)
 
     def neighbour(self, index: int, *, above: bool) -> int:
         """The character just under or above another, or -1."""
@@ -114,6 +134,12 @@ class Characters:
     def _glyph_edges(self, index: int) -> list[float]:
         raw.FPDFText_GetCharBox(self._raw, index, *self._doubles)
         return [edge.value for edge in self._doubles]
+
+
+@lru_cache(maxsize=1024)
+def _font_name(stated: bytes) -> str:
+    """Without the mark of a subset."""
+    return stated.decode("latin-1").rpartition("+")[2]
 
 
 def _join_surrogates(found: re.Match[str]) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
 _MIN_LETTERS = 40
@@ -97,8 +98,8 @@ class PdfPage:
     @cached_property
     def has_text(self) -> bool:
         """A font without a character map gives symbols, which are no better than a scan."""
-        letters = sum(map(str.isalpha, self.text))
-        return letters >= _MIN_LETTERS and sum(map(str.isalnum, self.text)) > 0.3 * len(self.text)
+        has_letters = len(list(islice(filter(str.isalpha, self.text), _MIN_LETTERS))) == _MIN_LETTERS
+        return has_letters and sum(map(str.isalnum, self.text)) > 0.3 * len(self.text)
 
 
 @dataclass(frozen=True)

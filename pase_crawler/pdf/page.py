@@ -92,7 +92,7 @@ class OpenPage:
     def jpeg(self, longer_side: int) -> bytes:
         output = io.BytesIO()
         with closing(
-            self._handle.render(scale=longer_side / max(self._handle.get_size()), prefer_bgrx=True, rev_byteorder=True)
+            self._handle.render(scale=longer_side / max(self._handle.get_size()), rev_byteorder=True)
         ) as bitmap:
             bitmap.to_pil().save(output, "JPEG", quality=50)
         return output.getvalue()
