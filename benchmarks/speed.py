@@ -12,10 +12,11 @@ import sys
 import tempfile
 import time
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
-from statistics import median
+from statistics import mean, median
 from typing import Any
 
 from pase_crawler import settings
@@ -71,35 +72,33 @@ class Bench:
     def bare(self, urls: list[str]) -> Usage:
         (self._scratch / "urls.txt").write_text("\n".join(urls))
         flags = [f"-sCONCURRENT_REQUESTS={settings.CONCURRENT_REQUESTS}", "-aurls=urls.txt"] if urls else []
-        self.asked.clear()
-        usage = self._scrapy(self._scratch, "runspider", str(_ROOT / "benchmarks/bare_spider.py"), "-LERROR", *flags)
-        if len(self.asked) != len(urls):
-            raise SystemExit(f"The bare spider made {len(self.asked)} of {len(urls)} requests.")
-        return usage
+        return self._scrapy(self._scratch, "runspider", str(_ROOT / "benchmarks/bare_spider.py"), "-LERROR", *flags)
 
     def _scrapy(self, folder: Path, *arguments: str) -> Usage:
         started, command = time.monotonic(), [sys.executable, "-m", "scrapy", *arguments]
         with tempfile.TemporaryFile() as log:
             process = subprocess.Popen(command, cwd=folder, env=self._environment, stderr=log)
             _, status, used = os.wait4(process.pid, 0)
-            if status:
-                log.seek(0)
-                raise SystemExit(log.read().decode())
+            log.seek(0)
+            if b"ERROR" in (said := log.read()) or status:
+                raise SystemExit(said.decode())
         return Usage(time.monotonic() - started, used.ru_utime + used.ru_stime)
 
 
 def cpu(bench: Bench) -> dict[str, Any]:
-    """Each runs twice, in turns, and counts with its better run, as other load only ever adds to CPU time."""
-    ours, theirs = [], []
-    for _ in range(2):
-        usage, score = bench.pase(bench.cases, "-sDOWNLOAD_DELAY=0")
-        ours.append(usage.cpu)
-        theirs.append(bench.bare(urls := list(bench.asked)).cpu)
+    """A first crawl gives the addresses. Then both run side by side, as a shared machine's speed keeps changing."""
+    bench.pase(bench.cases, "-sDOWNLOAD_DELAY=0")
+    urls, bare = list(bench.asked), list[float]()
+    with ThreadPoolExecutor(1) as beside:
+        crawl = beside.submit(bench.pase, bench.cases, "-sDOWNLOAD_DELAY=0")
+        while not bare or not crawl.done():
+            bare.append(bench.bare(urls).cpu)
+    usage, score = crawl.result()
     return score | {
         "requests": len(urls),
-        "cpu_s": min(ours),
-        "bare_cpu_s": min(theirs),
-        "ratio": min(ours) / min(theirs),
+        "cpu_s": usage.cpu,
+        "bare_cpu_s": mean(bare),
+        "ratio": usage.cpu / mean(bare),
     }
 
 
