@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from difflib import SequenceMatcher
+from functools import lru_cache
 
 from rapidfuzz import fuzz
 from rapidfuzz.distance import OSA
@@ -81,11 +82,13 @@ def squash(text: str) -> str:
     return _fold(text).replace(" ", "")
 
 
+@lru_cache(maxsize=4096)
 def content_words(text: str) -> frozenset[str]:
     """The words that say what a title is about."""
     return frozenset(word for word in words(text) if word not in COMMON_WORDS)
 
 
+@lru_cache(maxsize=4096)
 def main_title(title: str) -> str | None:
     """What stands before the subtitle, if the title has one."""
     head, *rest = _SUBTITLE.split(title, maxsplit=1)
@@ -193,6 +196,7 @@ def _is_slip(one: str, other: str) -> bool:
     return are_neighbours or frozenset((one, other)) in _CONFUSED
 
 
+@lru_cache(maxsize=4096)
 def surname_forms(family: str) -> frozenset[str]:
     """How a surname may be printed: whole, by each long part, and with umlauts spelled out."""
     spelled = unicodedata.normalize("NFD", family).replace("\u0308", "e")
@@ -204,11 +208,11 @@ def has_surname(text: str, family: str) -> bool:
     """Whether `text` prints the surname, perhaps with an affiliation mark stuck to it."""
     plain = " ".join(words(text))
     for form in surname_forms(family):
-        letters = " ?".join(map(re.escape, form))
-        # A short name must stand alone: "Li" is in too many words.
-        pattern = rf"(?<![a-z]){letters}[a-h]?(?![a-z])" if len(form) < 7 else letters
-        if form in plain.replace(" ", "") and re.search(pattern, plain):
-            return True
+        if form in plain.replace(" ", ""):
+            letters = " ?".join(map(re.escape, form))
+            # A short name must stand alone: "Li" is in too many words.
+            if len(form) >= 7 or re.search(rf"(?<![a-z]){letters}[a-h]?(?![a-z])", plain):
+                return True
     return False
 
 
@@ -216,7 +220,7 @@ def has_full_name(text: str, given: str, family: str) -> bool:
     """Whether `text` prints the surname after the given name or its initial."""
     first, plain = next(iter(words(given)), ""), " ".join(words(text))
     before = rf"\b{re.escape(first[:1])}(?:{re.escape(first[1:]) or '[a-z]*'})? (?:[a-z]+ ){{0,2}}" if first else r"\b"
-    return any(re.search(before + re.escape(form), plain) for form in surname_forms(family))
+    return any(re.search(before + re.escape(form), plain) for form in surname_forms(family) if form in plain)
 
 
 def same_surname(one: str, other: str) -> bool:

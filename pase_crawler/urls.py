@@ -8,6 +8,7 @@ from w3lib.url import safe_url_string
 
 MAX_URL_LENGTH = 2083
 _REMEMBERED = 8192
+_AS_BROWSERS_READ = str.maketrans("\\", "/", "\t\r\n")
 _ALREADY_SAFE = re.compile(r"[\w./:~?=&-]+", re.ASCII)
 _DOCUMENT = re.compile(r"\.(?:pdf|ps|ps\.gz|pdf\.gz)(?:$|[?&;])", re.IGNORECASE)
 _OTHER_FILE = re.compile(
@@ -32,7 +33,7 @@ def web_url(reference: str, base: str = "") -> str | None:
 @lru_cache(maxsize=_REMEMBERED)
 def _resolve(reference: str, base: str) -> str | None:
     try:
-        url = urljoin(base, re.sub(r"[\t\r\n]", "", reference).replace("\\", "/"))
+        url = urljoin(base, reference.translate(_AS_BROWSERS_READ))
         url = url if _ALREADY_SAFE.fullmatch(url) else safe_url_string(url)
         parts = urlsplit(url)
         if parts.scheme not in ("http", "https") or parts.port == 0 or len(url) > MAX_URL_LENGTH:
@@ -84,6 +85,7 @@ def file_name(url: str) -> str:
     return unquote(urlsplit(url).path).rstrip("/").rpartition("/")[2]
 
 
+@lru_cache(maxsize=_REMEMBERED)
 def names_document(url: str) -> bool:
     """Whether the address names a PDF or PostScript file. Only the bytes can prove it."""
     return bool(_DOCUMENT.search(path_of(url)))

@@ -12,7 +12,7 @@ from pase_crawler.errors import BAD_INPUT, STOPPED_EARLY, InputError
 from pase_crawler.spiders.base import JobSpider
 from pase_crawler.terminal import say
 
-_OBJECTS_BETWEEN_COLLECTIONS = 20_000
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 class Command(crawl.Command):

@@ -40,6 +40,8 @@ class AtomicFolderStore(FSFilesStore):
 
     def persist_file(self, path: str | os.PathLike[str], buf: BytesIO, *_: Any, **__: Any) -> None:
         target = self._get_filesystem_path(path)
+        if target.exists():
+            raise FileExistsError(target)
         target.parent.mkdir(parents=True, exist_ok=True)
         partial = Path(self.basedir, f".{self._mark}-{uuid.uuid4().hex}.part")
         try:
@@ -94,17 +96,18 @@ class Store:
         """Returns where the bytes are. If the name holds other bytes, part of the hash is added to it."""
         async with self._one_at_a_time:
             for name in (f"{stem}.{extension}", f"{stem}-{sha256[:8]}.{extension}", f"{stem}-{sha256}.{extension}"):
-                existing = await self._checksum_of(name)
-                if existing is None and not await self.gate.claim(f"{self._prefix}/{name}", sha256):
-                    continue
-                if existing is None:
-                    try:
-                        await self._call(self._store.persist_file, name, BytesIO(body), None)
-                    except FileExistsError:
-                        existing = await self._checksum_of(name) or ""
-                if existing is None or existing == await asyncio.to_thread(_md5, body):
+                if await self._take_name(name, body, sha256):
                     return f"{self._prefix}/{name}"
         raise FileExistsError(f"every name for {stem} is taken")
+
+    async def _take_name(self, name: str, body: bytes, sha256: str) -> bool:
+        """Whether the name holds these bytes now. A folder refuses to replace a file; other stores must be asked."""
+        existing = None if self.is_folder else await self._checksum_of(name)
+        if existing is None and await self.gate.claim(f"{self._prefix}/{name}", sha256):
+            with suppress(FileExistsError):
+                await self._call(self._store.persist_file, name, BytesIO(body), None)
+                return True
+        return (existing or await self._checksum_of(name)) == await asyncio.to_thread(_md5, body)
 
     @property
     def is_folder(self) -> bool:

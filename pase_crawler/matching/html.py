@@ -35,7 +35,7 @@ _EMBEDS = {"frame": "src", "iframe": "src", "embed": "src", "object": "data"}
 _LEADING_ATTRIBUTES = frozenset({"href", "src", "data", "http-equiv", "onclick", "data-href"})
 _MAX_HINTS = 400
 _HINT_ATTRIBUTES = ("alt", "title", "aria-label", "class", "type", "id", "data-icon", "data-download-type")
-_LOOSE_SPACE = re.compile(r"\s{2,}|[^\S ]")
+_SPACE = re.compile(r"\s+")
 _SCRIPTED_LINK = re.compile(r"""(?:location(?:\.href)?\s*=|(?:open|assign)\s*\()\s*['"]([^'"]+)['"]""")
 
 
@@ -179,13 +179,19 @@ class _Walker:
     def _add_text(self, text: str | None) -> None:
         if not text or (text.isspace() and not self._in_line and not self._preformatted):
             return
-        for index, part in enumerate(text.split("\n") if self._preformatted else [text]):
+        if not self._preformatted:
+            self._add_piece(text)
+            return
+        for index, part in enumerate(text.split("\n")):
             if index:
                 self._end_line(Gap.BREAK if self._in_line else Gap.BLANK)
             if part.strip() or self._in_line:
-                self._add_piece(_LOOSE_SPACE.sub(" ", part))
+                self._add_piece(part)
 
     def _add_piece(self, piece: str) -> None:
+        # Every kind of white space but the plain one is unprintable.
+        if "  " in piece or not piece.isprintable():
+            piece = _SPACE.sub(" ", piece)
         self._start_line()
         start, self._offset = self._offset, self._offset + len(piece)
         self._pieces.append(piece)
@@ -210,7 +216,8 @@ class _Walker:
             self._pieces, self._in_line = [], False
             self._offset += 1
             self._gap, self._shallowest = Gap.NONE, len(self._blocks)
-        self._gap = max(self._gap, gap)
+        if gap > self._gap:
+            self._gap = gap
 
 
 def _hints(element: Any, names: list[str]) -> str:

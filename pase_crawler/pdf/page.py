@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import closing
 from functools import cache, cached_property
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import pypdfium2 as pdfium
 
@@ -27,6 +27,7 @@ class OpenPage:
     def __init__(self, page: pdfium.PdfPage) -> None:
         self._handle, self._characters = page, Characters(page)
         self._text = self._characters.text
+        self._has_loose_accents = bool(LOOSE_ACCENT.search(self._text))
 
     def close(self) -> None:
         self._characters.close()
@@ -34,10 +35,10 @@ class OpenPage:
 
     def read(self) -> PdfPage:
         width, height = self._handle.get_size()
-        return PdfPage(width, height, tuple(row for found in _LINE.finditer(self._text) for row in self._rows(found)))
+        return PdfPage(width, height, tuple(chain.from_iterable(map(self._rows, _LINE.finditer(self._text)))))
 
     def text(self, start: int, end: int) -> str:
-        has_accent = LOOSE_ACCENT.search(self._text, start, end)
+        has_accent = self._has_loose_accents and LOOSE_ACCENT.search(self._text, start, end)
         return _clean(with_accents(self._characters, start, end) if has_accent else self._text[start:end])
 
     def part(self, start: int, end: int) -> Line:

@@ -142,13 +142,14 @@ def _text(opening: Document, page_words: list[list[str]]) -> Features:
 
 
 def _headings(lines: Iterable[Line]) -> set[str]:
-    starts = (found[1] for line in lines if (found := _HEADING.match(line.text)) and not found[1][0].islower())
+    opening = (line.text for line in lines if not line.text[:1].islower())
+    starts = (found[1] for found in map(_HEADING.match, opening) if found and not found[1][0].islower())
     return {" ".join(words(start)) for start in starts} & _HEADING_OF.keys()
 
 
 def _sections(opening: Document) -> Features:
-    found = Counter(map(_HEADING_OF.get, _headings(line for page in opening.pages for line in page.lines)))
-    on_first_page = set(map(_HEADING_OF.get, _headings(opening.pages[0].lines)))
+    first, *later = (_headings(page.lines) for page in opening.pages)
+    found, on_first_page = Counter(map(_HEADING_OF.get, first.union(*later))), set(map(_HEADING_OF.get, first))
     features = {f"section:{name}": _scaled(found[name], 5 if name in ("cv", "course") else 1) for name in HEADINGS}
     return features | {f"section:{name}_first": name in on_first_page for name in ("abstract", "introduction", "cv")}
 
