@@ -31,6 +31,7 @@ bench: .venv/.installed-dev
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "PaSE needs Python 3.11 or newer; name one with PYTHON=.")'
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --disable-pip-version-check -r requirements.txt -e .
+	$(BIN)/python -m compileall -q pase_crawler pipelines
 	touch $@
 
 .venv/.installed-demo: .venv/.installed requirements-dev.txt

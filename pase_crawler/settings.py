@@ -71,8 +71,8 @@ DOWNLOADER_MIDDLEWARES = {
     # After the proxy is chosen: a name that a proxy resolves must not be looked up here.
     "pase_crawler.crawl.middlewares.guard.GuardMiddleware": 760,
 }
-# They work on what callbacks yield, and no callback does.
-SPIDER_MIDDLEWARES = dict.fromkeys(default_settings.SPIDER_MIDDLEWARES_BASE)
+# These work on what callbacks yield, and no callback does.
+SPIDER_MIDDLEWARES = {path: None for path in default_settings.SPIDER_MIDDLEWARES_BASE if "Referer" not in path}
 ITEM_PIPELINES = {
     "pipelines.citation_block.CitationBlockPipeline": 100,
     "pipelines.nearest_link.NearestLinkPipeline": 200,

@@ -11,6 +11,11 @@ from pase_crawler.pdf.workers import WorkerPool
 from pase_crawler.reporting.folder import Folder, write_atomically
 
 
+def warm_up(workers: WorkerPool) -> None:
+    """Start a worker while the first hosts are being waited for."""
+    workers.submit("pase_crawler.pdf.pictures:warm_up")
+
+
 def read_opening(workers: WorkerPool, file: File, *, with_picture: bool) -> Future[Document]:
     """The file's first pages. A picture of the first is left in `file`, and its failure costs nothing."""
     if not with_picture:

@@ -9,6 +9,7 @@ from pase_crawler.causes import Cause
 from pase_crawler.citations.model import Citation
 from pase_crawler.crawl.background import in_background
 from pase_crawler.crawl.bottleneck import Queues
+from pase_crawler.crawl.documents import warm_up
 from pase_crawler.crawl.fetcher import Fetcher
 from pase_crawler.crawl.job import Job
 from pase_crawler.crawl.outcome import Outcome, Reason
@@ -40,6 +41,8 @@ class Searcher:
         )
         crawler.signals.connect(self.tools.renderer.close, signals.spider_closed)
         self._run, self._titles = run, TitleIndex[Search]()
+        if job.options.verify:
+            warm_up(job.workers)
 
     def queues(self) -> Queues:
         return {service.name: service.queue() for service in self.tools.services}

@@ -2,12 +2,19 @@
 
 from collections.abc import Iterator, Sequence
 
+from PIL import Image
+
 from pase_crawler.pdf.model import Box, Document
 from pase_crawler.pdf.reader import OpenPdf, open_pdf
 
 _LONGER_SIDE = 400
 _DOTS_PER_INCH = 150
 _MARGIN = 3
+
+
+def warm_up() -> None:
+    """Load what the first document would wait for."""
+    Image.preinit()
 
 
 def first_page(data: bytes) -> bytes:
