@@ -85,14 +85,15 @@ def _years(typed: str) -> list[int]:
 def snippets(database: Database, query: Query, match: str, items: list[int]) -> dict[int, str]:
     """From the abstract or caption if a match is there, else from the text. The title is shown anyway."""
     scope = _PARTS if query.within else _DOCUMENTS
-    index, column, marked, condition = scope.index, scope.summary_number, "''", "TRUE"
+    index, column, marked = scope.index, scope.summary_number, "''"
+    condition = "rowid IN (SELECT value FROM json_each(:items))"
     if match:
         first, second = (f"snippet({index}, {at}, :start, :end, '…', {_SNIPPET_WORDS})" for at in (column, column + 1))
         marked = f"iif(instr(highlight({index}, {column}, :start, :end), :start), {first}, {second})"
-        condition = f"{index} MATCH :match"
+        # One pass over the matches is quicker than starting the query anew for each row, which the + prevents.
+        condition = f"{index} MATCH :match AND +{condition}"
     opening = f"substr(iif({scope.summary} = '', body, {scope.summary}), 1, {_OPENING_CHARACTERS + 1})"
-    statement = f"""SELECT rowid, {marked}, {opening} FROM {index}
-        WHERE rowid IN (SELECT value FROM json_each(:items)) AND {condition}"""
+    statement = f"SELECT rowid, {marked}, {opening} FROM {index} WHERE {condition}"
     values = {"start": MARK_START, "end": MARK_END, "match": match, "items": json.dumps(items)}
     rows = database.execute(statement, values)
     return {item: text if MARK_START in text else _shortened(start) for item, text, start in rows}
