@@ -16,15 +16,47 @@ from pase_crawler.cli.read import read
 from pase_crawler.cli.search import export, search
 from pase_crawler.cli.serve import serve
 
+_SECTIONS = {
+    "Finding papers": {
+        find: "Find, check and save the papers of a bibliography.",
+        attach: "Check and record a copy that you found.",
+        read: "Show a bibliography as PaSE reads it.",
+        doctor: "Show which sources and programs are ready.",
+    },
+    "The library": {
+        ingest: "Add what was found, or your own files.",
+        search: "Search the full text.",
+        serve: "Serve the pages, the REST API and OAI-PMH.",
+        export: "Print BibTeX, RIS, CSL-JSON or a whole dump.",
+    },
+    "Single steps": {
+        extract: "Extract header, references, tables and figures.",
+        parse_references: "Split reference strings into fields.",
+        dedupe: "Find the records that describe one work.",
+        disambiguate: "Tell which authors are one person.",
+    },
+    "Redis workers": {
+        worker: "Take citations and sites from the queue.",
+        enqueue: "Queue the citations of a file.",
+        schedule: "Queue the sites and misses that are due.",
+        status: "Show the jobs and the workers.",
+        collect: "Write the workers' results into a folder.",
+    },
+}
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+
+class _GroupInSections(click.Group):
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, commands in _SECTIONS.items():
+            with formatter.section(title):
+                formatter.write_dl([(f"{command.name:<16}", summary) for command, summary in commands.items()])
+
+
+@click.group(
+    cls=_GroupInSections,
+    commands=[command for commands in _SECTIONS.values() for command in commands],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @click.version_option(__version__, prog_name="pase")
 def main() -> None:
     """Find, check and save open copies of cited papers, and make a searchable library of them."""
-
-
-_FINDING = (find, attach, read, doctor)
-_WORKERS = (worker, enqueue, status, collect, schedule)
-_LIBRARY = (extract, parse_references, ingest, search, export, serve, dedupe, disambiguate)
-for command in (*_FINDING, *_WORKERS, *_LIBRARY):
-    main.add_command(command)

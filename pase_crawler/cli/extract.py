@@ -10,7 +10,7 @@ import click
 
 from pase_crawler.cli.options import bad_input_exits
 from pase_crawler.errors import InputError
-from pase_crawler.terminal import printable
+from pase_crawler.terminal import counted, printable
 
 _FOLDER = click.Path(file_okay=False, path_type=Path)
 _ERASE_LINE = "\r\x1b[K"
@@ -70,6 +70,6 @@ def _report(results: Iterator[dict[str, Any]], count: int) -> int:
 
 
 def _summary(result: dict[str, Any]) -> str:
-    counts = [f"{len(result[name])} {name}" for name in _COUNTED if result.get(name)]
+    counts = [counted(len(result[name]), name.removesuffix("s")) for name in _COUNTED if result.get(name)]
     parts = (result.get("kind"), result.get("title"), ", ".join(counts))
     return printable(f"{result['file']}  {' · '.join(filter(None, parts))}")

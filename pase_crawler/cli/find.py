@@ -52,7 +52,7 @@ def find(what: tuple[str, ...], **flags: Any) -> None:
 
 def _job(what: tuple[str, ...], flags: dict[str, Any], settings: "Settings") -> "ListJob":
     from pase_crawler.crawl.list_job import ListJob
-    from pase_crawler.reporting.inputs import Input
+    from pase_crawler.reporting.inputs import ONE_CITATION, Input
 
     if len(what) > 1:
         raise InputError("Give one file, or one title in quotes.")
@@ -60,7 +60,7 @@ def _job(what: tuple[str, ...], flags: dict[str, Any], settings: "Settings") -> 
         return ListJob(flags | {"citations": what[0]}, settings)
     if not what[0].strip():
         raise InputError("The title is empty.")
-    return ListJob(flags, settings, Input("citation.txt", " ".join(what[0].split()).encode(errors="replace")))
+    return ListJob(flags, settings, Input(ONE_CITATION, " ".join(what[0].split()).encode(errors="replace")))
 
 
 def _names_file(text: str) -> bool:

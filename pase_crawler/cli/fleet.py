@@ -1,6 +1,7 @@
 """`pase worker`, `enqueue`, `status`, `collect` and `schedule`"""
 
 import json
+import shlex
 import sys
 import time
 from collections import Counter
@@ -90,7 +91,8 @@ def status(**flags: Any) -> None:
         jobs = {"queued": queued, "running": running, "finished": statuses.total(), "statuses": statuses}
         click.echo(json.dumps(jobs | {"sites": sites, "harvested": papers, "workers": workers}))
         return
-    click.echo(f"queued     {queued:,}\nrunning    {running:,}\nfinished   {statuses.total():,}  {_listed(statuses)}")
+    click.echo(f"queued     {queued:,}\nrunning    {running:,}")
+    click.echo(f"answered   {counted(statuses.total(), 'citation')}  {_listed(statuses)}")
     click.echo(f"harvested  {counted(papers, 'paper')} from {counted(sites, 'site')}\nworkers    {len(workers)}")
     for name, state in workers.items():
         click.echo(printable(f"  {name}  running {state['running']:,}, finished {state['finished']:,}"))
@@ -111,9 +113,10 @@ def collect(wait: bool, **flags: Any) -> None:
 
     with _connected(flags) as (queue, settings), closing(WorkerPool(1, 60)) as workers:
         folder = writable_folder(settings)
-        while (left := sum(queue.counts())) and wait:
-            time.sleep(0.5)
-        done = collecting.collect(queue, folder, workers)
+        if wait:
+            _wait_for(queue)
+        left = sum(queue.counts())
+        done, troubled = collecting.collect(queue, folder, workers), list(queue.troubled_sites())
     if done.statuses:
         say(
             f"{counted(done.statuses.total(), 'citation')}: {_listed(done.statuses)}.",
@@ -122,6 +125,9 @@ def collect(wait: bool, **flags: Any) -> None:
         )
     if done.new_papers is not None:
         say(f"{counted(done.new_papers, 'new paper')} in {folder.harvest_path}")
+    say(*(f"{site} was not wholly read ({problem})." for site, problem in troubled))
+    if done.new_papers or done.statuses["found"]:
+        say(f"To add them to the library: pase ingest --dir {shlex.quote(str(folder.path))}")
     if left or not (done.statuses or done.new_papers is not None):
         say(f"{counted(left, 'job')} still queued or running." if left else "There is nothing to collect.")
     sys.exit(bool(left or done.published.problems))
@@ -149,14 +155,23 @@ def schedule(sites: str | None, blocklist: str, everything: bool, dry_run: bool,
         counts = (len(due), len(misses)) if dry_run else (queue.add(due), queue.add(misses))
     for task, history in outlooks:
         when = "now" if task in due else date.fromtimestamp(history.due).isoformat()
-        rate = "?" if history.changes_a_day is None else f"{30 * history.changes_a_day:.1f}"
+        rate = "unknown" if history.changes_a_day is None else f"{30 * history.changes_a_day:.1f}"
         problem = f"  {history.visits[-1].problem}" if history.visits and history.visits[-1].problem else ""
         click.echo(
-            printable(f"due {when:<10}  papers {len(history.kept):<4} changes a month {rate:<5} {task.site}{problem}")
+            printable(f"due {when:<10}  papers {len(history.kept):<4} changes a month {rate:<7} {task.site}{problem}")
         )
     click.echo(
         f"{'Would queue' if dry_run else 'Queued'} {counted(counts[0], 'site')} and {counted(counts[1], 'citation')}."
     )
+
+
+def _wait_for(queue: "JobQueue") -> None:
+    while left := sum(queue.counts()):
+        if sys.stderr.isatty():
+            click.echo(f"\r\x1b[KWaiting for {counted(left, 'job')}…", err=True, nl=False)
+        time.sleep(0.5)
+    if sys.stderr.isatty():
+        click.echo("\r\x1b[K", err=True, nl=False)
 
 
 def _listed(statuses: Counter[str]) -> str:

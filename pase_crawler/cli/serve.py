@@ -16,15 +16,17 @@ from pase_crawler.terminal import say
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
 @click.option("--port", type=click.IntRange(0, 65535), default=8484, show_default=True, help="0 takes any free one.")
 @click.option("--allow-host", "names", metavar="NAME", multiple=True, help="A name that callers reach the server by.")
+@click.option("--name", "title", metavar="TEXT", help="The library's name, for harvesters.")
 @source_options
 @set_option
-def serve(folder: Path, host: str, port: int, names: tuple[str, ...], **flags: Any) -> None:
+def serve(folder: Path, host: str, port: int, names: tuple[str, ...], title: str | None, **flags: Any) -> None:
     """Serve the library's pages, its REST API and OAI-PMH, until stopped.
 
     Beyond loopback, calls that start work need a token: PASE_TOKEN, or one that is printed at the start.
     """
     from pase_crawler.web import app
     from pase_crawler.web.guard import Access, is_loopback
+    from pase_crawler.web.site import Keeper
 
     with bad_input_exits():
         crawl_flags, settings = _for_crawls(flags)
@@ -33,7 +35,8 @@ def serve(folder: Path, host: str, port: int, names: tuple[str, ...], **flags: A
         is_public = bool(names) or not is_loopback(address)
         token = settings.get("PASE_TOKEN") or (secrets.token_urlsafe(24) if is_public else "")
         access = Access(token, tuple(name.lower() for name in (*names, host)), is_public)
-        application = app.create_app(folder, access, crawl_flags, settings.get("PASE_EMAIL", ""))
+        keeper = Keeper(title or Keeper.name, settings.get("PASE_EMAIL") or Keeper.email)
+        application = app.create_app(folder, access, crawl_flags, keeper)
     shown = "localhost" if address in ("0.0.0.0", "::") else f"[{address}]" if ":" in address else address
     say(f"The library in {folder} is at http://{shown}:{port}/ until Ctrl-C.")
     if token and not settings.get("PASE_TOKEN"):

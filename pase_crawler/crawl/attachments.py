@@ -67,7 +67,10 @@ def _records_of_work(key: str, bibliography: Bibliography, results: dict[str, Re
     records = {record.id: record for record in bibliography.records}
     if key not in records:
         nearest = process.extractOne(key, list(records), score_cutoff=70)
-        raise InputError(f"There is no citation {key!r}." + (f" Is it {nearest[0]!r}?" if nearest else ""))
+        hint = (
+            f"Is it {nearest[0]!r}?" if nearest else "If it is in an earlier run's file, run `pase find` on that again."
+        )
+        raise InputError(f"There is no citation {key!r}. {hint}")
     if len(results) < len(records):
         raise InputError("The last run in this folder did not end; run the same command again first.")
     if not isinstance(records[key], Citation):

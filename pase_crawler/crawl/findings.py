@@ -89,7 +89,7 @@ class Findings:
                 Cause.PAYWALL, f"The only copy met is behind a paywall or login at {paywalled.url}.", paywalled.url
             )
         if self.ran_out_of_budget:
-            message = f"No copy was found within the page budget (PASE_PAGE_BUDGET); {self.pages_read} pages were read."
+            message = f"No copy was found within PASE_PAGE_BUDGET; {self.pages_read} of the pages tried were readable."
             return Reason(Cause.PAGE_BUDGET, message, self.listed_at)
         if not self.pages_read and not self.rejected:
             return Reason(Cause.NO_LEADS, "No source knew an open copy or a page to start from; a seed can give one.")

@@ -23,7 +23,7 @@ from pase_crawler.crawl.summary import Summary
 from pase_crawler.errors import InputError
 from pase_crawler.identifiers import arxiv_url, doi_url
 from pase_crawler.reporting.folder import Result
-from pase_crawler.reporting.inputs import Input, load_input
+from pase_crawler.reporting.inputs import ONE_CITATION, STANDARD_INPUT, Input, load_input
 from pase_crawler.reporting.journal import Journal
 from pase_crawler.terminal import say
 
@@ -49,10 +49,12 @@ class ListJob(Job):
         store, journal = self.store, Journal(self.folder.journal_path)
         try:
             store.remove_partial_files()
-            self.folder.begin_run(self.source)
+            replaced = self.folder.begin_run(self.source)
         except OSError as error:
             journal.close()
             raise InputError(f"PASE_DIR {self.folder.path} cannot be written to: {error.strerror}.") from None
+        if replaced and replaced not in (Path(self.source.name).name, ONE_CITATION, STANDARD_INPUT):
+            say(f"This run replaces the reports on {replaced}. To get them back, run that file again; nothing is lost.")
         self.memory = Memory(journal, store, self.options, [each.name for each in self.sources])
         self.gate = JournalGate(journal)
 
@@ -83,6 +85,8 @@ class ListRun(Run):
     async def _close(self, reason: str) -> None:
         job = self._job
         self._summary.close(reason)
+        if job.options.download:
+            say(f"Papers:  {job.folder.location_of(job.store.place)}")
         say(f"Results: {job.folder.results_path}")
         if job.options.report:
             from pase_crawler.reporting.publish import publish

@@ -78,15 +78,17 @@ class Store:
         self._folder, self.gate = folder, Gate()
         self._one_at_a_time = asyncio.Lock()
         self._store: Any
+        self.place: str
+        """What the files' locations start with."""
         try:
             if scheme == "file":
                 root = Path(uri.removeprefix("file://")).expanduser().absolute() if uri else folder / "papers"
                 root.mkdir(parents=True, exist_ok=True)
-                self._store, self._prefix = AtomicFolderStore(root, folder), root.as_posix() if uri else "papers"
+                self._store, self.place = AtomicFolderStore(root, folder), root.as_posix() if uri else "papers"
             else:
                 FilesPipeline._update_stores(settings)
                 self._store = FilesPipeline.STORE_SCHEMES[scheme](uri.rstrip("/") + "/")
-                self._prefix = f"{scheme}://{uri.partition('://')[2].rpartition('@')[2].rstrip('/')}"
+                self.place = f"{scheme}://{uri.partition('://')[2].rpartition('@')[2].rstrip('/')}"
         except KeyError:
             raise InputError(f"FILES_STORE must be a folder or an s3, gs or ftp address, not {scheme}.") from None
         except (OSError, ImportError, NotConfigured, ValueError) as error:
@@ -97,13 +99,13 @@ class Store:
         async with self._one_at_a_time:
             for name in (f"{stem}.{extension}", f"{stem}-{sha256[:8]}.{extension}", f"{stem}-{sha256}.{extension}"):
                 if await self._take_name(name, body, sha256):
-                    return f"{self._prefix}/{name}"
+                    return f"{self.place}/{name}"
         raise FileExistsError(f"every name for {stem} is taken")
 
     async def _take_name(self, name: str, body: bytes, sha256: str) -> bool:
         """Whether the name holds these bytes now. A folder refuses to replace a file; other stores must be asked."""
         existing = None if self.is_folder else await self._checksum_of(name)
-        if existing is None and await self.gate.claim(f"{self._prefix}/{name}", sha256):
+        if existing is None and await self.gate.claim(f"{self.place}/{name}", sha256):
             with suppress(FileExistsError):
                 await self._call(self._store.persist_file, name, BytesIO(body), None)
                 return True
@@ -131,7 +133,7 @@ class Store:
         try:
             if "://" not in location:
                 return await asyncio.to_thread(self._is_unchanged, location, sha256, stamp)
-            name = location.removeprefix(f"{self._prefix}/")
+            name = location.removeprefix(f"{self.place}/")
             return name != location and await self._checksum_of(name) is not None
         except Exception:
             # Each store has errors of its own, and a file that cannot be seen is fetched again.

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from pase_crawler.crawl.progress import ProgressBar
 
 _MAX_LISTED = 12
+_MAX_MISSES = 5
 
 
 class Summary:
@@ -25,6 +26,8 @@ class Summary:
         self._reasons: dict[str, Counter[str]] = {status: Counter() for status in Status}
         self._listed: dict[str, Result] = {}
         self._new, self._new_finds = Counter[str](), list[str]()
+        self._misses: list[Result] = []
+        self._repeats = 0
         self._bar: ProgressBar | None = None
         self._started = monotonic()
         self.remembered: set[str] = set()
@@ -38,6 +41,9 @@ class Summary:
 
     def _count(self, item: Result) -> None:
         self._reasons[item["status"]][item["reason"]["code"] if item["reason"] else ""] += 1
+        self._repeats += bool(item["same_as"])
+        if item["reason"] and not item["same_as"] and len(self._misses) <= _MAX_MISSES:
+            self._misses.append(item)
         if item["id"] not in self.remembered:
             self._new[item["status"]] += 1
             if item["status"] == Status.FOUND and len(self._new_finds) < _MAX_LISTED:
@@ -51,17 +57,25 @@ class Summary:
     def close(self, reason: str) -> None:
         if self._bar:
             self._bar.close()
-        for record in self._records if len(self._listed) <= _MAX_LISTED else ():
-            if record.id in self._listed:
-                say(*_entry(self._listed[record.id]))
+        for result in self._worth_listing() if self._bar else ():
+            say(*_entry(result))
         say(*self._totals(len(self._records), reason), *self._news(len(self.remembered)))
+        if reason == "shutdown":
+            say("Run the same command to go on.")
+
+    def _worth_listing(self) -> list[Result]:
+        """All of a short list, and of a longer one the misses if they are few."""
+        if len(self._listed) <= _MAX_LISTED:
+            return [self._listed[record.id] for record in self._records if record.id in self._listed]
+        return self._misses if len(self._misses) <= _MAX_MISSES else []
 
     def _news(self, remembered: int) -> list[str]:
         if not remembered:
             return []
         new = ", ".join(f"{count:,} {status}" for status, count in self._new.most_common()) or "nothing"
         more = ["  …"] if self._new[Status.FOUND] > len(self._new_finds) else []
-        return [f"{remembered:,} from earlier runs. New in this run: {new}.", *self._new_finds, *more]
+        label = " Newly found:" if self._new_finds else ""
+        return [f"{remembered:,} from earlier runs. New in this run: {new}.{label}", *self._new_finds, *more]
 
     def _totals(self, count: int, reason: str) -> list[str]:
         requests = counted(self._crawler.stats.get_value("downloader/request_count", 0), "request")
@@ -71,6 +85,10 @@ class Summary:
             if reasons or status == Status.FOUND:
                 causes = ", ".join(f"{code} {count}" for code, count in reasons.most_common() if code)
                 lines.append(f"  {status:<11}{reasons.total():>6}" + (f"  ({causes})" if causes else ""))
+        if self._repeats:
+            lines.append(
+                f"  Of these, {counted(self._repeats, 'record')} only repeated another; see same_as in the table."
+            )
         return lines
 
 

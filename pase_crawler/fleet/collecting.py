@@ -51,16 +51,21 @@ def collect(queue: JobQueue, folder: Folder, workers: WorkerPool) -> Collected:
             collected.statuses.update(result["status"] for result in results)
             collected.published = publish(folder, source, bibliography)
             if not is_one_file:
-                _write_each_back(folder, files, answers)
+                collected.published.paths |= _write_each_back(folder, files, answers)
         collected.new_papers = _collect_harvest(queue, folder, journal)
     return collected
 
 
-def _write_each_back(folder: Folder, files: list[tuple[Input, Bibliography]], answers: list[_Answered]) -> None:
-    stems = Counter(Path(source.name).stem for source, _ in files)
+def _write_each_back(
+    folder: Folder, files: list[tuple[Input, Bibliography]], answers: list[_Answered]
+) -> dict[str, Path]:
+    stems, written = Counter(Path(source.name).stem for source, _ in files), {}
     for (source, bibliography), answered in zip(files, answers, strict=True):
         named = Input(source.name.replace(".", "-"), source.data) if stems[Path(source.name).stem] > 1 else source
-        write_back(folder, named, bibliography, {record.id: result for record, result in answered})
+        written[source.name] = write_back(
+            folder, named, bibliography, {record.id: result for record, result in answered}
+        )
+    return written
 
 
 def _answers(

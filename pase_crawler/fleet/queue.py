@@ -13,6 +13,7 @@ from itertools import islice
 from typing import Any
 
 from pase_crawler.fleet.tasks import CitationTask, SiteTask
+from pase_crawler.harvest.history import History
 from pase_crawler.reporting.inputs import Input
 
 STORED_FORMAT = 1
@@ -38,6 +39,8 @@ for _, token in ipairs(redis.call('ZRANGEBYSCORE', leases, 0, now, 'LIMIT', 0, 1
   redis.call('LPUSH', died >= suspect_after and suspects or queue, job)
   redis.call('ZREM', leases, token); redis.call('HDEL', held, token)
 end
+local share = math.ceil(redis.call('LLEN', queue) / math.max(redis.call('HLEN', KEYS[7]), 1))
+wanted = math.min(wanted, share + redis.call('LLEN', suspects))
 local leased = {}
 while #leased < wanted do
   local job = #leased == 0 and takes_suspect and redis.call('RPOP', suspects) or redis.call('LPOP', queue)
@@ -93,7 +96,10 @@ class JobQueue:
         return added
 
     def lease(self, wanted: int, seconds: float, *, takes_suspect: bool, held: Iterable[Lease] = ()) -> list[Lease]:
-        """This also takes back the jobs of workers that have died, once those that are `held` are renewed."""
+        """No more than a fair share of the queue.
+
+        This also takes back the jobs of workers that have died, once those that are `held` are renewed.
+        """
         rows = self._run(
             _LEASE,
             f"{uuid.uuid4().hex}-",
@@ -102,6 +108,7 @@ class JobQueue:
             seconds,
             SUSPECT_AFTER,
             *(lease.token for lease in held),
+            more_keys=("workers",),
         )
         return [Lease(token.decode(), payload, deaths) for token, payload, deaths in rows]
 
@@ -129,6 +136,12 @@ class JobQueue:
     def history(self, task: SiteTask) -> bytes | None:
         found: bytes | None = self.client.hget(self.key("sites"), task.key)
         return found
+
+    def troubled_sites(self) -> Iterator[tuple[str, str]]:
+        """Those whose last harvest had a problem, and what it was."""
+        for key, history in self.client.hscan_iter(self.key("sites")):
+            if problem := History.parse(history).visits[-1].problem:
+                yield key.decode().removeprefix("site "), problem
 
     def entries(self) -> Iterator[tuple[str, dict[str, Any]]]:
         return (

@@ -161,6 +161,8 @@ class WorkerRun(Run):
             except Exception as error:
                 logger.error("The harvest of %s failed: %s", task.site, error, exc_info=not isinstance(error, OSError))
                 walk.end(f"the harvest failed: {error}")
+        if problem := history.visits[-1].problem:
+            logger.warning("%s was not wholly read (%s).", task.site, problem)
         documents = [self._job.folder.with_locations(document) for document in walk.documents]
         new = await self._patience.call(
             self._queue.finish_site, lease, task, await asyncio.to_thread(history.as_json), documents

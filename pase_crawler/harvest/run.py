@@ -48,7 +48,7 @@ class HarvestRun(Run):
         super().__init__(crawler)
         self._job, self._searcher, self._waiting = job, Searcher(job, self), deque(job.options.seeds)
         self._one_writer = asyncio.Lock()
-        self._new = self._finished = 0
+        self._new = self._finished = self._troubled = 0
 
     async def work(self) -> None:
         job = self._job
@@ -57,7 +57,8 @@ class HarvestRun(Run):
         job.journal.close()
         self.crawler.stats.set_value("pase/unfinished", len(job.options.seeds) - self._finished)
         sites = f"{self._finished:,} of {counted(len(job.options.seeds), 'site')}"
-        say(f"Harvested {sites}: {counted(self._new, 'new paper')}.", f"Results: {job.folder.harvest_path}")
+        troubled = f" Not wholly read: {self._troubled:,}." if self._troubled else ""
+        say(f"Harvested {sites}: {counted(self._new, 'new paper')}.{troubled}", f"Results: {job.folder.harvest_path}")
 
     async def _lane(self) -> None:
         while self._waiting and not self.is_stopping:
@@ -85,6 +86,7 @@ class HarvestRun(Run):
             self._new += len(walk.documents)
         self._finished += 1
         if problem := history.visits[-1].problem:
+            self._troubled += 1
             logger.warning("%s was not wholly read (%s).", site, problem)
 
     def _record(self, site: str, history: History, documents: list[dict[str, object]]) -> None:

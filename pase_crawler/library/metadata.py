@@ -63,10 +63,10 @@ def _has_both_cases(text: str) -> bool:
 
 
 def _are_fuller_names(names: tuple[Name, ...], held: tuple[Name, ...], *, may_be_cut: bool) -> bool:
-    """People cite with initials, and stop at "et al."."""
-    if len(names) < len(held) or not all(map(_may_stand_for, held, names)):
-        return False
-    return may_be_cut if len(names) > len(held) else _detail(names) > _detail(held)
+    """People cite with initials, and name only some of the authors."""
+    if len(names) > len(held):
+        return may_be_cut and all(any(_may_stand_for(cited, name) for name in names) for cited in held)
+    return len(names) == len(held) and all(map(_may_stand_for, held, names)) and _detail(names) > _detail(held)
 
 
 def _may_stand_for(short: Name, long: Name) -> bool:

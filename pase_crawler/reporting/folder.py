@@ -87,15 +87,20 @@ class Folder:
             path.replace(history / f"{datetime.fromtimestamp(stat.st_mtime):%Y-%m-%dT%H%M%S.%f}-{path.name}")
         path.touch()
 
-    def begin_run(self, source: Input) -> None:
-        """Set the last run's results aside, and keep the input, from which `pase attach` writes it back again."""
+    def begin_run(self, source: Input) -> str | None:
+        """Set the last run's results aside, and keep the input, from which `pase attach` writes it back again.
+
+        Returns the name of the last run's input.
+        """
         self._remove_partial_files()
+        last = next((path.name for path in self._input_folder.glob("*")), None)
         self.set_aside(self.results_path)
         kept = self._input_folder / Path(source.name).name
         write_atomically(kept, source.data)
         for earlier in self._input_folder.iterdir():
             if not earlier.samefile(kept):
                 earlier.unlink()
+        return last
 
     def kept_input(self) -> Input:
         kept = next((path for path in self._input_folder.glob("*") if path.suffix != ".part"), None)

@@ -11,6 +11,8 @@ from pase_crawler.pdf.formats import detect_format
 from pase_crawler.urls import file_name, host_of
 
 _SECONDS = 60
+# The names of inputs that are no file.
+ONE_CITATION, STANDARD_INPUT = "citation.txt", "citations.txt"
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,7 @@ def load_input(place: str) -> Input:
     if place.startswith(("http://", "https://")):
         return Input(safe_name(Path(file_name(place)).stem)[:60] or "citations", _download(place))
     path = Path(place).expanduser()
-    return Input("citations.txt" if place == "-" else path.name, read_input(path))
+    return Input(STANDARD_INPUT if place == "-" else path.name, read_input(path))
 
 
 def _download(url: str) -> bytes:

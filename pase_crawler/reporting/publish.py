@@ -21,7 +21,7 @@ class Published:
     problems: list[str] = field(default_factory=list)
 
     def lines(self) -> list[str]:
-        return [f"{label + ':':<9}{path}" for label, path in self.paths.items()] + self.problems
+        return [f"{label + ':':<8} {path}" for label, path in self.paths.items()] + self.problems
 
 
 def publish(folder: Folder, source: Input, bibliography: Bibliography) -> Published:

@@ -44,7 +44,7 @@ class Row:
 def describe_evidence(found: Mapping[str, Any]) -> str:
     parts = (
         found.get("title_page") and f"the title on page {found['title_page']}",
-        found.get("authors") and f"the names {', '.join(found['authors'])}",
+        found.get("authors") and f"the byline with {', '.join(found['authors'])}",
         found.get("doi") and f"the DOI {found['doi']}",
         found.get("arxiv_id") and f"the stamp arXiv:{found['arxiv_id']}",
         found.get("at_cited_address") and "the cited address",

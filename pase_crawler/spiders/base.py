@@ -21,6 +21,11 @@ _NOISY_LOGGERS = (
 )
 
 
+def _is_not_about_a_certificate(record: logging.LogRecord) -> bool:
+    """Twisted logs a traceback for one that names no host. The result says `bad_certificate`."""
+    return not record.getMessage().startswith("while verifying certificate")
+
+
 class JobSpider(Spider):
     """With `REDIS_URL` set and no input of its own, it is a worker."""
 
@@ -45,6 +50,7 @@ class JobSpider(Spider):
         if crawler.settings["LOG_LEVEL"] not in ("DEBUG", "INFO", logging.DEBUG, logging.INFO):
             for name in _NOISY_LOGGERS:
                 logging.getLogger(name).setLevel(logging.CRITICAL)
+            logging.getLogger("twisted").addFilter(_is_not_about_a_certificate)
         return super().from_crawler(crawler, arguments.get("_loaded_job") or cls.load_job(arguments, crawler.settings))
 
     @cached_property

@@ -22,14 +22,14 @@ from pase_crawler.web import api, files, oai, pages
 from pase_crawler.web.errors import error_response
 from pase_crawler.web.guard import Access, GuardMiddleware
 from pase_crawler.web.searches import Searches
-from pase_crawler.web.site import Site
+from pase_crawler.web.site import Keeper, Site
 
 
-def create_app(folder: Path, access: Access, crawl_flags: Sequence[str] = (), email: str = "") -> FastAPI:
+def create_app(folder: Path, access: Access, crawl_flags: Sequence[str], keeper: Keeper) -> FastAPI:
     open_library(folder, create=True).close()
     # Those who call from elsewhere must not lead the crawl into this machine's network.
     flags = [*crawl_flags, "--set=PASE_TRUST_INPUT=0"] if access.is_public else crawl_flags
-    site = Site(folder, access, Searches(folder, flags), Extractor(Options(workers=2)), email)
+    site = Site(folder, access, Searches(folder, flags), Extractor(Options(workers=2)), keeper)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:

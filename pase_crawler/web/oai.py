@@ -16,7 +16,7 @@ from pase_crawler.library import changes, records
 from pase_crawler.library.database import Database, now
 from pase_crawler.web import oai_xml
 from pase_crawler.web.oai_xml import OAI
-from pase_crawler.web.site import Site, ThisSite
+from pase_crawler.web.site import Keeper, Site, ThisSite
 
 router = APIRouter(include_in_schema=False)
 PAGE_SIZE = 100
@@ -60,7 +60,7 @@ def _answer(site: Site, base: str, pairs: Sequence[tuple[str, str]]) -> bytes:
     with site.reading() as database:
         try:
             arguments = _checked(pairs)
-            content = OAI(arguments["verb"], *_Repository(database, base, site.email).answer(arguments))
+            content = OAI(arguments["verb"], *_Repository(database, base, site.keeper).answer(arguments))
         except OaiError as error:
             arguments = {} if error.code in ("badVerb", "badArgument") else dict(pairs)
             content = OAI.error(str(error), code=error.code)
@@ -101,7 +101,7 @@ class _Place:
 class _Repository:
     database: Database
     base: str
-    email: str
+    keeper: Keeper
 
     def answer(self, arguments: dict[str, str]) -> list[_Element]:
         verb = arguments["verb"]
@@ -109,7 +109,7 @@ class _Repository:
         if arguments.get("metadataPrefix", "oai_dc") != "oai_dc":
             raise OaiError("cannotDisseminateFormat", "The only format is oai_dc.")
         if verb == "Identify":
-            return oai_xml.identity(f"{self.base}/oai", self.email, changes.about(self.database)["created"])
+            return oai_xml.identity(f"{self.base}/oai", self.keeper, changes.about(self.database)["created"])
         if verb == "ListMetadataFormats":
             return [oai_xml.metadata_format()]
         if verb == "ListSets" and "resumptionToken" in arguments:

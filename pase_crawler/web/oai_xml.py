@@ -8,6 +8,8 @@ from lxml.builder import ElementMaker
 
 from pase_crawler.identifiers import arxiv_url, doi_url
 from pase_crawler.library.model import Record
+from pase_crawler.library.text import storable
+from pase_crawler.web.site import Keeper
 
 _OAI = "http://www.openarchives.org/OAI/2.0/"
 _OAI_DC, _OAI_DC_SCHEMA = f"{_OAI}oai_dc/", f"{_OAI}oai_dc.xsd"
@@ -23,12 +25,12 @@ def envelope(date: str, url: str, arguments: Mapping[str, str], content: etree._
     return etree.tostring(root, encoding="UTF-8", xml_declaration=True)
 
 
-def identity(url: str, email: str, created: str) -> list[etree._Element]:
+def identity(url: str, keeper: Keeper, created: str) -> list[etree._Element]:
     return [
-        OAI.repositoryName("PaSE library"),
+        OAI.repositoryName(storable(keeper.name)),
         OAI.baseURL(url),
         OAI.protocolVersion("2.0"),
-        OAI.adminEmail(email or "not-set@pase.invalid"),
+        OAI.adminEmail(storable(keeper.email)),
         OAI.earliestDatestamp(created),
         OAI.deletedRecord("persistent"),
         OAI.granularity("YYYY-MM-DDThh:mm:ssZ"),

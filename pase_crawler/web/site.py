@@ -22,6 +22,14 @@ MAX_UPLOADS_AT_ONCE = 4
 _T = TypeVar("_T")
 
 
+@dataclass(frozen=True)
+class Keeper:
+    """What harvesters are told of the library."""
+
+    name: str = "PaSE library"
+    email: str = "not-set@pase.invalid"
+
+
 @dataclass
 class Site:
     folder: Path
@@ -29,7 +37,7 @@ class Site:
     searches: Searches
     extractor: Extractor
     """Its workers also draw the pictures."""
-    email: str = ""
+    keeper: Keeper = field(default_factory=Keeper)
     _uploads: threading.Semaphore = field(default_factory=lambda: threading.Semaphore(MAX_UPLOADS_AT_ONCE))
 
     @contextmanager

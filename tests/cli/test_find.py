@@ -95,6 +95,11 @@ def test_every_record_is_answered_in_order_and_a_repeat_shares_the_search(finish
     assert [str(path) for path in folder.glob("pase-data/papers/*")] == [results[0]["file"]] == [results[1]["file"]]
 
 
+def test_the_summary_counts_repeats_and_another_input_says_what_it_replaces(finished, folder, web):
+    assert "only repeated another" in finished[1].stderr and "pase-data/papers\n" in finished[1].stderr
+    assert "replaces the reports on mine.ris" in pase(web, folder, "find", MOONS, *QUICK).stderr
+
+
 def test_the_bibliography_comes_back_linked_and_the_users_own_is_untouched(finished):
     folder, _ = finished
     linked = (folder / "pase-data/mine-linked.ris").read_text()

@@ -40,6 +40,13 @@ def test_a_job_is_queued_once_and_runs_have_keys_of_their_own(queue):
     assert (queue.add(TASKS), queue.counts()) == (0, (0, 3))
 
 
+def test_a_worker_leaves_the_others_their_share(queue):
+    queue.add(TASKS)
+    for name in ("one", "other"):
+        queue.announce(name, {}, 60)
+    assert [len(queue.lease(9, 5, takes_suspect=True)) for _ in range(3)] == [2, 1, 0]
+
+
 def test_a_lapsed_lease_passes_to_another_worker_and_only_that_one_can_finish(queue):
     queue.add(TASKS[:1])
     (lost,) = queue.lease(1, -1, takes_suspect=True)

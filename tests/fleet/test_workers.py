@@ -155,6 +155,8 @@ def test_scheduled_harvests_report_each_paper_once(tmp_path, server):
         fleet.pase("collect", "--wait")
         assert [document["url"] for document in fleet.lines("harvest.jsonl")] == ["http://a.test/2.pdf"]
         assert web.places() == ["a.test/", "a.test/2.pdf"]
+        server.client.lpush("pase:start_urls", '{"site": "http://gone.test/"}')
+        assert "http://gone.test/ was not wholly read" in fleet.pase("collect", "--wait")
 
 
 def test_without_a_server_a_command_says_so(tmp_path, server):

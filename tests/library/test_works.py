@@ -124,7 +124,7 @@ def test_a_merge_keeps_citations_and_the_old_id_leads_on(database):
 
 def test_each_field_keeps_its_origin():
     extracted = {"title": SORTING, "authors": names(ADA, BEN), "year": 2031, "doi": "10.1234/a"}
-    cited = {"title": SORTING.lower(), "authors": names("A. Example"), "year": 2019}
+    cited = {"title": SORTING.lower(), "authors": names("B. Sample"), "year": 2019}
     settled = settle(
         [("extracted", extracted), ("source:dblp", {"year": 2018, "venue": "Algorithms"}), ("citation", cited)]
     )

@@ -29,7 +29,7 @@ def client(tmp_path_factory, web):
         store.replace_claim(
             database, sha256, "metadata_file", Citation("", "Sorting Networks, Part 230", (Name("B.", "Sample"),))
         )
-    with serving(folder, web, "--email=keeper@library.test") as client:
+    with serving(folder, web, "--email=keeper@library.test", "--name=Ours & Yours") as client:
         yield client
 
 
@@ -58,6 +58,7 @@ def test_a_harvester_gets_every_record_over_several_pages(harvester):
 
 def test_the_repository_describes_itself(harvester):
     assert (harvester.Identify().protocolVersion, harvester.Identify().adminEmail) == ("2.0", "keeper@library.test")
+    assert harvester.Identify().repositoryName == "Ours & Yours"
     assert [each.metadataPrefix for each in harvester.ListMetadataFormats()] == ["oai_dc"]
     assert [each.setSpec for each in harvester.ListSets()] == ["paper", "thesis"]
 
