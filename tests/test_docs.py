@@ -7,6 +7,7 @@ from pase_crawler.cli import main
 from pase_crawler.crawl.list_job import ListJob
 from pase_crawler.fleet.worker import WorkerJob
 from pase_crawler.sources.registry import BUILT_IN
+from pase_crawler.web import api
 from tests.support.crawling import ROOT
 
 DOCS = "".join(path.read_text(encoding="utf-8") for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")])
@@ -19,6 +20,29 @@ def test_every_setting_argument_command_source_and_code_is_documented():
         f"pase {name}" for name in main.commands
     }
     assert not {name for name in names if name not in DOCS}
+
+
+def test_every_flag_and_api_route_is_documented():
+    flags = {
+        max(option.opts, key=len)
+        for command in main.commands.values()
+        for option in command.params
+        if option.opts[0][0] == "-"
+    }
+    routes = {re.sub("{.*}", "ID", route.path) for route in api.router.routes}
+    assert not {name for name in flags | routes if name not in DOCS and name not in ("--verify", "--download")}
+
+
+def test_every_link_leads_to_a_page_and_a_heading():
+    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
+        for name, anchor in re.findall(r"\]\((?!http)([^#)]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+            target = page.parent / (name or page.name)
+            assert target.exists(), (page.name, name)
+            headings = re.findall(r"(?m)^#+ (.*)", target.read_text(encoding="utf-8")) if anchor else [""]
+            assert anchor in [re.sub(r"[^\w -]", "", text).lower().replace(" ", "-") for text in headings], (
+                page.name,
+                anchor,
+            )
 
 
 def test_the_example_source_is_the_one_that_is_tested():

@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from pase_crawler.cli.options import bad_input_exits, library_option, set_option, source_options, take_settings
+from pase_crawler.errors import InputError
 from pase_crawler.terminal import say
 
 
@@ -48,6 +49,8 @@ def _for_crawls(flags: dict[str, Any]) -> tuple[list[str], dict[str, str]]:
     """The flags for `pase find`, checked now and not at the first search, and the settings as they were given."""
     given = [*(f"--seed={seed}" for seed in flags["seeds"]), *(f"--set={text}" for text in flags["overrides"])]
     given += [f"--{name}={flags[name]}" for name in ("sources", "email") if flags[name] is not None]
+    if any(text.startswith(("PASE_DIR=", "FILES_STORE=")) for text in flags["overrides"]):
+        raise InputError("The server keeps its files in the library's folder; name that with --dir.")
     if not given:
         return [], dict(os.environ)
     from pase_crawler.crawl.options import read_options

@@ -110,9 +110,9 @@ class Searches:
             return None
         try:
             fields = json.loads(path.read_bytes())
-            return (
-                Search(**fields | {"state": State(fields["state"])}) if fields.pop("format") <= SEARCH_FORMAT else None
-            )
+            if fields.pop("format") > SEARCH_FORMAT:
+                return None
+            return Search(**fields | {"state": State(fields["state"])})
         except (ValueError, KeyError, TypeError):
             logger.warning("%s is damaged, and is passed over.", path)
             return None

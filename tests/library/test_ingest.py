@@ -102,6 +102,7 @@ def test_killed_and_simultaneous_runs_end_in_a_whole_library(tmp_path):
         (["search", "x"], "There is no library"),
         (["ingest"], "No crawl has saved"),
         (["ingest", "nowhere"], "nowhere does not exist"),
+        (["serve", "-sPASE_DIR=other"], "name that with --dir"),
         (["export", "--dir=damaged"], "Move library.sqlite away"),
     ],
 )
