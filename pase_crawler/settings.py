@@ -60,6 +60,9 @@ COOKIES_ENABLED = False
 SCHEDULER_PRIORITY_QUEUE = "pase_crawler.crawl.queue.FocusedPriorityQueue"
 DOWNLOADER_MIDDLEWARES = {
     "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
+    # No spider has `allowed_domains`, and the search follows a page's refresh as one of its links.
+    "scrapy.downloadermiddlewares.offsite.OffsiteMiddleware": None,
+    "scrapy.downloadermiddlewares.redirect.MetaRefreshMiddleware": None,
     "pase_crawler.crawl.middlewares.robots.RobotsMiddleware": 100,
     # After robots.txt is read, so that its Crawl-delay is known for a host's first request too.
     "pase_crawler.crawl.middlewares.politeness.PolitenessMiddleware": 110,

@@ -31,16 +31,12 @@ class Transport:
             if not reply.done():
                 reply.set_result(problem_of(outcome.value) if isinstance(outcome, Failure) else outcome)
 
-        meta = request.meta | {
-            "pase_reply": reply,
-            "pase_clock": CLOCK.get(),
-            "handle_httpstatus_all": True,
-            "dont_redirect": True,
-        }
+        request.callback, request.errback, request.dont_filter = settle, settle, True
+        request.meta.update(pase_reply=reply, pase_clock=CLOCK.get(), handle_httpstatus_all=True, dont_redirect=True)
         slot = slot_of(request)
         self._pending[slot] += 1
         try:
-            self._crawler.engine.crawl(request.replace(callback=settle, errback=settle, meta=meta, dont_filter=True))
+            self._crawler.engine.crawl(request)
             return await reply
         finally:
             self._pending[slot] -= 1

@@ -7,7 +7,7 @@ from PIL import Image
 from pase_crawler.pdf.model import Box, Document
 from pase_crawler.pdf.reader import OpenPdf, open_pdf
 
-_LONGER_SIDE = 400
+_LONGER_SIDE = 320
 _DOTS_PER_INCH = 150
 _MARGIN = 3
 

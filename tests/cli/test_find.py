@@ -140,7 +140,7 @@ with sync_playwright() as driver:
         b"2",
         b"4",
         b"6",
-        b"400",
+        b"320",
     ]
 
 
