@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from difflib import SequenceMatcher
 from functools import lru_cache
 
@@ -62,14 +63,15 @@ def _fold_character(character: str) -> str:
 _FOLDED = _Folded()
 _BEYOND_ASCII = re.compile(r"[^\x00-\x7f]+")
 _ASCII_FOLDED = bytes(ord(_fold_character(chr(code)) or " ") if code < 128 else code for code in range(256))
+_ASCII_FOLDED_BUT_NEWLINE = _ASCII_FOLDED[: ord("\n")] + b"\n" + _ASCII_FOLDED[ord("\n") + 1 :]
 _ASCII_SILENT = "".join(filter(str.isascii, _SILENT)).encode()
 
 
-def _fold(text: str) -> str:
+def _fold(text: str, ascii_table: bytes = _ASCII_FOLDED) -> str:
     """Most text is ASCII, which as bytes is translated ten times as fast."""
     if not text.isascii():
         text = _BEYOND_ASCII.sub(lambda run: run[0].translate(_FOLDED), text)
-    return text.encode().translate(_ASCII_FOLDED, _ASCII_SILENT).decode()
+    return text.encode().translate(ascii_table, _ASCII_SILENT).decode()
 
 
 def words(text: str) -> list[str]:
@@ -80,6 +82,12 @@ def words(text: str) -> list[str]:
 def squash(text: str) -> str:
     """`words` joined without spaces, which PDFs and markup often put in the wrong places."""
     return _fold(text).replace(" ", "")
+
+
+def squash_each(lines: Sequence[str]) -> list[str]:
+    """`squash` for many lines in one pass, unless one of them holds a line break of its own."""
+    squashed = _fold("\n".join(lines), _ASCII_FOLDED_BUT_NEWLINE).replace(" ", "").split("\n")
+    return squashed if len(squashed) == len(lines) else list(map(squash, lines))
 
 
 @lru_cache(maxsize=4096)

@@ -10,6 +10,7 @@ from pase_crawler.similarity import (
     same_title,
     same_work_title,
     squash,
+    squash_each,
     words,
 )
 
@@ -89,3 +90,8 @@ def test_a_title_with_one_letter_dropped_is_found_among_any_lines(noise, data):
     text = Text([*noise, title, *noise])
     [span] = text.find(title[:gap] + title[gap + 1 :], 86)
     assert text.raw[span.start : span.end] == title
+
+
+@given(st.lists(st.text()))
+def test_lines_are_squashed_together_as_they_are_alone(lines):
+    assert squash_each(lines) == [squash(line) for line in lines]

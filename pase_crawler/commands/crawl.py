@@ -2,6 +2,7 @@
 
 import argparse
 import gc
+import logging
 
 from scrapy.commands import crawl
 from scrapy.crawler import AsyncCrawlerProcess, Crawler, CrawlerProcessBase
@@ -40,6 +41,8 @@ def crawl_with(settings: Settings, job: Job) -> int:
 
 def _run(process: CrawlerProcessBase, crawler: Crawler, job: Job) -> int:
     process.crawl(crawler, _loaded_job=job)
+    # Scrapy would make a record of every request, only for the handler to drop it.
+    logging.getLogger("scrapy").setLevel(crawler.settings["LOG_LEVEL"])
     # Each full collection would walk all the modules and cached pages, and a crawl makes few cycles.
     gc.freeze()
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)

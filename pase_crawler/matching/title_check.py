@@ -139,12 +139,11 @@ def _later_paper(document: Document, heading: Heading, matches: list[Heading]) -
     if heading.page > 0 or len(document.pages) < 2 or any(match.page > 0 for match in matches):
         return None
     cover, first = document.pages[:2]
-    title, size = own_title(first)
-    opens_paper = size >= 1.25 * document.body_size and any(kinds.opens_text(line.text) for line in first.lines[2:])
-    if not opens_paper or not kinds.is_cover_sheet(cover):
+    if not any(kinds.opens_text(line.text) for line in first.lines[2:]) or not kinds.is_cover_sheet(cover):
         return None
+    title, size = own_title(first)
     is_unrelated = 2 * len(content_words(title) & content_words(cover.text)) < len(content_words(title))
-    return WrongTitle(Cause.OTHER_TITLE, title) if is_unrelated else None
+    return WrongTitle(Cause.OTHER_TITLE, title) if is_unrelated and size >= 1.25 * document.body_size else None
 
 
 def _may_precede(citation: Citation, heading: Heading) -> bool:

@@ -7,7 +7,7 @@ from itertools import accumulate
 
 from rapidfuzz import fuzz
 
-from pase_crawler.similarity import squash
+from pase_crawler.similarity import squash, squash_each
 
 MAX_OCCURRENCES = 40
 _PIECE_LENGTH = 14
@@ -26,7 +26,7 @@ class Text:
     """Lines joined by newlines, searchable by their letters alone."""
 
     def __init__(self, lines: Sequence[str]) -> None:
-        squashed = [squash(line) for line in lines]
+        squashed = squash_each(lines)
         self.raw = "\n".join(lines)
         self.letters = "".join(squashed)
         self.line_starts = [0, *accumulate(len(line) + 1 for line in lines)]
