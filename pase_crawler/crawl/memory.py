@@ -91,6 +91,8 @@ class JournalGate(Gate):
 
     def __init__(self, journal: Journal) -> None:
         self._journal = journal
+        self._asked_until: dict[str, float] = {}
+        """This run waits as long as a host asks. Later ones wait for at most a day."""
         stops = json.loads(journal.note("stops") or "{}")
         self._stops: dict[str, dict[str, Any]] = {
             slot: stop for slot, stop in stops.items() if stop["until"] > time.time()
@@ -98,10 +100,11 @@ class JournalGate(Gate):
 
     async def share_stop(self, slot: str, reason: dict[str, Any], seconds: float = STOP_SECONDS) -> None:
         if not slot.startswith("source:"):
+            self._asked_until[slot] = time.time() + seconds
             self._stops[slot] = {"until": time.time() + min(seconds, _DAY), "reason": reason}
             with suppress(sqlite3.Error):
                 await asyncio.to_thread(self._journal.put_note, "stops", json.dumps(self._stops))
 
     async def stop_of(self, slot: str) -> dict[str, Any] | None:
         stop = self._stops.get(slot)
-        return dict(stop["reason"]) if stop and stop["until"] > time.time() else None
+        return dict(stop["reason"]) if stop and self._asked_until.get(slot, stop["until"]) > time.time() else None
