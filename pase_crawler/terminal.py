@@ -17,5 +17,11 @@ def say(*lines: str) -> None:
             print(printable(line), file=stream, flush=True)
 
 
+def erase_line(new_text: str = "") -> None:
+    """Write over the line that shows progress, if there is a terminal to show it."""
+    if sys.stderr.isatty():
+        print(f"\r\x1b[K{new_text}", end="", file=sys.stderr, flush=True)
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -10,10 +10,9 @@ import click
 
 from pase_crawler.cli.options import bad_input_exits
 from pase_crawler.errors import InputError
-from pase_crawler.terminal import counted, printable
+from pase_crawler.terminal import counted, erase_line, printable
 
 _FOLDER = click.Path(file_okay=False, path_type=Path)
-_ERASE_LINE = "\r\x1b[K"
 _COUNTED = ("authors", "references", "tables", "figures", "algorithms")
 
 
@@ -60,7 +59,7 @@ def _report(results: Iterator[dict[str, Any]], count: int) -> int:
     with click.progressbar(results, count, "Extracting", show_pos=True, file=sys.stderr, hidden=not has_bar) as bar:
         for result in bar:
             if has_bar and (sys.stdout.isatty() or result["error"] or result["failed"]):
-                click.echo(_ERASE_LINE, err=True, nl=False)
+                erase_line()
             click.echo(_summary(result) if sys.stdout.isatty() else json.dumps(result))
             causes = [f"{name} failed: {cause}" for name, cause in result["failed"].items()]
             for problem in [result["error"]["message"]] if result["error"] else causes:

@@ -23,7 +23,7 @@ from pase_crawler.cli.options import (
 )
 from pase_crawler.cli.records import report_bad_records
 from pase_crawler.errors import InputError
-from pase_crawler.terminal import counted, printable, say
+from pase_crawler.terminal import counted, erase_line, printable, say
 
 if TYPE_CHECKING:
     from scrapy.settings import Settings
@@ -167,11 +167,9 @@ def schedule(sites: str | None, blocklist: str, everything: bool, dry_run: bool,
 
 def _wait_for(queue: "JobQueue") -> None:
     while left := sum(queue.counts()):
-        if sys.stderr.isatty():
-            click.echo(f"\r\x1b[KWaiting for {counted(left, 'job')}…", err=True, nl=False)
+        erase_line(f"Waiting for {counted(left, 'job')}…")
         time.sleep(0.5)
-    if sys.stderr.isatty():
-        click.echo("\r\x1b[K", err=True, nl=False)
+    erase_line()
 
 
 def _listed(statuses: Counter[str]) -> str:

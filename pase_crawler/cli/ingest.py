@@ -14,7 +14,7 @@ import click
 from pase_crawler.cli.options import bad_input_exits, library_option
 from pase_crawler.cli.records import report_bad_records
 from pase_crawler.errors import InputError
-from pase_crawler.terminal import counted, say
+from pase_crawler.terminal import counted, erase_line, say
 
 if TYPE_CHECKING:
     from pase_crawler.citations.model import Citation
@@ -77,6 +77,6 @@ def _report(results: Iterator["Ingested"], count: int) -> Counter[str]:
             if not sys.stdout.isatty():
                 click.echo(json.dumps(asdict(result)))
             if result.detail:
-                click.echo("\r\x1b[K" if has_bar else "", err=True, nl=False)
+                erase_line()
                 say(f"{result.file}: {result.action}; {result.detail}.")
     return actions

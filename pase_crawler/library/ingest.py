@@ -72,8 +72,9 @@ class Ingester:
     def _as_known(self, path: Path, data: bytes | None, sha256: str, provenance: Provenance) -> Ingested | None:
         with self._one_writer:
             if row := store.stored_file(self.database, sha256):
-                is_lost = data and not _holds(self._folder / row["location"], data)
-                location = self._keep(path, data, sha256, provenance) if data and is_lost else None
+                stored, location = self._folder / row["location"], None
+                if data and stored != path and not _holds(stored, data):
+                    location = self._keep(path, data, sha256, provenance)
                 is_news = store.amend_document(self.database, sha256, provenance, location)
                 work = (store.stored_file(self.database, sha256) or row)["work"]
                 return Ingested(str(path), Action.UPDATED if is_news else Action.UNCHANGED, work)

@@ -32,9 +32,7 @@ def snapshot(database: Database) -> Iterator[Database]:
 def counts(database: Database) -> dict[str, int]:
     queries = {
         "works": "SELECT count(*) FROM works WHERE document IS NOT NULL",
-        "documents": "SELECT count(*) FROM documents",
         "authors": "SELECT count(DISTINCT person) FROM mentions",
-        "missing": "SELECT count(*) FROM works WHERE document IS NULL",
     }
     return {name: database.execute(query).fetchone()[0] for name, query in queries.items()}
 

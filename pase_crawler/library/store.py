@@ -32,9 +32,10 @@ class Provenance:
         for origin, fields in later.claims.items():
             known = Citation.from_fields(claims.get(origin, {}))
             claims[origin] = known.completed_by(Citation.from_fields(fields)).description()
-        finds = {find["url"]: find for find in (*later.finds, *self.finds)}
-        in_order = [finds[url] for url in dict.fromkeys(find["url"] for find in (*self.finds, *later.finds))]
-        return Provenance(storable(claims), storable(in_order))
+        finds: dict[str | None, dict[str, Any]] = {}
+        for find in (*self.finds, *later.finds):
+            finds.setdefault(find["url"], find)
+        return Provenance(storable(claims), storable(list(finds.values())))
 
 
 def stored_file(database: Database, sha256: str) -> Row | None:

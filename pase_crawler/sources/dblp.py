@@ -1,6 +1,5 @@
 """DBLP's SPARQL endpoint: a paper's pages, and its authors' home pages. dblp.org itself bars programs."""
 
-import re
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
@@ -8,6 +7,7 @@ from urllib.parse import urlencode
 
 from scrapy.http import TextResponse
 
+from pase_crawler.citations.formats.dblp_xml import without_number
 from pase_crawler.citations.model import Name
 from pase_crawler.identifiers import parse_doi
 from pase_crawler.leads import LIKELY, PROMISING, Lead
@@ -82,7 +82,7 @@ def _works(rows: list[_Row]) -> Iterator[Work]:
         first = paper[0]
         pages = [url for url in _column(paper, "page") if not is_profile(url) and not _is_same_doi(url, first)]
         homes = [url for url in _column(paper, "homepage") if not is_profile(url)]
-        names = map(_without_number, _column(paper, "name"))
+        names = map(without_number, _column(paper, "name"))
         leads = [Lead(url, LIKELY + 3) for url in pages]
         leads += [Lead(url, PROMISING + 20, why="an author's home page") for url in homes]
         yield Work(record(first["title"], names, year=first.get("year"), doi=first.get("doi")), tuple(leads))
@@ -90,7 +90,7 @@ def _works(rows: list[_Row]) -> Iterator[Work]:
 
 def _home_pages(rows: list[_Row], author: Name) -> Iterator[Hit]:
     for row in rows:
-        url, name = row.get("homepage"), _without_number(row["name"])
+        url, name = row.get("homepage"), without_number(row["name"])
         if url and not is_profile(url) and has_full_name(name, author.given, author.family):
             yield Hit(url, name)
 
@@ -103,8 +103,3 @@ def _is_same_doi(url: str, row: _Row) -> bool:
 
 def _column(rows: list[_Row], name: str) -> list[str]:
     return list(dict.fromkeys(row[name] for row in rows if name in row))
-
-
-def _without_number(name: str) -> str:
-    """DBLP numbers namesakes: "Jian Sun 0001"."""
-    return re.sub(r" \d{4}$", "", name)

@@ -261,4 +261,4 @@ def test_later_queries_are_sent_only_when_the_first_leads_nowhere(run, web):
 
 def test_the_crawl_names_itself_and_ends_with_a_short_summary(run, web):
     assert all(seen.headers["user-agent"].startswith("PaSE/") for seen in web.seen)
-    assert len(run.output.splitlines()) < 15 and "results.jsonl" in run.output and "WARNING" not in run.output
+    assert len(run.output.splitlines()) < 14 and "results.jsonl" in run.output and "WARNING" not in run.output

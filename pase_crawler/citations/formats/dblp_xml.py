@@ -29,6 +29,11 @@ def read_dblp_xml(source: Source) -> Reading:
     )
 
 
+def without_number(name: str) -> str:
+    """DBLP numbers namesakes: "Jian Sun 0001"."""
+    return re.sub(r" \d{4}$", "", name)
+
+
 def _entry(start: re.Match[str], markup: str, line: int) -> Entry:
     markup, end_tag, _ = markup.partition(f"</{start[1]}>")
     fields: dict[str, list[str]] = {}
@@ -39,8 +44,7 @@ def _entry(start: re.Match[str], markup: str, line: int) -> Entry:
         return next((fields[name][0] for name in names if name in fields), "")
 
     def people(name: str) -> list[Name]:
-        # DBLP numbers namesakes: "Jian Sun 0001".
-        return [Name.parse(re.sub(r" \d{4}$", "", text)) for text in fields.get(name, ()) if text.strip()]
+        return [Name.parse(without_number(text)) for text in fields.get(name, ()) if text.strip()]
 
     if not end_tag:
         return Entry(BadRecord(start[2], value("title"), line, "the record has no end tag"))
