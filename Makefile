@@ -5,7 +5,7 @@ FROM ?= wheel
 BIN := .venv/bin
 export CITATIONS
 
-.PHONY: run demo test lint check-install bench
+.PHONY: run demo test accuracy lint check-install bench
 
 run: .venv/.installed
 	$(BIN)/scrapy crawl pase -a "citations=$$CITATIONS" $(ARGS)
@@ -15,6 +15,9 @@ demo: .venv/.installed-demo
 
 test: .venv/.installed-dev
 	$(BIN)/pytest -q -n 3 --dist loadfile
+
+accuracy: .venv/.installed-dev
+	$(BIN)/pytest -q -n 2 --maxschedchunk 1 -raP tests/accuracy/gate.py
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .
