@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.servers import serving
-from pase_crawler.urls import file_name, url_key
+from pase_crawler.model.urls import file_name, url_key
 
 
 def lines(path: Path) -> list[dict[str, Any]]:

@@ -17,7 +17,6 @@ from typing import Any
 from unittest.mock import patch
 
 from benchmarks.generated import Corpus
-from pase_crawler.citations.model import Citation
 from pase_crawler.library import mentions, records, store, works
 from pase_crawler.library.authors import Mention
 from pase_crawler.library.database import Database, open_library
@@ -26,6 +25,7 @@ from pase_crawler.library.model import Query
 from pase_crawler.library.offers import Offer
 from pase_crawler.library.query import Terms
 from pase_crawler.library.search import search
+from pase_crawler.model.citation import Citation
 
 _ADDED = 300
 _QUERIES = 25

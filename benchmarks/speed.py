@@ -20,7 +20,7 @@ from statistics import mean, median
 from typing import Any
 
 from pase_crawler import settings
-from pase_crawler.urls import host_of
+from pase_crawler.model.urls import host_of
 
 _ROOT = Path(__file__).parents[1]
 _ENGINE = "full.search.test"

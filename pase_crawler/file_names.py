@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from pase_crawler.citations.model import Citation
+from pase_crawler.model.citation import Citation
 
 MAX_STEM_BYTES = 120
 _RESERVED = re.compile(r"(?i)con|prn|aux|nul|com\d|lpt\d")

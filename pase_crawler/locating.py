@@ -62,8 +62,8 @@ def as_json_lines(citations: Iterable[str]) -> str:
 
 def _as_record(citation: str) -> str:
     """Each is read alone, so that the list has one result for each."""
-    from pase_crawler.citations.model import Citation
     from pase_crawler.citations.reader import parse_bibliography
+    from pase_crawler.model.citation import Citation
 
     if not citation.strip():
         raise InputError("A citation in the list is empty.")

@@ -4,9 +4,9 @@ import errno
 
 from itemadapter import ItemAdapter
 
-from pase_crawler.causes import Cause
 from pase_crawler.crawl.outcome import Outcome, Reason, Status
 from pase_crawler.crawl.stores import save_copies
+from pase_crawler.model.causes import Cause
 from pipelines.base import Pipeline
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)

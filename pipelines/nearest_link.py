@@ -2,14 +2,14 @@
 
 from itemadapter import ItemAdapter
 
-from pase_crawler.causes import Cause
 from pase_crawler.crawl.background import in_background
 from pase_crawler.crawl.items import Sighting
 from pase_crawler.crawl.options import Matcher
-from pase_crawler.leads import Lead, best_of_each
 from pase_crawler.matching.companions import companion_links
 from pase_crawler.matching.landing import landing_links
 from pase_crawler.matching.nearest import nearest_by_distance, rank_links
+from pase_crawler.model.causes import Cause
+from pase_crawler.model.leads import Lead, best_of_each
 from pipelines.base import Pipeline
 
 

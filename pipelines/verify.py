@@ -4,12 +4,12 @@ import asyncio
 
 from itemadapter import ItemAdapter
 
-from pase_crawler.causes import Cause
 from pase_crawler.crawl.background import in_background
 from pase_crawler.crawl.clock import CLOCK
 from pase_crawler.crawl.documents import read_opening, verdict_on_error
 from pase_crawler.crawl.items import Candidate
 from pase_crawler.matching.verdict import Verdict, judge
+from pase_crawler.model.causes import Cause
 from pase_crawler.pdf.model import OverdueError, UnreadableError
 from pipelines.base import Pipeline
 

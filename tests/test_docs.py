@@ -2,10 +2,10 @@
 
 import re
 
-from pase_crawler.causes import Cause
 from pase_crawler.cli import main
 from pase_crawler.crawl.list_job import ListJob
 from pase_crawler.fleet.worker import WorkerJob
+from pase_crawler.model.causes import Cause
 from pase_crawler.sources.registry import BUILT_IN
 from pase_crawler.web import api
 from tests.support.crawling import ROOT

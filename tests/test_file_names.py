@@ -3,8 +3,8 @@ import re
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pase_crawler.citations.model import Citation, Name
 from pase_crawler.file_names import MAX_STEM_BYTES, file_stem
+from pase_crawler.model.citation import Citation, Name
 
 
 def test_the_name_is_author_year_and_title():

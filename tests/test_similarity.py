@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pase_crawler.matching.titles import Text
-from pase_crawler.similarity import (
+from pase_crawler.model.similarity import (
     has_full_name,
     has_surname,
     same_but_garbled,

@@ -16,8 +16,6 @@ from typing import Any, NamedTuple
 
 from sklearn.ensemble import RandomForestClassifier
 
-from pase_crawler.citations.model import Citation, year_in
-from pase_crawler.citations.name_lists import split_names
 from pase_crawler.citations.reader import parse_bibliography
 from pase_crawler.library.duplicates.clustering import cluster_profiles
 from pase_crawler.library.duplicates.features import describe, year_gap
@@ -25,6 +23,8 @@ from pase_crawler.library.duplicates.profiles import profile
 from pase_crawler.library.duplicates.scoring import THRESHOLD, Scorer, needs_model
 from pase_crawler.library.duplicates.venues import OTHER_KIND, compare_venues
 from pase_crawler.library.forest import Forest
+from pase_crawler.model.citation import Citation, year_in
+from pase_crawler.model.names import split_names
 from training.duplicates_noise import lookalike, miscited
 from training.forests import as_forest, save_forest
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from pase_crawler.library.forest import Forest
 
-_MODELS = Path(__file__).parents[1] / "pase_crawler" / "models"
+_MODELS = Path(__file__).parents[1] / "pase_crawler" / "trained"
 
 
 def as_forest(classifier: Any) -> Forest:

@@ -21,7 +21,7 @@ from pase_crawler.matching.kinds import kind_fault
 from training.kind_data import Example, read_examples, views
 from training.kind_samples import made_examples
 
-_MODEL = Path(__file__).parents[1] / "pase_crawler" / "models" / "kind.json"
+_MODEL = Path(__file__).parents[1] / "pase_crawler" / "trained" / "kind.json"
 _FOLDS = 10
 _VIEWS = ("whole", "opening", "cut")
 _INVERSE_PENALTY = 3

@@ -18,7 +18,7 @@ import pycrfsuite
 from pase_crawler.citations.references.features import PHRASE, TOKEN, Lexicon, features, lexicon_keys
 from training.reference_examples import Example, Restyler
 
-MODELS = Path(__file__).parent.parent / "pase_crawler" / "models"
+MODELS = Path(__file__).parent.parent / "pase_crawler" / "trained"
 SETTINGS = {"c1": 0.1, "c2": 0.6, "max_iterations": 100, "feature.possible_transitions": True}
 RESTYLED_SHARE = 0.4
 _FOLDS = 5

@@ -13,10 +13,10 @@ from pase_crawler.citations.formats.detection import MAX_BYTES, read_any
 from pase_crawler.citations.formats.entries import Entry, Reading, UnreadableError
 from pase_crawler.citations.formats.ris_writer import write_ris
 from pase_crawler.citations.formats.source import Source, tidy
-from pase_crawler.citations.model import BadRecord, Citation, Links
 from pase_crawler.decoding import is_text
 from pase_crawler.errors import InputError
-from pase_crawler.similarity import squash
+from pase_crawler.model.citation import BadRecord, Citation, Links
+from pase_crawler.model.similarity import squash
 
 _CHUNK_BYTES = 2**24
 _TOO_LARGE = f"is larger than {MAX_BYTES // 10**6:,} MB; split it into several files"

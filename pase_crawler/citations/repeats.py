@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
-from pase_crawler.citations.model import BadRecord, Citation
-from pase_crawler.similarity import DISTINCTIVE_TITLE_LETTERS, same_surname, same_title, same_work_title, squash
+from pase_crawler.model.citation import BadRecord, Citation
+from pase_crawler.model.similarity import DISTINCTIVE_TITLE_LETTERS, same_surname, same_title, same_work_title, squash
 
 _MAX_NAMESAKES = 20
 

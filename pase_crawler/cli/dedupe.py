@@ -14,7 +14,7 @@ from pase_crawler.cli.records import citation_line, file_argument, report_bad_re
 from pase_crawler.terminal import counted
 
 if TYPE_CHECKING:
-    from pase_crawler.citations.model import BadRecord, Citation
+    from pase_crawler.model.citation import BadRecord, Citation
 
 _JSON_ID = re.compile(r'(?i)"id"\s*:\s*("?)(-?(?:0|[1-9]\d{0,30})(?:\.\d{1,9})?)\1\s*[,}]')
 
@@ -42,8 +42,8 @@ def dedupe(file: Path) -> None:
 
 
 def _cluster_numbers(records: "list[Citation | BadRecord]") -> list[int]:
-    from pase_crawler.citations.model import Citation
     from pase_crawler.library.duplicates import cluster
+    from pase_crawler.model.citation import Citation
 
     # An empty citation matches nothing.
     return cluster([record if isinstance(record, Citation) else Citation() for record in records])
@@ -59,7 +59,7 @@ def _numeric_ids(data: bytes) -> dict[str, float]:
 
 
 def _show_groups(records: "list[Citation | BadRecord]", numbers: list[int]) -> None:
-    from pase_crawler.citations.model import Citation
+    from pase_crawler.model.citation import Citation
 
     groups = defaultdict[int, list[Citation]](list)
     for record, number in zip(records, numbers, strict=True):

@@ -65,7 +65,7 @@ def _job(what: tuple[str, ...], flags: dict[str, Any], settings: "Settings") -> 
 
 def _names_file(text: str) -> bool:
     """A mistyped file name must not be searched for as a title."""
-    from pase_crawler.identifiers import parse_arxiv_id, parse_doi
+    from pase_crawler.model.identifiers import parse_arxiv_id, parse_doi
 
     if text == "-" or os.path.lexists(text):
         return True

@@ -17,8 +17,8 @@ from pase_crawler.errors import InputError
 from pase_crawler.terminal import counted, erase_line, say
 
 if TYPE_CHECKING:
-    from pase_crawler.citations.model import Citation
     from pase_crawler.library.ingest import Ingested
+    from pase_crawler.model.citation import Citation
 
 _PATH = click.Path(path_type=Path, readable=False)
 
@@ -61,8 +61,8 @@ def ingest(
 
 
 def _records(path: Path) -> list["Citation"]:
-    from pase_crawler.citations.model import Citation
     from pase_crawler.citations.reader import read_citations
+    from pase_crawler.model.citation import Citation
 
     records = read_citations(path)
     report_bad_records(path, records)

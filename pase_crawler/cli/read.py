@@ -15,8 +15,8 @@ from pase_crawler.cli.records import citation_line, file_argument, report_bad_re
 @file_argument
 def read(file: Path) -> None:
     """Show the citations in FILE as the crawl will read them. FILE may be - for standard input."""
-    from pase_crawler.citations.model import Citation
     from pase_crawler.citations.reader import read_citations
+    from pase_crawler.model.citation import Citation
 
     with bad_input_exits():
         records = read_citations(file)

@@ -9,14 +9,14 @@ import click
 from pase_crawler.terminal import printable, say
 
 if TYPE_CHECKING:
-    from pase_crawler.citations.model import BadRecord, Citation
+    from pase_crawler.model.citation import BadRecord, Citation
 
 file_argument = click.argument("file", type=click.Path(path_type=Path, readable=False, allow_dash=True))
 
 
 def report_bad_records(place: Path | str, records: "Iterable[Citation | BadRecord]") -> int:
     """Name each record that could not be read, and count them."""
-    from pase_crawler.citations.model import BadRecord
+    from pase_crawler.model.citation import BadRecord
 
     bad = [record for record in records if isinstance(record, BadRecord)]
     say(*(f"{_name_of(str(place))}, line {record.line}: {record.problem}." for record in bad))
@@ -24,7 +24,7 @@ def report_bad_records(place: Path | str, records: "Iterable[Citation | BadRecor
 
 
 def _name_of(place: str) -> str:
-    from pase_crawler.urls import host_of
+    from pase_crawler.model.urls import host_of
 
     if place.startswith(("http://", "https://")):
         # The address may hold a password.

@@ -13,8 +13,6 @@ from pathlib import Path
 from rapidfuzz import process
 from scrapy.settings import SETTINGS_PRIORITIES, Settings
 
-from pase_crawler.causes import UNCHECKED, Cause
-from pase_crawler.citations.model import Citation
 from pase_crawler.citations.reader import Bibliography, parse_bibliography
 from pase_crawler.configuration import number, text
 from pase_crawler.crawl.documents import read_opening, save_first_page, verdict_on_error
@@ -23,16 +21,18 @@ from pase_crawler.crawl.outcome import Copy, Outcome, Reason, Status
 from pase_crawler.crawl.resources import File
 from pase_crawler.crawl.stores import Store, save_copies
 from pase_crawler.errors import InputError
-from pase_crawler.leads import CERTAIN, Lead
 from pase_crawler.locating import locate
 from pase_crawler.matching.verdict import Verdict, judge
+from pase_crawler.model.causes import UNCHECKED, Cause
+from pase_crawler.model.citation import Citation
+from pase_crawler.model.leads import CERTAIN, Lead
+from pase_crawler.model.urls import web_url
 from pase_crawler.pdf.formats import detect_format
 from pase_crawler.pdf.model import UnreadableError
 from pase_crawler.pdf.workers import WorkerPool
 from pase_crawler.reporting.folder import Folder, Result
 from pase_crawler.reporting.journal import Effort, Entry, Journal
 from pase_crawler.reporting.publish import publish
-from pase_crawler.urls import web_url
 
 
 class TurnedDownError(Exception):

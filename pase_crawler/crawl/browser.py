@@ -19,8 +19,8 @@ from scrapy_playwright.page import PageMethod
 
 from pase_crawler.crawl.resources import header
 from pase_crawler.matching.scripts import is_tracker
+from pase_crawler.model.urls import names_document, web_url
 from pase_crawler.pdf.formats import detect_format
-from pase_crawler.urls import names_document, web_url
 
 MAX_PAGES_AT_ONCE = 2
 MAX_PARTS = 40

@@ -4,7 +4,7 @@ import re
 
 from pase_crawler.matching.html import parse_page
 from pase_crawler.matching.page import Page
-from pase_crawler.urls import host_of, web_url
+from pase_crawler.model.urls import host_of, web_url
 
 _CAPTURE = re.compile(r"(https?://web\.archive\.org/web/\d+id_/)(https?://.+)")
 

@@ -3,9 +3,9 @@
 from concurrent.futures import Future
 from contextlib import suppress
 
-from pase_crawler.causes import Cause
 from pase_crawler.crawl.resources import File
 from pase_crawler.matching.verdict import OPENING_PAGES, Verdict
+from pase_crawler.model.causes import Cause
 from pase_crawler.pdf.model import Document, UncheckableError, UnreadableError
 from pase_crawler.pdf.workers import WorkerPool
 from pase_crawler.reporting.folder import Folder, write_atomically

@@ -8,11 +8,11 @@ from scrapy.core.downloader.handlers.http11 import HTTP11DownloadHandler
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from pase_crawler.causes import Cause
 from pase_crawler.crawl.gate import gate_of
 from pase_crawler.crawl.middlewares.backoff import check_open
 from pase_crawler.crawl.middlewares.politeness import Pace, slot_of
 from pase_crawler.crawl.problems import Problem, ProblemError
+from pase_crawler.model.causes import Cause
 
 _STOPPING = object()
 _STOPPED = Problem(Cause.INTERRUPTED, "the crawl was stopped")

@@ -6,14 +6,14 @@ from functools import partial
 from cachetools import LRUCache, TTLCache
 from scrapy import Request
 
-from pase_crawler.causes import PASSING, Cause
 from pase_crawler.crawl.background import in_background
 from pase_crawler.crawl.once import Once
 from pase_crawler.crawl.problems import Problem
 from pase_crawler.crawl.resources import File, Redirect, barred, interpret
 from pase_crawler.crawl.transport import Transport
 from pase_crawler.matching.page import Page
-from pase_crawler.urls import url_key
+from pase_crawler.model.causes import PASSING, Cause
+from pase_crawler.model.urls import url_key
 
 PAGE_CACHE_BYTES = 150 * 1024 * 1024
 FILE_CACHE_BYTES = 100 * 1024 * 1024

@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass, field
 
-from pase_crawler.causes import OPENS_BY_HAND, PASSING, WORTH_ANOTHER_TRY, Cause
-from pase_crawler.citations.model import Citation
 from pase_crawler.crawl.frontier import Visit
 from pase_crawler.crawl.middlewares.network import OFFLINE_ADVICE
 from pase_crawler.crawl.outcome import Copy, Outcome, Reason, Rejection, Status
-from pase_crawler.leads import LIKELY, PROMISING
 from pase_crawler.matching.companions import KINDS as COMPANION_KINDS
-from pase_crawler.urls import host_of
+from pase_crawler.model.causes import OPENS_BY_HAND, PASSING, WORTH_ANOTHER_TRY, Cause
+from pase_crawler.model.citation import Citation
+from pase_crawler.model.leads import LIKELY, PROMISING
+from pase_crawler.model.urls import host_of
 
 
 @dataclass

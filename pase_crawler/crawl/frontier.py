@@ -5,8 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from pase_crawler.crawl.options import Options, Strategy
-from pase_crawler.leads import LIKELY, Lead
-from pase_crawler.urls import url_key
+from pase_crawler.model.leads import LIKELY, Lead
+from pase_crawler.model.urls import url_key
 
 MAX_CANDIDATES = 25
 """Documents and likely landing pages for each copy wanted, beside the page budget."""

@@ -4,17 +4,17 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 
-from pase_crawler.citations.model import Citation
 from pase_crawler.crawl.findings import Findings
 from pase_crawler.crawl.frontier import CITATION, Origin, Visit
 from pase_crawler.crawl.options import Options
 from pase_crawler.crawl.seeds import MAX_HITS, hit_visit, seed_visits
 from pase_crawler.crawl.services import NoNetworkError, Service
-from pase_crawler.identifiers import arxiv_url, doi_url, find_pmcid, is_archive_doi
-from pase_crawler.leads import CERTAIN, LIKELY, Lead
-from pase_crawler.similarity import has_surname, same_surname, same_title, same_work_title
+from pase_crawler.model.citation import Citation
+from pase_crawler.model.identifiers import arxiv_url, doi_url, find_pmcid, is_archive_doi
+from pase_crawler.model.leads import CERTAIN, LIKELY, Lead
+from pase_crawler.model.similarity import has_surname, same_surname, same_title, same_work_title
+from pase_crawler.model.urls import names_document, web_url
 from pase_crawler.sources import Clues, Hit, Query, SourceError, Stage, Work
-from pase_crawler.urls import names_document, web_url
 
 MAX_DEAD_LINKS = 3
 _MAX_YEARS_APART = 3

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass, field
 
-from pase_crawler.causes import Cause
-from pase_crawler.citations.model import Citation
 from pase_crawler.crawl.resources import File
-from pase_crawler.leads import Lead
 from pase_crawler.matching.blocks import Block
 from pase_crawler.matching.page import Page
 from pase_crawler.matching.verdict import Verdict
+from pase_crawler.model.causes import Cause
+from pase_crawler.model.citation import Citation
+from pase_crawler.model.leads import Lead
 
 
 @dataclass

@@ -10,18 +10,18 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from scrapy.crawler import Crawler
 from scrapy.settings import BaseSettings
 
-from pase_crawler.citations.model import Citation
 from pase_crawler.configuration import number, text
 from pase_crawler.crawl.gate import Gate
 from pase_crawler.crawl.options import read_options
 from pase_crawler.crawl.run import Run
 from pase_crawler.crawl.stores import Store
 from pase_crawler.errors import InputError
+from pase_crawler.model.citation import Citation
+from pase_crawler.model.urls import host_name
 from pase_crawler.pdf.workers import WorkerPool
 from pase_crawler.reporting.folder import Folder
 from pase_crawler.sources import Clues
 from pase_crawler.sources.registry import chosen_sources
-from pase_crawler.urls import host_name
 
 if TYPE_CHECKING:
     from pase_crawler.library.ingest import Ingester

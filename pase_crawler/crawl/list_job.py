@@ -10,7 +10,6 @@ from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.settings import BaseSettings
 
-from pase_crawler.citations.model import BadRecord, Citation
 from pase_crawler.citations.reader import parse_bibliography
 from pase_crawler.citations.repeats import Work, group_repeats
 from pase_crawler.crawl.bottleneck import Queues
@@ -21,7 +20,8 @@ from pase_crawler.crawl.run import Run
 from pase_crawler.crawl.searcher import Searcher
 from pase_crawler.crawl.summary import Summary
 from pase_crawler.errors import InputError
-from pase_crawler.identifiers import arxiv_url, doi_url
+from pase_crawler.model.citation import BadRecord, Citation
+from pase_crawler.model.identifiers import arxiv_url, doi_url
 from pase_crawler.reporting.folder import Result
 from pase_crawler.reporting.inputs import ONE_CITATION, STANDARD_INPUT, Input, load_input
 from pase_crawler.reporting.journal import Journal

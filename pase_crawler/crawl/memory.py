@@ -10,13 +10,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from pase_crawler.causes import PASSING
-from pase_crawler.citations.model import Citation
 from pase_crawler.crawl.frontier import ATTACHED
 from pase_crawler.crawl.gate import STOP_SECONDS, Gate
 from pase_crawler.crawl.options import Options, Retry
 from pase_crawler.crawl.outcome import Status
 from pase_crawler.crawl.stores import Store
+from pase_crawler.model.causes import PASSING
+from pase_crawler.model.citation import Citation
 from pase_crawler.reporting.folder import Result
 from pase_crawler.reporting.journal import Effort, Entry, Journal
 

@@ -14,7 +14,7 @@ from pase_crawler.citations.reader import read_text
 from pase_crawler.configuration import names, number, text
 from pase_crawler.crawl.link_words import LINK_WORDS
 from pase_crawler.errors import InputError
-from pase_crawler.urls import web_url
+from pase_crawler.model.urls import web_url
 
 _Choice = TypeVar("_Choice", bound=StrEnum)
 

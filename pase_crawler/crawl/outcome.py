@@ -4,11 +4,11 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any
 
-from pase_crawler.causes import Cause
-from pase_crawler.citations.model import BadRecord, Citation
 from pase_crawler.crawl.frontier import Visit
 from pase_crawler.crawl.resources import File
 from pase_crawler.matching.companions import listed
+from pase_crawler.model.causes import Cause
+from pase_crawler.model.citation import BadRecord, Citation
 
 RESULT_FORMAT = 1
 

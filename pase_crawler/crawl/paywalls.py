@@ -2,13 +2,13 @@
 
 import re
 
-from pase_crawler.causes import Cause
 from pase_crawler.crawl.findings import Findings
 from pase_crawler.crawl.frontier import Visit
 from pase_crawler.crawl.items import Sighting
-from pase_crawler.leads import LIKELY, Lead
 from pase_crawler.matching.landing import offers
 from pase_crawler.matching.walls import hints_at_paywall, names_login
+from pase_crawler.model.causes import Cause
+from pase_crawler.model.leads import LIKELY, Lead
 
 _FOR_SUBSCRIBERS = "it is for subscribers"
 _PASSWORD = re.compile(r"(?i)\bpassword\b")

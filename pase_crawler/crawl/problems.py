@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from scrapy import exceptions
 
-from pase_crawler.causes import Cause
+from pase_crawler.model.causes import Cause
 
 
 @dataclass(frozen=True, slots=True)

@@ -13,16 +13,16 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from pase_crawler.causes import Cause
 from pase_crawler.configuration import text
 from pase_crawler.crawl.background import in_background
 from pase_crawler.crawl.once import Once
 from pase_crawler.crawl.problems import Problem
 from pase_crawler.crawl.resources import MAX_PAGE_BYTES, barred, redirect_target
 from pase_crawler.crawl.transport import Transport
-from pase_crawler.leads import LIKELY
 from pase_crawler.matching.html import parse_page
 from pase_crawler.matching.page import Page
+from pase_crawler.model.causes import Cause
+from pase_crawler.model.leads import LIKELY
 from pase_crawler.programs import CHROMIUM_ADVICE, find_chromium
 
 if TYPE_CHECKING:

@@ -8,7 +8,6 @@ from datetime import UTC, datetime
 
 from scrapy.http import Response
 
-from pase_crawler.causes import Cause
 from pase_crawler.crawl.captures import parse_capture
 from pase_crawler.crawl.problems import Problem
 from pase_crawler.matching.html import decode_html, parse_page
@@ -16,9 +15,10 @@ from pase_crawler.matching.landing import landing_links
 from pase_crawler.matching.page import Page
 from pase_crawler.matching.site_rules import is_for_people_only, is_shadow_library
 from pase_crawler.matching.walls import bot_wall, has_password_field, hints_at_paywall, names_login
+from pase_crawler.model.causes import Cause
+from pase_crawler.model.urls import host_of, names_document, path_of, web_url
 from pase_crawler.pdf.formats import detect_format
 from pase_crawler.pdf.model import Document, Format
-from pase_crawler.urls import host_of, names_document, path_of, web_url
 
 MAX_PAGE_BYTES = 5 * 1024 * 1024
 FORBIDDEN = Problem(Cause.BLOCKED, "the server refused the crawler (HTTP 403)")

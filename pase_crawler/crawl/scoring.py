@@ -7,16 +7,16 @@ from functools import lru_cache
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from pase_crawler.citations.model import Citation
 from pase_crawler.crawl.frontier import Visit
 from pase_crawler.crawl.items import Sighting
 from pase_crawler.crawl.link_words import WEAKER_WORDS
 from pase_crawler.crawl.options import Options, Strategy
-from pase_crawler.leads import LIKELY, PROMISING, Lead
 from pase_crawler.matching.page import Page
 from pase_crawler.matching.site_rules import is_profile
-from pase_crawler.similarity import content_words, has_full_name, squash, surname_forms, words
-from pase_crawler.urls import file_name, names_other_file, path_of, site_of, url_key
+from pase_crawler.model.citation import Citation
+from pase_crawler.model.leads import LIKELY, PROMISING, Lead
+from pase_crawler.model.similarity import content_words, has_full_name, squash, surname_forms, words
+from pase_crawler.model.urls import file_name, names_other_file, path_of, site_of, url_key
 
 FAVOURED, UNFAVOURED = PROMISING + 10, PROMISING - 20
 """The only two scores in the orders of the 2004 paper."""

@@ -4,8 +4,6 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
-from pase_crawler.causes import UNCHECKED, Cause
-from pase_crawler.citations.model import Citation
 from pase_crawler.crawl.background import in_background
 from pase_crawler.crawl.clock import CLOCK, Clock
 from pase_crawler.crawl.fetcher import Fetcher
@@ -22,13 +20,15 @@ from pase_crawler.crawl.resources import FORBIDDEN, File
 from pase_crawler.crawl.scoring import LinkScorer
 from pase_crawler.crawl.services import Service
 from pase_crawler.crawl.transport import Transport
-from pase_crawler.leads import LIKELY, PROMISING, Lead
 from pase_crawler.matching.landing import describe, landing_links, offers
 from pase_crawler.matching.page import Page
 from pase_crawler.matching.site_rules import apply_rule, is_profile
 from pase_crawler.matching.verdict import Verdict
+from pase_crawler.model.causes import UNCHECKED, Cause
+from pase_crawler.model.citation import Citation
+from pase_crawler.model.leads import LIKELY, PROMISING, Lead
+from pase_crawler.model.urls import url_key
 from pase_crawler.sources import Stage
-from pase_crawler.urls import url_key
 
 MAX_RENDERED_PAGES = 4
 _UNOPENED = Verdict(Cause.NOT_CHECKED, "verification is off")

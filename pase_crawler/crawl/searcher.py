@@ -5,8 +5,6 @@ from dataclasses import replace
 
 from scrapy import signals
 
-from pase_crawler.causes import Cause
-from pase_crawler.citations.model import Citation
 from pase_crawler.crawl.background import in_background
 from pase_crawler.crawl.bottleneck import Queues
 from pase_crawler.crawl.documents import warm_up
@@ -20,7 +18,9 @@ from pase_crawler.crawl.search import Search, Tools
 from pase_crawler.crawl.services import Service
 from pase_crawler.matching.index import TitleIndex
 from pase_crawler.matching.page import Page
-from pase_crawler.similarity import words
+from pase_crawler.model.causes import Cause
+from pase_crawler.model.citation import Citation
+from pase_crawler.model.similarity import words
 
 logger = logging.getLogger(__name__)
 _TIP_SCORE = 95

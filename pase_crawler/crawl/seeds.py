@@ -1,13 +1,13 @@
 """Score the places where a crawl starts: the user's seeds and the hits of a web search."""
 
-from pase_crawler.citations.model import Citation
 from pase_crawler.crawl.frontier import SEEDS, Origin, Visit
 from pase_crawler.crawl.options import Options, Strategy
 from pase_crawler.crawl.scoring import FAVOURED
-from pase_crawler.leads import LIKELY, PROMISING, Lead
-from pase_crawler.similarity import content_words, has_full_name, has_surname, same_work_title
+from pase_crawler.model.citation import Citation
+from pase_crawler.model.leads import LIKELY, PROMISING, Lead
+from pase_crawler.model.similarity import content_words, has_full_name, has_surname, same_work_title
+from pase_crawler.model.urls import names_document
 from pase_crawler.sources import Hit, Query
-from pase_crawler.urls import names_document
 
 MAX_HITS = 10
 _FEW_SEEDS = 3

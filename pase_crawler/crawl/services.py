@@ -9,16 +9,16 @@ from cachetools import LRUCache
 from scrapy import Request
 from scrapy.http import TextResponse
 
-from pase_crawler.causes import Cause
 from pase_crawler.crawl.background import in_background
 from pase_crawler.crawl.middlewares.backoff import retry_after
 from pase_crawler.crawl.once import Once
 from pase_crawler.crawl.problems import Problem
 from pase_crawler.crawl.resources import redirect_target
 from pase_crawler.crawl.transport import Transport
-from pase_crawler.leads import CERTAIN
+from pase_crawler.model.causes import Cause
+from pase_crawler.model.leads import CERTAIN
+from pase_crawler.model.urls import host_of
 from pase_crawler.sources import Hit, Query, Source, SourceError, SourceUnusableError, Stage, Work
-from pase_crawler.urls import host_of
 
 logger = logging.getLogger(__name__)
 ATTEMPTS = 3

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from scrapy import signals
 from scrapy.crawler import Crawler
 
-from pase_crawler.citations.model import BadRecord, Citation
 from pase_crawler.crawl.outcome import Status
+from pase_crawler.model.citation import BadRecord, Citation
 from pase_crawler.reporting.folder import Result
 from pase_crawler.terminal import counted, say
 

@@ -14,7 +14,7 @@ from pase_crawler.crawl.clock import CLOCK
 from pase_crawler.crawl.gate import gate_of
 from pase_crawler.crawl.middlewares.politeness import Pace, slot_of
 from pase_crawler.crawl.problems import Problem, problem_of
-from pase_crawler.urls import host_of
+from pase_crawler.model.urls import host_of
 
 
 class Transport:

@@ -14,9 +14,9 @@ from pase_crawler.errors import InputError
 from pase_crawler.extraction import worker
 from pase_crawler.extraction.options import Options
 from pase_crawler.extraction.plan import Step, plan
+from pase_crawler.model.urls import web_url
 from pase_crawler.pdf.model import Format, OverdueError, UnreadableError
 from pase_crawler.pdf.workers import WorkerPool
-from pase_crawler.urls import web_url
 
 FORMAT_VERSION = 1
 Result = dict[str, Any]

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from pase_crawler.extraction.layout import Layout
+from pase_crawler.model.similarity import squash
 from pase_crawler.pdf.model import Line
-from pase_crawler.similarity import squash
 
 _NUMBER = re.compile(
     r"(?:§ ?|Chapter |Appendix )?((?:\d\d?|[IVX]{1,4}|[A-H])(?:\.\d\d?){0,3}) ?[.:)]? +(?:\| +)?(?=[^\W\d_a-z])"

@@ -9,7 +9,7 @@ from pase_crawler.extraction.headings import SectionHeading, find_headings
 from pase_crawler.extraction.layout import Layout, Paragraph
 from pase_crawler.extraction.paper import Paper
 from pase_crawler.extraction.text import join_lines
-from pase_crawler.similarity import squash
+from pase_crawler.model.similarity import squash
 
 _NOT_BODY = re.compile(r"abstract|references|bibliography|literatur\w*|referencias|workscited|(?:tableof)?contents")
 _CAPTION = re.compile(r"(?i)(?:fig(?:ure)?|table|algorithm|listing)\.? ?[\dIVXS.]+(?:[.:|]| (?-i:[A-Z])|$)")

@@ -8,8 +8,6 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from pase_crawler.causes import Cause
-from pase_crawler.citations.model import BadRecord, Citation
 from pase_crawler.citations.reader import Bibliography, parse_bibliography
 from pase_crawler.citations.repeats import group_repeats
 from pase_crawler.crawl.documents import save_first_page
@@ -17,6 +15,8 @@ from pase_crawler.crawl.memory import is_attached
 from pase_crawler.crawl.outcome import Outcome, Reason, Status
 from pase_crawler.fleet.queue import JobQueue
 from pase_crawler.fleet.tasks import CitationTask, parse_task
+from pase_crawler.model.causes import Cause
+from pase_crawler.model.citation import BadRecord, Citation
 from pase_crawler.pdf.model import UnreadableError
 from pase_crawler.pdf.workers import WorkerPool
 from pase_crawler.reporting.folder import Folder, Result, replacing, result_line

@@ -4,13 +4,13 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from pase_crawler.causes import Cause
-from pase_crawler.citations.model import BadRecord
 from pase_crawler.citations.reader import parse_bibliography
 from pase_crawler.citations.repeats import Work, group_repeats
 from pase_crawler.fleet.queue import JobQueue
 from pase_crawler.fleet.tasks import CitationTask, SiteTask, parse_task
 from pase_crawler.harvest.history import DAY, History
+from pase_crawler.model.causes import Cause
+from pase_crawler.model.citation import BadRecord
 from pase_crawler.reporting.inputs import Input
 from pase_crawler.reporting.journal import citation_key
 

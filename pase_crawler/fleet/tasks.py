@@ -4,11 +4,11 @@ import hashlib
 import json
 from dataclasses import asdict, dataclass
 
-from pase_crawler.citations.model import BadRecord, Citation
 from pase_crawler.citations.reader import parse_bibliography
 from pase_crawler.errors import InputError
+from pase_crawler.model.citation import BadRecord, Citation
+from pase_crawler.model.urls import web_url
 from pase_crawler.reporting.journal import citation_key
-from pase_crawler.urls import web_url
 
 JOB_FORMAT = 1
 

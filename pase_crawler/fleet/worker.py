@@ -13,8 +13,6 @@ import redis
 from scrapy.crawler import Crawler
 from scrapy.settings import BaseSettings
 
-from pase_crawler.causes import Cause
-from pase_crawler.citations.model import BadRecord
 from pase_crawler.configuration import number, text
 from pase_crawler.crawl.bottleneck import Queues
 from pase_crawler.crawl.job import SEARCH_ARGUMENTS, Job
@@ -28,6 +26,8 @@ from pase_crawler.fleet.tasks import CitationTask, SiteTask, parse_task
 from pase_crawler.harvest.history import History
 from pase_crawler.harvest.scope import Blocklist
 from pase_crawler.harvest.walk import SiteWalk
+from pase_crawler.model.causes import Cause
+from pase_crawler.model.citation import BadRecord
 from pase_crawler.terminal import counted, say
 
 logger = logging.getLogger(__name__)

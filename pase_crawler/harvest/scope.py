@@ -7,7 +7,7 @@ from urllib.parse import unquote, urlsplit
 
 from pase_crawler.citations.reader import read_text
 from pase_crawler.errors import InputError
-from pase_crawler.urls import host_of, url_key, web_url
+from pase_crawler.model.urls import host_of, url_key, web_url
 
 _FILE = re.compile(r"(?i)\.(?:[sx]?html?|php\d?|aspx?|jsp|cgi|cfm|pl|pdf|ps|gz|txt|xml)$")
 

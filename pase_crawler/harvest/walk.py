@@ -9,8 +9,6 @@ from typing import Any
 
 from scrapy import Request
 
-from pase_crawler.causes import PASSING
-from pase_crawler.citations.model import Citation
 from pase_crawler.crawl.background import in_background
 from pase_crawler.crawl.job import Job
 from pase_crawler.crawl.problems import Problem
@@ -19,13 +17,15 @@ from pase_crawler.crawl.search import Tools
 from pase_crawler.file_names import file_stem
 from pase_crawler.harvest.history import DAY, Address, History, SiteVisit
 from pase_crawler.harvest.scope import Blocklist, is_within, scope_of
-from pase_crawler.leads import CERTAIN, LIKELY, PROMISING
 from pase_crawler.matching.blocks import entry_text, find_blocks
 from pase_crawler.matching.companions import companion_links, listed
 from pase_crawler.matching.landing import is_about, landing_links
 from pase_crawler.matching.page import Page
+from pase_crawler.model.causes import PASSING
+from pase_crawler.model.citation import Citation
+from pase_crawler.model.leads import CERTAIN, LIKELY, PROMISING
+from pase_crawler.model.urls import host_of, names_document, url_key
 from pase_crawler.pdf.model import UnreadableError
-from pase_crawler.urls import host_of, names_document, url_key
 
 DOCUMENT_FORMAT = 1
 MAX_DOCUMENTS = 5000

@@ -4,15 +4,15 @@ import json
 from collections.abc import Iterable, Iterator
 from sqlite3 import Row
 
-from pase_crawler.citations.model import Citation
-from pase_crawler.identifiers import without_version
 from pase_crawler.library import store
 from pase_crawler.library.database import Database
 from pase_crawler.library.duplicates import blocking_keys
 from pase_crawler.library.keys import works_with
 from pase_crawler.library.metadata import METADATA_FILE, settle
 from pase_crawler.library.versions import are_close_in_time, have_other_dois
-from pase_crawler.similarity import DISTINCTIVE_TITLE_LETTERS, has_surname, same_title, same_work_title, squash
+from pase_crawler.model.citation import Citation
+from pase_crawler.model.identifiers import without_version
+from pase_crawler.model.similarity import DISTINCTIVE_TITLE_LETTERS, has_surname, same_title, same_work_title, squash
 
 _CANDIDATES = 12
 _SHORTEST_BEGINNING = 10

@@ -42,4 +42,4 @@ class Forest:
 
 @cache
 def shipped_forest(name: str) -> Forest:
-    return Forest(**np.load(BytesIO((files("pase_crawler") / "models" / f"{name}.npz").read_bytes())))
+    return Forest(**np.load(BytesIO((files("pase_crawler") / "trained" / f"{name}.npz").read_bytes())))

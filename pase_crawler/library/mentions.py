@@ -5,11 +5,11 @@ from collections import Counter, defaultdict
 from dataclasses import asdict, dataclass
 from sqlite3 import Row
 
-from pase_crawler.citations.model import Citation, Name
 from pase_crawler.library.authors import Mention, are_compatible, block_key, disambiguate
 from pase_crawler.library.database import Database
 from pase_crawler.library.keys import add_keys, works_with
 from pase_crawler.library.name_keys import name_keys
+from pase_crawler.model.citation import Citation, Name
 
 WINDOW = 16
 """A block of up to so many mentions is clustered afresh. In a larger one, a new mention meets only so many."""

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from pase_crawler.citations.model import DESCRIPTIVE_FIELDS, Citation, Name
-from pase_crawler.similarity import same_surname, same_title, same_work_title, squash
+from pase_crawler.model.citation import DESCRIPTIVE_FIELDS, Citation, Name
+from pase_crawler.model.similarity import same_surname, same_title, same_work_title, squash
 
 METADATA_FILE, CITATION, SOURCE, EXTRACTED, REFERENCES = (
     "metadata_file",

@@ -6,7 +6,7 @@ from enum import StrEnum
 from sqlite3 import Row
 from typing import Any, Self
 
-from pase_crawler.citations.model import Citation, Name
+from pase_crawler.model.citation import Citation, Name
 
 
 class PartKind(StrEnum):

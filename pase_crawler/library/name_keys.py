@@ -1,7 +1,7 @@
 """How authors' names are stored, and found by a typed name."""
 
-from pase_crawler.citations.model import Name
-from pase_crawler.similarity import squash, words
+from pase_crawler.model.citation import Name
+from pase_crawler.model.similarity import squash, words
 
 HAS_NAME = """(family_key = :whole_name OR family_key = :family
     AND (given_key LIKE :given || '%' OR length(given_key) = 1 AND :given LIKE given_key || '%'))"""

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from pase_crawler.library.text import for_index, storable
-from pase_crawler.similarity import COMMON_WORDS, words
+from pase_crawler.model.similarity import COMMON_WORDS, words
 
 MAX_TERMS = 40
 _TERM = re.compile(

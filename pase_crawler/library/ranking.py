@@ -11,7 +11,7 @@ from pase_crawler.library.database import Database
 from pase_crawler.library.model import WITHIN, Query
 from pase_crawler.library.name_keys import HAS_NAME, name_values
 from pase_crawler.library.text import MARK_END, MARK_START, storable
-from pase_crawler.similarity import squash
+from pase_crawler.model.similarity import squash
 
 _YEARS = re.compile(r"(?P<first>\d{4})?\s*(?:(?P<dash>-|–|\.\.)\s*(?P<last>\d{4})?)?")
 _SNIPPET_WORDS = 32

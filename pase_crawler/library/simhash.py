@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from pase_crawler.similarity import COMMON_WORDS, words
+from pase_crawler.model.similarity import COMMON_WORDS, words
 
 _FEWEST_PAIRS = 200
 _BAND_BITS = 16

@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from pase_crawler.citations.model import Citation
-from pase_crawler.identifiers import is_archive_doi
 from pase_crawler.library.duplicates import matching_clusters
 from pase_crawler.library.simhash import distance
-from pase_crawler.similarity import DISTINCTIVE_TITLE_LETTERS, same_surname, same_work_title, squash
+from pase_crawler.model.citation import Citation
+from pase_crawler.model.identifiers import is_archive_doi
+from pase_crawler.model.similarity import DISTINCTIVE_TITLE_LETTERS, same_surname, same_work_title, squash
 
 # In bits of simhash. Two layouts of one paper can be 18 apart, and so can, rarely, unrelated papers.
 _SAME_TEXT = 6

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from functools import cached_property, reduce
 from typing import Any
 
-from pase_crawler.citations.model import Citation
 from pase_crawler.library import mentions
 from pase_crawler.library.database import Database, now
 from pase_crawler.library.duplicates import blocking_keys
@@ -16,7 +15,8 @@ from pase_crawler.library.keys import add_keys, works_with
 from pase_crawler.library.metadata import REFERENCES, Claims, settle, trust_order
 from pase_crawler.library.simhash import bands
 from pase_crawler.library.versions import Version, are_versions, rules_out, same_works
-from pase_crawler.similarity import squash
+from pase_crawler.model.citation import Citation
+from pase_crawler.model.similarity import squash
 
 _CANDIDATES = 6
 _SAMPLED_REFERENCES = 5

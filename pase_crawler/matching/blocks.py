@@ -7,7 +7,7 @@ from enum import Enum, auto
 from pase_crawler.matching.entry import YEAR, entry_around
 from pase_crawler.matching.page import Page
 from pase_crawler.matching.titles import Span
-from pase_crawler.similarity import main_title, names_sequel, same_title, squash
+from pase_crawler.model.similarity import main_title, names_sequel, same_title, squash
 
 MIN_TITLE_SCORE = 86
 _MIN_MAIN_TITLE_LETTERS = 16

@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from itertools import takewhile
 
-from pase_crawler.citations.model import Name
 from pase_crawler.matching.heading import Heading
+from pase_crawler.model.citation import Name
+from pase_crawler.model.similarity import COMMON_WORDS, has_full_name, has_surname, squash, surname_forms, words
 from pase_crawler.pdf.model import Document
-from pase_crawler.similarity import COMMON_WORDS, has_full_name, has_surname, squash, surname_forms, words
 
 _MAX_CHECKED = 9
 _PROSE_STARTS = re.compile(r"(?i)\W*(?:abstract|summary|(?:[1i]\W+)?introduction|references)\b")

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Container
 
-from pase_crawler.causes import Cause
 from pase_crawler.matching.blocks import Block
 from pase_crawler.matching.labels import label_words
 from pase_crawler.matching.page import Link, Page
-from pase_crawler.similarity import content_words
-from pase_crawler.urls import file_name
+from pase_crawler.model.causes import Cause
+from pase_crawler.model.similarity import content_words
+from pase_crawler.model.urls import file_name
 
 KINDS = {
     Cause.SLIDES: re.compile(r"slides?|pptx?|powerpoint|beamer|folien|transparents|transparencies|diapositivas|lucidi"),

@@ -10,7 +10,7 @@ import re
 from pase_crawler.matching.labels import reads_like_title
 from pase_crawler.matching.page import Boundary, Gap, Page, PageLine, Run
 from pase_crawler.matching.titles import Span
-from pase_crawler.similarity import squash
+from pase_crawler.model.similarity import squash
 
 YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 _NAME = re.compile(r"\b[A-Z][^\W\dA-Z]{2,}")

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from pase_crawler.matching.titles import Span, Text
+from pase_crawler.model.similarity import squash, words
 from pase_crawler.pdf.model import Document, Line, PdfPage
-from pase_crawler.similarity import squash, words
 
 _MIN_SCORE = 80
 _REFERENCE_GOES_ON = re.compile(r"""["”’]?[.,]["”’]?\s.{0,120}\b(?:19|20)\d\d\b""", re.DOTALL)

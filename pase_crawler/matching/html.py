@@ -12,7 +12,7 @@ from pase_crawler.matching.page import Boundary, Gap, Link, Page, PageLine, Run
 from pase_crawler.matching.scripts import find_scripting
 from pase_crawler.matching.titles import Text
 from pase_crawler.matching.walls import is_paywalled
-from pase_crawler.urls import names_document, web_url
+from pase_crawler.model.urls import names_document, web_url
 
 _BLOCK_TAGS = (
     "address article aside blockquote body caption center dd details dialog dir div dl dt fieldset figcaption figure "

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Hashable, Set
 from typing import Generic, TypeVar
 
-from pase_crawler.similarity import content_words
+from pase_crawler.model.similarity import content_words
 
 _Key = TypeVar("_Key", bound=Hashable)
 _WORDS_PER_TITLE = 5

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Sequence
 
-from pase_crawler.causes import Cause
 from pase_crawler.extraction.kind import Classification, Kind
 from pase_crawler.extraction.kind.vocabulary import PHRASES, known_phrases, names_supplement
 from pase_crawler.matching.heading import Heading, look_alikes
+from pase_crawler.model.causes import Cause
+from pase_crawler.model.similarity import squash, words
 from pase_crawler.pdf.model import Document, Line, PdfPage
-from pase_crawler.similarity import squash, words
 
 _NOTICE = re.compile(
     r"^(?:peer )?review (?:file|history|process file)$"

@@ -4,8 +4,8 @@ import re
 from enum import Enum, auto
 
 from pase_crawler.matching.page import Link
-from pase_crawler.similarity import COMMON_WORDS, content_words, words
-from pase_crawler.urls import file_name, path_of
+from pase_crawler.model.similarity import COMMON_WORDS, content_words, words
+from pase_crawler.model.urls import file_name, path_of
 
 _CLEAR_COMPANIONS = re.compile(
     r"slides?|talks?|presentations?|presentacion|presentazione|apresentacao|beamer|pptx?|powerpoint|folien|vortrag"

@@ -6,14 +6,14 @@ from dataclasses import replace
 from itertools import islice
 from urllib.parse import parse_qs, urlsplit
 
-from pase_crawler.citations.model import Citation, Name
-from pase_crawler.leads import LIKELY, PROMISING, Lead, best_of_each
 from pase_crawler.matching.labels import Role, role_of
 from pase_crawler.matching.page import Link, Page
 from pase_crawler.matching.site_rules import apply_rule
 from pase_crawler.matching.walls import hints_at_paywall
-from pase_crawler.similarity import content_words, same_work_title, words
-from pase_crawler.urls import file_name, host_of, names_document, names_other_file, path_of, url_key, web_url
+from pase_crawler.model.citation import Citation, Name
+from pase_crawler.model.leads import LIKELY, PROMISING, Lead, best_of_each
+from pase_crawler.model.similarity import content_words, same_work_title, words
+from pase_crawler.model.urls import file_name, host_of, names_document, names_other_file, path_of, url_key, web_url
 
 _PDF_TAGS = ("citation_pdf_url", "bepress_citation_pdf_url", "wkhealth_pdf_url", "eprints.document_url")
 _TITLE_TAGS = ("citation_title", "bepress_citation_title", "eprints.title", "dc.title", "dcterms.title")

@@ -3,12 +3,12 @@
 import re
 from textwrap import shorten
 
-from pase_crawler.leads import Lead, best_of_each
 from pase_crawler.matching.blocks import Block
 from pase_crawler.matching.labels import Role, reads_like_title, role_of
 from pase_crawler.matching.page import Link, Page
-from pase_crawler.similarity import content_words, squash
-from pase_crawler.urls import file_name, host_of, names_other_file
+from pase_crawler.model.leads import Lead, best_of_each
+from pase_crawler.model.similarity import content_words, squash
+from pase_crawler.model.urls import file_name, host_of, names_other_file
 
 _DOCUMENT_SCORES = {Role.PAPER: 94, Role.UNKNOWN: 91, Role.DETAILS: 84, Role.DOUBTFUL: 62}
 _PAGE_SCORES = {Role.PAPER: 80, Role.DETAILS: 70}

@@ -2,9 +2,9 @@
 
 import re
 
-from pase_crawler.identifiers import find_dois, is_archive_doi
+from pase_crawler.model.identifiers import find_dois, is_archive_doi
+from pase_crawler.model.similarity import squash
 from pase_crawler.pdf.model import Document, PdfPage
-from pase_crawler.similarity import squash
 
 _PLACEHOLDER = re.compile(r"xxx|\.xx$|nnn|[./]0{5,}(?!\d)|1122445")
 _LABELLED = re.compile(r"^DOI:? |^[A-Z ]{15,}, pp\. |\[(?:DOI: |https?://(?:dx\.)?doi\.org/)\S+\]$")

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from pase_crawler.urls import host_of, web_url
+from pase_crawler.model.urls import host_of, web_url
 
 _THIN_PAGE_LETTERS = 300
 _FEW_LINKS = 3

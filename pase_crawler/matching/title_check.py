@@ -3,12 +3,11 @@
 import re
 from dataclasses import dataclass
 
-from pase_crawler.causes import Cause
-from pase_crawler.citations.model import Citation
 from pase_crawler.matching import kinds
 from pase_crawler.matching.heading import MASTHEAD, Heading, find_headings, look_alikes, own_title
-from pase_crawler.pdf.model import Document, PdfPage
-from pase_crawler.similarity import (
+from pase_crawler.model.causes import Cause
+from pase_crawler.model.citation import Citation
+from pase_crawler.model.similarity import (
     COMMON_WORDS,
     DISTINCTIVE_TITLE_LETTERS,
     content_words,
@@ -21,6 +20,7 @@ from pase_crawler.similarity import (
     starts_subtitle,
     words,
 )
+from pase_crawler.pdf.model import Document, PdfPage
 
 _UNIQUE_TITLE_LETTERS = 90
 _BYLINE = re.compile(

@@ -7,7 +7,7 @@ from itertools import accumulate
 
 from rapidfuzz import fuzz
 
-from pase_crawler.similarity import squash, squash_each
+from pase_crawler.model.similarity import squash, squash_each
 
 MAX_OCCURRENCES = 40
 _PIECE_LENGTH = 14

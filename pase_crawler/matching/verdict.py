@@ -3,16 +3,16 @@
 import re
 from dataclasses import dataclass, field
 
-from pase_crawler.causes import Cause
-from pase_crawler.citations.model import Citation
 from pase_crawler.extraction.kind import SCHOLARLY, classify
 from pase_crawler.extraction.kind.vocabulary import names_supplement
-from pase_crawler.identifiers import without_version
 from pase_crawler.matching import kinds
 from pase_crawler.matching.byline import check_authors
 from pase_crawler.matching.heading import Heading, own_title
 from pase_crawler.matching.own_doi import conflicting_doi, own_dois, prints_doi
 from pase_crawler.matching.title_check import WrongTitle, check_title
+from pase_crawler.model.causes import Cause
+from pase_crawler.model.citation import Citation
+from pase_crawler.model.identifiers import without_version
 from pase_crawler.pdf.model import Document
 
 OPENING_PAGES = 3

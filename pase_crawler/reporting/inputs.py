@@ -7,8 +7,8 @@ from pase_crawler.citations.formats.detection import MAX_BYTES
 from pase_crawler.citations.reader import read_input
 from pase_crawler.errors import InputError
 from pase_crawler.file_names import safe_name
+from pase_crawler.model.urls import file_name, host_of
 from pase_crawler.pdf.formats import detect_format
-from pase_crawler.urls import file_name, host_of
 
 _SECONDS = 60
 # The names of inputs that are no file.

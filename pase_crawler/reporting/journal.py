@@ -6,8 +6,8 @@ import sqlite3
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from pase_crawler.citations.model import Citation
 from pase_crawler.errors import InputError
+from pase_crawler.model.citation import Citation
 from pase_crawler.reporting.folder import Result
 
 MIGRATIONS = (

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-from pase_crawler.citations.model import Links
 from pase_crawler.citations.reader import Bibliography
 from pase_crawler.errors import InputError
+from pase_crawler.model.citation import Links
 from pase_crawler.reporting.folder import Folder, Result, write_atomically
 from pase_crawler.reporting.inputs import Input
 from pase_crawler.reporting.page import write_page

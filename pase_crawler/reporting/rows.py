@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlencode
 
-from pase_crawler.citations.model import BadRecord, Citation
-from pase_crawler.identifiers import arxiv_url, doi_url
+from pase_crawler.model.citation import BadRecord, Citation
+from pase_crawler.model.identifiers import arxiv_url, doi_url
 from pase_crawler.reporting.folder import Result
 from pase_crawler.terminal import counted
 

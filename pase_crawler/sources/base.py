@@ -9,9 +9,9 @@ from typing import ClassVar
 from scrapy.http import TextResponse
 from scrapy.settings import BaseSettings
 
-from pase_crawler.citations.model import Citation
 from pase_crawler.configuration import number, text
-from pase_crawler.leads import Lead
+from pase_crawler.model.citation import Citation
+from pase_crawler.model.leads import Lead
 
 
 class Stage(IntEnum):

@@ -8,11 +8,11 @@ from typing import Any, TypeVar
 from lxml import etree
 from scrapy.http import TextResponse
 
-from pase_crawler.citations.model import Citation, Name
-from pase_crawler.identifiers import parse_arxiv_id, parse_doi
-from pase_crawler.leads import LIKELY, Lead
+from pase_crawler.model.citation import Citation, Name
+from pase_crawler.model.identifiers import parse_arxiv_id, parse_doi
+from pase_crawler.model.leads import LIKELY, Lead
+from pase_crawler.model.urls import names_document
 from pase_crawler.sources.base import SourceError
-from pase_crawler.urls import names_document
 
 OPEN_FILE = LIKELY + 17
 OPEN_PAGE = LIKELY + 7

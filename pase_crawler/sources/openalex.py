@@ -6,7 +6,7 @@ from urllib.parse import quote, urlencode
 
 from scrapy.http import TextResponse
 
-from pase_crawler.identifiers import find_pmcid
+from pase_crawler.model.identifiers import find_pmcid
 from pase_crawler.sources.base import Clues, Query, Source, Stage, Work
 from pase_crawler.sources.fields import open_location, plain, read_each, record
 

@@ -6,8 +6,8 @@ from urllib.parse import urlencode
 
 from scrapy.http import TextResponse
 
+from pase_crawler.model.urls import host_of, names_document
 from pase_crawler.sources.base import Clues, Hit, Query, Source, Stage
-from pase_crawler.urls import host_of, names_document
 
 _AVAILABLE = "https://archive.org/wayback/available"
 _CDX = "https://web.archive.org/cdx/search/cdx"

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from pase_crawler.citations.model import Citation
+from pase_crawler.model.citation import Citation
 from pase_crawler.sources.base import Hit
 from pase_crawler.sources.fields import plain, read_each
 

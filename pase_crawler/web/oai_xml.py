@@ -6,9 +6,9 @@ from typing import Any
 from lxml import etree
 from lxml.builder import ElementMaker
 
-from pase_crawler.identifiers import arxiv_url, doi_url
 from pase_crawler.library.model import Record
 from pase_crawler.library.text import storable
+from pase_crawler.model.identifiers import arxiv_url, doi_url
 from pase_crawler.web.site import Keeper
 
 _OAI = "http://www.openarchives.org/OAI/2.0/"

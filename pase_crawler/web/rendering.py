@@ -8,8 +8,8 @@ from fastapi.responses import HTMLResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from pase_crawler.identifiers import arxiv_url, doi_url
 from pase_crawler.library.model import Hit, Work
+from pase_crawler.model.identifiers import arxiv_url, doi_url
 from pase_crawler.reporting.rows import describe_evidence
 from pase_crawler.terminal import counted
 

@@ -24,10 +24,10 @@ from pase_crawler.file_names import safe_name
 from pase_crawler.library.ingest import Ingested, Ingester
 from pase_crawler.library.offers import offers_of
 from pase_crawler.locating import FINISHED, find_command
+from pase_crawler.model.urls import web_url
 from pase_crawler.reporting.folder import Folder, Result, write_atomically
 from pase_crawler.reporting.inputs import Input
 from pase_crawler.reporting.journal import FolderInUseError, Journal
-from pase_crawler.urls import web_url
 
 logger = logging.getLogger(__name__)
 MAX_CITATIONS = 2000

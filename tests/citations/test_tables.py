@@ -4,8 +4,8 @@ from datetime import datetime
 
 import pytest
 
-from pase_crawler.citations.model import BadRecord
 from pase_crawler.errors import InputError
+from pase_crawler.model.citation import BadRecord
 from tests.citations.samples import FIRST, ROWS, SECOND, WORKS, parse, read, saved, workbook, works
 
 

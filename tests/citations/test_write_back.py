@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from openpyxl.styles import Font
 
-from pase_crawler.citations.model import BadRecord, Links
+from pase_crawler.model.citation import BadRecord, Links
 from tests.citations.samples import ROWS, SAMPLES, TEXTS, parse, read, saved, workbook
 
 FOUND = Links("found", "http://a.test/1.pdf", "/papers/1.pdf")

@@ -1,8 +1,8 @@
 import pytest
 
-from pase_crawler.citations.model import BadRecord, Citation
 from pase_crawler.cli.read import read
 from pase_crawler.cli.records import report_bad_records
+from pase_crawler.model.citation import BadRecord, Citation
 
 
 @pytest.mark.parametrize(

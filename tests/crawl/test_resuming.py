@@ -13,8 +13,8 @@ from contextlib import closing
 import pytest
 
 from demo.documents import paper, scan
-from pase_crawler.citations.model import Citation
 from pase_crawler.errors import InputError
+from pase_crawler.model.citation import Citation
 from pase_crawler.reporting.journal import MIGRATIONS, Journal
 from tests.support.crawling import QUICK, Crawl, crawl, finish, record, start
 from tests.support.web import Reply, Web

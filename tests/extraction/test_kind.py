@@ -53,7 +53,7 @@ def test_the_extractor_gives_the_kind_and_its_probability():
 
 
 def test_the_shipped_model_was_trained_on_the_present_features():
-    weights = json.loads((ROOT / "pase_crawler/models/kind.json").read_bytes())
+    weights = json.loads((ROOT / "pase_crawler/trained/kind.json").read_bytes())
     names = {"bias", *describe(read_document(SAMPLES["paper"]))}
     assert {kind: set(row) for kind, row in weights.items()} == dict.fromkeys(Kind, names)
 

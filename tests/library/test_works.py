@@ -6,7 +6,6 @@ from itertools import permutations
 
 import pytest
 
-from pase_crawler.citations.model import Citation, Name
 from pase_crawler.errors import InputError
 from pase_crawler.library import database as schema
 from pase_crawler.library import mentions, persons, records, store
@@ -14,6 +13,7 @@ from pase_crawler.library.corrections import correct_with
 from pase_crawler.library.database import open_library
 from pase_crawler.library.metadata import settle
 from pase_crawler.library.simhash import bands, distance, simhash
+from pase_crawler.model.citation import Citation, Name
 from tests.support.library import add, held, names, prose, reference
 
 SORTING, LICHENS, MOONS = (

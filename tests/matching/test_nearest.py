@@ -2,10 +2,10 @@ from itertools import product
 
 import pytest
 
-from pase_crawler.leads import LIKELY
 from pase_crawler.matching.blocks import find_blocks
 from pase_crawler.matching.html import parse_page
 from pase_crawler.matching.nearest import nearest_by_distance, rank_links
+from pase_crawler.model.leads import LIKELY
 from tests.support.layouts import LAYOUTS, publication_list
 
 SITE = "http://site.test/"

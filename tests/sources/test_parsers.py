@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 from scrapy.http import TextResponse
 from scrapy.settings import Settings
 
+from pase_crawler.model.urls import web_url
 from pase_crawler.sources import Citation, Clues, Name, Query, SourceError, SourceUnusableError, Stage, Work
 from pase_crawler.sources.fields import record
 from pase_crawler.sources.registry import BUILT_IN
-from pase_crawler.urls import web_url
 from tests.support import services
 from tests.support.crawling import SHARED, needs_shared
 from tests.support.web import Seen

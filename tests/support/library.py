@@ -10,9 +10,9 @@ from dataclasses import asdict
 
 import requests
 
-from pase_crawler.citations.model import Name
 from pase_crawler.library import records, store
 from pase_crawler.library.store import Provenance
+from pase_crawler.model.citation import Name
 from tests.support.crawling import clean_environment
 
 

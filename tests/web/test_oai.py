@@ -6,9 +6,9 @@ import pytest
 from lxml import etree
 from sickle import Sickle
 
-from pase_crawler.citations.model import Citation, Name
 from pase_crawler.library import store
 from pase_crawler.library.database import open_library
+from pase_crawler.model.citation import Citation, Name
 from tests.support.library import add, serving
 from tests.support.sample_library import MARKUP
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from urllib.parse import unquote
 
 from pase_crawler.citations.formats.source import tidy
-from pase_crawler.identifiers import find_dois, parse_arxiv_id, parse_doi
-from pase_crawler.urls import MAX_URL_LENGTH, web_url
+from pase_crawler.model.identifiers import find_dois, parse_arxiv_id, parse_doi
+from pase_crawler.model.urls import MAX_URL_LENGTH, web_url
 
 # A database's own page about the record, or a library's proxy or link resolver, would only ask for a login.
 _DATABASE_HOST = re.compile(

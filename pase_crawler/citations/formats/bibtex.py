@@ -9,7 +9,7 @@ from pase_crawler.citations.formats.entries import Details, Entry, Fields, Readi
 from pase_crawler.citations.formats.people import read_name_list, read_names
 from pase_crawler.citations.formats.source import Source
 from pase_crawler.citations.markup import from_latex
-from pase_crawler.citations.model import MAX_TITLE_LENGTH, BadRecord, Name
+from pase_crawler.model.citation import MAX_TITLE_LENGTH, BadRecord, Name
 
 _NOT_WORKS = ("xdata", "set", "control", "ieeetranbstctl")
 # A volume's DOI, address and pages are not its chapters'.

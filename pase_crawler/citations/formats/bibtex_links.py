@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 from pase_crawler.citations.formats.bibtex_syntax import RawEntry, Value
 from pase_crawler.citations.formats.source import Edit, Source
-from pase_crawler.citations.model import Links
+from pase_crawler.model.citation import Links
 
 # BibTeX has no way to escape these.
 _UNSAFE = re.compile(r'[{}"\r\n]')

@@ -8,8 +8,8 @@ from functools import lru_cache
 from pase_crawler.citations.formats.addresses import is_link
 from pase_crawler.citations.formats.entries import Details, Entry, Fields, plain
 from pase_crawler.citations.formats.people import read_name_list
-from pase_crawler.citations.model import BadRecord, Links
-from pase_crawler.similarity import squash, words
+from pase_crawler.model.citation import BadRecord, Links
+from pase_crawler.model.similarity import squash, words
 
 ADDED_COLUMNS = ("pase_status", "pase_file", "pase_url")
 HEADER_SEARCH_ROWS = 60

@@ -8,7 +8,7 @@ from typing import Any
 from pase_crawler.citations.formats.entries import Details, Entry, Fields, Reading, UnreadableError, one_line, plain
 from pase_crawler.citations.formats.people import read_name_list, read_names
 from pase_crawler.citations.formats.source import LineCounter, Source
-from pase_crawler.citations.model import BadRecord, Name
+from pase_crawler.model.citation import BadRecord, Name
 
 _COMMENT = r"(?://|#|```)[^\r\n]*+|/\*(?s:.){0,2000}?\*/"
 START = re.compile(rf"""(?:\s|{_COMMENT})*+(?:\[\s*+(?:\{{\s*+["'}}]|"[^"]*+"\s*+[,\]]|\]\s*\Z)|\{{\s*+["'}}])""")

@@ -5,7 +5,7 @@ import re
 
 from pase_crawler.citations.formats.entries import Details, Entry, Fields, Reading
 from pase_crawler.citations.formats.source import LineCounter, Source
-from pase_crawler.citations.model import BadRecord, Name
+from pase_crawler.model.citation import BadRecord, Name
 
 SIGNATURE = re.compile(r"<(?:dblp|dblpperson|bht)[\s>]")
 _START = re.compile(

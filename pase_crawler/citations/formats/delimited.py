@@ -20,7 +20,7 @@ from pase_crawler.citations.formats.columns import (
 )
 from pase_crawler.citations.formats.entries import Entry, Reading, UnreadableError, plain
 from pase_crawler.citations.formats.source import NEWLINE, Edit, LineCounter, Source
-from pase_crawler.citations.model import BadRecord, Links
+from pase_crawler.model.citation import BadRecord, Links
 from pase_crawler.spreadsheets import as_text
 
 _SEPARATORS = ",;\t|"

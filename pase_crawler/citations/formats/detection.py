@@ -9,8 +9,8 @@ from pase_crawler.citations.formats.bibtex import read_bibtex
 from pase_crawler.citations.formats.delimited import read_delimited
 from pase_crawler.citations.formats.entries import Entry, Reading, UnreadableError
 from pase_crawler.citations.formats.source import LineCounter, Source, tidy
-from pase_crawler.citations.model import BadRecord, Citation
 from pase_crawler.decoding import is_text
+from pase_crawler.model.citation import BadRecord, Citation
 
 MAX_BYTES = 1_000_000_000
 _EXPORT = "export the records as RIS or BibTeX"

@@ -8,7 +8,7 @@ from lxml import etree
 from pase_crawler.citations.formats.entries import Details, Entry, Fields, Reading, UnreadableError, plain
 from pase_crawler.citations.formats.people import read_names
 from pase_crawler.citations.formats.source import LineCounter, Source, tidy
-from pase_crawler.citations.model import BadRecord
+from pase_crawler.model.citation import BadRecord
 
 _RECORD = re.compile(r"<!--.*?(?:-->|\Z)|(<record[\s>/])", re.DOTALL)
 _STRAY_AMPERSAND = re.compile(

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable
 
 from pase_crawler.citations.formats.entries import plain
-from pase_crawler.citations.model import Name
-from pase_crawler.citations.name_lists import split_names
-from pase_crawler.similarity import squash
+from pase_crawler.model.citation import Name
+from pase_crawler.model.names import split_names
+from pase_crawler.model.similarity import squash
 
 _MAX_LENGTH = 20_000
 _NOTE = re.compile(r"\(\d+\)|\[[^\[\]]{1,30}\]|, (?:Jr|Sr|II|III|IV)\b\.?(?=,|$)")

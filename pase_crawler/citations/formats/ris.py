@@ -9,7 +9,7 @@ from pase_crawler.citations.formats.people import read_names
 from pase_crawler.citations.formats.ris_writer import link_fields
 from pase_crawler.citations.formats.source import Edit, Source
 from pase_crawler.citations.formats.tag_lines import Block, Syntax, read_blocks
-from pase_crawler.citations.model import Links
+from pase_crawler.model.citation import Links
 
 SIGNATURE = r"[ \t]{0,8}TY[ \t\xa0]{0,3}[-–—][ \t\xa0]|(?:TI|T1|AU|A1)  - "
 _SYNTAX = Syntax(

@@ -24,7 +24,7 @@ from pase_crawler.citations.formats.columns import (
 )
 from pase_crawler.citations.formats.entries import Entry, Fields, Reading, UnreadableError
 from pase_crawler.citations.formats.source import tidy
-from pase_crawler.citations.model import BadRecord, Links
+from pase_crawler.model.citation import BadRecord, Links
 
 _MAX_ROWS = 1_048_576
 _MAX_COLUMNS = 256

@@ -10,7 +10,7 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from pase_crawler.similarity import squash
+from pase_crawler.model.similarity import squash
 
 Lexicon = Mapping[str, str]
 """What a word, or a phrase after `PHRASE`, mostly is in the training data."""

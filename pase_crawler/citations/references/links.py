@@ -2,7 +2,7 @@
 
 import re
 
-from pase_crawler.identifiers import find_dois, parse_arxiv_id, parse_doi
+from pase_crawler.model.identifiers import find_dois, parse_arxiv_id, parse_doi
 
 _DOI_START = re.compile(r"(?<![\d.])10 ?\. ?\d{4,9} ?/ ?")
 _URL_START = re.compile(r"(?i)\b(?:https?|ftp) ?: ?/ ?/ ?|\bwww ?\. ?")

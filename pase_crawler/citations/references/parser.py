@@ -12,11 +12,11 @@ from typing import Any
 
 import pycrfsuite
 
-from pase_crawler.citations.model import Name, with_plain_hyphens
-from pase_crawler.citations.name_lists import split_names
 from pase_crawler.citations.references.features import TOKEN, features
 from pase_crawler.citations.references.links import find_arxiv_id, find_doi, find_url
 from pase_crawler.citations.references.spans import Span, repaired
+from pase_crawler.model.citation import Name, with_plain_hyphens
+from pase_crawler.model.names import split_names
 
 # A longer string is no reference, and would only cost memory.
 _MAX_LENGTH = 10_000
@@ -116,5 +116,5 @@ class _Model:
 
 @cache
 def _model() -> _Model:
-    folder = files("pase_crawler") / "models"
+    folder = files("pase_crawler") / "trained"
     return _Model((folder / "references.crfsuite").read_bytes(), (folder / "references.lexicon.json.gz").read_bytes())

@@ -2,7 +2,7 @@
 
 import re
 
-from pase_crawler.similarity import squash
+from pase_crawler.model.similarity import squash
 
 _HEADINGS = re.compile(
     r"(?:\d{1,2}|[ivx]{1,4}|[a-h]|chapter\d{1,2}|appendix[a-h])??"

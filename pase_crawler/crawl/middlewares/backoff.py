@@ -9,11 +9,11 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from pase_crawler.causes import Cause
 from pase_crawler.crawl.gate import gate_of
 from pase_crawler.crawl.middlewares.health import REST_SECONDS
 from pase_crawler.crawl.middlewares.politeness import Pace, slot_of
 from pase_crawler.crawl.problems import Problem, ProblemError
+from pase_crawler.model.causes import Cause
 
 RETRIES = 2
 LONGEST_PAUSE = 300

@@ -14,10 +14,10 @@ from scrapy.http import Response
 from scrapy.utils.defer import maybe_deferred_to_future
 from twisted.internet.error import DNSLookupError
 
-from pase_crawler.causes import Cause
 from pase_crawler.crawl.job import Job
 from pase_crawler.crawl.problems import Problem, ProblemError
-from pase_crawler.urls import host_name
+from pase_crawler.model.causes import Cause
+from pase_crawler.model.urls import host_name
 
 Address = ipaddress.IPv4Address | ipaddress.IPv6Address
 _LOCAL_ENDINGS = (".localhost", ".local", ".internal", ".home.arpa", ".localdomain")

@@ -15,7 +15,7 @@ from scrapy.utils.asyncio import create_looping_call
 
 from pase_crawler.crawl.problems import Problem, ProblemError, problem_of
 from pase_crawler.crawl.queue import wake_engine
-from pase_crawler.urls import origin_of
+from pase_crawler.model.urls import origin_of
 
 REST_SECONDS = 300
 MAX_STALLED = 512

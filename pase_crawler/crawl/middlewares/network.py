@@ -14,11 +14,11 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import DownloadTimeoutError, IgnoreRequest
 from scrapy.http.request import NO_CALLBACK
 
-from pase_crawler.causes import Cause
 from pase_crawler.crawl.job import Job
 from pase_crawler.crawl.problems import Problem, ProblemError
 from pase_crawler.crawl.resources import barred
-from pase_crawler.urls import host_of
+from pase_crawler.model.causes import Cause
+from pase_crawler.model.urls import host_of
 
 logger = logging.getLogger(__name__)
 PATIENCE_SECONDS = 7

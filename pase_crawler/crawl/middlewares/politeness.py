@@ -6,9 +6,9 @@ from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.robotstxt import RobotParser
 
-from pase_crawler.causes import Cause
 from pase_crawler.crawl.problems import Problem, ProblemError
-from pase_crawler.urls import host_of
+from pase_crawler.model.causes import Cause
+from pase_crawler.model.urls import host_of
 
 
 def slot_of(request: Request) -> str:

@@ -12,12 +12,12 @@ from scrapy.http.request import NO_CALLBACK
 from scrapy.robotstxt import RobotParser
 from scrapy.utils.misc import load_object
 
-from pase_crawler.causes import Cause
 from pase_crawler.crawl.background import in_background
 from pase_crawler.crawl.middlewares.health import REST_SECONDS
 from pase_crawler.crawl.once import Once
 from pase_crawler.crawl.problems import Problem, ProblemError, problem_of
-from pase_crawler.urls import origin_of
+from pase_crawler.model.causes import Cause
+from pase_crawler.model.urls import origin_of
 
 MAX_BYTES = 500 * 1024
 _FRESH_SECONDS = 24 * 3600

@@ -8,8 +8,8 @@ from typing import Any
 from pase_crawler.extraction.contexts.passages import Passage
 from pase_crawler.extraction.contexts.superscripts import with_superscripts_bracketed
 from pase_crawler.extraction.paper import Paper
+from pase_crawler.model.similarity import squash
 from pase_crawler.pdf.model import Line
-from pase_crawler.similarity import squash
 
 # In these three, group 1 is the labels, and group 2 the end of a range such as [2]-[4].
 _SQUARE = re.compile(r"\[([^\[\]]{1,200})\](?: ?[-–—−]{1,2} ?\[(\d{1,4})\])?")

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from pase_crawler.similarity import squash, words
+from pase_crawler.model.similarity import squash, words
 
 _YEAR = re.compile(r"(?<![\d.–-])(1[5-9]\d\d|20\d\d)([a-z](?:, ?[a-z]\b(?![ .]\w|\.)){0,5})?(?![\w])")
 _REACH = 120

@@ -11,8 +11,8 @@ from pase_crawler.citations.references.wording import CAPTION
 from pase_crawler.extraction.layout import Paragraph
 from pase_crawler.extraction.paper import Paper
 from pase_crawler.extraction.text import join_lines, sentences
+from pase_crawler.model.similarity import squash
 from pase_crawler.pdf.model import Line
-from pase_crawler.similarity import squash
 
 _REACH = 400
 _FINISHED = re.compile(r"""(?<!\bal)[.?!]["”’)]?(?:\[[\d,–\- ]+\])?$""")

@@ -10,8 +10,8 @@ from pase_crawler.extraction.floats.regions import Side, Space
 from pase_crawler.extraction.floats.sheet import Sheet
 from pase_crawler.extraction.floats.survey import Float, Survey, result
 from pase_crawler.extraction.floats.table_regions import table_from
+from pase_crawler.model.similarity import squash
 from pase_crawler.pdf.model import Box
-from pase_crawler.similarity import squash
 
 
 class _Part(NamedTuple):

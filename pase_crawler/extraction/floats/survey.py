@@ -10,8 +10,8 @@ from pase_crawler.extraction.floats.labels import MENTION, USUAL_SERIES, Kind, i
 from pase_crawler.extraction.floats.placement import Habits, place
 from pase_crawler.extraction.floats.sheet import Body, Sheet
 from pase_crawler.extraction.paper import Paper
+from pase_crawler.model.similarity import squash
 from pase_crawler.pdf.model import Box
-from pase_crawler.similarity import squash
 
 
 @dataclass(eq=False)

@@ -10,7 +10,7 @@ from pase_crawler.extraction.header.rows import TAB, Row, read_row
 from pase_crawler.extraction.header.title import Title
 from pase_crawler.extraction.paper import Paper
 from pase_crawler.extraction.text import join_lines
-from pase_crawler.similarity import COMMON_WORDS, has_surname, squash
+from pase_crawler.model.similarity import COMMON_WORDS, has_surname, squash
 
 _MAX_NOTE_LINES = 30
 _MARK = r"[|*∗†‡§¶](?: ?\d\d? ?(?=[A-Z]))?"

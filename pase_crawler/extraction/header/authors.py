@@ -4,14 +4,14 @@ import re
 from dataclasses import dataclass
 from itertools import pairwise, takewhile
 
-from pase_crawler.citations.model import Name
 from pase_crawler.extraction.header import cues
 from pase_crawler.extraction.header.names import as_name, is_name, is_name_list, parts_of
 from pase_crawler.extraction.header.rows import TAB, Row, read_row
 from pase_crawler.extraction.header.title import Title
 from pase_crawler.extraction.paper import Paper
+from pase_crawler.model.citation import Name
+from pase_crawler.model.similarity import squash
 from pase_crawler.pdf.model import Line
-from pase_crawler.similarity import squash
 
 _MAX_LINES = 120
 _OTHER_PEOPLE = re.compile(

@@ -2,9 +2,9 @@
 
 import re
 
-from pase_crawler.citations.model import Name
 from pase_crawler.extraction.header import cues
-from pase_crawler.similarity import COMMON_WORDS
+from pase_crawler.model.citation import Name
+from pase_crawler.model.similarity import COMMON_WORDS
 
 _SEPARATOR = re.compile(r"[^\w\s.'’‘\-‐‑\u0300-\u036f]|\d+|_|\s(?:and|AND|And|und|et|with|y(?= \w+ \w)|e(?= \w+ \w))\s")
 _LEAD_IN = re.compile(r"(?i)^\W*(?:(?:written |presented )?by|authors?(?:\(s\))?\s*:|von(?= \w+ \w)|par|por)\s+")

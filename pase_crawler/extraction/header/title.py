@@ -11,8 +11,8 @@ from pase_crawler.extraction.layout import Layout
 from pase_crawler.extraction.paper import Paper
 from pase_crawler.matching.heading import MASTHEAD
 from pase_crawler.matching.kinds import is_cover_sheet
+from pase_crawler.model.similarity import COMMON_WORDS, content_words, squash, words
 from pase_crawler.pdf.model import Line, PdfPage
-from pase_crawler.similarity import COMMON_WORDS, content_words, squash, words
 
 _PAGES = 3
 _MAX_LINES = 7

@@ -10,8 +10,8 @@ from itertools import chain, takewhile
 from math import log1p
 
 from pase_crawler.extraction.kind.vocabulary import FREQUENT, HEADINGS, PHRASES, known_phrases, names_supplement
+from pase_crawler.model.similarity import words
 from pase_crawler.pdf.model import Document, Line, PdfPage
-from pase_crawler.similarity import words
 
 Features = dict[str, float]
 _OPENING_PAGES = 3

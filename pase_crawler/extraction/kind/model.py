@@ -62,5 +62,5 @@ def predict(features: Features, weights: Weights) -> Classification:
 
 @cache
 def _shipped_weights() -> Weights:
-    weights: Weights = json.loads((files("pase_crawler") / "models" / "kind.json").read_bytes())
+    weights: Weights = json.loads((files("pase_crawler") / "trained" / "kind.json").read_bytes())
     return weights

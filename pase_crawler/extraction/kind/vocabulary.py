@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from pase_crawler.similarity import words
+from pase_crawler.model.similarity import words
 
 
 def _terms(text: str) -> frozenset[str]:

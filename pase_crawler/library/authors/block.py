@@ -13,7 +13,7 @@ from pase_crawler.library.authors.clustering import numbered
 from pase_crawler.library.authors.lexicon import AFFILIATION, FAMILY, GIVEN, TITLE, VENUE, Lexicon, terms
 from pase_crawler.library.authors.mention import Mention
 from pase_crawler.library.authors.names import Spelling, spelling
-from pase_crawler.similarity import COMMON_WORDS, squash, words
+from pase_crawler.model.similarity import COMMON_WORDS, squash, words
 
 FIELDS = ("coauthor", "coauthor_initial", "title", "venue", "venue_acronym", "affiliation", "name", "circle")
 NAME_TRAITS = ("family", "given", "full_name", "given_length", "middle_names")

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pase_crawler.library.authors.mention import Mention
-from pase_crawler.similarity import content_words
+from pase_crawler.model.similarity import content_words
 
 FAMILY, GIVEN, TITLE, VENUE, AFFILIATION = "family:", "given:", "title:", "venue:", "affiliation:"
 _STEM_LENGTH = 6
@@ -59,7 +59,7 @@ class Lexicon:
 
 @cache
 def shipped_lexicon() -> Lexicon:
-    arrays = np.load(BytesIO((files("pase_crawler") / "models" / "authors.lexicon.npz").read_bytes()))
+    arrays = np.load(BytesIO((files("pase_crawler") / "trained" / "authors.lexicon.npz").read_bytes()))
     return Lexicon(
         dict(zip(arrays["terms"].tolist(), arrays["counts"].tolist(), strict=True)),
         {term: row for row, term in enumerate(arrays["vector_terms"].tolist())},

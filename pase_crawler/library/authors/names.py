@@ -5,8 +5,8 @@ import unicodedata
 from functools import lru_cache
 from typing import NamedTuple
 
-from pase_crawler.citations.model import Name
-from pase_crawler.similarity import squash
+from pase_crawler.model.citation import Name
+from pase_crawler.model.similarity import squash
 
 # A prefix will not do as a rule: Jian is not Jianwei, nor Daniel Daniela. Bob and Robert are in different blocks.
 _SHORT_FORMS = (

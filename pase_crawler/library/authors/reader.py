@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from pase_crawler.citations.formats.people import read_name_list
-from pase_crawler.citations.model import Name
 from pase_crawler.citations.reader import describe, read_input
 from pase_crawler.decoding import DOS_END, decode, is_text
 from pase_crawler.errors import InputError
 from pase_crawler.library.authors.mention import Mention
-from pase_crawler.similarity import squash
+from pase_crawler.model.citation import Name
+from pase_crawler.model.similarity import squash
 
 _WHAT = "mentions file"
 _LONGEST_NAME = 300

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
 from zlib import crc32
 
-from pase_crawler.citations.model import Citation
 from pase_crawler.library.duplicates.profiles import Profile, profile
+from pase_crawler.model.citation import Citation
 
 _KEY_WORDS = 3
 _STEM = 5

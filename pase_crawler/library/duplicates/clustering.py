@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from itertools import product
 from typing import TypeVar
 
-from pase_crawler.citations.model import Citation
 from pase_crawler.library.duplicates.blocking import candidate_pairs
 from pase_crawler.library.duplicates.profiles import Profile, profile
 from pase_crawler.library.duplicates.scoring import THRESHOLD, Scorer
+from pase_crawler.model.citation import Citation
 
 K = TypeVar("K")
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from pase_crawler.similarity import COMMON_WORDS, main_title, names_sequel, words
+from pase_crawler.model.similarity import COMMON_WORDS, main_title, names_sequel, words
 
 _ROMAN = "i ii iii iv v vi vii viii ix x xi xii xiii xiv xv xvi xvii xviii xix xx"
 _SPELLED = "one two three four five six seven eight nine ten"

@@ -4,11 +4,11 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from pase_crawler.citations.model import Citation, Name
-from pase_crawler.identifiers import is_archive_doi, parse_arxiv_id, without_version
 from pase_crawler.library.duplicates.marks import Marks, find_marks, plain_numbers
 from pase_crawler.library.duplicates.venues import Venue, read_venue
-from pase_crawler.similarity import COMMON_WORDS, main_title, squash, words
+from pase_crawler.model.citation import Citation, Name
+from pase_crawler.model.identifiers import is_archive_doi, parse_arxiv_id, without_version
+from pase_crawler.model.similarity import COMMON_WORDS, main_title, squash, words
 
 _MAX_AUTHORS = 12
 _MAX_TITLE_LENGTH = 500

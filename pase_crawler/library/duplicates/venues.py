@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from pase_crawler.similarity import COMMON_WORDS, words
+from pase_crawler.model.similarity import COMMON_WORDS, words
 
 _KINDS = {
     "preprint": r"arxiv|corr|biorxiv|medrxiv|chemrxiv|ssrn|preprints?",

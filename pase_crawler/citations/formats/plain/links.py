@@ -3,8 +3,8 @@
 import re
 from functools import lru_cache
 
-from pase_crawler.citations.model import MAX_TITLE_LENGTH
-from pase_crawler.identifiers import parse_arxiv_id, parse_doi
+from pase_crawler.model.citation import MAX_TITLE_LENGTH
+from pase_crawler.model.identifiers import parse_arxiv_id, parse_doi
 
 _START = r"(?:10\.\d+/|https?://|www\.|(?:dx\.)?doi\.org/|doi\b|arxiv[:. ]|\d{4}\.\d{4}|[a-z.-]{2,12}/\d{7})"
 _OPENERS, _CLOSERS = "\"'“‘«<[(`", "\"'”’»`"

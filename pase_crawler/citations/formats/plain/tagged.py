@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import takewhile
 
-from pase_crawler.citations.model import MAX_TITLE_LENGTH, TITLE_TOO_LONG, BadRecord, Citation, Name, year_in
-from pase_crawler.identifiers import parse_arxiv_id, parse_doi
-from pase_crawler.similarity import squash
-from pase_crawler.urls import web_url
+from pase_crawler.model.citation import MAX_TITLE_LENGTH, TITLE_TOO_LONG, BadRecord, Citation, Name, year_in
+from pase_crawler.model.identifiers import parse_arxiv_id, parse_doi
+from pase_crawler.model.similarity import squash
+from pase_crawler.model.urls import web_url
 
 _FIELD = re.compile(r"(NUM|AUTHORS?|TITLE|TYPE|YEAR|DOI|PAGES|URL)(?:\s*\d+)?\s*:\s*(.*)", re.IGNORECASE)
 _OTHER_FIELD = re.compile(r"[A-Z]{2,12}(?: \d+)?\s*:")

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from pase_crawler.citations.model import Name
+from pase_crawler.model.citation import Name
 
 _OTHERS = re.compile(
     r"\b(?:et\.? ?al(?:ii|\b)|and (?:\d+ )?others|u\. ?a\.)\.?|\.\.\.|\. \. \.|…"

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from pase_crawler.similarity import squash
+from pase_crawler.model.similarity import squash
 
 DESCRIPTIVE_FIELDS = ("title", "authors", "year", "venue", "doi", "arxiv_id", "pages")
 MAX_TITLE_LENGTH = 1000
