@@ -10,14 +10,14 @@ from pase_crawler.crawl.options import Options
 from pase_crawler.crawl.seeds import MAX_HITS, hit_visit, seed_visits
 from pase_crawler.crawl.services import NoNetworkError, Service
 from pase_crawler.model.citation import Citation
-from pase_crawler.model.identifiers import arxiv_url, doi_url, find_pmcid, is_archive_doi
+from pase_crawler.model.identifiers import arxiv_url, doi_url, find_pmcid
 from pase_crawler.model.leads import CERTAIN, LIKELY, Lead
-from pase_crawler.model.similarity import has_surname, same_surname, same_title, same_work_title
+from pase_crawler.model.same_work import have_other_dois, is_record_of
+from pase_crawler.model.similarity import has_surname, same_title, same_work_title
 from pase_crawler.model.urls import names_document, web_url
 from pase_crawler.sources import Clues, Hit, Query, SourceError, Stage, Work
 
 MAX_DEAD_LINKS = 3
-_MAX_YEARS_APART = 3
 _SHORT_WAIT = 3
 _HANDICAPS = {Stage.IDENTIFIER: 0, Stage.TITLE: 2, Stage.ARCHIVE: 3, Stage.WEB: 4, Stage.RATIONED: 60}
 """The seconds of waiting that a later stage must save to go first. One that costs money never does."""
@@ -138,23 +138,12 @@ class Inquiry:
         yield from (Visit(lead, origin, at_home=lead.score < LIKELY) for lead in leads)
 
     def _is_same_work(self, record: Citation, query: Query) -> bool:
-        mine = self.citation
-        if self._is_other_doi(record.doi):
+        # Only the user's DOI rules a record out.
+        if record.doi not in self._own_dois and have_other_dois(self.given, record):
             return False
-        if not mine.title or not record.title:
+        if not self.citation.title or not record.title:
             return query.stage is Stage.IDENTIFIER
-        if not same_work_title(mine.title, record.title):
-            return False
-        if mine.authors and record.authors:
-            return any(same_surname(one.family, other.family) for one in mine.authors for other in record.authors)
-        return not (mine.year and record.year) or abs(mine.year - record.year) <= _MAX_YEARS_APART
-
-    def _is_other_doi(self, doi: str | None) -> bool:
-        """Only the user's DOI rules a record out. A preprint's and a journal's can name one work."""
-        cited = self.given.doi
-        return bool(
-            cited and doi and doi not in self._own_dois and not is_archive_doi(doi) and not is_archive_doi(cited)
-        )
+        return is_record_of(self.citation, record)
 
 
 def _cost(service: Service, query: Query) -> float:

@@ -11,7 +11,7 @@ from scrapy.crawler import Crawler
 from scrapy.settings import BaseSettings
 
 from pase_crawler.citations.reader import parse_bibliography
-from pase_crawler.citations.repeats import Work, group_repeats
+from pase_crawler.citations.repeats import CitedWork, group_repeats
 from pase_crawler.crawl.bottleneck import Queues
 from pase_crawler.crawl.job import SEARCH_ARGUMENTS, Job
 from pase_crawler.crawl.memory import JournalGate, Memory
@@ -101,7 +101,7 @@ class ListRun(Run):
             work = self._waiting.popleft()
             await (self.deliver(work.id, Outcome.invalid(work)) if isinstance(work, BadRecord) else self._answer(work))
 
-    async def _answer(self, work: Work) -> None:
+    async def _answer(self, work: CitedWork) -> None:
         """Search only if some record has no result that still stands."""
         outcome: Outcome | None = None
         first = work.records[0]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from pase_crawler.citations.reader import parse_bibliography
-from pase_crawler.citations.repeats import Work, group_repeats
+from pase_crawler.citations.repeats import CitedWork, group_repeats
 from pase_crawler.fleet.queue import JobQueue
 from pase_crawler.fleet.tasks import CitationTask, SiteTask, parse_task
 from pase_crawler.harvest.history import DAY, History
@@ -29,7 +29,7 @@ def enqueue(queue: JobQueue, source: Input, seeds: tuple[str, ...], retry: str) 
     """A work that has its result, or is in the queue, is not added again."""
     records = parse_bibliography(source.data, source.name).records
     statuses, again = queue.statuses(), _SEARCHED_AGAIN.get(retry)
-    works = (work.citation for work in group_repeats(records) if isinstance(work, Work))
+    works = (work.citation for work in group_repeats(records) if isinstance(work, CitedWork))
     tasks = (CitationTask(citation_key(citation), citation, seeds, source.is_users_own, True) for citation in works)
     queue.keep_input(source)
     added = queue.add(task for task in tasks if again is None or statuses.get(task.key, "incomplete") in again)

@@ -9,10 +9,17 @@ from pase_crawler.library.database import Database
 from pase_crawler.library.duplicates import blocking_keys
 from pase_crawler.library.keys import works_with
 from pase_crawler.library.metadata import METADATA_FILE, settle
-from pase_crawler.library.versions import are_close_in_time, have_other_dois
 from pase_crawler.model.citation import Citation
-from pase_crawler.model.identifiers import without_version
-from pase_crawler.model.similarity import DISTINCTIVE_TITLE_LETTERS, has_surname, same_title, same_work_title, squash
+from pase_crawler.model.same_work import (
+    AGREES,
+    UNKNOWN,
+    Comparison,
+    are_close_in_time,
+    has_distinctive_title,
+    have_other_dois,
+    share_identifier,
+)
+from pase_crawler.model.similarity import has_surname, squash
 
 _CANDIDATES = 12
 _SHORTEST_BEGINNING = 10
@@ -44,14 +51,16 @@ def _fit(record: Citation, file: Row) -> _Fit:
     # An earlier file's mistake must not keep a later file from mending it.
     own = settle(claim for claim in json.loads(file["claims"]).items() if claim[0] != METADATA_FILE).citation
     page = json.loads(file["details"])["first_page"] or ""
-    has_identifier = _share_identifier(own, record)
+    has_identifier = share_identifier(own, record)
     if have_other_dois(own, record) or (not has_identifier and _is_another_work(own, record, file["kind"])):
         return ()
-    title, is_same_title = squash(record.title), same_title(own.title, record.title)
+    headers = Comparison(own, record)
+    title, is_same_title = squash(record.title), headers.title() is AGREES
     # A record without the file's subtitle may be of any work in a series.
     is_longer = len(title) > len(squash(own.title))
-    has_title = is_same_title or (is_longer and (title in squash(page) or same_work_title(own.title, record.title)))
-    is_blinded = is_same_title and len(title) >= DISTINCTIVE_TITLE_LETTERS and not (own.authors and record.authors)
+    is_fuller = is_longer and (title in squash(page) or headers.title(subtitle_optional=True) is AGREES)
+    has_title = is_same_title or is_fuller
+    is_blinded = is_same_title and has_distinctive_title(record) and headers.authors() is UNKNOWN
     has_author = is_blinded or any(has_surname(page, name.family) for name in record.authors[:3])
     if has_identifier + has_title + has_author < 2:
         return ()
@@ -59,12 +68,7 @@ def _fit(record: Citation, file: Row) -> _Fit:
     return has_identifier and not record.arxiv_id, is_same_title, has_year, not record.arxiv_id
 
 
-def _share_identifier(own: Citation, record: Citation) -> bool:
-    arxiv_ids = {without_version(each.arxiv_id or "") for each in (own, record)}
-    return bool(own.doi and own.doi == record.doi) or bool(own.arxiv_id and len(arxiv_ids) == 1)
-
-
 def _is_another_work(own: Citation, record: Citation, kind: str) -> bool:
     """A thesis has one author, and a short title comes back over the years."""
-    is_short = len(squash(record.title)) < DISTINCTIVE_TITLE_LETTERS
+    is_short = not has_distinctive_title(record)
     return (kind == "thesis" and len(record.authors) > 1) or (is_short and not are_close_in_time(own, record))

@@ -1,18 +1,18 @@
-"""Tell the versions of one work, by their texts as well as their headers."""
+"""Tell the versions of one work: what `model.same_work` says of their headers, weighed with their texts."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import combinations
 
 from pase_crawler.library.duplicates import matching_clusters
 from pase_crawler.library.simhash import distance
 from pase_crawler.model.citation import Citation
-from pase_crawler.model.identifiers import is_archive_doi
-from pase_crawler.model.similarity import DISTINCTIVE_TITLE_LETTERS, same_surname, same_work_title, squash
+from pase_crawler.model.same_work import AGREES, DIFFERS, UNKNOWN, Comparison, are_editions, have_other_dois
 
 # In bits of simhash. Two layouts of one paper can be 18 apart, and so can, rarely, unrelated papers.
 _SAME_TEXT = 6
 _RELATED_TEXT = 22
-_MOST_YEARS_APART = 4
+_AUTHORS_COMPARED = 20
 
 
 @dataclass(frozen=True)
@@ -24,10 +24,10 @@ class Version:
 
 def are_versions(one: Version, other: Version) -> bool:
     """A preprint may have another title or year than the article, and a blinded copy no authors."""
-    bits = _bits_apart(one, other)
-    if bits is None or bits > _RELATED_TEXT or _have_other_authors(one.citation, other.citation):
+    bits, headers = _bits_apart(one, other), Comparison(one.citation, other.citation)
+    if bits is None or bits > _RELATED_TEXT or headers.authors(among_first=_AUTHORS_COMPARED) is DIFFERS:
         return False
-    if same_work_title(one.citation.title, other.citation.title):
+    if headers.title(subtitle_optional=True) is AGREES:
         return True
     return bits <= _SAME_TEXT and not have_other_dois(one.citation, other.citation)
 
@@ -37,22 +37,11 @@ def same_works(citation: Citation, candidates: Mapping[int, Sequence[Citation]])
     works = matching_clusters(citation, candidates)
     joined = [citation, *(record for work in works for record in candidates[work])]
     for work, records in candidates.items():
-        is_edition = work not in works and any(_is_other_edition(citation, record) for record in records)
-        if is_edition and not have_other_dois(*joined, *records):
+        is_edition = work not in works and any(are_editions(citation, record) for record in records)
+        if is_edition and not any(have_other_dois(*pair) for pair in combinations([*joined, *records], 2)):
             works.append(work)
             joined += records
     return works
-
-
-def _is_other_edition(one: Citation, other: Citation) -> bool:
-    title = squash(one.title)
-    if len(title) < DISTINCTIVE_TITLE_LETTERS or title != squash(other.title) or not (one.authors and other.authors):
-        return False
-    return are_close_in_time(one, other) and same_surname(one.authors[0].family, other.authors[0].family)
-
-
-def are_close_in_time(one: Citation, other: Citation) -> bool:
-    return not (one.year and other.year) or abs(one.year - other.year) <= _MOST_YEARS_APART
 
 
 def rules_out(one: Version, other: Version) -> bool:
@@ -60,19 +49,11 @@ def rules_out(one: Version, other: Version) -> bool:
     bits = _bits_apart(one, other)
     if bits is not None and bits <= _RELATED_TEXT:
         return False
-    is_anonymous = not (one.citation.authors and other.citation.authors)
-    has_other_title = not same_work_title(one.citation.title, other.citation.title)
+    headers = Comparison(one.citation, other.citation)
+    is_anonymous = headers.authors(among_first=1) is UNKNOWN
+    has_other_title = headers.title(subtitle_optional=True) is not AGREES
     return has_other_title or (one.kind == "thesis") != (other.kind == "thesis") or (is_anonymous and bits is not None)
 
 
 def _bits_apart(one: Version, other: Version) -> int | None:
     return None if one.simhash is None or other.simhash is None else distance(one.simhash, other.simhash)
-
-
-def _have_other_authors(one: Citation, other: Citation) -> bool:
-    pairs = [(mine.family, theirs.family) for mine in one.authors[:20] for theirs in other.authors[:20]]
-    return bool(pairs) and not any(same_surname(*pair) for pair in pairs)
-
-
-def have_other_dois(*records: Citation) -> bool:
-    return len({each.doi for each in records if each.doi and not is_archive_doi(each.doi)}) > 1
