@@ -17,14 +17,15 @@ from typing import Any
 from unittest.mock import patch
 
 from benchmarks.generated import Corpus
-from pase_crawler.library import mentions, records, store, works
+from pase_crawler.library.adding import documents, mentions, works
 from pase_crawler.library.authors import Mention
-from pase_crawler.library.database import Database, open_library
 from pase_crawler.library.ingest import Ingester
-from pase_crawler.library.model import Query
+from pase_crawler.library.model import SearchQuery
 from pase_crawler.library.offers import Offer
-from pase_crawler.library.query import Terms
-from pase_crawler.library.search import search
+from pase_crawler.library.reading.query_syntax import Terms
+from pase_crawler.library.reading.search import search
+from pase_crawler.library.storage import records
+from pase_crawler.library.storage.database import Database, open_library
 from pase_crawler.model.citation import Citation
 
 _ADDED = 300
@@ -35,7 +36,7 @@ _SNIPPET = ", snippet(document_text, -1, '[', ']', '…', 32)"
 
 def add(database: Database, paper: dict[str, Any]) -> None:
     sha256 = hashlib.sha256(paper["body"].encode()).hexdigest()
-    store.add_document(database, sha256, f"papers/{sha256}.pdf", paper, store.Provenance())
+    documents.add_document(database, sha256, f"papers/{sha256}.pdf", paper, documents.Provenance())
 
 
 @contextmanager
@@ -79,14 +80,14 @@ def searching(database: Database, queries: list[str]) -> dict[str, float]:
         database.execute(_BARE.format(columns), (Terms.parse(text).all_of(),)).fetchall()
 
     ways: dict[str, Callable[[str], object]] = {
-        "search": lambda text: search(database, Query(text)),
+        "search": lambda text: search(database, SearchQuery(text)),
         "bare": lambda text: bare(text, _SNIPPET),
         "ids_only": lambda text: bare(text, ""),
     }
     times = [[min(seconds(way, text) for _ in range(3)) for way in ways.values()] for text in queries]
     ours, bare_ms, ids_ms = (1000 * sum(column) / len(queries) for column in zip(*times, strict=True))
     return {
-        "median_matches": median(search(database, Query(text)).total for text in queries),
+        "median_matches": median(search(database, SearchQuery(text)).total for text in queries),
         "search_ms": round(ours, 2),
         "bare_ms": round(bare_ms, 2),
         "ratio": round(ours / bare_ms, 2),
@@ -120,7 +121,8 @@ def titles(papers: Path) -> dict[str, Any]:
         ids = [work.id for work in records.works(ingester.database, added)]
         titled = [(paper["title"], work) for paper, work in zip(truth, ids, strict=True) if paper.get("title")]
         first = [
-            [hit.id for hit in search(ingester.database, Query(title), 1).hits] == [work] for title, work in titled
+            [hit.id for hit in search(ingester.database, SearchQuery(title), 1).hits] == [work]
+            for title, work in titled
         ]
     clusters = [[paper["id"] for paper, work in zip(truth, ids, strict=True) if work == each] for each in set(ids)]
     return {

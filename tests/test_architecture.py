@@ -33,4 +33,4 @@ def test_a_package_uses_nothing_outside_it(package):
 @pytest.mark.parametrize("package", ["authors", "duplicates"])
 def test_clustering_knows_nothing_of_storage(package):
     used = {name for path in (ROOT / "pase_crawler/library" / package).rglob("*.py") for name in imports(path)}
-    assert used and not {name for name in used if name.startswith(("sqlite3", "pase_crawler.library.database"))}
+    assert used and not {name for name in used if name.startswith(("sqlite3", "pase_crawler.library.storage.database"))}

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from sklearn.ensemble import RandomForestClassifier
 
 from pase_crawler.library.authors.bags import Numbers, Table
-from pase_crawler.library.authors.block import CROWD_TRAITS, FIELDS, NAME_TRAITS, Block
+from pase_crawler.library.authors.block import CROWD_TRAITS, FIELDS, NAME_TRAITS, NameBlock
 from pase_crawler.library.authors.clustering import average_linkage, dbscan, numbered
 from pase_crawler.library.authors.features import CLUSTER_FEATURES, PAIR_FEATURES, Pairs, cluster_pairs, mention_pairs
 from pase_crawler.library.authors.persons import (
@@ -45,7 +45,7 @@ _STEPS = {
 
 class Case(NamedTuple):
     sample: Sample
-    block: Block
+    block: NameBlock
     """Described with a lexicon that has not seen its fold, as a user's mentions will be."""
     persons: Numbers
 
@@ -61,7 +61,7 @@ def make_cases(samples: Sequence[Sample]) -> list[Case]:
     return [
         Case(
             view,
-            Block.of([e.mention for e in view.examples], lexicons[view.fold]),
+            NameBlock.of([e.mention for e in view.examples], lexicons[view.fold]),
             numbered(e.person for e in view.examples),
         )
         for sample in samples

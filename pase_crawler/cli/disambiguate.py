@@ -14,7 +14,7 @@ from pase_crawler.cli.records import file_argument, record_line
 from pase_crawler.terminal import counted, printable, say
 
 if TYPE_CHECKING:
-    from pase_crawler.library.authors.reader import Line
+    from pase_crawler.library.authors.reader import MentionLine
 
 
 @click.command()
@@ -47,7 +47,7 @@ def disambiguate(file: Path) -> None:
         sys.exit(1)
 
 
-def _readable(lines: "list[Line]", persons: list[int]) -> Iterator[str]:
+def _readable(lines: "list[MentionLine]", persons: list[int]) -> Iterator[str]:
     groups = defaultdict(list)
     for line, person in zip(lines, persons, strict=True):
         groups[person].append(line)

@@ -36,9 +36,11 @@ def ingest(
 
     It is safe to stop it and to run it again. Prints JSON Lines when not on a terminal. Exits with 1 if a file failed.
     """
-    from pase_crawler.library import corrections, offers, records
-    from pase_crawler.library.database import FILE_NAME, explained
+    from pase_crawler.library import offers
+    from pase_crawler.library.adding import corrections
     from pase_crawler.library.ingest import Action, Ingester
+    from pase_crawler.library.storage import records
+    from pase_crawler.library.storage.database import FILE_NAME, explained
     from pase_crawler.reporting.folder import Folder
 
     with bad_input_exits(), explained(folder):

@@ -16,8 +16,8 @@ from pase_crawler.cli.options import all_of, bad_input_exits, library_option
 from pase_crawler.terminal import counted, printable, say
 
 if TYPE_CHECKING:
-    from pase_crawler.library.database import Database
-    from pase_crawler.library.model import Hit, Query
+    from pase_crawler.library.model import Hit, SearchQuery
+    from pase_crawler.library.storage.database import Database
 
 _KINDS = ("paper", "thesis", "slides", "poster", "cv", "course", "supplement", "other")
 _query_options = all_of(
@@ -34,16 +34,16 @@ _query_options = all_of(
 )
 
 
-def _query(words: tuple[str, ...], filters: dict[str, str | None]) -> "Query":
-    from pase_crawler.library.model import Query
+def _query(words: tuple[str, ...], filters: dict[str, str | None]) -> "SearchQuery":
+    from pase_crawler.library.model import SearchQuery
 
-    return Query(" ".join(words), **{name: value or "" for name, value in filters.items()})
+    return SearchQuery(" ".join(words), **{name: value or "" for name, value in filters.items()})
 
 
 @contextmanager
 def _reading(folder: Path) -> Iterator["Database"]:
-    from pase_crawler.library.database import explained, open_library
-    from pase_crawler.library.records import snapshot
+    from pase_crawler.library.storage.database import explained, open_library
+    from pase_crawler.library.storage.records import snapshot
 
     with bad_input_exits(), explained(folder), closing(open_library(folder)) as database, snapshot(database):
         yield database
@@ -58,8 +58,8 @@ def search(words: tuple[str, ...], folder: Path, limit: int, **filters: str | No
     Quote the query to use "a phrase", prefix*, one OR other, or -unwanted. Prints JSON Lines when not on a terminal.
     Exits with 1 if nothing matches.
     """
-    from pase_crawler.library import records
-    from pase_crawler.library.search import search as search_library
+    from pase_crawler.library.reading.search import search as search_library
+    from pase_crawler.library.storage import records
 
     with _reading(folder) as database:
         query = _query(words, filters)
@@ -104,8 +104,8 @@ def _readable(hit: "Hit", file: str) -> str:
 )
 def export(words: tuple[str, ...], folder: Path, form: str, **filters: str | None) -> None:
     """Print the library's papers, or those that match a search, for a reference manager or a program."""
-    from pase_crawler.library.export import export as exported
-    from pase_crawler.library.search import matching_works
+    from pase_crawler.library.reading.export import export as exported
+    from pase_crawler.library.reading.search import matching_works
 
     with _reading(folder) as database:
         query = _query(words, filters)

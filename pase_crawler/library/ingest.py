@@ -11,10 +11,10 @@ from typing import Any
 from pase_crawler.extraction.batch import Extractor
 from pase_crawler.extraction.kind import SCHOLARLY, Kind
 from pase_crawler.extraction.options import Options
-from pase_crawler.library import extra_text, store
-from pase_crawler.library.database import explained, open_library, transaction
+from pase_crawler.library.adding import documents, extra_text
+from pase_crawler.library.adding.documents import Provenance
 from pase_crawler.library.offers import Offer
-from pase_crawler.library.store import Provenance
+from pase_crawler.library.storage.database import explained, open_library, transaction
 from pase_crawler.library.text import storable
 from pase_crawler.pdf.formats import detect_format
 from pase_crawler.reporting.folder import write_atomically
@@ -71,12 +71,12 @@ class Ingester:
 
     def _as_known(self, path: Path, data: bytes | None, sha256: str, provenance: Provenance) -> Ingested | None:
         with self._one_writer:
-            if row := store.stored_file(self.database, sha256):
+            if row := documents.stored_file(self.database, sha256):
                 stored, location = self._folder / row["location"], None
                 if data and stored != path and not _holds(stored, data):
                     location = self._keep(path, data, sha256, provenance)
-                is_news = store.amend_document(self.database, sha256, provenance, location)
-                work = (store.stored_file(self.database, sha256) or row)["work"]
+                is_news = documents.amend_document(self.database, sha256, provenance, location)
+                work = (documents.stored_file(self.database, sha256) or row)["work"]
                 return Ingested(str(path), Action.UPDATED if is_news else Action.UNCHANGED, work)
             skipped = self.database.execute("SELECT kind FROM skipped WHERE sha256 = ?", (sha256,)).fetchone()
         return _skipped(path, skipped["kind"]) if skipped and not self._is_wanted(skipped["kind"], provenance) else None
@@ -92,7 +92,7 @@ class Ingester:
                 with transaction(self.database):
                     self.database.execute("REPLACE INTO skipped VALUES (?, ?)", (sha256, paper["kind"]))
                 return _skipped(path, paper["kind"])
-            work = store.add_document(
+            work = documents.add_document(
                 self.database, sha256, self._keep(path, data, sha256, provenance), paper, provenance
             )
         if work is None and (known := self._as_known(path, data, sha256, provenance)):

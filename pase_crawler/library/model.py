@@ -25,7 +25,7 @@ WITHIN = {
 
 
 @dataclass(frozen=True)
-class Query:
+class SearchQuery:
     """As typed. `year` is 2019, 2015-2019, 2015- or -2019."""
 
     text: str = ""

@@ -11,9 +11,10 @@ from fastapi import APIRouter, Depends, Form, Query, Response, UploadFile
 from fastapi.responses import StreamingResponse
 from fastapi.security import HTTPBearer
 
-from pase_crawler.library import persons, records, search
-from pase_crawler.library.export import export
 from pase_crawler.library.model import Author, Citing, Expert, Hits, Record, Work
+from pase_crawler.library.reading import search
+from pase_crawler.library.reading.export import export
+from pase_crawler.library.storage import persons, records
 from pase_crawler.library.text import storable
 from pase_crawler.locating import as_json_lines
 from pase_crawler.reporting.inputs import Input

@@ -17,7 +17,7 @@ from pase_crawler import __version__
 from pase_crawler.errors import InputError
 from pase_crawler.extraction.batch import Extractor
 from pase_crawler.extraction.options import Options
-from pase_crawler.library.database import open_library
+from pase_crawler.library.storage.database import open_library
 from pase_crawler.web import api, files, oai, pages
 from pase_crawler.web.errors import error_response
 from pase_crawler.web.guard import Access, GuardMiddleware

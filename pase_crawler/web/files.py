@@ -6,7 +6,7 @@ from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import FileResponse
 
 from pase_crawler.file_names import file_stem
-from pase_crawler.library import records
+from pase_crawler.library.storage import records
 from pase_crawler.pdf.formats import detect_format
 from pase_crawler.pdf.model import Format, UnreadableError
 from pase_crawler.web.site import Id, Library, Site, ThisSite, found

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from datetime import datetime
 from sqlite3 import Row
 from typing import Any
@@ -12,8 +12,8 @@ from fastapi import APIRouter, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from lxml.etree import _Element
 
-from pase_crawler.library import changes, records
-from pase_crawler.library.database import Database, now
+from pase_crawler.library.storage import changes, records
+from pase_crawler.library.storage.database import Database, now
 from pase_crawler.web import oai_xml
 from pase_crawler.web.oai_xml import OAI
 from pase_crawler.web.site import Keeper, Site, ThisSite
@@ -91,10 +91,10 @@ class _Place:
     after: int
     cursor: int
     size: int
-    span: changes.Span
+    selection: changes.Selection
 
     def __str__(self) -> str:
-        return f"{self.after},{self.cursor},{self.size},{self.span.first},{self.span.last},{self.span.kind}"
+        return ",".join(map(str, (self.after, self.cursor, self.size, *astuple(self.selection))))
 
 
 @dataclass(frozen=True)
@@ -124,14 +124,14 @@ class _Repository:
 
     def _row(self, identifier: str) -> Row:
         number = re.fullmatch(rf"{re.escape(self._prefix)}([1-9]\d{{0,14}})", identifier)
-        rows = changes.listed(self.database, changes.Span(), int(number[1]) - 1, 1) if number else []
+        rows = changes.listed(self.database, changes.Selection(), int(number[1]) - 1, 1) if number else []
         if not (number and rows and rows[0]["id"] == int(number[1])):
             raise OaiError("idDoesNotExist", "There is no such record.")
         return rows[0]
 
     def _list(self, arguments: dict[str, str]) -> list[_Element]:
         place = self._place(arguments)
-        rows = changes.listed(self.database, place.span, place.after, PAGE_SIZE + 1)
+        rows = changes.listed(self.database, place.selection, place.after, PAGE_SIZE + 1)
         if not rows:
             raise OaiError("noRecordsMatch", "No record matches.")
         page, has_more = rows[:PAGE_SIZE], len(rows) > PAGE_SIZE
@@ -145,11 +145,11 @@ class _Repository:
 
     def _place(self, arguments: dict[str, str]) -> _Place:
         if "resumptionToken" not in arguments:
-            span = _span(arguments)
-            return _Place(0, 0, changes.count(self.database, span), span)
+            selection = _selection(arguments)
+            return _Place(0, 0, changes.count(self.database, selection), selection)
         if not (token := _TOKEN.fullmatch(arguments["resumptionToken"])):
             raise OaiError("badResumptionToken", "This server did not give that token.")
-        return _Place(int(token[1]), int(token[2]), int(token[3]), changes.Span(*token.groups()[3:]))
+        return _Place(int(token[1]), int(token[2]), int(token[3]), changes.Selection(*token.groups()[3:]))
 
     def _header(self, row: Row) -> Any:
         fields = (OAI.identifier(f"{self._prefix}{row['id']}"), OAI.datestamp(row["changed"]), OAI.setSpec(row["kind"]))
@@ -162,8 +162,8 @@ class _Repository:
         )
 
 
-def _span(arguments: dict[str, str]) -> changes.Span:
-    first, last, whole = arguments.get("from", ""), arguments.get("until", ""), changes.Span()
+def _selection(arguments: dict[str, str]) -> changes.Selection:
+    first, last, whole = arguments.get("from", ""), arguments.get("until", ""), changes.Selection()
     try:
         dates = [datetime.fromisoformat(text) for text in (first, last) if text]
     except ValueError:
@@ -171,4 +171,6 @@ def _span(arguments: dict[str, str]) -> changes.Span:
     if len(dates) == 2 and (len(first) != len(last) or first > last):
         raise OaiError("badArgument", "from and until must be of one granularity, and in order.")
     # A day stands for its first second in `from`, and for its last in `until`.
-    return changes.Span(first + whole.first[len(first) :], last + whole.last[len(last) :], arguments.get("set", ""))
+    return changes.Selection(
+        first + whole.first[len(first) :], last + whole.last[len(last) :], arguments.get("set", "")
+    )

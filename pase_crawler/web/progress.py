@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from pase_crawler.library import records
-from pase_crawler.library.database import Database
+from pase_crawler.library.storage import records
+from pase_crawler.library.storage.database import Database
 from pase_crawler.web.searches import Search, Searches
 
 

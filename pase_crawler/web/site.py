@@ -12,9 +12,9 @@ from fastapi import Depends, HTTPException, Request
 
 from pase_crawler.errors import InputError
 from pase_crawler.extraction.batch import Extractor
-from pase_crawler.library.database import Database, explained, open_library
-from pase_crawler.library.model import Query
-from pase_crawler.library.records import snapshot
+from pase_crawler.library.model import SearchQuery
+from pase_crawler.library.storage.database import Database, explained, open_library
+from pase_crawler.library.storage.records import snapshot
 from pase_crawler.web.guard import Access
 from pase_crawler.web.searches import Searches
 
@@ -76,8 +76,8 @@ def _query(
     year: Annotated[str, fastapi.Query(description="2019, 2015-2019, 2015- or -2019")] = "",
     kind: Annotated[str, fastapi.Query(description="paper or thesis")] = "",
     within: Annotated[str, fastapi.Query(description="tables, figures, algorithms or acknowledgements")] = "",
-) -> Query:
-    return Query(q, author, year, kind, within)
+) -> SearchQuery:
+    return SearchQuery(q, author, year, kind, within)
 
 
 def found(value: _T | None, what: str) -> _T:
@@ -88,6 +88,6 @@ def found(value: _T | None, what: str) -> _T:
 
 ThisSite = Annotated[Site, Depends(_site)]
 Library = Annotated[Database, Depends(_library)]
-Typed = Annotated[Query, Depends(_query)]
+Typed = Annotated[SearchQuery, Depends(_query)]
 Id = Annotated[int, fastapi.Path(ge=0, le=10**15)]
 Offset = Annotated[int, fastapi.Query(ge=0, le=10**15)]

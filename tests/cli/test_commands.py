@@ -3,7 +3,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from pase_crawler.library.database import open_library
+from pase_crawler.library.storage.database import open_library
 from tests.support.crawling import ROOT, clean_environment
 from tests.support.library import held
 

@@ -2,7 +2,7 @@ from contextlib import closing
 
 import pytest
 
-from pase_crawler.library.database import open_library
+from pase_crawler.library.storage.database import open_library
 
 
 @pytest.fixture

@@ -11,8 +11,8 @@ import pytest
 from demo import papers
 from demo.articles import Article
 from demo.documents import scan, slides
-from pase_crawler.library import records
-from pase_crawler.library.database import open_library
+from pase_crawler.library.storage import records
+from pase_crawler.library.storage.database import open_library
 from tests.support.crawling import QUICK, ROOT, clean_environment, crawl, record
 from tests.support.library import held, pase
 from tests.support.web import Web

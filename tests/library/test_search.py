@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 
 from pase_crawler.citations.reader import parse_bibliography
 from pase_crawler.errors import InputError
-from pase_crawler.library import persons
-from pase_crawler.library.database import open_library
-from pase_crawler.library.export import export
-from pase_crawler.library.model import Query
-from pase_crawler.library.search import matching_works, search
+from pase_crawler.library.model import SearchQuery
+from pase_crawler.library.reading.export import export
+from pase_crawler.library.reading.search import matching_works, search
+from pase_crawler.library.storage import persons
+from pase_crawler.library.storage.database import open_library
 from tests.support.library import add, held, prose, reference
 
 ODD = r"50% of {Braces & $Signs_1: \input #2 ~x^y"
@@ -64,31 +64,31 @@ def keys(found):
 @pytest.mark.parametrize(
     ("query", "expected"),
     [
-        (Query("coastal lichens"), ["lichens", "more"]),
-        (Query("lichen -coastal"), ["moons"]),
-        (Query('"icy moons"'), ["moons"]),
-        (Query('"moons icy"'), []),
-        (Query("gran*"), ["lichens"]),
-        (Query("mosses OR unicorns"), ["more"]),
-        (Query("efficien*"), ["moons"]),
-        (Query("heati*"), ["moons"]),
-        (Query("bjorn"), ["chinese"]),
-        (Query("efficient"), ["moons"]),
-        (Query("地衣"), ["chinese"]),
-        (Query("muller mosses"), ["more"]),
-        (Query(ODD), ["odd"]),
-        (Query("lichens", year="2016-", kind="paper"), ["moons"]),
-        (Query("lichens", year="-2015"), ["lichens"]),
-        (Query(author="Muller"), ["more", "lichens"]),
-        (Query(author="John Müller"), ["more"]),
-        (Query(author="Müller, J."), ["more", "lichens"]),
-        (Query(author="van der Berg"), ["moons"]),
-        (Query(author="Johan van der Berg"), ["moons"]),
-        (Query("north", within="tables"), ["lichens"]),
-        (Query("north", within="figures"), []),
-        (Query("melts", within="algorithms"), ["moons"]),
-        (Query("granite", within="acknowledgements"), ["more"]),
-        (Query("*"), []),
+        (SearchQuery("coastal lichens"), ["lichens", "more"]),
+        (SearchQuery("lichen -coastal"), ["moons"]),
+        (SearchQuery('"icy moons"'), ["moons"]),
+        (SearchQuery('"moons icy"'), []),
+        (SearchQuery("gran*"), ["lichens"]),
+        (SearchQuery("mosses OR unicorns"), ["more"]),
+        (SearchQuery("efficien*"), ["moons"]),
+        (SearchQuery("heati*"), ["moons"]),
+        (SearchQuery("bjorn"), ["chinese"]),
+        (SearchQuery("efficient"), ["moons"]),
+        (SearchQuery("地衣"), ["chinese"]),
+        (SearchQuery("muller mosses"), ["more"]),
+        (SearchQuery(ODD), ["odd"]),
+        (SearchQuery("lichens", year="2016-", kind="paper"), ["moons"]),
+        (SearchQuery("lichens", year="-2015"), ["lichens"]),
+        (SearchQuery(author="Muller"), ["more", "lichens"]),
+        (SearchQuery(author="John Müller"), ["more"]),
+        (SearchQuery(author="Müller, J."), ["more", "lichens"]),
+        (SearchQuery(author="van der Berg"), ["moons"]),
+        (SearchQuery(author="Johan van der Berg"), ["moons"]),
+        (SearchQuery("north", within="tables"), ["lichens"]),
+        (SearchQuery("north", within="figures"), []),
+        (SearchQuery("melts", within="algorithms"), ["moons"]),
+        (SearchQuery("granite", within="acknowledgements"), ["more"]),
+        (SearchQuery("*"), []),
     ],
 )
 def test_a_query_gives_each_work_once_best_first(library, query, expected):
@@ -97,22 +97,22 @@ def test_a_query_gives_each_work_once_best_first(library, query, expected):
 
 
 def test_snippets_mark_the_matches_and_pages_do_not_overlap(library):
-    [hit] = search(library, Query("granite growing")).hits
+    [hit] = search(library, SearchQuery("granite growing")).hits
     assert [hit.snippet[start:end] for start, end in hit.marks] == ["grow", "granite"]
-    pages = [search(library, Query("lichens"), 2, offset) for offset in (0, 2, 4)]
+    pages = [search(library, SearchQuery("lichens"), 2, offset) for offset in (0, 2, 4)]
     assert [(len(page.hits), page.total) for page in pages] == [(2, 3), (1, 3), (0, 3)]
-    assert keys(pages[0]) + keys(pages[1]) == keys(search(library, Query("lichens")))
+    assert keys(pages[0]) + keys(pages[1]) == keys(search(library, SearchQuery("lichens")))
 
 
 def test_some_of_the_words_will_do_for_a_search_but_not_for_an_export(library):
-    found = search(library, Query("the tides of unicorns"))
+    found = search(library, SearchQuery("the tides of unicorns"))
     assert (keys(found), found.has_all_words) == (["moons"], False)
-    assert matching_works(library, Query("the tides of unicorns")) == []
+    assert matching_works(library, SearchQuery("the tides of unicorns")) == []
 
 
 def test_a_bad_filter_is_named(library):
     with pytest.raises(InputError, match="2015-2019"):
-        search(library, Query(year="last year"))
+        search(library, SearchQuery(year="last year"))
 
 
 SYNTAX = st.lists(
@@ -127,8 +127,8 @@ SYNTAX = st.lists(
 @example("lichens " * 5000, "", "")
 @example("'; DROP TABLE works; --", "%", "")
 def test_any_typed_query_is_safe(library, text, author, within):
-    assert search(library, Query(text, within=within)).total <= 5
-    assert search(library, Query("", author, kind=author)).total <= 5
+    assert search(library, SearchQuery(text, within=within)).total <= 5
+    assert search(library, SearchQuery("", author, kind=author)).total <= 5
     assert len(persons.experts(library, text)) <= 6
 
 
@@ -141,13 +141,13 @@ def test_experts_are_ranked_by_their_papers_on_the_topic(library):
 
 @pytest.mark.parametrize("form", ["bibtex", "ris", "csl-json"])
 def test_an_export_reads_back_as_it_was(library, form):
-    text = "".join(export(library, matching_works(library, Query()), form))
+    text = "".join(export(library, matching_works(library, SearchQuery()), form))
     read = parse_bibliography(text.encode(), form).records
     assert [each.description() for each in read] == [work.citation.description() for work in held(library)]
 
 
 def test_the_dump_has_texts_references_and_the_works_that_they_lead_to(library):
-    lines = list(map(json.loads, export(library, matching_works(library, Query(), with_missing=True), "jsonl")))
+    lines = list(map(json.loads, export(library, matching_works(library, SearchQuery(), with_missing=True), "jsonl")))
     by_title = {line["title"]: line for line in lines}
     assert by_title[TITLES["more"]]["versions"][0]["references"][0]["work"] == by_title["Wages in Port Cities"]["id"]
     assert ["granite" in version["text"] for version in by_title[TITLES["lichens"]]["versions"]] == [False, True]

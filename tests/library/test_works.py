@@ -7,12 +7,13 @@ from itertools import permutations
 import pytest
 
 from pase_crawler.errors import InputError
-from pase_crawler.library import database as schema
-from pase_crawler.library import mentions, persons, records, store
-from pase_crawler.library.corrections import correct_with
-from pase_crawler.library.database import open_library
-from pase_crawler.library.metadata import settle
-from pase_crawler.library.simhash import bands, distance, simhash
+from pase_crawler.library.adding import documents, mentions
+from pase_crawler.library.adding.corrections import correct_with
+from pase_crawler.library.adding.simhash import bands, distance, simhash
+from pase_crawler.library.claims import settle
+from pase_crawler.library.storage import database as schema
+from pase_crawler.library.storage import persons, records
+from pase_crawler.library.storage.database import open_library
 from pase_crawler.model.citation import Citation, Name
 from tests.support.library import add, held, names, prose, reference
 
@@ -208,7 +209,7 @@ def test_authors_become_persons_and_an_initial_bridges_no_two(database, monkeypa
 def test_a_failure_leaves_nothing_of_the_document(database, monkeypatch):
     add(database, SORTING, ADA)
     before = list(database.iterdump())
-    monkeypatch.setattr(store.works, "place_reference", lambda *_: 1 / 0)
+    monkeypatch.setattr(documents.works, "place_reference", lambda *_: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         add(database, LICHENS, BEN, references=[reference(SORTING, ADA)])
     assert list(database.iterdump()) == before

@@ -10,8 +10,9 @@ from dataclasses import asdict
 
 import requests
 
-from pase_crawler.library import records, store
-from pase_crawler.library.store import Provenance
+from pase_crawler.library.adding import documents
+from pase_crawler.library.adding.documents import Provenance
+from pase_crawler.library.storage import records
 from pase_crawler.model.citation import Name
 from tests.support.crawling import clean_environment
 
@@ -40,7 +41,7 @@ def add(database, title, *authors, claims=None, **fields):
     paper = {"title": title, "authors": names(*authors), "kind": "paper", "pages": 8, "body": prose(title)} | fields
     paper.setdefault("first_page", f"{title} {', '.join(authors)}")
     sha256 = hashlib.sha256(ascii(paper).encode()).hexdigest()
-    return store.add_document(database, sha256, f"papers/{sha256}.pdf", paper, Provenance(claims or {}))
+    return documents.add_document(database, sha256, f"papers/{sha256}.pdf", paper, Provenance(claims or {}))
 
 
 def held(database):

@@ -6,9 +6,9 @@ from hashlib import sha256
 
 from demo import papers
 from demo.documents import paper
+from pase_crawler.library.adding.documents import Provenance
 from pase_crawler.library.ingest import Ingester
 from pase_crawler.library.offers import Offer
-from pase_crawler.library.store import Provenance
 
 MARKUP = 'Escaping <script>alert(1)</script> & <img src=x onerror="alert(2)"> in Titles'
 MOONS = "Tidal Heating of Icy Moons"

@@ -6,8 +6,8 @@ import pytest
 from lxml import etree
 from sickle import Sickle
 
-from pase_crawler.library import store
-from pase_crawler.library.database import open_library
+from pase_crawler.library.adding import documents
+from pase_crawler.library.storage.database import open_library
 from pase_crawler.model.citation import Citation, Name
 from tests.support.library import add, serving
 from tests.support.sample_library import MARKUP
@@ -26,7 +26,7 @@ def client(tmp_path_factory, web):
         database.execute("UPDATE works SET changed = date('2020-01-01', id || ' days') || 'T12:00:00Z'")
         add(database, "A Misread Title", body="")
         (sha256,) = database.execute("SELECT sha256 FROM files ORDER BY document DESC").fetchone()
-        store.replace_claim(
+        documents.replace_claim(
             database, sha256, "metadata_file", Citation("", "Sorting Networks, Part 230", (Name("B.", "Sample"),))
         )
     with serving(folder, web, "--email=keeper@library.test", "--name=Ours & Yours") as client:

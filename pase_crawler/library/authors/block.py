@@ -26,7 +26,7 @@ _HIGHEST_NAME_COMMONNESS = 16
 
 
 @dataclass(frozen=True)
-class Block:
+class NameBlock:
     bags: Bags
     """By `FIELDS`."""
     topics: Table
@@ -38,7 +38,7 @@ class Block:
     """The pairs that cannot be one person."""
 
     @classmethod
-    def of(cls, mentions: Sequence[Mention], lexicon: Lexicon) -> "Block":
+    def of(cls, mentions: Sequence[Mention], lexicon: Lexicon) -> "NameBlock":
         names, coauthors = [spelling(mention.name) for mention in mentions], list(map(_coauthors, mentions))
         compatible = _compatible(names)
         circles = _circles(coauthors)

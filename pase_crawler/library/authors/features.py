@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pase_crawler.library.authors.bags import Bags, Numbers, Table
-from pase_crawler.library.authors.block import FIELDS, TRAITS, Block, unit_rows
+from pase_crawler.library.authors.block import FIELDS, TRAITS, NameBlock, unit_rows
 
 PAIR_FEATURES = (
     *(f"{field}_{measure}" for measure in ("shared", "cosine", "least") for field in FIELDS),
@@ -32,7 +32,7 @@ class Pairs(NamedTuple):
     features: Table
 
 
-def mention_pairs(block: Block) -> Iterator[Pairs]:
+def mention_pairs(block: NameBlock) -> Iterator[Pairs]:
     """Each pair that may be one person, with its `PAIR_FEATURES`, in batches of bounded size."""
     count = len(block.years)
     step = max(_PAIRS_AT_ONCE // count, 1)
@@ -47,13 +47,13 @@ def mention_pairs(block: Block) -> Iterator[Pairs]:
         yield Pairs(one, other, np.column_stack([*_overlaps(block.bags, shared, one, other), *traits, topic, year_gap]))
 
 
-def cluster_pairs(block: Block, distances: Table, labels: Numbers) -> Iterator[Pairs]:
+def cluster_pairs(block: NameBlock, distances: Table, labels: Numbers) -> Iterator[Pairs]:
     """Each pair of clusters that may be one person, with its `CLUSTER_FEATURES`."""
     sizes = np.bincount(labels).astype(np.float32)
     mean = _by_cluster(np.add, _by_cluster(np.add, distances, labels).T, labels) / np.outer(sizes, sizes)
     least = _by_cluster(np.minimum, _by_cluster(np.minimum, distances, labels).T, labels)
     np.fill_diagonal(mean, np.inf)
-    pooled = Block(
+    pooled = NameBlock(
         block.bags.pooled(labels),
         unit_rows(_by_cluster(np.add, block.topics, labels)),
         _mean_years(block.years, labels),

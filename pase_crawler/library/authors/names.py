@@ -26,7 +26,7 @@ _SPELLED_UMLAUT = re.compile("(?<=[aou])e(?=[^aeiouy])")
 _MOST_PARTS = 6
 
 
-class Part(NamedTuple):
+class NamePart(NamedTuple):
     """A word or an initial of the given names."""
 
     text: str
@@ -40,7 +40,7 @@ class Spelling(NamedTuple):
     key: str
     family: str
     family_with_umlauts_spelled: str
-    parts: tuple[Part, ...]
+    parts: tuple[NamePart, ...]
     given: str
     """The given names joined, without initials. It is empty for "J. R. Smith"."""
     whole: str
@@ -86,21 +86,21 @@ def _spell_umlauts(text: str) -> str:
     return squash(unicodedata.normalize("NFD", text).replace("\u0308", "e"))
 
 
-def _parts(name: Name) -> tuple[Part, ...]:
+def _parts(name: Name) -> tuple[NamePart, ...]:
     given = name.given
     # "JA" stands for two initials, but "JUN" in "JUN YU" does not.
     if re.fullmatch("[A-Z]{2,3}", given) and not (name.family.isupper() and re.search("[AEIOU]", given)):
         given = " ".join(given)
-    parts = (Part(squash(word), _spell_umlauts(word), bool(hyphen)) for hyphen, word in _PART.findall(given))
+    parts = (NamePart(squash(word), _spell_umlauts(word), bool(hyphen)) for hyphen, word in _PART.findall(given))
     return tuple(part for part in parts if part.text)[:_MOST_PARTS]
 
 
-def _is_initial(part: Part) -> bool:
+def _is_initial(part: NamePart) -> bool:
     # One ideograph or one Hangul syllable is a whole name.
     return len(part.text) == 1 and part.text.islower()
 
 
-def _parts_agree(one: tuple[Part, ...], other: tuple[Part, ...]) -> bool:
+def _parts_agree(one: tuple[NamePart, ...], other: tuple[NamePart, ...]) -> bool:
     """Middle names may be left out, but those that both give must agree."""
     if not one or not other:
         return True
@@ -111,7 +111,7 @@ def _parts_agree(one: tuple[Part, ...], other: tuple[Part, ...]) -> bool:
     return not (_lacks_half(one, other) or _lacks_half(other, one)) and _parts_agree(one[1:], other[1:])
 
 
-def _same_part(one: Part, other: Part) -> bool:
+def _same_part(one: NamePart, other: NamePart) -> bool:
     if _is_initial(one) or _is_initial(other):
         return one.text[0] == other.text[0]
     return (
@@ -121,7 +121,7 @@ def _same_part(one: Part, other: Part) -> bool:
     )
 
 
-def _starts_joined(joined: tuple[Part, ...], split: tuple[Part, ...]) -> bool:
+def _starts_joined(joined: tuple[NamePart, ...], split: tuple[NamePart, ...]) -> bool:
     """Xiaoming, against Xiao Ming or X.-M."""
     if len(split) < 2:
         return False
@@ -130,6 +130,6 @@ def _starts_joined(joined: tuple[Part, ...], split: tuple[Part, ...]) -> bool:
     return (word == first.text + second.text or is_abbreviated) and _parts_agree(joined[1:], split[2:])
 
 
-def _lacks_half(short: tuple[Part, ...], long: tuple[Part, ...]) -> bool:
+def _lacks_half(short: tuple[NamePart, ...], long: tuple[NamePart, ...]) -> bool:
     """Jae is not Jae-Ho, though J. can be."""
     return len(short) == 1 and not _is_initial(short[0]) and len(long) > 1 and long[1].follows_hyphen

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from pase_crawler.library.authors.bags import Numbers, Table
-from pase_crawler.library.authors.block import Block
+from pase_crawler.library.authors.block import NameBlock
 from pase_crawler.library.authors.clustering import average_linkage, dbscan, numbered
 from pase_crawler.library.authors.features import Pairs, cluster_pairs, mention_pairs
 from pase_crawler.library.authors.lexicon import shipped_lexicon
@@ -40,11 +40,11 @@ def oversized_blocks(mentions: Sequence[Mention]) -> dict[str, int]:
     return {key: size for key, size in sizes.items() if size > _LARGEST_BLOCK}
 
 
-def mention_distances(block: Block, forest: Forest) -> Table:
+def mention_distances(block: NameBlock, forest: Forest) -> Table:
     return _distances(len(block.years), mention_pairs(block), forest)
 
 
-def merge_clusters(block: Block, distances: Table, labels: Numbers, forest: Forest) -> Numbers:
+def merge_clusters(block: NameBlock, distances: Table, labels: Numbers, forest: Forest) -> Numbers:
     between: Table | None = None
     for radius in MERGE_RADII:
         sizes = np.bincount(labels)
@@ -67,7 +67,7 @@ def _blocks(mentions: Sequence[Mention]) -> Iterator[list[int]]:
 
 
 def _cluster(mentions: Sequence[Mention]) -> list[int]:
-    block = Block.of(mentions, shipped_lexicon())
+    block = NameBlock.of(mentions, shipped_lexicon())
     distances = mention_distances(block, shipped_forest(PAIR_FOREST))
     return list(merge_clusters(block, distances, dbscan(distances, DBSCAN_RADIUS), shipped_forest(CLUSTER_FOREST)))
 

@@ -18,7 +18,7 @@ _WHAT = "mentions file"
 _LONGEST_NAME = 300
 
 
-class Line(NamedTuple):
+class MentionLine(NamedTuple):
     id: str | float
     mention: Mention
 
@@ -27,7 +27,7 @@ class _BadLineError(Exception):
     pass
 
 
-def read_mentions(path: Path) -> tuple[list[Line], list[str]]:
+def read_mentions(path: Path) -> tuple[list[MentionLine], list[str]]:
     """The lines that can be read, and a sentence about each of the others."""
     subject = describe(path, _WHAT)
     text = re.sub(r"\r\n?", "\n", decode(read_input(path, _WHAT)).rstrip(DOS_END))
@@ -45,7 +45,7 @@ def read_mentions(path: Path) -> tuple[list[Line], list[str]]:
     return lines, problems
 
 
-def _read_line(line: str) -> Line:
+def _read_line(line: str) -> MentionLine:
     try:
         record = json.loads(line)
     except (ValueError, RecursionError):
@@ -60,7 +60,7 @@ def _read_line(line: str) -> Line:
         raise _BadLineError('"name" is missing, or has no surname')
     title, venue, affiliation = (_text(fields.get(field), field) for field in ("title", "venue", "affiliation"))
     mention = Mention(name, title, _coauthors(fields.get("coauthors")), venue, _year(fields.get("year")), affiliation)
-    return Line(fields["id"], mention)
+    return MentionLine(fields["id"], mention)
 
 
 def _text(value: Any, field: str) -> str:

@@ -3,11 +3,11 @@
 from sqlite3 import Row
 from typing import NamedTuple
 
-from pase_crawler.library.database import Database
-from pase_crawler.library.model import Hit, Hits, Part, Query, Work
-from pase_crawler.library.query import Terms
-from pase_crawler.library.ranking import ranked, snippets
-from pase_crawler.library.records import work_ids, works
+from pase_crawler.library.model import Hit, Hits, Part, SearchQuery, Work
+from pase_crawler.library.reading.query_syntax import Terms
+from pase_crawler.library.storage.database import Database
+from pase_crawler.library.storage.ranking import ranked, snippets
+from pase_crawler.library.storage.records import work_ids, works
 from pase_crawler.library.text import split_marks
 
 _ALL = -1
@@ -20,7 +20,7 @@ class _Matches(NamedTuple):
     has_all_words: bool = True
 
 
-def search(database: Database, query: Query, limit: int = 20, offset: int = 0) -> Hits:
+def search(database: Database, query: SearchQuery, limit: int = 20, offset: int = 0) -> Hits:
     """Without words, the newest additions. If nothing has all the words, what has some of them."""
     rows, match, has_all_words = _matches(database, query, limit, offset)
     if not rows:
@@ -29,9 +29,9 @@ def search(database: Database, query: Query, limit: int = 20, offset: int = 0) -
     return Hits(rows[0]["total"], [_hit(database, query, row, marked[row["item"]]) for row in rows], has_all_words)
 
 
-def matching_works(database: Database, query: Query, *, with_missing: bool = False) -> list[int]:
+def matching_works(database: Database, query: SearchQuery, *, with_missing: bool = False) -> list[int]:
     """The ids of those with all the words, best first. `with_missing` adds the only cited ones to an empty query."""
-    if query == Query():
+    if query == SearchQuery():
         return work_ids(database, held_only=not with_missing)
     found = _matches(database, query, _ALL)
     return list(dict.fromkeys(row["work"] for row in found.rows)) if found.has_all_words else []
@@ -39,12 +39,12 @@ def matching_works(database: Database, query: Query, *, with_missing: bool = Fal
 
 def relevances(database: Database, text: str, limit: int) -> list[tuple[Work, float]]:
     """The best has 1."""
-    rows = _matches(database, Query(text), limit).rows if text.strip() else []
+    rows = _matches(database, SearchQuery(text), limit).rows if text.strip() else []
     best = min((row["score"] for row in rows), default=0)
     return [(work, row["score"] / best) for row in rows for work in works(database, [row["work"]])]
 
 
-def _matches(database: Database, query: Query, limit: int, offset: int = 0) -> _Matches:
+def _matches(database: Database, query: SearchQuery, limit: int, offset: int = 0) -> _Matches:
     terms = Terms.parse(query.text)
     strict, loose = terms.all_of(), terms.any_of()
     if query.text.strip() and not strict:
@@ -56,7 +56,7 @@ def _matches(database: Database, query: Query, limit: int, offset: int = 0) -> _
     return _Matches(ranked(database, query, loose, limit, offset), loose, has_all_words=False)
 
 
-def _hit(database: Database, query: Query, row: Row, marked: str) -> Hit:
+def _hit(database: Database, query: SearchQuery, row: Row, marked: str) -> Hit:
     snippet, marks = split_marks(marked)
     work = database.execute("SELECT * FROM works WHERE id = ?", (row["work"],)).fetchone()
     part = query.within and database.execute("SELECT * FROM parts WHERE id = ?", (row["item"],)).fetchone()

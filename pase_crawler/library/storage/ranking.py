@@ -7,9 +7,9 @@ from sqlite3 import Row
 from typing import Any
 
 from pase_crawler.errors import InputError
-from pase_crawler.library.database import Database
-from pase_crawler.library.model import WITHIN, Query
-from pase_crawler.library.name_keys import HAS_NAME, name_values
+from pase_crawler.library.model import WITHIN, SearchQuery
+from pase_crawler.library.storage.database import Database
+from pase_crawler.library.storage.name_keys import HAS_NAME, name_values
 from pase_crawler.library.text import MARK_END, MARK_START, storable
 from pase_crawler.model.similarity import squash
 
@@ -43,7 +43,7 @@ _PARTS = _Scope(
 )
 
 
-def ranked(database: Database, query: Query, match: str, limit: int, offset: int = 0) -> list[Row]:
+def ranked(database: Database, query: SearchQuery, match: str, limit: int, offset: int = 0) -> list[Row]:
     """Rows of `work`, `item`, `score` and `total`, best first. Without an FTS5 `match`, the newest first."""
     scope, (conditions, values) = _PARTS if query.within else _DOCUMENTS, _filters(query)
     tables, score, order = scope.tables, f"-{scope.item}", "score"
@@ -61,7 +61,7 @@ def ranked(database: Database, query: Query, match: str, limit: int, offset: int
     return database.execute(statement, values).fetchall()
 
 
-def _filters(query: Query) -> tuple[list[str], dict[str, Any]]:
+def _filters(query: SearchQuery) -> tuple[list[str], dict[str, Any]]:
     if query.within and query.within not in WITHIN:
         raise InputError(f"A search is within one of {', '.join(WITHIN)}, not {query.within!r}.")
     conditions = {
@@ -82,7 +82,7 @@ def _years(typed: str) -> list[int]:
     return sorted((int(years["first"] or 0), int(last or 9999)))
 
 
-def snippets(database: Database, query: Query, match: str, items: list[int]) -> dict[int, str]:
+def snippets(database: Database, query: SearchQuery, match: str, items: list[int]) -> dict[int, str]:
     """From the abstract or caption if a match is there, else from the text. The title is shown anyway."""
     scope = _PARTS if query.within else _DOCUMENTS
     index, column, marked = scope.index, scope.summary_number, "''"

@@ -10,9 +10,9 @@ from typing import Any
 from pase_crawler.citations.formats.bibtex_links import attachment, escaped_url
 from pase_crawler.citations.formats.entries import Details, Entry
 from pase_crawler.citations.formats.ris_writer import write_ris
-from pase_crawler.library import records
-from pase_crawler.library.database import Database
 from pase_crawler.library.model import Record
+from pase_crawler.library.storage import records
+from pase_crawler.library.storage.database import Database
 from pase_crawler.model.citation import Links, Name
 from pase_crawler.model.identifiers import arxiv_url
 from pase_crawler.model.similarity import squash

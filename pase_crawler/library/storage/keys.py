@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from hashlib import blake2b
 
-from pase_crawler.library.database import Database
+from pase_crawler.library.storage.database import Database
 
 _WORKS_FOR_A_KEY = 8
 # A merged work's keys stay, and lead on to its successor.

@@ -4,11 +4,11 @@ import json
 from collections.abc import Iterable, Iterator
 from sqlite3 import Row
 
-from pase_crawler.library import store
-from pase_crawler.library.database import Database
+from pase_crawler.library.adding import documents
+from pase_crawler.library.claims import METADATA_FILE, settle
 from pase_crawler.library.duplicates import blocking_keys
-from pase_crawler.library.keys import works_with
-from pase_crawler.library.metadata import METADATA_FILE, settle
+from pase_crawler.library.storage.database import Database
+from pase_crawler.library.storage.keys import works_with
 from pase_crawler.model.citation import Citation
 from pase_crawler.model.same_work import (
     AGREES,
@@ -34,7 +34,7 @@ def correct_with(database: Database, records: Iterable[Citation]) -> int:
         for file in _candidates(database, record):
             if (fit := _fit(record, file)) > best.get(file["sha256"], ((), record))[0]:
                 best[file["sha256"]] = fit, record
-    return sum(store.replace_claim(database, sha256, METADATA_FILE, record) for sha256, (_, record) in best.items())
+    return sum(documents.replace_claim(database, sha256, METADATA_FILE, record) for sha256, (_, record) in best.items())
 
 
 def _candidates(database: Database, record: Citation) -> Iterator[Row]:

@@ -3,10 +3,10 @@
 import math
 from collections import defaultdict
 
-from pase_crawler.library.database import Database
 from pase_crawler.library.model import Author, Coauthor, Expert, Person, Work
-from pase_crawler.library.name_keys import HAS_NAME, name_values
-from pase_crawler.library.search import relevances
+from pase_crawler.library.reading.search import relevances
+from pase_crawler.library.storage.database import Database
+from pase_crawler.library.storage.name_keys import HAS_NAME, name_values
 
 _MOST_PERSONS = 60
 _WORKS_FOR_EXPERTS = 200

@@ -6,9 +6,9 @@ from dataclasses import asdict, dataclass
 from sqlite3 import Row
 
 from pase_crawler.library.authors import Mention, are_compatible, block_key, disambiguate
-from pase_crawler.library.database import Database
-from pase_crawler.library.keys import add_keys, works_with
-from pase_crawler.library.name_keys import name_keys
+from pase_crawler.library.storage.database import Database
+from pase_crawler.library.storage.keys import add_keys, works_with
+from pase_crawler.library.storage.name_keys import name_keys
 from pase_crawler.model.citation import Citation, Name
 
 WINDOW = 16

@@ -7,7 +7,6 @@ from contextlib import contextmanager
 from sqlite3 import Row
 from typing import Any
 
-from pase_crawler.library.database import Database
 from pase_crawler.library.model import (
     Citing,
     Companion,
@@ -18,6 +17,7 @@ from pase_crawler.library.model import (
     Reference,
     Work,
 )
+from pase_crawler.library.storage.database import Database
 from pase_crawler.library.text import from_index
 
 

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
+from pase_crawler.library.adding.simhash import distance
 from pase_crawler.library.duplicates import matching_clusters
-from pase_crawler.library.simhash import distance
 from pase_crawler.model.citation import Citation
 from pase_crawler.model.same_work import AGREES, DIFFERS, UNKNOWN, Comparison, are_editions, have_other_dois
 

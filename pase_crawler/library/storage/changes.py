@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass
 from sqlite3 import Row
 
-from pase_crawler.library.database import Database
+from pase_crawler.library.storage.database import Database
 
 _WITHIN = "id > :after AND changed BETWEEN :first AND :last AND :kind IN ('', kind)"
 _LISTED = f"""SELECT id, kind, changed, 0 AS is_merged FROM works WHERE document IS NOT NULL AND {_WITHIN}
@@ -11,19 +11,19 @@ _LISTED = f"""SELECT id, kind, changed, 0 AS is_merged FROM works WHERE document
 
 
 @dataclass(frozen=True)
-class Span:
+class Selection:
     first: str = "0001-01-01T00:00:00Z"
     last: str = "9999-12-31T23:59:59Z"
     kind: str = ""
 
 
-def listed(database: Database, span: Span, after: int, limit: int) -> list[Row]:
-    values = asdict(span) | {"after": after, "limit": limit}
+def listed(database: Database, selection: Selection, after: int, limit: int) -> list[Row]:
+    values = asdict(selection) | {"after": after, "limit": limit}
     return database.execute(f"{_LISTED} ORDER BY id LIMIT :limit", values).fetchall()
 
 
-def count(database: Database, span: Span) -> int:
-    return int(database.execute(f"SELECT count(*) FROM ({_LISTED})", asdict(span) | {"after": 0}).fetchone()[0])
+def count(database: Database, selection: Selection) -> int:
+    return int(database.execute(f"SELECT count(*) FROM ({_LISTED})", asdict(selection) | {"after": 0}).fetchone()[0])
 
 
 def kinds(database: Database) -> list[str]:

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from sqlite3 import Row
 from typing import Any
 
-from pase_crawler.library import works
-from pase_crawler.library.database import Database, now, transaction
-from pase_crawler.library.metadata import EXTRACTED, Claims
-from pase_crawler.library.simhash import simhash
+from pase_crawler.library.adding import works
+from pase_crawler.library.adding.simhash import simhash
+from pase_crawler.library.claims import EXTRACTED, Claims
+from pase_crawler.library.storage.database import Database, now, transaction
 from pase_crawler.library.text import for_index, storable
 from pase_crawler.model.citation import Citation
 from pase_crawler.model.similarity import squash

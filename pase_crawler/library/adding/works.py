@@ -8,13 +8,13 @@ from dataclasses import dataclass
 from functools import cached_property, reduce
 from typing import Any
 
-from pase_crawler.library import mentions
-from pase_crawler.library.database import Database, now
+from pase_crawler.library.adding import mentions
+from pase_crawler.library.adding.simhash import bands
+from pase_crawler.library.adding.versions import Version, are_versions, rules_out, same_works
+from pase_crawler.library.claims import REFERENCES, Claims, settle, trust_order
 from pase_crawler.library.duplicates import blocking_keys
-from pase_crawler.library.keys import add_keys, works_with
-from pase_crawler.library.metadata import REFERENCES, Claims, settle, trust_order
-from pase_crawler.library.simhash import bands
-from pase_crawler.library.versions import Version, are_versions, rules_out, same_works
+from pase_crawler.library.storage.database import Database, now
+from pase_crawler.library.storage.keys import add_keys, works_with
 from pase_crawler.model.citation import Citation
 from pase_crawler.model.similarity import squash
 
