@@ -19,6 +19,7 @@ from unittest.mock import patch
 from benchmarks.generated import Corpus
 from pase_crawler.library.adding import documents, mentions, works
 from pase_crawler.library.authors import Mention
+from pase_crawler.library.claims import Provenance
 from pase_crawler.library.ingest import Ingester
 from pase_crawler.library.model import SearchQuery
 from pase_crawler.library.offers import Offer
@@ -36,7 +37,7 @@ _SNIPPET = ", snippet(document_text, -1, '[', ']', '…', 32)"
 
 def add(database: Database, paper: dict[str, Any]) -> None:
     sha256 = hashlib.sha256(paper["body"].encode()).hexdigest()
-    documents.add_document(database, sha256, f"papers/{sha256}.pdf", paper, documents.Provenance())
+    documents.add_document(database, sha256, f"papers/{sha256}.pdf", paper, Provenance())
 
 
 @contextmanager

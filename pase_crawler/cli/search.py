@@ -42,8 +42,7 @@ def _query(words: tuple[str, ...], filters: dict[str, str | None]) -> "SearchQue
 
 @contextmanager
 def _reading(folder: Path) -> Iterator["Database"]:
-    from pase_crawler.library.storage.database import explained, open_library
-    from pase_crawler.library.storage.records import snapshot
+    from pase_crawler.library.storage.database import explained, open_library, snapshot
 
     with bad_input_exits(), explained(folder), closing(open_library(folder)) as database, snapshot(database):
         yield database

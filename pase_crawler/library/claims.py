@@ -1,9 +1,10 @@
-"""Settle each field of a work from what its file prints and what trusted records say, and keep its origin."""
+"""What a file, a citation or a trusted record claims of a work, and which claim settles each field."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
+from pase_crawler.library.text import storable
 from pase_crawler.model.citation import DESCRIPTIVE_FIELDS, Citation, Name
 from pase_crawler.model.similarity import same_surname, same_title, same_work_title, squash
 
@@ -17,6 +18,26 @@ METADATA_FILE, CITATION, SOURCE, EXTRACTED, REFERENCES = (
 _MOST_TRUSTED_FIRST = (METADATA_FILE, CITATION, SOURCE, EXTRACTED, REFERENCES)
 Claims = dict[str, dict[str, Any]]
 """For each origin, the fields that it gives. A source's origin is "source:" and its name."""
+
+
+@dataclass(frozen=True)
+class Provenance:
+    """What is known of a file apart from its bytes."""
+
+    claims: Claims = field(default_factory=dict)
+    finds: list[dict[str, Any]] = field(default_factory=list)
+    """How it was found, once for each address."""
+
+    def joined_with(self, later: "Provenance") -> "Provenance":
+        """What was said first stands, so that the same input changes nothing the next time."""
+        claims = dict(self.claims)
+        for origin, fields in later.claims.items():
+            known = Citation.from_fields(claims.get(origin, {}))
+            claims[origin] = known.completed_by(Citation.from_fields(fields)).description()
+        finds: dict[str | None, dict[str, Any]] = {}
+        for find in (*self.finds, *later.finds):
+            finds.setdefault(find["url"], find)
+        return Provenance(storable(claims), storable(list(finds.values())))
 
 
 @dataclass(frozen=True)

@@ -12,9 +12,9 @@ from pase_crawler.extraction.batch import Extractor
 from pase_crawler.extraction.kind import SCHOLARLY, Kind
 from pase_crawler.extraction.options import Options
 from pase_crawler.library.adding import documents, extra_text
-from pase_crawler.library.adding.documents import Provenance
+from pase_crawler.library.claims import Provenance
 from pase_crawler.library.offers import Offer
-from pase_crawler.library.storage.database import explained, open_library, transaction
+from pase_crawler.library.storage.database import explained, open_library
 from pase_crawler.library.text import storable
 from pase_crawler.pdf.formats import detect_format
 from pase_crawler.reporting.folder import write_atomically
@@ -78,8 +78,8 @@ class Ingester:
                 is_news = documents.amend_document(self.database, sha256, provenance, location)
                 work = (documents.stored_file(self.database, sha256) or row)["work"]
                 return Ingested(str(path), Action.UPDATED if is_news else Action.UNCHANGED, work)
-            skipped = self.database.execute("SELECT kind FROM skipped WHERE sha256 = ?", (sha256,)).fetchone()
-        return _skipped(path, skipped["kind"]) if skipped and not self._is_wanted(skipped["kind"], provenance) else None
+            kind = documents.skipped_kind(self.database, sha256)
+        return _skipped(path, kind) if kind and not self._is_wanted(kind, provenance) else None
 
     def _add(self, path: Path, data: bytes, sha256: str, provenance: Provenance) -> Ingested:
         paper = self.extractor.extract_file(path)
@@ -89,8 +89,7 @@ class Ingester:
             return Ingested(str(path), Action.FAILED, detail=problem)
         with self._one_writer:
             if not self._is_wanted(paper["kind"], provenance):
-                with transaction(self.database):
-                    self.database.execute("REPLACE INTO skipped VALUES (?, ?)", (sha256, paper["kind"]))
+                documents.mark_skipped(self.database, sha256, paper["kind"])
                 return _skipped(path, paper["kind"])
             work = documents.add_document(
                 self.database, sha256, self._keep(path, data, sha256, provenance), paper, provenance

@@ -8,8 +8,7 @@ from typing import Any
 
 from pase_crawler.errors import InputError
 from pase_crawler.extraction.batch import find_files
-from pase_crawler.library.adding.documents import Provenance
-from pase_crawler.library.claims import CITATION, REFERENCES, SOURCE
+from pase_crawler.library.claims import CITATION, REFERENCES, SOURCE, Provenance
 from pase_crawler.reporting.folder import Folder
 
 FROM_REFERENCES = "pase-missing-"

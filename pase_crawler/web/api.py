@@ -145,7 +145,7 @@ def get_author(person: Id, database: Library) -> Author:
 @router.get("/experts")
 def experts(q: str, database: Library, limit: Limit = 20) -> list[Expert]:
     """The authors who best match a topic."""
-    return persons.experts(database, q, limit)
+    return search.experts(database, q, limit)
 
 
 @router.get("/missing")

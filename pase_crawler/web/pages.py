@@ -61,7 +61,7 @@ def paper_page(work: Id, site: ThisSite, database: Library, page: Page = 1) -> R
 
 @router.get("/authors")
 def experts_page(database: Library, q: str = "") -> Response:
-    return render("experts", topic=q, experts=persons.experts(database, q), named=persons.persons_named(database, q))
+    return render("experts", topic=q, experts=search.experts(database, q), named=persons.persons_named(database, q))
 
 
 @router.get("/authors/{person}")

@@ -13,8 +13,7 @@ from fastapi import Depends, HTTPException, Request
 from pase_crawler.errors import InputError
 from pase_crawler.extraction.batch import Extractor
 from pase_crawler.library.model import SearchQuery
-from pase_crawler.library.storage.database import Database, explained, open_library
-from pase_crawler.library.storage.records import snapshot
+from pase_crawler.library.storage.database import Database, explained, open_library, snapshot
 from pase_crawler.web.guard import Access
 from pase_crawler.web.searches import Searches
 

@@ -11,8 +11,7 @@ from pase_crawler.citations.reader import parse_bibliography
 from pase_crawler.errors import InputError
 from pase_crawler.library.model import SearchQuery
 from pase_crawler.library.reading.export import export
-from pase_crawler.library.reading.search import matching_works, search
-from pase_crawler.library.storage import persons
+from pase_crawler.library.reading.search import experts, matching_works, search
 from pase_crawler.library.storage.database import open_library
 from tests.support.library import add, held, prose, reference
 
@@ -129,11 +128,11 @@ SYNTAX = st.lists(
 def test_any_typed_query_is_safe(library, text, author, within):
     assert search(library, SearchQuery(text, within=within)).total <= 5
     assert search(library, SearchQuery("", author, kind=author)).total <= 5
-    assert len(persons.experts(library, text)) <= 6
+    assert len(experts(library, text)) <= 6
 
 
 def test_experts_are_ranked_by_their_papers_on_the_topic(library):
-    assert [str(expert.person) for expert in persons.experts(library, "mosses OR lichens")][::3] == [
+    assert [str(expert.person) for expert in experts(library, "mosses OR lichens")][::3] == [
         "John Müller",
         "J. van der Berg",
     ]

@@ -11,7 +11,7 @@ from dataclasses import asdict
 import requests
 
 from pase_crawler.library.adding import documents
-from pase_crawler.library.adding.documents import Provenance
+from pase_crawler.library.claims import Provenance
 from pase_crawler.library.storage import records
 from pase_crawler.model.citation import Name
 from tests.support.crawling import clean_environment

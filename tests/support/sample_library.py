@@ -6,7 +6,7 @@ from hashlib import sha256
 
 from demo import papers
 from demo.documents import paper
-from pase_crawler.library.adding.documents import Provenance
+from pase_crawler.library.claims import Provenance
 from pase_crawler.library.ingest import Ingester
 from pase_crawler.library.offers import Offer
 

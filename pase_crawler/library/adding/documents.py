@@ -2,13 +2,12 @@
 
 import json
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
 from sqlite3 import Row
 from typing import Any
 
 from pase_crawler.library.adding import works
 from pase_crawler.library.adding.simhash import simhash
-from pase_crawler.library.claims import EXTRACTED, Claims
+from pase_crawler.library.claims import EXTRACTED, Provenance
 from pase_crawler.library.storage.database import Database, now, transaction
 from pase_crawler.library.text import for_index, storable
 from pase_crawler.model.citation import Citation
@@ -18,30 +17,19 @@ _FLOATS = {"table": "tables", "figure": "figures", "algorithm": "algorithms"}
 _DETAILS = ("abstract", "keywords", "affiliations", "first_page", "failed")
 
 
-@dataclass(frozen=True)
-class Provenance:
-    """What is known of a file apart from its bytes."""
-
-    claims: Claims = field(default_factory=dict)
-    finds: list[dict[str, Any]] = field(default_factory=list)
-    """How it was found, once for each address."""
-
-    def joined_with(self, later: "Provenance") -> "Provenance":
-        """What was said first stands, so that the same input changes nothing the next time."""
-        claims = dict(self.claims)
-        for origin, fields in later.claims.items():
-            known = Citation.from_fields(claims.get(origin, {}))
-            claims[origin] = known.completed_by(Citation.from_fields(fields)).description()
-        finds: dict[str | None, dict[str, Any]] = {}
-        for find in (*self.finds, *later.finds):
-            finds.setdefault(find["url"], find)
-        return Provenance(storable(claims), storable(list(finds.values())))
-
-
 def stored_file(database: Database, sha256: str) -> Row | None:
     query = "SELECT files.*, work FROM files JOIN documents ON id = document WHERE sha256 = ?"
     row: Row | None = database.execute(query, (sha256,)).fetchone()
     return row
+
+
+def skipped_kind(database: Database, sha256: str) -> str | None:
+    return next((kind for (kind,) in database.execute("SELECT kind FROM skipped WHERE sha256 = ?", (sha256,))), None)
+
+
+def mark_skipped(database: Database, sha256: str, kind: str) -> None:
+    with transaction(database):
+        database.execute("REPLACE INTO skipped VALUES (?, ?)", (sha256, kind))
 
 
 def add_document(

@@ -8,7 +8,7 @@ from sqlite3 import Row
 from pase_crawler.library.authors import Mention, are_compatible, block_key, disambiguate
 from pase_crawler.library.storage.database import Database
 from pase_crawler.library.storage.keys import add_keys, works_with
-from pase_crawler.library.storage.name_keys import name_keys
+from pase_crawler.library.storage.persons import name_keys
 from pase_crawler.model.citation import Citation, Name
 
 WINDOW = 16

@@ -1,16 +1,19 @@
 """Ranked search in the full text, or within tables, figures, algorithms and acknowledgements."""
 
+import math
+from collections import defaultdict
 from sqlite3 import Row
 from typing import NamedTuple
 
-from pase_crawler.library.model import Hit, Hits, Part, SearchQuery, Work
+from pase_crawler.library.model import Expert, Hits, Person, SearchQuery, Work
 from pase_crawler.library.reading.query_syntax import Terms
 from pase_crawler.library.storage.database import Database
-from pase_crawler.library.storage.ranking import ranked, snippets
+from pase_crawler.library.storage.persons import authors_of
+from pase_crawler.library.storage.ranking import hits, ranked
 from pase_crawler.library.storage.records import work_ids, works
-from pase_crawler.library.text import split_marks
 
 _ALL = -1
+_WORKS_FOR_EXPERTS = 200
 
 
 class _Matches(NamedTuple):
@@ -25,8 +28,7 @@ def search(database: Database, query: SearchQuery, limit: int = 20, offset: int 
     rows, match, has_all_words = _matches(database, query, limit, offset)
     if not rows:
         return Hits(search(database, query, 1).total if offset else 0, [], has_all_words)
-    marked = snippets(database, query, match, [row["item"] for row in rows])
-    return Hits(rows[0]["total"], [_hit(database, query, row, marked[row["item"]]) for row in rows], has_all_words)
+    return Hits(rows[0]["total"], hits(database, query, match, rows), has_all_words)
 
 
 def matching_works(database: Database, query: SearchQuery, *, with_missing: bool = False) -> list[int]:
@@ -37,11 +39,18 @@ def matching_works(database: Database, query: SearchQuery, *, with_missing: bool
     return list(dict.fromkeys(row["work"] for row in found.rows)) if found.has_all_words else []
 
 
-def relevances(database: Database, text: str, limit: int) -> list[tuple[Work, float]]:
-    """The best has 1."""
-    rows = _matches(database, SearchQuery(text), limit).rows if text.strip() else []
+def experts(database: Database, topic: str, limit: int = 20) -> list[Expert]:
+    """Each of a person's papers on the topic counts by its relevance, and more if it is cited."""
+    rows = _matches(database, SearchQuery(topic), _WORKS_FOR_EXPERTS).rows if topic.strip() else []
     best = min((row["score"] for row in rows), default=0)
-    return [(work, row["score"] / best) for row in rows for work in works(database, [row["work"]])]
+    scores, papers = defaultdict[Person, float](float), defaultdict[Person, list[Work]](list)
+    for row in rows:
+        for work in works(database, [row["work"]]):
+            for person in authors_of(database, work.id):
+                scores[person] += (row["score"] / best) ** 2 * (1 + math.log1p(work.cited_by))
+                papers[person].append(work)
+    leading = sorted(scores, key=scores.__getitem__, reverse=True)[:limit]
+    return [Expert(person, round(scores[person], 3), papers[person]) for person in leading]
 
 
 def _matches(database: Database, query: SearchQuery, limit: int, offset: int = 0) -> _Matches:
@@ -54,10 +63,3 @@ def _matches(database: Database, query: SearchQuery, limit: int, offset: int = 0
     if rows or is_past_the_end or not loose:
         return _Matches(rows, strict)
     return _Matches(ranked(database, query, loose, limit, offset), loose, has_all_words=False)
-
-
-def _hit(database: Database, query: SearchQuery, row: Row, marked: str) -> Hit:
-    snippet, marks = split_marks(marked)
-    work = database.execute("SELECT * FROM works WHERE id = ?", (row["work"],)).fetchone()
-    part = query.within and database.execute("SELECT * FROM parts WHERE id = ?", (row["item"],)).fetchone()
-    return Hit.from_row(work, snippet=snippet, marks=marks, part=Part.from_row(part) if part else None)

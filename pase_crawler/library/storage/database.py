@@ -104,6 +104,14 @@ def transaction(database: Database) -> Iterator[None]:
         yield
 
 
+@contextmanager
+def snapshot(database: Database) -> Iterator[Database]:
+    """All reads inside see one state, although an ingest may merge works meanwhile."""
+    database.execute("BEGIN")
+    with database:
+        yield database
+
+
 def _use_write_ahead_log(database: Database) -> None:
     """It lets searches go on during a write. The switch does not wait for a lock, so a later write may make it."""
     try:

@@ -1,15 +1,26 @@
-"""Read the persons who wrote the library's papers."""
+"""Read the persons who wrote the library's papers, and find them by a typed name."""
 
-import math
-from collections import defaultdict
-
-from pase_crawler.library.model import Author, Coauthor, Expert, Person, Work
-from pase_crawler.library.reading.search import relevances
+from pase_crawler.library.model import Author, Coauthor, Person, Work
 from pase_crawler.library.storage.database import Database
-from pase_crawler.library.storage.name_keys import HAS_NAME, name_values
+from pase_crawler.model.citation import Name
+from pase_crawler.model.similarity import squash, words
 
 _MOST_PERSONS = 60
-_WORKS_FOR_EXPERTS = 200
+HAS_NAME = """(family_key = :whole_name OR family_key = :family
+    AND (given_key LIKE :given || '%' OR length(given_key) = 1 AND :given LIKE given_key || '%'))"""
+"""A condition on a mention, with the parameters that `name_values` gives. An initial fits a full name."""
+
+
+def name_values(typed: str) -> dict[str, str]:
+    family, given = name_keys(Name.parse(typed))
+    return {"whole_name": squash(typed), "family": family, "given": given}
+
+
+def name_keys(name: Name) -> tuple[str, str]:
+    """The surname, and the first given name or initial. "JA", as PubMed writes it, is two initials."""
+    first = next(iter(name.given.replace(".", " ").split()), "")
+    is_initials = first.isupper() and len("".join(words(first))) <= 3
+    return squash(name.family), squash(first)[:1] if is_initials else squash(first)
 
 
 def author(database: Database, person: int) -> Author | None:
@@ -40,15 +51,7 @@ def persons_named(database: Database, typed: str) -> list[tuple[Person, int]]:
     return [(Person(*row[:3]), row["papers"]) for row in rows]
 
 
-def experts(database: Database, topic: str, limit: int = 20) -> list[Expert]:
-    """Each of a person's papers on the topic counts by its relevance, and more if it is cited."""
-    scores, works = defaultdict[Person, float](float), defaultdict[Person, list[Work]](list)
-    query = (
-        "SELECT DISTINCT id, given, family FROM mentions JOIN persons ON id = person WHERE work = ? ORDER BY position"
-    )
-    for work, relevance in relevances(database, topic, _WORKS_FOR_EXPERTS):
-        for person in (Person(*row) for row in database.execute(query, (work.id,))):
-            scores[person] += relevance**2 * (1 + math.log1p(work.cited_by))
-            works[person].append(work)
-    ranked = sorted(scores, key=scores.__getitem__, reverse=True)[:limit]
-    return [Expert(person, round(scores[person], 3), works[person]) for person in ranked]
+def authors_of(database: Database, work: int) -> list[Person]:
+    query = """SELECT DISTINCT id, given, family FROM mentions JOIN persons ON id = person WHERE work = ?
+        ORDER BY position"""
+    return [Person(*row) for row in database.execute(query, (work,))]

@@ -7,10 +7,10 @@ from sqlite3 import Row
 from typing import Any
 
 from pase_crawler.errors import InputError
-from pase_crawler.library.model import WITHIN, SearchQuery
+from pase_crawler.library.model import WITHIN, Hit, Part, SearchQuery
 from pase_crawler.library.storage.database import Database
-from pase_crawler.library.storage.name_keys import HAS_NAME, name_values
-from pase_crawler.library.text import MARK_END, MARK_START, storable
+from pase_crawler.library.storage.persons import HAS_NAME, name_values
+from pase_crawler.library.text import MARK_END, MARK_START, split_marks, storable
 from pase_crawler.model.similarity import squash
 
 _YEARS = re.compile(r"(?P<first>\d{4})?\s*(?:(?P<dash>-|–|\.\.)\s*(?P<last>\d{4})?)?")
@@ -82,7 +82,20 @@ def _years(typed: str) -> list[int]:
     return sorted((int(years["first"] or 0), int(last or 9999)))
 
 
-def snippets(database: Database, query: SearchQuery, match: str, items: list[int]) -> dict[int, str]:
+def hits(database: Database, query: SearchQuery, match: str, rows: list[Row]) -> list[Hit]:
+    """For rows that `ranked` gave."""
+    marked = _snippets(database, query, match, [row["item"] for row in rows])
+    return [_hit(database, query, row, marked[row["item"]]) for row in rows]
+
+
+def _hit(database: Database, query: SearchQuery, row: Row, marked: str) -> Hit:
+    snippet, marks = split_marks(marked)
+    work = database.execute("SELECT * FROM works WHERE id = ?", (row["work"],)).fetchone()
+    part = query.within and database.execute("SELECT * FROM parts WHERE id = ?", (row["item"],)).fetchone()
+    return Hit.from_row(work, snippet=snippet, marks=marks, part=Part.from_row(part) if part else None)
+
+
+def _snippets(database: Database, query: SearchQuery, match: str, items: list[int]) -> dict[int, str]:
     """From the abstract or caption if a match is there, else from the text. The title is shown anyway."""
     scope = _PARTS if query.within else _DOCUMENTS
     index, column, marked = scope.index, scope.summary_number, "''"

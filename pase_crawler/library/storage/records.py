@@ -2,8 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from sqlite3 import Row
 from typing import Any
 
@@ -19,14 +18,6 @@ from pase_crawler.library.model import (
 )
 from pase_crawler.library.storage.database import Database
 from pase_crawler.library.text import from_index
-
-
-@contextmanager
-def snapshot(database: Database) -> Iterator[Database]:
-    """All reads inside see one state, although an ingest may merge works meanwhile."""
-    database.execute("BEGIN")
-    with database:
-        yield database
 
 
 def counts(database: Database) -> dict[str, int]:
