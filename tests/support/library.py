@@ -66,9 +66,9 @@ class Client(requests.Session):
 
 
 @contextmanager
-def serving(folder, proxy, *flags, environment=()):
+def serving(folder, proxy, *flags, environment=(), python=sys.executable):
     """The real `pase serve`, whose crawls reach nothing but the proxy."""
-    command = [sys.executable, "-m", "pase_crawler", "serve", f"--dir={folder}", "--port=0", *flags]
+    command = [python, "-m", "pase_crawler", "serve", f"--dir={folder}", "--port=0", *flags]
     variables = dict.fromkeys(("http_proxy", "https_proxy"), f"http://{proxy.address}") | {"PASE_SOURCES": "none"}
     env = clean_environment() | variables | dict(environment)
     with subprocess.Popen(command, env=env, stderr=subprocess.PIPE, text=True) as server:
