@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import asdict
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -28,34 +29,49 @@ _PATH = click.Path(path_type=Path, readable=False)
 @library_option
 @click.option("--metadata", metavar="FILE", multiple=True, type=_PATH, help="Records that correct the headers.")
 @click.option("--any-kind", is_flag=True, help="Also take what is not a paper or thesis.")
+@click.option("--rebuild", is_flag=True, help="Set a damaged library aside, and restore it from its papers.")
 @click.option("--workers", type=int, help="Documents at a time.  [default: one for each processor]")
 def ingest(
-    paths: tuple[Path, ...], folder: Path, metadata: tuple[Path, ...], any_kind: bool, workers: int | None
+    paths: tuple[Path, ...],
+    folder: Path,
+    metadata: tuple[Path, ...],
+    any_kind: bool,
+    rebuild: bool,
+    workers: int | None,
 ) -> None:
     """Add papers to the library: your own files, or by default all that the crawls saved.
 
     It is safe to stop it and to run it again. Prints JSON Lines when not on a terminal. Exits with 1 if a file failed.
     """
-    from pase_crawler.library import offers
+    from pase_crawler.library import offers, recovery
     from pase_crawler.library.adding import corrections
     from pase_crawler.library.ingest import Action, Ingester
     from pase_crawler.library.storage import records
-    from pase_crawler.library.storage.database import FILE_NAME, explained
+    from pase_crawler.library.storage.database import FILE_NAME, explained, is_lost
     from pase_crawler.reporting.folder import Folder
 
     with bad_input_exits(), explained(folder):
         trusted = [record for path in metadata for record in _records(path)]
-        offered = offers.offers_for(paths, Folder(folder)) if paths else offers.saved_by_crawls(Folder(folder))
-        if paths and not offered:
+        named = offers.offers_for(paths, Folder(folder)) if paths else []
+        if paths and not named:
             raise InputError(f"There is no PDF or PostScript file to add in {', '.join(map(str, paths))}.")
-        if not offered and not (folder / FILE_NAME).exists():
+        rebuild = is_lost(folder) or (rebuild and (folder / FILE_NAME).exists())
+        takes_all = rebuild or not paths
+        crawled = offers.saved_by_crawls(Folder(folder)) if takes_all else []
+        if not (named or crawled or rebuild or (folder / FILE_NAME).exists()):
             raise InputError(f"No crawl has saved a verified paper in {folder}; name the files or folders to add.")
+        if rebuild and (kept := recovery.start_over(folder, crawled)):
+            say(f"The old file is kept as {kept}, which you can delete afterwards.")
         with closing(Ingester(folder, workers=workers, any_kind=any_kind)) as ingester:
-            actions = _report(ingester.extractor.in_order(ingester.ingest, offered), len(offered))
+            offered, gone = recovery.with_lacking(ingester.database, crawled) if takes_all else ([], [])
+            results = ingester.extractor.in_order(ingester.ingest, offered + named)
+            actions = _report(
+                chain(results, recovery.not_restored(ingester.database, gone)), len(offered) + len(named) + len(gone)
+            )
             corrected = corrections.correct_with(ingester.database, trusted)
             held = records.counts(ingester.database)["works"]
     listed = ", ".join(f"{actions[action]:,} {action}" for action in Action if actions[action])
-    say(f"{counted(len(offered), 'file')}: {listed or 'nothing to add'}.")
+    say(f"{counted(actions.total(), 'file')}: {listed or 'nothing to add'}.")
     if metadata:
         say(f"The metadata corrected {counted(corrected, 'document')}.")
     say(f"The library in {folder} has {counted(held, 'paper')}. Try `pase search WORDS` or `pase serve`.")

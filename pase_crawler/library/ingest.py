@@ -12,14 +12,15 @@ from pase_crawler.extraction.batch import Extractor
 from pase_crawler.extraction.kind import SCHOLARLY, Kind
 from pase_crawler.extraction.options import Options
 from pase_crawler.library.adding import documents, extra_text
-from pase_crawler.library.claims import Provenance
+from pase_crawler.library.claims import EXTRACTED, Provenance
 from pase_crawler.library.offers import Offer
+from pase_crawler.library.storage import notes
 from pase_crawler.library.storage.database import explained, open_library
 from pase_crawler.library.text import storable
 from pase_crawler.pdf.formats import detect_format
 from pase_crawler.reporting.folder import write_atomically
 
-COPIES_FOLDER = "library-files"
+_NO_CORRECTIONS = "its old record is lost, so give any --metadata that corrected it again"
 
 
 class Action(StrEnum):
@@ -79,7 +80,7 @@ class Ingester:
                 work = (documents.stored_file(self.database, sha256) or row)["work"]
                 return Ingested(str(path), Action.UPDATED if is_news else Action.UNCHANGED, work)
             kind = documents.skipped_kind(self.database, sha256)
-        return _skipped(path, kind) if kind and not self._is_wanted(kind, provenance) else None
+        return _skipped(path, kind) if kind and not self._is_wanted(kind, sha256, provenance) else None
 
     def _add(self, path: Path, data: bytes, sha256: str, provenance: Provenance) -> Ingested:
         paper = self.extractor.extract_file(path)
@@ -88,20 +89,26 @@ class Ingester:
         if problem := _fatal_problem(paper):
             return Ingested(str(path), Action.FAILED, detail=problem)
         with self._one_writer:
-            if not self._is_wanted(paper["kind"], provenance):
+            if not self._is_wanted(paper["kind"], sha256, provenance):
                 documents.mark_skipped(self.database, sha256, paper["kind"])
                 return _skipped(path, paper["kind"])
+            if note := notes.read(self._folder, sha256):
+                provenance = _without_header(note.provenance).joined_with(provenance)
+            location = self._keep(path, data, sha256, provenance)
             work = documents.add_document(
-                self.database, sha256, self._keep(path, data, sha256, provenance), paper, provenance
+                self.database, sha256, location, paper, provenance, note.added if note else ""
             )
         if work is None and (known := self._as_known(path, data, sha256, provenance)):
             return known
-        lacks = "; ".join(f"{name} failed: {cause}" for name, cause in paper["failed"].items())
-        return Ingested(str(path), Action.ADDED, work, lacks or None)
+        lacks = [f"{name} failed: {cause}" for name, cause in paper["failed"].items()]
+        lacks += [_NO_CORRECTIONS] if note and not note.provenance.claims else []
+        return Ingested(str(path), Action.ADDED, work, "; ".join(lacks) or None)
 
-    def _is_wanted(self, kind: str, provenance: Provenance) -> bool:
-        """What a crawl kept has been judged already: a report or manual that was cited belongs in the library."""
-        return self._any_kind or Kind(kind) in SCHOLARLY or bool(provenance.finds)
+    def _is_wanted(self, kind: str, sha256: str, provenance: Provenance) -> bool:
+        """What a crawl kept has been judged already, such as a manual that was cited. So has what the library held."""
+        return (
+            self._any_kind or Kind(kind) in SCHOLARLY or bool(provenance.finds) or notes.was_held(self._folder, sha256)
+        )
 
     def _keep(self, path: Path, data: bytes, sha256: str, provenance: Provenance) -> str:
         """Where the file is, relative to the folder. All but the crawls' own are copied, as users move theirs."""
@@ -112,9 +119,17 @@ class Ingester:
             and storable(inside := real.relative_to(folder).as_posix()) == inside
         ):
             return inside
-        location = f"{COPIES_FOLDER}/{sha256}.{detect_format(data)}"
-        write_atomically(folder / location, data)
+        location = f"{notes.COPIES_FOLDER}/{sha256}.{detect_format(data)}"
+        if real != folder / location:
+            write_atomically(folder / location, data)
         return location
+
+
+def _without_header(provenance: Provenance) -> Provenance:
+    """The file's own header is extracted afresh."""
+    return Provenance(
+        {origin: claim for origin, claim in provenance.claims.items() if origin != EXTRACTED}, provenance.finds
+    )
 
 
 def _holds(path: Path, data: bytes) -> bool:

@@ -1,15 +1,18 @@
 """The REST API. FastAPI makes the OpenAPI description from these signatures and docstrings."""
 
+import logging
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter, Depends, Form, Query, Response, UploadFile
+from fastapi import APIRouter, Depends, Form, HTTPException, Query, Response, UploadFile
 from fastapi.responses import StreamingResponse
 from fastapi.security import HTTPBearer
+from starlette.types import Send
 
 from pase_crawler.library.model import Author, Citing, Expert, Hits, Record, Work
 from pase_crawler.library.reading import search
@@ -23,7 +26,9 @@ from pase_crawler.web.progress import Progress, progress
 from pase_crawler.web.searches import MAX_CITATIONS, Search, check_size
 from pase_crawler.web.site import Id, Library, Offset, ThisSite, Typed, found
 
+logger = logging.getLogger(__name__)
 Limit = Annotated[int, Query(ge=1, le=200)]
+_EXPORTED_AHEAD = 20
 _EXPORTS = {
     "bibtex": ("application/x-bibtex", "bib"),
     "ris": ("application/x-research-info-systems", "ris"),
@@ -43,6 +48,15 @@ class Wanted:
 
     citations: str | list[str]
     seeds: list[str] = field(default_factory=list)
+
+
+class _Export(StreamingResponse):
+    async def stream_response(self, send: Send) -> None:
+        """After an error the reply is left unfinished, so that no client takes it for whole."""
+        try:
+            await super().stream_response(send)
+        except HTTPException as error:
+            logger.error("An export broke off. %s", error.detail)
 
 
 def _errors(descriptions: dict[int, str]) -> dict[int | str, dict[str, Any]]:
@@ -178,4 +192,7 @@ def export_records(
 
     media_type, extension = _EXPORTS[form]
     headers = {"Content-Disposition": f'attachment; filename="library.{extension}"'}
-    return StreamingResponse(parts(), media_type=f"{media_type}; charset=utf-8", headers=headers)
+    # Once the reply has begun, its status cannot tell of a damaged library.
+    rest = parts()
+    first = list(islice(rest, _EXPORTED_AHEAD))
+    return _Export(chain(first, rest), media_type=f"{media_type}; charset=utf-8", headers=headers)

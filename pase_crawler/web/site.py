@@ -10,10 +10,16 @@ from typing import Annotated, TypeVar
 import fastapi
 from fastapi import Depends, HTTPException, Request
 
-from pase_crawler.errors import InputError
 from pase_crawler.extraction.batch import Extractor
 from pase_crawler.library.model import SearchQuery
-from pase_crawler.library.storage.database import Database, explained, open_library, snapshot
+from pase_crawler.library.storage.database import (
+    DamagedLibraryError,
+    Database,
+    LibraryError,
+    explained,
+    open_library,
+    snapshot,
+)
 from pase_crawler.web.guard import Access
 from pase_crawler.web.searches import Searches
 
@@ -41,13 +47,16 @@ class Site:
 
     @contextmanager
     def reading(self) -> Iterator[Database]:
+        """The errors name no path of this machine."""
         try:
-            with explained(self.folder):
-                database = open_library(self.folder)
-        except InputError as error:
+            with explained(self.folder), closing(open_library(self.folder)) as database, snapshot(database):
+                yield database
+        except DamagedLibraryError as error:
+            raise HTTPException(
+                503, "The library is damaged; `pase ingest --rebuild` with the server's --dir restores it."
+            ) from error
+        except LibraryError as error:
             raise HTTPException(503, "The library cannot be opened; `pase search` says why.") from error
-        with closing(database), snapshot(database):
-            yield database
 
     @contextmanager
     def upload_slot(self) -> Iterator[None]:

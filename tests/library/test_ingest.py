@@ -103,7 +103,7 @@ def test_killed_and_simultaneous_runs_end_in_a_whole_library(tmp_path):
         (["ingest"], "No crawl has saved"),
         (["ingest", "nowhere"], "nowhere does not exist"),
         (["serve", "-sPASE_DIR=other"], "name that with --dir"),
-        (["export", "--dir=damaged"], "Move library.sqlite away"),
+        (["export", "--dir=damaged"], "damaged/library.sqlite is damaged; run `pase ingest --rebuild --dir "),
     ],
 )
 def test_bad_input_gets_one_sentence(tmp_path, arguments, message):

@@ -1,13 +1,15 @@
-"""Write documents into the library. Each call is one transaction."""
+"""Write documents into the library. Each call is one transaction, and keeps the file's note up to date."""
 
 import json
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from sqlite3 import Row
 from typing import Any
 
 from pase_crawler.library.adding import works
 from pase_crawler.library.adding.simhash import simhash
 from pase_crawler.library.claims import EXTRACTED, Provenance
+from pase_crawler.library.storage import notes
 from pase_crawler.library.storage.database import Database, now, transaction
 from pase_crawler.library.text import for_index, storable
 from pase_crawler.model.citation import Citation
@@ -33,7 +35,12 @@ def mark_skipped(database: Database, sha256: str, kind: str) -> None:
 
 
 def add_document(
-    database: Database, sha256: str, location: str, extracted: Mapping[str, Any], provenance: Provenance
+    database: Database,
+    sha256: str,
+    location: str,
+    extracted: Mapping[str, Any],
+    provenance: Provenance,
+    added: str = "",
 ) -> int | None:
     """Returns the document's work, or None if another program has just added the file."""
     paper = storable(dict(extracted))
@@ -42,18 +49,20 @@ def add_document(
     provenance = Provenance({EXTRACTED: header.description()}).joined_with(provenance)
     version = works.version_of(provenance.claims, paper["kind"], simhash(paper.get("body") or ""))
     details = {name: paper.get(name) for name in _DETAILS}
+    note = notes.Note(sha256, location, added or now(), provenance)
     with transaction(database):
         if stored_file(database, sha256):
             return None
         work = works.place_version(database, version)
         document = database.execute("INSERT INTO documents (work) VALUES (?)", (work,)).lastrowid or 0
-        row = (document, sha256, location, version.kind, paper["pages"], version.simhash, now())
+        row = (document, sha256, location, version.kind, paper["pages"], version.simhash, note.added)
         texts = map(_as_json, (provenance.claims, provenance.finds, details))
         database.execute("INSERT INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (*row, *texts))
         _add_text(database, document, version.citation, paper)
         _add_parts(database, document, paper)
         works.describe(database, work, has_new_version=True)
         _add_references(database, document, work, paper.get("references") or ())
+        notes.write(database.folder, note)
     return work
 
 
@@ -94,37 +103,38 @@ def _add_references(database: Database, document: int, work: int, references: It
 def amend_document(database: Database, sha256: str, provenance: Provenance, location: str | None = None) -> bool:
     """Add to what is known of a stored file, which may now be at another `location`. Returns whether it was news."""
     with transaction(database):
-        row = stored_file(database, sha256)
-        assert row
-        known = _provenance(row)
-        if location:
-            database.execute("UPDATE files SET location = ? WHERE sha256 = ?", (location, sha256))
-        return _replace_provenance(database, row, known.joined_with(provenance)) or bool(location)
+        row, known = _row_and_note(database, sha256)
+        provenance = known.provenance.joined_with(provenance)
+        note = replace(known, location=location or known.location, provenance=provenance)
+        return _update(database, row, note) or bool(location)
 
 
 def replace_claim(database: Database, sha256: str, origin: str, record: Citation) -> bool:
     """Returns whether it was news."""
     with transaction(database):
-        row = stored_file(database, sha256)
-        assert row
-        known = _provenance(row)
-        claims = known.claims | {origin: storable(record.description())}
-        return _replace_provenance(database, row, Provenance(claims, known.finds))
+        row, known = _row_and_note(database, sha256)
+        claims = known.provenance.claims | {origin: storable(record.description())}
+        return _update(database, row, replace(known, provenance=replace(known.provenance, claims=claims)))
 
 
-def _provenance(row: Row) -> Provenance:
-    return Provenance(json.loads(row["claims"]), json.loads(row["finds"]))
+def _row_and_note(database: Database, sha256: str) -> tuple[Row, notes.Note]:
+    row = stored_file(database, sha256)
+    assert row
+    return row, notes.Note.from_row(row)
 
 
-def _replace_provenance(database: Database, row: Row, provenance: Provenance) -> bool:
-    if provenance == _provenance(row):
+def _update(database: Database, row: Row, note: notes.Note) -> bool:
+    if note == (known := notes.Note.from_row(row)):
         return False
-    document, version = row["document"], works.version_of(provenance.claims, row["kind"], row["simhash"])
-    texts = map(_as_json, (provenance.claims, provenance.finds))
-    database.execute("UPDATE files SET claims = ?, finds = ? WHERE document = ?", (*texts, document))
-    header = (*_header_text(version.citation), document)
-    database.execute("UPDATE document_text SET title = ?, authors = ? WHERE rowid = ?", header)
-    works.describe(database, works.place_version(database, version, row["work"]), has_new_version=True)
+    document, provenance = row["document"], note.provenance
+    values = (note.location, _as_json(provenance.claims), _as_json(provenance.finds), document)
+    database.execute("UPDATE files SET location = ?, claims = ?, finds = ? WHERE document = ?", values)
+    if provenance != known.provenance:
+        version = works.version_of(provenance.claims, row["kind"], row["simhash"])
+        header = (*_header_text(version.citation), document)
+        database.execute("UPDATE document_text SET title = ?, authors = ? WHERE rowid = ?", header)
+        works.describe(database, works.place_version(database, version, row["work"]), has_new_version=True)
+    notes.write(database.folder, note)
     return True
 
 

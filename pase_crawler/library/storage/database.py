@@ -1,15 +1,25 @@
 """The library's SQLite file: its schema, migrations and transactions."""
 
+import shlex
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
 from pase_crawler.errors import InputError
+from pase_crawler.library.storage import notes
 
 FILE_NAME = "library.sqlite"
 _BUSY_SECONDS = 120
+_HEADER_BYTES = 100
+_JSON_COLUMNS = {
+    "works": ("fields", "origins"),
+    "files": ("claims", "finds", "details"),
+    "parts": ("fields",),
+    "refs": ("fields",),
+    "mentions": ("mention",),
+}
 MIGRATIONS = (
     (
         "CREATE TABLE about (name TEXT NOT NULL, created TEXT NOT NULL)",
@@ -59,32 +69,77 @@ MIGRATIONS = (
 )
 """The schema's version is the number of these that have been applied. Add to the end, and never change one."""
 
-Database = sqlite3.Connection
+
+class Database(sqlite3.Connection):
+    folder: Path
+
+
+class LibraryError(InputError):
+    """The library cannot be read or written."""
+
+
+class DamagedLibraryError(LibraryError):
+    def __init__(self, folder: Path, trouble: str = "is damaged") -> None:
+        command = f"pase ingest --rebuild --dir {shlex.quote(str(folder))}"
+        super().__init__(f"{folder / FILE_NAME} {trouble}; run `{command}` to restore the library from its papers.")
 
 
 def open_library(folder: Path, *, create: bool = False) -> Database:
     """Any number of programs on one machine may read and write at once."""
-    path = folder / FILE_NAME
-    if not create and not path.exists():
-        raise InputError(f"There is no library in {folder}; run `pase ingest` first, or name its folder with --dir.")
     with explained(folder):
-        folder.mkdir(parents=True, exist_ok=True)
-        database = sqlite3.connect(path, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False)
-        try:
-            database.row_factory = sqlite3.Row
-            if _version(database, path) < len(MIGRATIONS):
-                _migrate(database, path)
-            database.execute("PRAGMA synchronous = NORMAL")
-        except BaseException:
-            database.close()
-            raise
+        if is_lost(folder):
+            raise DamagedLibraryError(folder, "is missing or empty")
+        if not create and not _has_file(folder):
+            raise LibraryError(
+                f"There is no library in {folder}; run `pase ingest` first, or name its folder with --dir."
+            )
+        return _connect(folder)
+
+
+def is_lost(folder: Path) -> bool:
+    """Whether the folder had a library with papers, and its file is gone."""
+    return not _has_file(folder) and any(notes.hashes_once_held(folder))
+
+
+def _has_file(folder: Path) -> bool:
+    """SQLite would take an emptied file for a new library."""
+    return (path := folder / FILE_NAME).exists() and path.stat().st_size >= _HEADER_BYTES
+
+
+def replace_with_empty(folder: Path) -> Path | None:
+    """Returns where the old file is kept, if there was one."""
+    kept = folder / f"library-{datetime.now():%Y-%m-%dT%H%M%S.%f}.old.sqlite"
+    # A log that was left behind would be played into the new file.
+    for suffix in ("-wal", "-shm", "-journal", ""):
+        with suppress(FileNotFoundError):
+            (folder / f"{FILE_NAME}{suffix}").replace(f"{kept}{suffix}")
+    _connect(folder).close()
+    return kept if kept.exists() else None
+
+
+def _connect(folder: Path) -> Database:
+    path = folder / FILE_NAME
+    folder.mkdir(parents=True, exist_ok=True)
+    database = Database(path, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+    try:
+        database.row_factory, database.folder = sqlite3.Row, folder.absolute()
+        if _version(database, path) < len(MIGRATIONS):
+            _migrate(database, path)
+        database.execute("PRAGMA synchronous = NORMAL")
+        if not notes.are_complete(folder):
+            # A library on a full or read-only disk can still be searched.
+            with suppress(OSError):
+                notes.complete(folder, map(notes.Note.from_row, database.execute("SELECT * FROM files")))
+    except BaseException:
+        database.close()
+        raise
     return database
 
 
 def _version(database: Database, path: Path) -> int:
     version: int = database.execute("PRAGMA user_version").fetchone()[0]
     if version > len(MIGRATIONS):
-        raise InputError(f"The library {path} was written by a newer PaSE; upgrade to open it.")
+        raise LibraryError(f"The library {path} was written by a newer PaSE; upgrade to open it.")
     return version
 
 
@@ -126,13 +181,42 @@ def explained(folder: Path) -> Iterator[None]:
     """A full disk or a damaged file is the user's to mend, and gets one sentence."""
     try:
         yield
-    except (sqlite3.Error, OSError) as error:
-        if isinstance(error, BrokenPipeError | sqlite3.ProgrammingError | sqlite3.IntegrityError):
-            raise
-        is_damaged = getattr(error, "sqlite_errorcode", 0) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
-        advice = f" Move {FILE_NAME} away and ingest again; the papers stay." if is_damaged else ""
-        cause = getattr(error, "strerror", None) or error
-        raise InputError(f"The library in {folder} cannot be used: {cause}.{advice}") from None
+    except (BrokenPipeError, sqlite3.ProgrammingError):
+        raise
+    except OSError as error:
+        raise LibraryError(f"The library in {folder} cannot be used: {error.strerror or error}.") from None
+    except (sqlite3.Error, ValueError, LookupError, TypeError, AssertionError) as error:
+        if _shows_damage(error, folder):
+            raise DamagedLibraryError(folder) from None
+        if isinstance(error, sqlite3.Error) and not isinstance(error, sqlite3.IntegrityError):
+            raise LibraryError(f"The library in {folder} cannot be used: {error}.") from None
+        raise
+
+
+def _shows_damage(error: Exception, folder: Path) -> bool:
+    """SQLite does not see damage inside a long value, which shows later as some other error. So the file is checked."""
+    code = _primary_code(error)
+    if code in (0, sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CONSTRAINT) and _has_file(folder):
+        try:
+            with closing(sqlite3.connect(folder / FILE_NAME)) as database:
+                return not _is_sound(database)
+        except sqlite3.Error as second:
+            code = _primary_code(second)
+    return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+
+def _primary_code(error: Exception) -> int:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF
+
+
+def _is_sound(database: sqlite3.Connection) -> bool:
+    garbled = (
+        f"SELECT 1 FROM {table} WHERE NOT json_valid({column})"
+        for table, names in _JSON_COLUMNS.items()
+        for column in names
+    )
+    is_whole = database.execute("PRAGMA quick_check(1)").fetchone() == ("ok",)
+    return is_whole and not any(database.execute(query).fetchone() for query in garbled)
 
 
 def now() -> str:
