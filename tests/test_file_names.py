@@ -4,7 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pase_crawler.file_names import MAX_STEM_BYTES, file_stem
-from pase_crawler.model.citation import Citation, Name
+from pase_crawler.model.citation import Citation
+from pase_crawler.model.names import Name
 
 
 def test_the_name_is_author_year_and_title():

@@ -17,7 +17,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from pase_crawler.library.authors import Mention, block_key
 from pase_crawler.library.authors.lexicon import AFFILIATION, FAMILY, GIVEN, Lexicon, terms, topic_terms
 from pase_crawler.library.authors.names import spelling
-from pase_crawler.model.citation import Name
+from pase_crawler.model.names import Name
 
 FOLDS = 5
 _DIMENSIONS = 64

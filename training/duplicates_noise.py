@@ -5,7 +5,8 @@ from dataclasses import replace
 from random import Random
 from string import ascii_lowercase
 
-from pase_crawler.model.citation import Citation, Name
+from pase_crawler.model.citation import Citation
+from pase_crawler.model.names import Name
 from pase_crawler.model.similarity import COMMON_WORDS, main_title
 
 Change = Callable[[Citation, Random], Citation]

@@ -4,8 +4,7 @@ import re
 from dataclasses import dataclass
 from random import Random
 
-from pase_crawler.model.citation import Name
-from pase_crawler.model.names import split_names
+from pase_crawler.model.names import Name, split_names
 from training.reference_styles import DOTS_LAST, STYLES, Style
 
 Span = tuple[int, int, str]

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from pase_crawler.library.text import storable
-from pase_crawler.model.citation import DESCRIPTIVE_FIELDS, Citation, Name
+from pase_crawler.model.citation import DESCRIPTIVE_FIELDS, Citation
+from pase_crawler.model.names import Name
 from pase_crawler.model.similarity import same_surname, same_title, same_work_title, squash
 
 METADATA_FILE, CITATION, SOURCE, EXTRACTED, REFERENCES = (

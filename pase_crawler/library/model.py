@@ -6,7 +6,8 @@ from enum import StrEnum
 from sqlite3 import Row
 from typing import Any, Self
 
-from pase_crawler.model.citation import Citation, Name
+from pase_crawler.model.citation import Citation
+from pase_crawler.model.names import Name
 
 
 class PartKind(StrEnum):

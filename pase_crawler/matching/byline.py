@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 from pase_crawler.matching.heading import Heading
-from pase_crawler.model.citation import Name
+from pase_crawler.model.names import Name
 from pase_crawler.model.similarity import COMMON_WORDS, has_full_name, has_surname, squash, surname_forms, words
 from pase_crawler.pdf.model import Document
 

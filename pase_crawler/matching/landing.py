@@ -10,8 +10,9 @@ from pase_crawler.matching.labels import Role, role_of
 from pase_crawler.matching.page import Link, Page
 from pase_crawler.matching.site_rules import apply_rule
 from pase_crawler.matching.walls import hints_at_paywall
-from pase_crawler.model.citation import Citation, Name
+from pase_crawler.model.citation import Citation
 from pase_crawler.model.leads import LIKELY, PROMISING, Lead, best_of_each
+from pase_crawler.model.names import Name
 from pase_crawler.model.similarity import content_words, same_work_title, words
 from pase_crawler.model.urls import file_name, host_of, names_document, names_other_file, path_of, url_key, web_url
 

@@ -1,10 +1,12 @@
-"""Split a printed list of authors or editors into names, whatever its style."""
+"""Read people's names. `Name.parse` tells the given names from the surname, for every format and every list."""
 
 import re
 import unicodedata
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from functools import lru_cache
 
-from pase_crawler.model.citation import Name
+from pase_crawler.model.similarity import squash
 
 _OTHERS = re.compile(
     r"\b(?:et\.? ?al(?:ii|\b)|and (?:\d+ )?others|u\. ?a\.)\.?|\.\.\.|\. \. \.|…"
@@ -17,40 +19,96 @@ _ORGANISATION = re.compile(
     r"|initiative|network|union|nations|corporation|inc|ltd|board|academy|service|survey|programme|laboratory"
     r"|developers|contributors|community|government|world bank)\b"
 )
-_PARTICLE = re.compile(r"(?i)van|von|de[nrl]?|dell?a|d[aiou]s?|l[ae]|te[nr]|al|el|bin|zu[mr]?|st\.")
+# Some of those words are surnames too: "Robert F. Service", "Board PG".
+_WORD_WITH_INITIALS = re.compile(r"(?<!\S)[A-Z]\. \w+$|^\w+ [A-Z]{1,2}$")
+_SUFFIX = re.compile(r",? (?:[JjSs]r\.?|[JS]R\.|2nd|3rd|III\.?|ii+|iv)(?= ?,|$)|,? (?i:et\.? al\.?)$")
+_SUFFIX_OR_INITIALS = re.compile(r",? I[IV]\.?(?=,|$)")
+_PARTICLE = re.compile(r"(?i)al|el|v[ao]n|de[nrl]?|della|d[aiu]|dos|l[ae]|te[nr]")
+MINOR_PARTICLE = re.compile(r"(?i)dela|d[aiu]s|do|bin|zu[mr]?|st\.")
+"""With a capital most of these are names, as in "Xiao Bin Wang"."""
+_SHORT_SURNAME = re.compile(
+    "LI|XU|WU|YU|HU|LU|SU|GU|FU|DU|QI|XI|ZHU|LIU|LIN|KIM|LEE|LUO|GUO|GAO|SUN|HAN|TAN|PAN|CAO|CAI|XIE|YAO|CHO"
+)
 # Two letters stand for one in names from other alphabets.
 _DIGRAPH = re.compile(r"(?:Yu|Ya|Ph|Th|Ch|Zh|Sh|Kh)\.")
 
 
+@dataclass(frozen=True, slots=True)
+class Name:
+    """An organisation has only a `family`."""
+
+    given: str
+    family: str
+
+    @classmethod
+    def parse(cls, text: str, *, abbreviated: bool = False) -> "Name":
+        """Read "Given Family", "Family, Given" or "Family GI".
+
+        `abbreviated` says that the given names are known to be initials. Then "Jones LI" is not read as "Wei LI" is,
+        nor "J. Garcia Marquez" as "C. Lee Giles" is.
+        """
+        text = " ".join(text.split())
+        if "," not in text and _is_organisation(text):
+            return cls("", text.strip(" ."))
+        text = _SUFFIX.sub("", _without_brackets(text))
+        # "II" is a suffix only beside a given name.
+        if (rest := _SUFFIX_OR_INITIALS.sub("", text, count=1)) != text and _cut(rest, abbreviated)[0]:
+            text = rest
+        return cls(*_cut(text, abbreviated))
+
+    def as_dict(self) -> dict[str, str]:
+        return {"given": self.given, "family": self.family}
+
+    def __str__(self) -> str:
+        return f"{self.given} {self.family}".strip()
+
+
+def parse_names(people: Iterable[str | Name], *, abbreviated: bool = False) -> tuple[Name, ...]:
+    """The names of one list. Where some have only initials and all can be read so, that is the list's style."""
+    people = list(people)
+    names = _parse_each(people, abbreviated)
+    if {_are_initials(name.given) for name in names if name.given} == {True, False}:
+        short = _parse_each(people, abbreviated=True)
+        if all(_are_initials(name.given, most=4) for name in short if name.given):
+            return short
+    return names
+
+
 def split_names(text: str) -> tuple[Name, ...]:
     """Read "A. B. Smith and C. Jones", "Smith, A. B., & Jones, C.", "Smith AB, Jones C, et al" and the like."""
+    return parse_names(split_list(text))
+
+
+def split_list(text: str) -> list[str]:
+    """The text of each name in a printed list."""
     # A span ends before its last full stop, which an initial gets back where the others have one.
     if re.search(r"\b\w\.", text) and re.search(r"[ .-][A-Z]$", text):
         text += "."
     text = _OTHERS.sub(" ", " ".join(unicodedata.normalize("NFC", text).split()))
     if _ORGANISATION.search(text) and not re.search(r"[,;]|\b[A-Z]\b", text):
-        return (Name("", text.strip(" .")),)
-    # Initials may touch the surname that follows them.
-    text = re.sub(r"(?<=\b\w\.)(?=\w\w+)", " ", re.sub(r" (?=[.,])", "", text))
+        return [text]
+    text = _with_initials_apart(re.sub(r" (?=[.,])", "", text))
     runs = [[part.strip(" :") for part in run.split(",") if re.search(r"\w", part)] for run in _CONJUNCTION.split(text)]
     runs = [run for run in runs if run]
-    names = (name for run in runs for name in _names(run, is_whole_list=len(runs) == 1))
-    return tuple(name for name in names if name.family)
+    return [person for run in runs for person in _people(run, is_whole_list=len(runs) == 1)]
 
 
-def _names(parts: list[str], is_whole_list: bool) -> list[Name]:
+def _parse_each(people: list[str | Name], abbreviated: bool) -> tuple[Name, ...]:
+    names = (Name.parse(each, abbreviated=abbreviated) if isinstance(each, str) else each for each in people)
+    return tuple(name for name in names if name.family.isalpha() or squash(name.family))
+
+
+def _people(parts: list[str], is_whole_list: bool) -> Iterator[str]:
     """The names among parts that commas divide, where a comma may also stand inside a name."""
-    names, at = [], 0
+    at = 0
     while at < len(parts):
         part, following = parts[at], parts[at + 1] if at + 1 < len(parts) else ""
         if following and _is_inverted(part, following, may_be_long=len(parts) == 2 and is_whole_list):
-            names.append(_inverted(part, following))
-            at += 2
-        else:
-            if not (names and _are_initials(part)):
-                names.append(_whole(part))
+            yield f"{part}, {following}"
             at += 1
-    return names
+        elif not (at and _are_initials(part)):
+            yield part
+        at += 1
 
 
 def _is_inverted(part: str, following: str, may_be_long: bool) -> bool:
@@ -62,42 +120,86 @@ def _is_inverted(part: str, following: str, may_be_long: bool) -> bool:
         return False
     if _are_initials(following):
         return True
-    is_one_surname = sum(not _PARTICLE.fullmatch(word) for word in words) <= 1
+    is_one_surname = sum(not _may_be_particle(word) for word in words) <= 1
     if len(next_words) > 1 and _is_initial(next_words[-1]) and "." not in next_words[-1] and len(next_words[-1]) > 1:
         return False
     return is_one_surname or (may_be_long and (len(next_words) == 1 or _is_initial(next_words[-1])))
 
 
-def _inverted(family: str, given: str) -> Name:
+def _cut(text: str, abbreviated: bool) -> tuple[str, str]:
+    """The given names and the surname."""
+    if "," in text:
+        return _cut_at_comma(text)
+    words = [word for word in _with_initials_apart(text).split() if word.isalpha() or squash(word)]
+    if initials := _count_last_initials(words, abbreviated):
+        return " ".join(words[-initials:]), " ".join(words[:-initials]).strip(".")
+    start = max(len(words) - 1, 0)
+    if abbreviated and start and _is_initial(words[0]):
+        start = max(at for at in range(start) if at == 0 or _is_initial(words[at], most=1)) + 1
+    while start and _joins_surname(words[start - 1], text, is_first=start == 1):
+        start -= 1
+    return " ".join(words[:start]), " ".join(words[start:]).strip(".")
+
+
+def _cut_at_comma(text: str) -> tuple[str, str]:
     """A particle may trail the given name, as in "Beethoven, L. van"."""
-    words = given.split()
-    while len(words) > 1 and words[-1].islower() and _PARTICLE.fullmatch(words[-1]):
+    family, _, given = text.partition(",")
+    words = given.strip(" ,").split()
+    while len(words) > 1 and words[-1].islower() and not text.islower() and _may_be_particle(words[-1]):
         family = f"{words.pop()} {family}"
-    return Name(" ".join(words), family.strip(" ."))
+    return " ".join(words), family.strip(" .")
 
 
-def _whole(text: str) -> Name:
-    words = text.split()
-    if _ORGANISATION.search(text) or len(words) < 2:
-        return Name("", text.strip(" ."))
-    is_given_first = _is_initial(words[0], most=1) or (_is_initial(words[0]) and not _is_initial(words[-1], most=2))
-    if not is_given_first and _is_initial(words[-1], most=2 if words[0].isupper() else 4):
-        cut = len(words) - 1
-        while cut > 1 and _is_initial(words[cut - 1], most=2):
-            cut -= 1
-        return Name(" ".join(words[cut:]), " ".join(words[:cut]).strip("."))
-    cut = len(words) - 1
-    if is_given_first:
-        # All that follows the initials is the surname, as in "J. Garcia Marquez".
-        cut = max(at for at, word in enumerate(words[:-1]) if at == 0 or _is_initial(word, most=1)) + 1
-    while cut > 0 and _PARTICLE.fullmatch(words[cut - 1]) and (cut > 1 or words[0].islower()):
-        cut -= 1
-    return Name(" ".join(words[:cut]), " ".join(words[cut:]).strip("."))
+def _count_last_initials(words: list[str], abbreviated: bool) -> int:
+    """How many of the last words are initials that follow the surname, as in "Smith J A"."""
+    if len(words) < 2:
+        return 0
+    first, last = words[0], words[-1]
+    if _is_initial(first, most=1) or not _is_initial(last, most=2 if first.isupper() else 4):
+        return 0
+    if not abbreviated and (_SHORT_SURNAME.fullmatch(last) or re.fullmatch(r"(?=.*[AEIOUY])\w{4}|\w{2,}-\w{2,}", last)):
+        return 0
+    count = 1
+    while count < len(words) - 1 and _is_initial(words[-count - 1], most=2):
+        count += 1
+    return count
 
 
-def _are_initials(text: str) -> bool:
-    words = [word for word in text.split() if not (word.islower() and _PARTICLE.fullmatch(word))]
-    return bool(words) and all(map(_is_initial, words))
+def _joins_surname(word: str, name: str, is_first: bool) -> bool:
+    """Only its small letter tells a particle from a given name, as in "Di Sample", unless it is a common one."""
+    if word.islower() and not name.islower():
+        return _may_be_particle(word)
+    return word in ("van", "von", "de") if is_first else word == "St." or bool(_PARTICLE.fullmatch(word))
+
+
+def _may_be_particle(word: str) -> bool:
+    return bool(_PARTICLE.fullmatch(word) or MINOR_PARTICLE.fullmatch(word))
+
+
+def _is_organisation(text: str) -> bool:
+    return bool(_ORGANISATION.search(text)) and not _WORD_WITH_INITIALS.search(text)
+
+
+def _without_brackets(name: str) -> str:
+    """Drop a nickname or a second spelling, and keep the spelling in Latin letters."""
+    inside = re.search(r"[(（]([^()（）]*)[)）]", name)
+    if not inside:
+        return name
+    # A French style sets the initials so: "Dupont (J.-P.)".
+    kept = inside[1] if name.endswith(inside[0]) and _are_initials(inside[1], most=1) else ""
+    outside = " ".join(name.replace(inside[0], f" {kept}").split())
+    return outside if re.search("[a-z]", squash(outside)) or not squash(inside[1]) else inside[1]
+
+
+def _with_initials_apart(text: str) -> str:
+    """They may touch the surname that follows them, as in "A.Smith"."""
+    return re.sub(r"(?<=\b\w\.)(?=\w\w)", " ", text) if "." in text else text
+
+
+@lru_cache(maxsize=4000)
+def _are_initials(text: str, most: int = 3) -> bool:
+    words = [word for word in text.split() if not (word.islower() and _may_be_particle(word))]
+    return bool(words) and all(_is_initial(word, most) for word in words)
 
 
 @lru_cache(maxsize=4000)

@@ -10,8 +10,9 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 from typing import TypeVar
 
-from pase_crawler.model.citation import Citation, Name
+from pase_crawler.model.citation import Citation
 from pase_crawler.model.identifiers import is_archive_doi, without_version
+from pase_crawler.model.names import Name
 from pase_crawler.model.similarity import DISTINCTIVE_TITLE_LETTERS, same_title, same_work_title, squash, surname_forms
 
 _YEARS_BETWEEN_RECORDS = 3

@@ -1,7 +1,8 @@
 """The services that give leads. A third party's source is written against these names."""
 
-from pase_crawler.model.citation import Citation, Name
+from pase_crawler.model.citation import Citation
 from pase_crawler.model.leads import Lead
+from pase_crawler.model.names import Name
 from pase_crawler.sources.base import Clues, Hit, Query, Source, SourceError, SourceUnusableError, Stage, Work
 
 __all__ = [

@@ -6,9 +6,9 @@ from urllib.parse import quote, urlencode
 
 from scrapy.http import TextResponse
 
-from pase_crawler.model.citation import Name
 from pase_crawler.model.identifiers import doi_url
 from pase_crawler.model.leads import Lead
+from pase_crawler.model.names import Name
 from pase_crawler.sources.base import Clues, Query, Source, Stage, Work
 from pase_crawler.sources.fields import OPEN_PAGE, plain, read_each, record
 

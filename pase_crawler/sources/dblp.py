@@ -9,9 +9,9 @@ from scrapy.http import TextResponse
 
 from pase_crawler.citations.formats.dblp_xml import without_number
 from pase_crawler.matching.site_rules import is_profile
-from pase_crawler.model.citation import Name
 from pase_crawler.model.identifiers import parse_doi
 from pase_crawler.model.leads import LIKELY, PROMISING, Lead
+from pase_crawler.model.names import Name
 from pase_crawler.model.similarity import COMMON_WORDS, has_full_name
 from pase_crawler.sources.base import Clues, Hit, Query, Source, Stage, Work
 from pase_crawler.sources.fields import plain, read_each, record

@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 
 from scrapy.http import TextResponse
 
-from pase_crawler.model.citation import Name
+from pase_crawler.model.names import Name
 from pase_crawler.model.urls import file_name
 from pase_crawler.sources.base import Clues, Query, Source, SourceError, Stage, Work
 from pase_crawler.sources.fields import open_location, plain, quoted, read_each, record, xml_root

@@ -8,9 +8,10 @@ from typing import Any, TypeVar
 from lxml import etree
 from scrapy.http import TextResponse
 
-from pase_crawler.model.citation import Citation, Name
+from pase_crawler.model.citation import Citation
 from pase_crawler.model.identifiers import parse_arxiv_id, parse_doi
 from pase_crawler.model.leads import LIKELY, Lead
+from pase_crawler.model.names import Name
 from pase_crawler.model.urls import names_document
 from pase_crawler.sources.base import SourceError
 

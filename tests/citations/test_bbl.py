@@ -4,7 +4,8 @@ from hypothesis import strategies as st
 
 from pase_crawler.citations.formats.bbl import is_bbl, read_bbl
 from pase_crawler.errors import InputError
-from pase_crawler.model.citation import BadRecord, Name
+from pase_crawler.model.citation import BadRecord
+from pase_crawler.model.names import Name
 
 ITEMS = {
     "plain": r"""\bibitem{key} Ada M{\"u}ster and Bo~Sample.

@@ -14,7 +14,8 @@ from pase_crawler.citations import reader
 from pase_crawler.citations.markup import from_html, from_latex
 from pase_crawler.cli.read import read as read_command
 from pase_crawler.errors import InputError
-from pase_crawler.model.citation import BadRecord, Links, Name
+from pase_crawler.model.citation import BadRecord, Links
+from pase_crawler.model.names import Name
 from tests.citations.samples import CSL, FIRST, SAMPLES, SECOND, TEXTS, WORKS, parse, read, works
 
 

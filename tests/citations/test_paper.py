@@ -5,7 +5,7 @@ from reportlab.pdfgen.canvas import Canvas
 
 from pase_crawler.citations.formats.paper import read_paper
 from pase_crawler.errors import InputError
-from pase_crawler.model.citation import Name
+from pase_crawler.model.names import Name
 
 PROSE = ["We show that this method is sound, and that the results are stable when the data change."] * 8
 LIST = [

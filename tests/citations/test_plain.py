@@ -5,7 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pase_crawler.citations.formats.plain import read_plain
-from pase_crawler.model.citation import BadRecord, Citation, Name
+from pase_crawler.model.citation import BadRecord, Citation
+from pase_crawler.model.names import Name
 
 WORKS = [
     ("Ada", "Example", "Salt and silt in the tidal marshes of the northern coast", 2001),

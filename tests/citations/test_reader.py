@@ -2,7 +2,8 @@ import pytest
 
 from pase_crawler.citations.reader import read_citations
 from pase_crawler.errors import InputError
-from pase_crawler.model.citation import BadRecord, Citation, Name
+from pase_crawler.model.citation import BadRecord, Citation
+from pase_crawler.model.names import Name
 
 RECORD = """NUM: 7
 AUTHOR 1: josé de sample

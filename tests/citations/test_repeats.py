@@ -1,7 +1,8 @@
 import pytest
 
 from pase_crawler.citations.repeats import group_repeats
-from pase_crawler.model.citation import BadRecord, Citation, Name
+from pase_crawler.model.citation import BadRecord, Citation
+from pase_crawler.model.names import Name
 
 TITLE = "Sorting Networks for Sparse Inputs"
 ADA, BO = (Name("Ada", "Example"),), (Name("Bo", "Sample"),)

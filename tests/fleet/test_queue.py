@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from pase_crawler.fleet import planning
 from pase_crawler.fleet.queue import JobQueue
 from pase_crawler.fleet.tasks import CitationTask, SiteTask, parse_task
-from pase_crawler.model.citation import BadRecord, Citation, Name
+from pase_crawler.model.citation import BadRecord, Citation
+from pase_crawler.model.names import Name
 from pase_crawler.reporting.inputs import Input
 from tests.support.crawling import needs
 from tests.support.fleet import Redis

@@ -7,7 +7,7 @@ import pytest
 from pase_crawler.library.authors import Mention, are_compatible, block_key, disambiguate, features, persons
 from pase_crawler.library.authors.bags import Bags
 from pase_crawler.library.authors.clustering import average_linkage, dbscan
-from pase_crawler.model.citation import Name
+from pase_crawler.model.names import Name
 
 TEAM = ("Ilse Brandvold", "Tomas Okonedo")
 CRAWLING = "Focused crawling of academic web sites"

@@ -6,8 +6,8 @@ import pytest
 from pase_crawler.library.duplicates import blocking_keys, cluster, matching_clusters
 from pase_crawler.library.duplicates.blocking import candidate_pairs
 from pase_crawler.library.duplicates.profiles import profile
-from pase_crawler.model.citation import Citation, Name
-from pase_crawler.model.names import split_names
+from pase_crawler.model.citation import Citation
+from pase_crawler.model.names import Name, split_names
 
 TITLE = "Seasonal migration of alpine beetles under a warming climate"
 PAPER = Citation("", TITLE, split_names("Mara Okafor and Jon Lindqvist"), 2011, "Conference on Mountain Ecology")

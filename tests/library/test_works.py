@@ -14,7 +14,8 @@ from pase_crawler.library.claims import settle
 from pase_crawler.library.storage import database as schema
 from pase_crawler.library.storage import persons, records
 from pase_crawler.library.storage.database import open_library
-from pase_crawler.model.citation import Citation, Name
+from pase_crawler.model.citation import Citation
+from pase_crawler.model.names import Name
 from tests.support.library import add, held, names, prose, reference
 
 SORTING, LICHENS, MOONS = (

@@ -2,7 +2,8 @@ import pytest
 
 from demo.documents import PROSE, first_page, paper, pdf, scan, slides, supplement
 from pase_crawler.matching.verdict import OPENING_PAGES, judge
-from pase_crawler.model.citation import Citation, Name
+from pase_crawler.model.citation import Citation
+from pase_crawler.model.names import Name
 from pase_crawler.pdf.reader import read_document
 from tests.support.kinds import appendix, cv, letter, syllabus
 

@@ -2,7 +2,8 @@ from dataclasses import replace
 
 import pytest
 
-from pase_crawler.model.citation import Citation, Name
+from pase_crawler.model.citation import Citation
+from pase_crawler.model.names import Name
 from pase_crawler.model.same_work import (
     AGREES,
     DIFFERS,

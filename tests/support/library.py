@@ -13,7 +13,7 @@ import requests
 from pase_crawler.library.adding import documents
 from pase_crawler.library.claims import Provenance
 from pase_crawler.library.storage import records
-from pase_crawler.model.citation import Name
+from pase_crawler.model.names import Name
 from tests.support.crawling import clean_environment
 
 

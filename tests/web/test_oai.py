@@ -8,7 +8,8 @@ from sickle import Sickle
 
 from pase_crawler.library.adding import documents
 from pase_crawler.library.storage.database import open_library
-from pase_crawler.model.citation import Citation, Name
+from pase_crawler.model.citation import Citation
+from pase_crawler.model.names import Name
 from tests.support.library import add, serving
 from tests.support.sample_library import MARKUP
 

@@ -1,7 +1,7 @@
 """Read a typeset bibliography: a .bbl file of BibTeX, BibLaTeX or amsrefs, or such a list inside a .tex file."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from pase_crawler.citations.formats import tex
 from pase_crawler.citations.formats.bibitem import parse_bibitem
@@ -10,8 +10,9 @@ from pase_crawler.citations.references.links import find_arxiv_id, find_doi
 from pase_crawler.citations.references.lists import as_record
 from pase_crawler.citations.references.parser import Reference
 from pase_crawler.errors import InputError
-from pase_crawler.model.citation import BadRecord, Citation, Name, year_in
+from pase_crawler.model.citation import BadRecord, Citation, year_in
 from pase_crawler.model.identifiers import parse_arxiv_id
+from pase_crawler.model.names import Name, parse_names
 
 _ITEM = r"\\(?P<kind>bibitem|harvarditem|(?:entry|bib)(?=\{[^{}]{1,200}\}\{\w+\}\{))(?=[\s\0]*[\[{])"
 _ARGUMENT_COUNTS = {"bibitem": 1, "entry": 2, "harvarditem": 3, "bib": 3}
@@ -93,15 +94,15 @@ def _amsrefs(source: str, key: str) -> Reference:
     book = dict(tex.settings(fields.get("book", "") or fields.get("conference", "")))
     fields = {"booktitle": book.get("title", ""), "date": book.get("date", "")} | fields
     fields["pages"] = fields.get("pages", "").replace(r"\ndash", "-")
-    return _from_fields(fields, list(map(_amsrefs_name, names)), key)
+    return _from_fields(fields, parse_names(map(_amsrefs_name, names)), key)
 
 
-def _amsrefs_name(source: str) -> Name:
+def _amsrefs_name(source: str) -> str | Name:
     is_group = re.fullmatch(r"\{[^{}]*\}", source)
-    return Name("", from_latex(source)) if is_group else Name.parse(from_latex(source))
+    return Name("", from_latex(source)) if is_group else from_latex(source)
 
 
-def _from_fields(fields: dict[str, str], names: list[Name], key: str) -> Reference:
+def _from_fields(fields: dict[str, str], names: Sequence[Name], key: str) -> Reference:
     def first(*wanted: str) -> str:
         return from_latex(next(filter(None, map(fields.get, wanted)), ""))
 

@@ -9,8 +9,8 @@ from pase_crawler.citations.references.links import find_arxiv_id, find_doi, fin
 from pase_crawler.citations.references.lists import parse_after
 from pase_crawler.citations.references.parser import Reference
 from pase_crawler.citations.references.wording import SAME_AUTHORS
-from pase_crawler.model.citation import Name, year_in
-from pase_crawler.model.names import split_names
+from pase_crawler.model.citation import year_in
+from pase_crawler.model.names import parse_names, split_names
 
 _MAX_LENGTH = 100_000
 # Each style's commands as LaTeX that `from_latex` knows, in the order in which they are replaced.
@@ -103,7 +103,7 @@ def _with_marked(reference: Reference, marked: dict[str, list[str]], source: str
         if role == "author"
         for _, person in tex.calls(names, "bibinfo", 2)
     ]
-    authors = tuple(name for person in people or marked.get("author", []) for name in _one_name(person))
+    authors = parse_names(people or marked.get("author", []))
     title, venue = first("title", "chapter"), first("journal", "booktitle")
     if not title or title.isdigit():
         title = None if _IN_BOOK.search(source) else first("booktitle")
@@ -115,11 +115,6 @@ def _with_marked(reference: Reference, marked: dict[str, list[str]], source: str
         venue=venue if venue and venue != title else reference.venue,
         year=year_in(first("year") or "") or reference.year,
     )
-
-
-def _one_name(person: str) -> tuple[Name, ...]:
-    names = split_names(person)
-    return names if len(names) < 2 else (Name.parse(person),)
 
 
 def _marked_arxiv_id(source: str) -> str | None:

@@ -9,7 +9,8 @@ from pase_crawler.citations.formats.entries import Details, Entry, Fields, Readi
 from pase_crawler.citations.formats.people import read_name_list, read_names
 from pase_crawler.citations.formats.source import Source
 from pase_crawler.citations.markup import from_latex
-from pase_crawler.model.citation import MAX_TITLE_LENGTH, BadRecord, Name
+from pase_crawler.model.citation import MAX_TITLE_LENGTH, BadRecord
+from pase_crawler.model.names import Name
 
 _NOT_WORKS = ("xdata", "set", "control", "ieeetranbstctl")
 # A volume's DOI, address and pages are not its chapters'.
@@ -86,7 +87,7 @@ def _names(text: str) -> list[Name]:
     is_prose = len(parts) == 2 and "," not in parts[1] and " " in parts[1]
     if is_prose and re.match(r"[A-Z][^\s,]* [^,]+, \S+ \w\w", parts[0]) and "{" not in parts[1][0]:
         return read_name_list(from_latex(text))
-    return [name for part in parts for name in _name(part)]
+    return read_names(map(_person, parts))
 
 
 def _split_at_and(text: str) -> Iterator[str]:
@@ -99,12 +100,12 @@ def _split_at_and(text: str) -> Iterator[str]:
     yield text[start:].strip()
 
 
-def _name(text: str) -> list[Name]:
+def _person(text: str) -> str | Name:
     if parts := dict(re.findall(r"(?:^|, ?)(family|given|prefix) ?= ?([^,]*)", text)):
         family = f"{parts.get('prefix', '')} {parts.get('family', '')}"
-        return read_names([from_latex(f"{family}, {parts.get('given', '')}")])
+        return from_latex(f"{family}, {parts.get('given', '')}")
     # Braces keep an organisation, or a surname of several words, whole.
     braced = re.fullmatch(r"([^,{}]* )?\{(?!\\)((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\}", text)
     if braced and (family := plain(from_latex(braced[2]))) and (not braced[1] or " " in family):
-        return [Name(plain(from_latex(braced[1] or "")), family)]
-    return read_names([from_latex(text)])
+        return Name(plain(from_latex(braced[1] or "")), family)
+    return from_latex(text)

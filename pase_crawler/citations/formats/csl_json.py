@@ -2,13 +2,14 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from pase_crawler.citations.formats.entries import Details, Entry, Fields, Reading, UnreadableError, one_line, plain
 from pase_crawler.citations.formats.people import read_name_list, read_names
 from pase_crawler.citations.formats.source import LineCounter, Source
-from pase_crawler.model.citation import BadRecord, Name
+from pase_crawler.model.citation import BadRecord
+from pase_crawler.model.names import Name
 
 _COMMENT = r"(?://|#|```)[^\r\n]*+|/\*(?s:.){0,2000}?\*/"
 START = re.compile(rf"""(?:\s|{_COMMENT})*+(?:\[\s*+(?:\{{\s*+["'}}]|"[^"]*+"\s*+[,\]]|\]\s*\Z)|\{{\s*+["'}}])""")
@@ -124,12 +125,12 @@ def _names(value: Any) -> list[Name]:
     if isinstance(value, str):
         return read_name_list(value)
     people = value if isinstance(value, list) else [value]
-    return [name for person in people for name in _name(person) if name.family]
+    return read_names(person for item in people for person in _people(item))
 
 
-def _name(person: Any) -> list[Name]:
+def _people(person: Any) -> Sequence[str | Name]:
     if not isinstance(person, dict):
-        return read_names(_texts(person))
+        return _texts(person)
     parts = _lowered(person)
 
     def joined(*keys: str) -> str:
@@ -137,4 +138,4 @@ def _name(person: Any) -> list[Name]:
 
     if family := joined("droppingparticle", "nondroppingparticle", "family", "lastname", "literal"):
         return [Name(joined("given", "firstname"), family)]
-    return read_names([joined("name", "given")])
+    return [joined("name", "given")]

@@ -5,7 +5,8 @@ import re
 
 from pase_crawler.citations.formats.entries import Details, Entry, Fields, Reading
 from pase_crawler.citations.formats.source import LineCounter, Source
-from pase_crawler.model.citation import BadRecord, Name
+from pase_crawler.model.citation import BadRecord
+from pase_crawler.model.names import Name, parse_names
 
 SIGNATURE = re.compile(r"<(?:dblp|dblpperson|bht)[\s>]")
 _START = re.compile(
@@ -43,8 +44,8 @@ def _entry(start: re.Match[str], markup: str, line: int) -> Entry:
     def value(*names: str) -> str:
         return next((fields[name][0] for name in names if name in fields), "")
 
-    def people(name: str) -> list[Name]:
-        return [Name.parse(without_number(text)) for text in fields.get(name, ()) if text.strip()]
+    def people(name: str) -> tuple[Name, ...]:
+        return parse_names(map(without_number, fields.get(name, ())))
 
     if not end_tag:
         return Entry(BadRecord(start[2], value("title"), line, "the record has no end tag"))

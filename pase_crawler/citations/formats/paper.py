@@ -8,7 +8,8 @@ from typing import Any
 from pase_crawler.citations.references.lists import as_record, id_of
 from pase_crawler.citations.references.parser import Reference
 from pase_crawler.errors import InputError
-from pase_crawler.model.citation import BadRecord, Citation, Name
+from pase_crawler.model.citation import BadRecord, Citation
+from pase_crawler.model.names import Name
 
 _PASTE = "paste its references into a text file"
 _FIXES = {

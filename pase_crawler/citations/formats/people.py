@@ -1,23 +1,21 @@
-"""Read the names in an author field."""
+"""Find where each name in an author field starts and ends. `model.names` reads the names themselves."""
 
 import re
 from collections.abc import Iterable
 
 from pase_crawler.citations.formats.entries import plain
-from pase_crawler.model.citation import Name
-from pase_crawler.model.names import split_names
+from pase_crawler.model.names import Name, parse_names, split_list, split_names
 from pase_crawler.model.similarity import squash
 
 _MAX_LENGTH = 20_000
 _NOTE = re.compile(r"\(\d+\)|\[[^\[\]]{1,30}\]|, (?:Jr|Sr|II|III|IV)\b\.?(?=,|$)")
 _OTHERS = ("others", "etal", "andothers", "")
 _INITIALS = re.compile(r"(?:^|\s)(?:[A-Z]\.?-?){1,3}(?:\s|$)")
-_TRAILING_PARTICLES = re.compile(r"(?: (?:v[ao]n|de[nrl]?|d[aiou]s?|l[ae]|te[nr])){1,3}$")
 
 
-def read_names(names: Iterable[str]) -> list[Name]:
-    """Names that the file sets apart. One that is a list after all is split."""
-    return [name for text in names for name in _names(plain(text[:_MAX_LENGTH])) if squash(name.family)]
+def read_names(people: Iterable[str | Name], *, abbreviated: bool = False) -> list[Name]:
+    """Names that the file sets apart, some perhaps in their parts already. One that is a list after all is split."""
+    return list(parse_names((person for field in people for person in _people(field)), abbreviated=abbreviated))
 
 
 def read_name_list(text: str) -> list[Name]:
@@ -29,22 +27,20 @@ def read_name_list(text: str) -> list[Name]:
     joined = parts[0].split(" and ")
     if len(joined) > 1 and all(part.count(",") == 1 and not part.endswith(",") for part in joined):
         return read_names(joined)
-    return [name for name in split_names(_NOTE.sub("", parts[0])) if squash(name.family)]
+    return list(split_names(_NOTE.sub("", parts[0])))
 
 
-def _names(text: str) -> Iterable[Name]:
-    text = _NOTE.sub("", text).strip()
+def _people(field: str | Name) -> Iterable[str | Name]:
+    if isinstance(field, Name):
+        return [field]
+    text = _NOTE.sub("", plain(field[:_MAX_LENGTH])).strip()
     if squash(text) in _OTHERS:
-        return ()
+        return []
     family, comma, given = (part.strip() for part in text.partition(","))
     # EndNote marks an organisation with a comma at the end.
     if text.endswith(",") and not _INITIALS.search(text[:-1].rpartition(",")[2]):
-        return (Name("", text[:-1].replace(",,", ",")),)
+        return [Name("", text[:-1].replace(",,", ","))]
     if ";" in text:
-        return read_names(text.split(";"))
+        return [person for part in text.split(";") for person in _people(part)]
     is_list = "," in given.rstrip(",") or (" " in family and _INITIALS.search(family) and " " in given)
-    if not comma or is_list:
-        return split_names(text)
-    if particles := _TRAILING_PARTICLES.search(given):
-        given, family = given[: particles.start()], f"{particles[0].strip()} {family}"
-    return (Name(given.rstrip(","), family),)
+    return split_list(text) if is_list or not comma else [text]

@@ -28,7 +28,7 @@ def _entry(block: Block) -> Entry:
         block.line,
         key=block.value("PMID").partition("\n")[0],
         title=block.value("TI", "BTI", "TT"),
-        authors=read_names(block.values("FAU") or block.values("AU") or groups),
+        authors=read_names(block.values("FAU")) or read_names(block.values("AU") or groups, abbreviated=True),
         dates=block.values("DP", "DEP"),
         venue=block.value("JT", "TA") or (block.value("BTI") if block.value("TI") else ""),
         pages=block.value("PG"),
@@ -41,6 +41,6 @@ def _entry(block: Block) -> Entry:
             publisher=block.value("PB"),
             abstract=block.value("AB"),
             keywords=block.values("OT", "MH"),
-            editors=read_names(block.values("FED") or block.values("ED")),
+            editors=read_names(block.values("FED")) or read_names(block.values("ED"), abbreviated=True),
         ),
     ).entry()

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from pase_crawler.citations.formats.entries import Details, Entry, one_line
 from pase_crawler.citations.formats.source import NEWLINE
-from pase_crawler.model.citation import BadRecord, Citation, Links, Name
+from pase_crawler.model.citation import BadRecord, Citation, Links
 from pase_crawler.model.identifiers import arxiv_url
+from pase_crawler.model.names import Name
 
 # The first of these words in a format's own name for the kind of work decides.
 _TYPES = {

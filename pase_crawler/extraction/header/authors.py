@@ -9,7 +9,7 @@ from pase_crawler.extraction.header.names import as_name, is_name, is_name_list,
 from pase_crawler.extraction.header.rows import TAB, Row, read_row
 from pase_crawler.extraction.header.title import Title
 from pase_crawler.extraction.paper import Paper
-from pase_crawler.model.citation import Name
+from pase_crawler.model.names import Name
 from pase_crawler.model.similarity import squash
 from pase_crawler.pdf.model import Line
 

@@ -3,7 +3,7 @@
 import re
 
 from pase_crawler.extraction.header import cues
-from pase_crawler.model.citation import Name
+from pase_crawler.model.names import Name
 from pase_crawler.model.similarity import COMMON_WORDS
 
 _SEPARATOR = re.compile(r"[^\w\s.'’‘\-‐‑\u0300-\u036f]|\d+|_|\s(?:and|AND|And|und|et|with|y(?= \w+ \w)|e(?= \w+ \w))\s")

@@ -9,7 +9,8 @@ from pase_crawler.library.authors import Mention, are_compatible, block_key, dis
 from pase_crawler.library.storage.database import Database
 from pase_crawler.library.storage.keys import add_keys, works_with
 from pase_crawler.library.storage.persons import name_keys
-from pase_crawler.model.citation import Citation, Name
+from pase_crawler.model.citation import Citation
+from pase_crawler.model.names import Name
 
 WINDOW = 16
 """A block of up to so many mentions is clustered afresh. In a larger one, a new mention meets only so many."""

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from pase_crawler.model.citation import Name
+from pase_crawler.model.names import Name
 
 
 @dataclass(frozen=True)

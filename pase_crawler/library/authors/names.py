@@ -5,7 +5,7 @@ import unicodedata
 from functools import lru_cache
 from typing import NamedTuple
 
-from pase_crawler.model.citation import Name
+from pase_crawler.model.names import MINOR_PARTICLE, Name
 from pase_crawler.model.similarity import squash
 
 # A prefix will not do as a rule: Jian is not Jianwei, nor Daniel Daniela. Bob and Robert are in different blocks.
@@ -79,6 +79,9 @@ def _cut_as_printed(name: Name) -> Name:
     if not given or not (" " in name.family or given[-1].islower()):
         return name
     cut = Name.parse(str(name))
+    # Block keys are stored, and have the surname without these.
+    while " " in cut.family and MINOR_PARTICLE.fullmatch(particle := cut.family.split()[0]):
+        cut = Name(f"{cut.given} {particle}", cut.family.partition(" ")[2])
     return cut if cut.family and (cut.family.endswith(name.family) or name.family.endswith(cut.family)) else name
 
 

@@ -11,7 +11,7 @@ from pase_crawler.citations.reader import describe, read_input
 from pase_crawler.decoding import DOS_END, decode, is_text
 from pase_crawler.errors import InputError
 from pase_crawler.library.authors.mention import Mention
-from pase_crawler.model.citation import Name
+from pase_crawler.model.names import Name
 from pase_crawler.model.similarity import squash
 
 _WHAT = "mentions file"

@@ -6,8 +6,9 @@ from functools import lru_cache
 
 from pase_crawler.library.duplicates.marks import Marks, find_marks, plain_numbers
 from pase_crawler.library.duplicates.venues import Venue, read_venue
-from pase_crawler.model.citation import Citation, Name
+from pase_crawler.model.citation import Citation
 from pase_crawler.model.identifiers import is_archive_doi, parse_arxiv_id, without_version
+from pase_crawler.model.names import Name
 from pase_crawler.model.similarity import COMMON_WORDS, main_title, squash, words
 
 _MAX_AUTHORS = 12

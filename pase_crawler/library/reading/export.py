@@ -13,8 +13,9 @@ from pase_crawler.citations.formats.ris_writer import write_ris
 from pase_crawler.library.model import Record
 from pase_crawler.library.storage import records
 from pase_crawler.library.storage.database import Database
-from pase_crawler.model.citation import Links, Name
+from pase_crawler.model.citation import Links
 from pase_crawler.model.identifiers import arxiv_url
+from pase_crawler.model.names import Name
 from pase_crawler.model.similarity import squash
 
 DUMP_FORMAT = 1

@@ -2,7 +2,7 @@
 
 from pase_crawler.library.model import Author, Coauthor, Person, Work
 from pase_crawler.library.storage.database import Database
-from pase_crawler.model.citation import Name
+from pase_crawler.model.names import Name
 from pase_crawler.model.similarity import squash, words
 
 _MOST_PERSONS = 60

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import takewhile
 
-from pase_crawler.model.citation import MAX_TITLE_LENGTH, TITLE_TOO_LONG, BadRecord, Citation, Name, year_in
+from pase_crawler.citations.formats.people import read_names
+from pase_crawler.model.citation import MAX_TITLE_LENGTH, TITLE_TOO_LONG, BadRecord, Citation, year_in
 from pase_crawler.model.identifiers import parse_arxiv_id, parse_doi
 from pase_crawler.model.similarity import squash
 from pase_crawler.model.urls import web_url
@@ -136,11 +137,11 @@ def _citation(record: _Record) -> Citation | BadRecord:
         if problem := _problem(tag, value):
             return BadRecord(record.value("NUM"), title[:MAX_TITLE_LENGTH], line, problem)
     links = record.values("DOI") + record.values("URL")
-    names = (Name.parse(name) for value in record.values("AUTHOR") for name in re.split(r";| and | & ", value))
+    people = (person for value in record.values("AUTHOR") for person in _people(value))
     citation = Citation(
         id=record.value("NUM"),
         title=title,
-        authors=tuple(name for name in names if squash(name.family)),
+        authors=tuple(read_names(people)),
         year=year_in(record.value("YEAR")),
         venue=record.value("TYPE") or None,
         doi=next(filter(None, map(parse_doi, links)), None),
@@ -151,6 +152,11 @@ def _citation(record: _Record) -> Citation | BadRecord:
     if not (citation.title or citation.doi or citation.arxiv_id or citation.urls):
         return BadRecord(citation.id, "", record.line, "the record has no TITLE, DOI or URL")
     return citation
+
+
+def _people(value: str) -> list[str]:
+    """Without a comma, "and" may be part of an organisation's name, which `read_names` can tell."""
+    return re.split(" and | & ", value) if "," in value else [value]
 
 
 def _problem(tag: str, value: str) -> str | None:
