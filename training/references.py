@@ -15,7 +15,7 @@ from random import Random
 
 import pycrfsuite
 
-from pase_crawler.citations.references.features import PHRASE, TOKEN, Lexicon, features, lexicon_keys
+from pase_crawler.references.features import PHRASE, TOKEN, Lexicon, features, lexicon_keys
 from training.reference_examples import Example, Restyler
 
 MODELS = Path(__file__).parent.parent / "pase_crawler" / "trained"

@@ -21,7 +21,7 @@ def parse_references(file: Path) -> None:
 
     Prints the fields on a terminal, and JSON Lines otherwise.
     """
-    from pase_crawler.citations.references.parser import parse_reference
+    from pase_crawler.references.parser import parse_reference
 
     with bad_input_exits():
         lines = _lines(file)

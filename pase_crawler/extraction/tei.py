@@ -6,9 +6,9 @@ from typing import Any
 
 from lxml import etree
 
-from pase_crawler.citations.references.parser import Reference
 from pase_crawler.extraction.text import sentences
 from pase_crawler.model.identifiers import parse_arxiv_id, parse_doi
+from pase_crawler.references.parser import Reference
 
 _NAMESPACES = {"t": "http://www.tei-c.org/ns/1.0"}
 _ID = "{http://www.w3.org/XML/1998/namespace}id"

@@ -4,20 +4,13 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from pase_crawler.extraction.front_matter import MASTHEAD
 from pase_crawler.matching.titles import Span, Text
 from pase_crawler.model.similarity import squash, words
 from pase_crawler.pdf.model import Document, Line, PdfPage
 
 _MIN_SCORE = 80
 _REFERENCE_GOES_ON = re.compile(r"""["”’]?[.,]["”’]?\s.{0,120}\b(?:19|20)\d\d\b""", re.DOTALL)
-# Large text that is not a title: a journal, a publisher, a repository or an arXiv stamp.
-MASTHEAD = re.compile(
-    r"\b(?:arxiv|journal|proceedings|transactions|universit\w+|institute?|department|school|college|faculty|repository"
-    r"|archives?|library|press|conference|workshop|symposium|letters|reviews?|annals|bulletin|revista|revue|series"
-    r"|working papers?|discussion papers?|reports?|manuscript|preprint|open access|sciencedirect|issn|vol|cent(?:er|re)"
-    r"|society|association|commons|www|https?|copyright|draft|download\w*|research online|article in press"
-    r"|thesis|these de|dissertation|doctor\w*|et al)\b"
-)
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from pase_crawler.extraction.front_matter import has_body, is_section_heading
 from pase_crawler.extraction.kind import Classification, Kind
 from pase_crawler.extraction.kind.vocabulary import PHRASES, known_phrases, names_supplement
 from pase_crawler.matching.heading import Heading, look_alikes
@@ -23,21 +24,14 @@ _VOLUME = re.compile(
 )
 _CONTENTS = re.compile(r"(?:table of )?contents|inhaltsverzeichnis|table des matieres|sumario|indice")
 _WHOLE_ISSUE = re.compile(r"\b(?:complete|full|entire|whole) (?:issue|volume|proceedings)$")
-_COVER = re.compile(
-    r"\b(?:repository|(?:downloaded|retrieved) from|(?:to|please|how to) cite|recommended citation|terms of use"
-    r"|terms and conditions|this (?:is the|version is)|author s? accepted"
-    r"|citation for published|stable url|general rights)\b"
-)
 _FOR_SALE = re.compile(
     r"\b(?:(?:purchase|buy) (?:access|this (?:article|chapter)|the full)|preview of subscription"
     r"|end of (?:the )?preview|subscribe to (?:read|continue|access)"
     r"|(?:log|sign) in to (?:read|view|access) the (?:full|rest))\b"
 )
 _TALK = re.compile(r"(?:talk |presentation |conference )?(?:(slides|presentation|talk)|poster)")
-_TEXT_OPENS = re.compile(r"(?i:abstract|(?:[1i]\W+)?introduction)(?:\W*$|\s*[.:—–-]\s*\w)")
 _ABSTRACT_LINE = re.compile(r"^\s*(?:Abstract|ABSTRACT)\s*(?:$|[.:—–-])", re.MULTILINE)
 _CV = re.compile(r"\bcurriculum vita|^(?:cv|vita|syllabus)$|^(?:selected |list of )?publications$|\bcourse syllabus\b")
-_SECTION = re.compile(r"^(?:\d|i)? ?(?:introduction|background|introduc\w+|einleitung|methods|conclusions?)$")
 _LECTURE_NOTES = re.compile(
     r"\b(?:notes|lectures?|scribe|tutorial|skript\w*|vorlesungsskript|polycopie|notas|apuntes)\b"
 )
@@ -111,23 +105,6 @@ def holds_more_papers(document: Document, heading: Heading) -> bool:
     return bool(is_paper) and sum(bool(_ABSTRACT_LINE.search(text)) for text in document.later_page_starts) >= 3
 
 
-def is_cover_sheet(page: PdfPage) -> bool:
-    """Whether a page is a repository's or a publisher's note on the file."""
-    return bool(_COVER.search(" ".join(words(page.text)))) and not has_body([page])
-
-
-def opens_text(line: str) -> bool:
-    """Whether a line opens an abstract or an introduction."""
-    return bool(_TEXT_OPENS.match(line))
-
-
-def has_body(pages: Sequence[PdfPage]) -> bool:
-    """Whether a paper's first section has begun, under a heading of its own or one that runs into the text."""
-    lines = [line for page in pages for line in page.lines]
-    is_run_in = any(opens_text(line.text) and not squash(line.text).startswith("abstract") for line in lines)
-    return is_run_in or any(map(_SECTION.match, _plain(lines)))
-
-
 def offers_rest_for_sale(document: Document) -> bool:
     is_whole = document.page_count == len(document.pages)
     return is_whole and bool(_FOR_SALE.search(" ".join(_plain(document.pages[-1].lines[-12:]))))
@@ -161,7 +138,7 @@ def _labels_below(lines: tuple[Line, ...], body: float) -> list[Line]:
     front: list[Line] = []
     for line in lines[:8]:
         plain = words(line.text)
-        if len(plain) > 14 or plain[:1] == ["abstract"] or _SECTION.match(" ".join(plain)):
+        if len(plain) > 14 or plain[:1] == ["abstract"] or is_section_heading(line.text):
             break
         if "://" not in line.text and not (front and has_abstract and line.size <= body and not line.text.isupper()):
             front.append(line)

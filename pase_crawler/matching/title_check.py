@@ -3,8 +3,9 @@
 import re
 from dataclasses import dataclass
 
+from pase_crawler.extraction.front_matter import MASTHEAD, has_body, is_cover_sheet, opens_text
 from pase_crawler.matching import kinds
-from pase_crawler.matching.heading import MASTHEAD, Heading, find_headings, look_alikes, own_title
+from pase_crawler.matching.heading import Heading, find_headings, look_alikes, own_title
 from pase_crawler.model.causes import Cause
 from pase_crawler.model.citation import Citation
 from pase_crawler.model.similarity import (
@@ -95,7 +96,7 @@ def _is_mention(citation: Citation, document: Document, heading: Heading) -> boo
     if _is_outranked(document, heading):
         # Large type and a byline outweigh a larger line, which is then a magazine's name or a rubric.
         return not (heading.page == 0 and heading.size >= 1.3 * document.body_size and has_byline)
-    return _follows_opening(document, heading) and not any(map(kinds.opens_text, below[:30] if has_byline else ()))
+    return _follows_opening(document, heading) and not any(map(opens_text, below[:30] if has_byline else ()))
 
 
 def _is_list_entry(document: Document, heading: Heading) -> bool:
@@ -103,7 +104,7 @@ def _is_list_entry(document: Document, heading: Heading) -> bool:
     lines = document.pages[heading.page].lines
     others = look_alikes(document.pages[heading.page], heading)
     dated = [last for last in others if any(_YEAR.search(line.text) for line in lines[last : last + 3])]
-    return len(dated) >= 2 and not kinds.has_body([document.pages[heading.page]]) and heading.first_line > 0
+    return len(dated) >= 2 and not has_body([document.pages[heading.page]]) and heading.first_line > 0
 
 
 def _is_outranked(document: Document, heading: Heading) -> bool:
@@ -117,7 +118,7 @@ def _is_outranked(document: Document, heading: Heading) -> bool:
 
 
 def _is_prose(page: PdfPage) -> bool:
-    return len(words(page.text)) > 250 and not kinds.is_cover_sheet(page)
+    return len(words(page.text)) > 250 and not is_cover_sheet(page)
 
 
 def _follows_opening(document: Document, heading: Heading) -> bool:
@@ -126,7 +127,7 @@ def _follows_opening(document: Document, heading: Heading) -> bool:
     top = page.lines[heading.first_line].top
     earlier = [line for before in document.pages[: heading.page] for line in before.lines]
     earlier += [line for line in page.lines[: heading.first_line] if line.bottom <= top]
-    start = next((index for index, line in enumerate(earlier) if kinds.opens_text(line.text)), 0)
+    start = next((index for index, line in enumerate(earlier) if opens_text(line.text)), 0)
     front = earlier[:start]
     is_named = squash(heading.text) in squash("".join(line.text for line in front))
     return not is_named and any(line.size > heading.size and len(line.text) > 3 for line in front)
@@ -139,7 +140,7 @@ def _later_paper(document: Document, heading: Heading, matches: list[Heading]) -
     if heading.page > 0 or len(document.pages) < 2 or any(match.page > 0 for match in matches):
         return None
     cover, first = document.pages[:2]
-    if not any(kinds.opens_text(line.text) for line in first.lines[2:]) or not kinds.is_cover_sheet(cover):
+    if not any(opens_text(line.text) for line in first.lines[2:]) or not is_cover_sheet(cover):
         return None
     title, size = own_title(first)
     is_unrelated = 2 * len(content_words(title) & content_words(cover.text)) < len(content_words(title))

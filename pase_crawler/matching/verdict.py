@@ -3,16 +3,17 @@
 import re
 from dataclasses import dataclass, field
 
+from pase_crawler.extraction.front_matter import has_body, is_cover_sheet, is_placeholder, own_dois
 from pase_crawler.extraction.kind import SCHOLARLY, classify
 from pase_crawler.extraction.kind.vocabulary import names_supplement
 from pase_crawler.matching import kinds
 from pase_crawler.matching.byline import check_authors
 from pase_crawler.matching.heading import Heading, own_title
-from pase_crawler.matching.own_doi import conflicting_doi, own_dois, prints_doi
 from pase_crawler.matching.title_check import WrongTitle, check_title
 from pase_crawler.model.causes import Cause
 from pase_crawler.model.citation import Citation
-from pase_crawler.model.identifiers import without_version
+from pase_crawler.model.identifiers import is_archive_doi, without_version
+from pase_crawler.model.similarity import squash
 from pase_crawler.pdf.model import Document
 
 OPENING_PAGES = 3
@@ -27,6 +28,9 @@ _SENTENCES = {
     Cause.ABSTRACT: "it holds only an abstract",
     Cause.PREVIEW: "it is a preview that offers the rest for sale",
 }
+_OTHER_VERSION = re.compile(
+    r"(?i)\b(?:earlier|preliminary|previous|shorter|short|conference|workshop) (?:version|paper)|\bextend(?:s|ed)\b"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,7 +69,7 @@ def _is_scan_behind_cover(document: Document) -> bool:
     first, *rest = document.pages
     if not rest or any(page.has_text for page in rest):
         return False
-    return kinds.is_cover_sheet(first) or (len(rest) > 1 and not kinds.has_body([first]))
+    return is_cover_sheet(first) or (len(rest) > 1 and not has_body([first]))
 
 
 def _fault(cause: Cause | None) -> Verdict | None:
@@ -101,7 +105,7 @@ def _by_authors(citation: Citation, document: Document, heading: Heading) -> Ver
         "authors": [str(name) for name in named],
         "pages": document.page_count,
     }
-    has_doi = citation.doi and prints_doi(document, citation.doi)
+    has_doi = citation.doi and _prints_doi(document, citation.doi)
     return Verdict(evidence=evidence | ({"doi": citation.doi} if has_doi else {}))
 
 
@@ -124,7 +128,7 @@ def _by_identifier(citation: Citation, document: Document, at_cited_address: boo
 
 
 def _doi_fault(citation: Citation, document: Document) -> Verdict | None:
-    other = citation.doi and conflicting_doi(document, citation.doi)
+    other = citation.doi and _conflicting_doi(document, citation.doi)
     return Verdict(Cause.OTHER_DOI, f"its DOI is {other}") if other else None
 
 
@@ -137,3 +141,22 @@ def _length_fault(citation: Citation, document: Document) -> Verdict | None:
     if kinds.offers_rest_for_sale(document):
         return _fault(Cause.PREVIEW)
     return _fault(Cause.ABSTRACT) if cited != 1 and kinds.is_abstract_only(document) else None
+
+
+def _prints_doi(document: Document, doi: str) -> bool:
+    """Whether the opening has the DOI, however it is broken over lines, and not as that of an earlier version."""
+    pattern = re.compile(r"[\W_]*".join(squash(doi)) + r"(?!\d)", re.IGNORECASE)
+    places = ((page.text, found.start()) for page in document.pages[:2] for found in pattern.finditer(page.text))
+    return any(not _OTHER_VERSION.search(text, max(start - 160, 0), start) for text, start in places)
+
+
+def _conflicting_doi(document: Document, cited: str) -> str | None:
+    if is_archive_doi(cited) or _prints_doi(document, cited):
+        return None
+    # A DOI that a line break cut short, or a template's placeholder, conflicts with nothing.
+    others = (
+        doi
+        for doi in own_dois(document.pages[0])
+        if not is_archive_doi(doi) and not cited.startswith(doi) and not is_placeholder(doi)
+    )
+    return next(others, None)

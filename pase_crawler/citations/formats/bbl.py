@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 from pase_crawler.citations.formats import tex
 from pase_crawler.citations.formats.bibitem import parse_bibitem
 from pase_crawler.citations.markup import from_latex
-from pase_crawler.citations.references.links import find_arxiv_id, find_doi
-from pase_crawler.citations.references.lists import as_record
-from pase_crawler.citations.references.parser import Reference
 from pase_crawler.errors import InputError
 from pase_crawler.model.citation import BadRecord, Citation, year_in
 from pase_crawler.model.identifiers import parse_arxiv_id
 from pase_crawler.model.names import Name, parse_names
+from pase_crawler.references.links import find_arxiv_id, find_doi
+from pase_crawler.references.lists import as_record
+from pase_crawler.references.parser import Reference
 
 _ITEM = r"\\(?P<kind>bibitem|harvarditem|(?:entry|bib)(?=\{[^{}]{1,200}\}\{\w+\}\{))(?=[\s\0]*[\[{])"
 _ARGUMENT_COUNTS = {"bibitem": 1, "entry": 2, "harvarditem": 3, "bib": 3}

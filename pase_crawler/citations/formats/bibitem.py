@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from pase_crawler.citations.formats import tex
 from pase_crawler.citations.markup import from_latex
-from pase_crawler.citations.references.links import find_arxiv_id, find_doi, find_url
-from pase_crawler.citations.references.lists import parse_after
-from pase_crawler.citations.references.parser import Reference
-from pase_crawler.citations.references.wording import SAME_AUTHORS
 from pase_crawler.model.citation import year_in
 from pase_crawler.model.names import parse_names, split_names
+from pase_crawler.references.links import find_arxiv_id, find_doi, find_url
+from pase_crawler.references.lists import parse_after
+from pase_crawler.references.parser import Reference
+from pase_crawler.references.wording import SAME_AUTHORS
 
 _MAX_LENGTH = 100_000
 # Each style's commands as LaTeX that `from_latex` knows, in the order in which they are replaced.

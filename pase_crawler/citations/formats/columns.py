@@ -168,7 +168,7 @@ def _with_lost_zeros(arxiv_id: str) -> str:
 
 def _with_reference(fields: Fields, text: str) -> Fields:
     """Fill in from a cell that holds a whole reference."""
-    from pase_crawler.citations.references.parser import parse_reference
+    from pase_crawler.references.parser import parse_reference
 
     reference = parse_reference(plain(text))
     return replace(

@@ -10,11 +10,11 @@ from typing import NamedTuple
 from pase_crawler.citations.formats.addresses import find_addresses, is_link
 from pase_crawler.citations.formats.source import tidy
 from pase_crawler.citations.markup import from_html
-from pase_crawler.citations.references.links import find_arxiv_id
 from pase_crawler.decoding import COLOUR_CODE
 from pase_crawler.model.citation import MAX_TITLE_LENGTH, TITLE_TOO_LONG, BadRecord, Citation, Links, with_plain_hyphens
 from pase_crawler.model.names import Name
 from pase_crawler.model.similarity import squash
+from pase_crawler.references.links import find_arxiv_id
 
 _PLACEHOLDER = re.compile(
     r"(?i)\[?(?:n/?a|#n/a|nan|null|none|unknown|untitled|anonymous|-+|\?+|#(?:ref|value|name)[!?]"

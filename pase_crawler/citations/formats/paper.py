@@ -5,11 +5,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from pase_crawler.citations.references.lists import as_record, id_of
-from pase_crawler.citations.references.parser import Reference
 from pase_crawler.errors import InputError
+from pase_crawler.extraction import Options, extract
 from pase_crawler.model.citation import BadRecord, Citation
 from pase_crawler.model.names import Name
+from pase_crawler.references.lists import as_record, id_of
+from pase_crawler.references.parser import Reference
 
 _PASTE = "paste its references into a text file"
 _FIXES = {
@@ -26,8 +27,6 @@ def read_paper(data: bytes) -> list[Citation | BadRecord]:
 
 
 def _references(data: bytes) -> list[dict[str, Any]]:
-    from pase_crawler.extraction import Options, extract
-
     with TemporaryDirectory(prefix="pase-") as folder:
         path = Path(folder, "paper.pdf")
         path.write_bytes(data)

@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from pase_crawler.citations.references.wording import CAPTION
 from pase_crawler.extraction.layout import Paragraph
 from pase_crawler.extraction.paper import Paper
 from pase_crawler.extraction.text import join_lines, sentences
 from pase_crawler.model.similarity import squash
 from pase_crawler.pdf.model import Line
+from pase_crawler.references.wording import CAPTION
 
 _REACH = 400
 _FINISHED = re.compile(r"""(?<!\bal)[.?!]["”’)]?(?:\[[\d,–\- ]+\])?$""")

@@ -3,7 +3,7 @@
 import re
 from datetime import date
 
-from pase_crawler.matching.own_doi import is_placeholder, own_dois
+from pase_crawler.extraction.front_matter import is_placeholder, own_dois
 from pase_crawler.pdf.model import Document, Line, PdfPage
 
 _YEAR = r"(?<![\d./–-])((?:19|20)\d\d)(?![\d–-]|\.\d)"

@@ -5,12 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from heapq import nlargest
 
+from pase_crawler.extraction.front_matter import MASTHEAD, is_cover_sheet
 from pase_crawler.extraction.header import cues
 from pase_crawler.extraction.header.names import is_name_list
 from pase_crawler.extraction.layout import Layout
 from pase_crawler.extraction.paper import Paper
-from pase_crawler.matching.heading import MASTHEAD
-from pase_crawler.matching.kinds import is_cover_sheet
 from pase_crawler.model.similarity import COMMON_WORDS, content_words, squash, words
 from pase_crawler.pdf.model import Line, PdfPage
 

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from pase_crawler.citations.references.lists import parse_after
-from pase_crawler.citations.references.parser import Reference
 from pase_crawler.extraction.paper import Paper
 from pase_crawler.extraction.references.lists import find_entries
+from pase_crawler.references.lists import parse_after
+from pase_crawler.references.parser import Reference
 
 
 def extract(paper: Paper) -> dict[str, Any]:

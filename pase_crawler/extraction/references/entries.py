@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from pase_crawler.citations.references.wording import CAPTION, CLOSING_HEADING, IMPRINT, is_prose
 from pase_crawler.extraction.layout import Layout
 from pase_crawler.extraction.references.rows import Row, blocks, is_under
+from pase_crawler.references.wording import CAPTION, CLOSING_HEADING, IMPRINT, is_prose
 
 _MAX_ROWS = 120
 _FIRST_LABEL = re.compile(r"(?:\[1\]|1\.) [A-Z]")

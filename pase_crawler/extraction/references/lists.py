@@ -3,12 +3,12 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 
-from pase_crawler.citations.references import wording
 from pase_crawler.extraction.layout import Layout
 from pase_crawler.extraction.references.entries import Entry
 from pase_crawler.extraction.references.numbered import numbered_entries
 from pase_crawler.extraction.references.rows import Row, levelled
 from pase_crawler.extraction.references.unnumbered import unnumbered_entries
+from pase_crawler.references import wording
 
 # A side column or the end of the last section may be read between a heading and its list.
 _ROWS_BEFORE_LIST = 40

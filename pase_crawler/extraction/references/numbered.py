@@ -5,16 +5,16 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
 
-from pase_crawler.citations.references.wording import (
+from pase_crawler.extraction.layout import Layout
+from pase_crawler.extraction.references.entries import Entry, make_entry
+from pase_crawler.extraction.references.rows import Row, has_size, line_step, main_size
+from pase_crawler.references.wording import (
     NUMBER_STYLES,
     is_list_heading,
     is_surely_reference,
     label_of,
     starts_with_name,
 )
-from pase_crawler.extraction.layout import Layout
-from pase_crawler.extraction.references.entries import Entry, make_entry
-from pase_crawler.extraction.references.rows import Row, has_size, line_step, main_size
 
 _NEAR_ROWS = 25
 _MAX_MISSING = 3

@@ -6,10 +6,10 @@ from enum import IntEnum
 from itertools import pairwise
 from typing import NamedTuple
 
-from pase_crawler.citations.references import wording
 from pase_crawler.extraction.layout import Layout
 from pase_crawler.extraction.references.entries import Entry, make_entry
 from pase_crawler.extraction.references.rows import Row, blocks, has_size, line_step, main_size, step
+from pase_crawler.references import wording
 
 _LABEL = re.compile(rf"(?P<label>\[[^\[\]]{{1,90}}\]|[{wording.BULLETS}])\s*")
 _SAMPLED_ROWS = 60

@@ -10,10 +10,10 @@ from pase_crawler.citations.formats.plain.grouping import ends_firmly, group_lin
 from pase_crawler.citations.formats.plain.lines import Line, joined, lines_of, with_labels, words_of
 from pase_crawler.citations.formats.plain.links import links_in, title_and_link
 from pase_crawler.citations.formats.plain.tagged import read_line, tagged_records
-from pase_crawler.citations.references.lists import as_record, id_of, parse_after
-from pase_crawler.citations.references.parser import Reference
-from pase_crawler.citations.references.wording import may_be_reference
 from pase_crawler.model.citation import BadRecord, Citation
+from pase_crawler.references.lists import as_record, id_of, parse_after
+from pase_crawler.references.parser import Reference
+from pase_crawler.references.wording import may_be_reference
 
 _EMPHASIS = re.compile(r"(?<![\w*/])(\*{1,2}|_)(?=\w)([^*_]{1,400})\1(?![\w*])")
 _COLUMN_NAME = re.compile(r"(?i)\W?(?:doi|url|link|arxiv(?: id)?)s?\W?")

@@ -2,8 +2,8 @@
 
 import re
 
-from pase_crawler.citations.references.parser import Reference, parse_reference
-from pase_crawler.citations.references.wording import CAPITAL, SAME_AUTHORS
+from pase_crawler.references.parser import Reference, parse_reference
+from pase_crawler.references.wording import CAPITAL, SAME_AUTHORS
 
 _YEAR = r"(?:1[5-9]|20)\d\d"
 _DATE = rf"(?:{_YEAR}[a-z]?|n\. ?d\.|in press|forthcoming)"

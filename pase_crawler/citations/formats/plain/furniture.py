@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from pase_crawler.citations.formats.plain.lines import Line
-from pase_crawler.citations.references.wording import is_list_heading, is_surely_reference
+from pase_crawler.references.wording import is_list_heading, is_surely_reference
 
 _PAGE_NUMBER = re.compile(r"(?i)(?:page |[-–—] ?)?(?:\d{1,4}|[xv]i{0,3})(?: ?(?:of|/) ?\d{1,4}| ?[-–—])?")
 _SHORT_HEAD = re.compile(r"(?i)\d{1,4} \W{0,2}\D{1,40} et al\.?|\D{1,40} et al\.? (?:\| |page )?\d{1,3}(?: of \d+)?")

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from pase_crawler.citations.formats.plain.evidence import reads_as_reference
 from pase_crawler.citations.formats.plain.lines import Line
 from pase_crawler.citations.formats.plain.links import links_in
-from pase_crawler.citations.references import wording
+from pase_crawler.references import wording
 
 _DATE = re.compile(r"(?<![\d/])(?<!\d\.)(?:1[5-9]|20)\d\d(?![\d/]|\.\d\d)|n\.d\.|in press|forthcoming|arXiv")
 _LINK = re.compile(r"https?:|www\.|\b10\.\d{4,9}/")

@@ -5,7 +5,7 @@ from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 
-from pase_crawler.citations.references import wording
+from pase_crawler.references import wording
 
 _NUMBER_STYLES = (
     *wording.NUMBER_STYLES[:-1],

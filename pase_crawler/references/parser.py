@@ -12,11 +12,11 @@ from typing import Any
 
 import pycrfsuite
 
-from pase_crawler.citations.references.features import TOKEN, features
-from pase_crawler.citations.references.links import find_arxiv_id, find_doi, find_url
-from pase_crawler.citations.references.spans import Span, repaired
 from pase_crawler.model.citation import with_plain_hyphens
 from pase_crawler.model.names import Name, split_names
+from pase_crawler.references.features import TOKEN, features
+from pase_crawler.references.links import find_arxiv_id, find_doi, find_url
+from pase_crawler.references.spans import Span, repaired
 
 # A longer string is no reference, and would only cost memory.
 _MAX_LENGTH = 10_000

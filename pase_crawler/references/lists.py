@@ -3,12 +3,12 @@
 import re
 from dataclasses import replace
 
-from pase_crawler.citations.references.parser import Reference, parse_reference
-from pase_crawler.citations.references.wording import SAME_AUTHORS
 from pase_crawler.model.citation import MAX_TITLE_LENGTH, TITLE_TOO_LONG, BadRecord, Citation
 from pase_crawler.model.identifiers import parse_arxiv_id
 from pase_crawler.model.similarity import squash
 from pase_crawler.model.urls import web_url
+from pase_crawler.references.parser import Reference, parse_reference
+from pase_crawler.references.wording import SAME_AUTHORS
 
 # The model knows nothing of a list that starts without authors, so it is shown a name in their place.
 _STAND_IN = "Smith, J."

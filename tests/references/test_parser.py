@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pase_crawler.citations.references.links import find_arxiv_id, find_doi, find_url
-from pase_crawler.citations.references.parser import parse_reference
-from pase_crawler.citations.references.spans import Span, repaired
 from pase_crawler.model.names import split_names
+from pase_crawler.references.links import find_arxiv_id, find_doi, find_url
+from pase_crawler.references.parser import parse_reference
+from pase_crawler.references.spans import Span, repaired
 
 TITLE = "Counting herons in tidal marshes"
 STYLES = [

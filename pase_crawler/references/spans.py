@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from pase_crawler.citations.references.links import doi_place
+from pase_crawler.references.links import doi_place
 
 _LONE_YEAR = re.compile(r"(?<![^\s(\[,])(?:19\d\d|20[0-3]\d)(?=[a-z]?(?:[)\],;:]|\.(?!\d)|\s|$))")
 _CLOSERS = {"(": ")", "[": "]", "“": "”"}
