@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pase_crawler.matching.titles import Text
+from pase_crawler.matching.titles import SearchableText
 from pase_crawler.model.similarity import (
     has_full_name,
     has_surname,
@@ -87,7 +87,7 @@ def test_squash_is_the_words_joined(text):
 def test_a_title_with_one_letter_dropped_is_found_among_any_lines(noise, data):
     title = "Sorting Networks for Sparse Inputs"
     gap = data.draw(st.integers(1, len(title) - 2))
-    text = Text([*noise, title, *noise])
+    text = SearchableText([*noise, title, *noise])
     [span] = text.find(title[:gap] + title[gap + 1 :], 86)
     assert text.raw[span.start : span.end] == title
 

@@ -17,7 +17,7 @@ from sklearn.linear_model import LogisticRegression
 from pase_crawler.extraction.kind import SCHOLARLY, Classification
 from pase_crawler.extraction.kind.features import Features, describe
 from pase_crawler.extraction.kind.model import BIAS, Weights, predict
-from pase_crawler.matching.kinds import kind_fault
+from pase_crawler.matching.not_the_paper import kind_fault
 from training.kind_data import Example, read_examples, views
 from training.kind_samples import made_examples
 

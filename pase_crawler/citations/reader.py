@@ -9,10 +9,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import BinaryIO
 
+from pase_crawler.citations.formats.common.entries import BadFileError, Entry, ParsedFile
+from pase_crawler.citations.formats.common.text_file import TextFile, tidy
 from pase_crawler.citations.formats.detection import MAX_BYTES, read_any
-from pase_crawler.citations.formats.entries import Entry, Reading, UnreadableError
-from pase_crawler.citations.formats.ris_writer import write_ris
-from pase_crawler.citations.formats.source import Source, tidy
+from pase_crawler.citations.formats.tag_lines.ris import write_ris
 from pase_crawler.decoding import is_text
 from pase_crawler.errors import InputError
 from pase_crawler.model.citation import BadRecord, Citation, Links
@@ -28,16 +28,16 @@ class Bibliography:
 
     records: list[Citation | BadRecord]
     format: str
-    _reading: Reading = field(repr=False)
+    _parsed: ParsedFile = field(repr=False)
     _subject: str = field(repr=False)
 
     def with_links(self, links: Mapping[str, Links]) -> tuple[bytes, str]:
         """A copy of the file with the links of each record id, and its extension."""
         found = [links.get(record.id) for record in self.records]
-        if self._reading.link:
+        if self._parsed.link:
             with _about(self._subject):
-                return self._reading.link(found), self._reading.extension
-        details = (entry.details for entry in self._reading.entries)
+                return self._parsed.link(found), self._parsed.extension
+        details = (entry.details for entry in self._parsed.entries)
         return write_ris(list(map(Entry, self.records, details)), found), "ris"
 
 
@@ -52,23 +52,23 @@ def read_input(path: Path, what: str = "citations file") -> bytes:
         try:
             if str(path) == "-":
                 if sys.stdin is None:
-                    raise UnreadableError("is closed")
+                    raise BadFileError("is closed")
                 return _read_within_limit(sys.stdin.buffer)
             if path.expanduser().stat().st_size > MAX_BYTES:
-                raise UnreadableError(_TOO_LARGE)
+                raise BadFileError(_TOO_LARGE)
             with path.expanduser().open("rb") as file:
                 return _read_within_limit(file)
         except (FileNotFoundError, RuntimeError, ValueError):
             # The last two stand for an unknown ~user and for a name that no file can have.
-            raise UnreadableError("does not exist") from None
+            raise BadFileError("does not exist") from None
         except OSError as error:
-            raise UnreadableError(f"cannot be read: {error.strerror}") from None
+            raise BadFileError(f"cannot be read: {error.strerror}") from None
 
 
 def read_text(path: Path, what: str) -> str:
     """The text of a user's file, in any common encoding. `what` names the file in errors."""
     data = read_input(path, what)
-    text = Source.decode(data).text
+    text = TextFile.decode(data).text
     if data.startswith(b"%PDF-") or not is_text(text):
         raise InputError(f"{describe(path, what)} is not a text file.")
     return tidy(text)
@@ -94,21 +94,21 @@ def parse_bibliography(data: bytes, name: str) -> Bibliography:
     """The format is told by the content. `name` is only for messages."""
     with _about(describe(name)):
         if len(data) > MAX_BYTES:
-            raise UnreadableError(_TOO_LARGE)
+            raise BadFileError(_TOO_LARGE)
         with _without_garbage_collection():
-            reading = read_any(data)
-        if not reading.entries:
-            is_blank = reading.format == "plain text"
-            raise UnreadableError("is empty" if is_blank else f"is empty: it is {reading.format} without any record")
-    records = _with_unique_ids([entry.record for entry in reading.entries])
-    return Bibliography(records, reading.format, reading, describe(name))
+            parsed = read_any(data)
+        if not parsed.entries:
+            is_blank = parsed.format == "plain text"
+            raise BadFileError("is empty" if is_blank else f"is empty: it is {parsed.format} without any record")
+    records = _with_unique_ids([entry.record for entry in parsed.entries])
+    return Bibliography(records, parsed.format, parsed, describe(name))
 
 
 @contextmanager
 def _about(subject: str) -> Iterator[None]:
     try:
         yield
-    except UnreadableError as error:
+    except BadFileError as error:
         raise InputError(f"{subject} {error}.") from None
     except MemoryError:
         raise InputError(f"{subject} does not fit into memory; split it into several files.") from None
@@ -121,7 +121,7 @@ def _read_within_limit(file: BinaryIO) -> bytes:
         chunks.append(chunk)
         size += len(chunk)
         if size > MAX_BYTES:
-            raise UnreadableError(_TOO_LARGE)
+            raise BadFileError(_TOO_LARGE)
         # A short read is the end, and a terminal would wait for a second Ctrl-D.
         if len(chunk) < _CHUNK_BYTES:
             break

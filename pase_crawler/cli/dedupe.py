@@ -51,9 +51,9 @@ def _cluster_numbers(records: "list[Citation | BadRecord]") -> list[int]:
 
 def _numeric_ids(data: bytes) -> dict[str, float]:
     """The reader makes a string of each id, but a script that joins on them needs its numbers back."""
-    from pase_crawler.citations.formats.source import Source
+    from pase_crawler.citations.formats.common.text_file import TextFile
 
-    found = _JSON_ID.findall(Source.decode(data).text)
+    found = _JSON_ID.findall(TextFile.decode(data).text)
     quoted = {digits for quote, digits in found if quote}
     return {digits: json.loads(digits) for _, digits in found if digits not in quoted}
 

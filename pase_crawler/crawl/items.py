@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from pase_crawler.crawl.resources import File
-from pase_crawler.matching.blocks import Block
+from pase_crawler.matching.blocks import CitationBlock
 from pase_crawler.matching.page import Page
 from pase_crawler.matching.verdict import Verdict
 from pase_crawler.model.causes import Cause
@@ -17,7 +17,7 @@ class Sighting:
 
     citation: Citation
     page: Page
-    blocks: list[Block] = field(default_factory=list)
+    blocks: list[CitationBlock] = field(default_factory=list)
     is_landing_page: bool = False
     leads: list[Lead] = field(default_factory=list)
     companions: dict[str, Cause] = field(default_factory=dict)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from pase_crawler.extraction.floats.labels import Kind
+from pase_crawler.extraction.floats.labels import FloatKind
 from pase_crawler.extraction.floats.pseudocode import uncaptioned
 from pase_crawler.extraction.floats.statements import may_have_pseudocode, shows_algorithm
 from pase_crawler.extraction.floats.survey import result, survey
@@ -11,8 +11,8 @@ from pase_crawler.extraction.paper import Paper
 
 def extract(paper: Paper) -> dict[str, Any]:
     found = survey(paper)
-    algorithms = [algorithm.as_result() for algorithm in found.of_kind(Kind.ALGORITHM)]
-    for other in found.of_kind(Kind.FIGURE, Kind.TABLE):
+    algorithms = [algorithm.as_result() for algorithm in found.of_kind(FloatKind.ALGORITHM)]
+    for other in found.of_kind(FloatKind.FIGURE, FloatKind.TABLE):
         if other.box and shows_algorithm(other.text, other.caption.sheet.lines_in(other.box)):
             algorithms.append(other.as_result())
     for sheet in found.sheets:

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from pase_crawler.extraction.floats.labels import Kind
+from pase_crawler.extraction.floats.labels import FloatKind
 from pase_crawler.extraction.floats.survey import survey
 from pase_crawler.extraction.paper import Paper
 
 
 def extract(paper: Paper) -> dict[str, Any]:
-    return {"figures": [figure.as_result() for figure in survey(paper).of_kind(Kind.FIGURE)]}
+    return {"figures": [figure.as_result() for figure in survey(paper).of_kind(FloatKind.FIGURE)]}

@@ -8,7 +8,7 @@ from lxml import etree
 
 from pase_crawler.extraction.text import sentences
 from pase_crawler.model.identifiers import parse_arxiv_id, parse_doi
-from pase_crawler.references.parser import Reference
+from pase_crawler.references.parser import ParsedReference
 
 _NAMESPACES = {"t": "http://www.tei-c.org/ns/1.0"}
 _ID = "{http://www.w3.org/XML/1998/namespace}id"
@@ -65,7 +65,7 @@ def _reference(entry: _Element) -> dict[str, Any]:
         "url": next(map(str, _all(entry, ".//t:ptr/@target")), None),
         "page": None,
     }
-    return {name: None for name in Reference("").as_dict() if name != "spans"} | fields
+    return {name: None for name in ParsedReference("").as_dict() if name != "spans"} | fields
 
 
 def _contexts(root: _Element) -> dict[str, list[dict[str, Any]]]:

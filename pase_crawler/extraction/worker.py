@@ -16,7 +16,7 @@ from pase_crawler.pdf.reader import open_pdf
 READING = "reading"
 
 
-class Part(NamedTuple):
+class StepResult(NamedTuple):
     """What the reading of the file or one extractor gave, or why it gave nothing."""
 
     name: str
@@ -24,7 +24,7 @@ class Part(NamedTuple):
     failure: str | None = None
 
 
-def extract_parts(path: Path, steps: list[Step], fields: dict[str, Any], options: Options) -> Iterator[Part]:
+def extract_parts(path: Path, steps: list[Step], fields: dict[str, Any], options: Options) -> Iterator[StepResult]:
     """Each part is sent as it is done, so that a crash in a later one cannot take it along."""
     try:
         if path.exists() and not path.is_file():
@@ -41,7 +41,7 @@ def extract_parts(path: Path, steps: list[Step], fields: dict[str, Any], options
             if not _has_text(document):
                 yield _unreadable("no_text_layer", "it has no text layer; a scan needs OCR first", document.page_count)
                 return
-            yield Part(READING, {"pages": document.page_count})
+            yield StepResult(READING, {"pages": document.page_count})
             yield from _run(Paper(path, document, pdf, options, fields), steps)
     except OSError as error:
         yield _unreadable("cannot_open", f"it cannot be read: {error.strerror}")
@@ -53,27 +53,27 @@ def _has_text(document: Document) -> bool:
     return any(page.has_text for page in document.pages) and not document.is_only_stamped
 
 
-def _unreadable(code: str, message: str, pages: int | None = None) -> Part:
-    return Part(READING, {"pages": pages, "error": {"code": code, "message": message}})
+def _unreadable(code: str, message: str, pages: int | None = None) -> StepResult:
+    return StepResult(READING, {"pages": pages, "error": {"code": code, "message": message}})
 
 
-def _run(paper: Paper, steps: list[Step]) -> Iterator[Part]:
+def _run(paper: Paper, steps: list[Step]) -> Iterator[StepResult]:
     failed = set(paper.fields["failed"])
     for step in steps:
         missing = next((need for need in step.needs if need in failed), None)
-        part = Part(step.name, {}, f"it needs {missing}, which failed") if missing else _attempt(paper, step)
+        part = StepResult(step.name, {}, f"it needs {missing}, which failed") if missing else _attempt(paper, step)
         paper.fields |= part.fields
         if part.failure:
             failed.add(step.name)
         yield part
 
 
-def _attempt(paper: Paper, step: Step) -> Part:
+def _attempt(paper: Paper, step: Step) -> StepResult:
     try:
         fields = dict(import_module(step.module).extract(paper))
         # What JSON cannot hold must fail here, as this extractor's fault.
-        return Part(step.name, json.loads(json.dumps(fields, allow_nan=False)))
+        return StepResult(step.name, json.loads(json.dumps(fields, allow_nan=False)))
     except MemoryError:
-        return Part(step.name, {}, "it took more memory than is allowed")
+        return StepResult(step.name, {}, "it took more memory than is allowed")
     except Exception as error:
-        return Part(step.name, {}, f"{type(error).__name__}: {error}")
+        return StepResult(step.name, {}, f"{type(error).__name__}: {error}")

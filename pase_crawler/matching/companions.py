@@ -3,8 +3,8 @@
 import re
 from collections.abc import Container
 
-from pase_crawler.matching.blocks import Block
-from pase_crawler.matching.labels import label_words
+from pase_crawler.matching.blocks import CitationBlock
+from pase_crawler.matching.link_labels import label_words
 from pase_crawler.matching.page import Link, Page
 from pase_crawler.model.causes import Cause
 from pase_crawler.model.similarity import content_words
@@ -23,7 +23,7 @@ _LONGEST_LABEL = 4
 _MOST = 10
 
 
-def companion_links(page: Page, blocks: list[Block], title: str, *, is_landing_page: bool) -> dict[str, Cause]:
+def companion_links(page: Page, blocks: list[CitationBlock], title: str, *, is_landing_page: bool) -> dict[str, Cause]:
     """The kind for each address. On the paper's own page only files count, since its menus may say "Slides" too."""
     links = [link for block in blocks if block.exact for link in page.links_between(block.start, block.end)]
     links = [link for link in page.links if _is_file(link)] if is_landing_page else links

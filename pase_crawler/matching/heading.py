@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from pase_crawler.extraction.front_matter import MASTHEAD
-from pase_crawler.matching.titles import Span, Text
+from pase_crawler.matching.titles import SearchableText, TitleMatch
 from pase_crawler.model.similarity import squash, words
 from pase_crawler.pdf.model import Document, Line, PdfPage
 
@@ -31,7 +31,7 @@ class Heading:
 def find_headings(document: Document, title: str) -> Iterator[Heading]:
     body = document.body_size
     for number, page in enumerate(document.pages):
-        text = Text([line.text for line in page.lines])
+        text = SearchableText([line.text for line in page.lines])
         for span in text.find(title, _MIN_SCORE):
             yield _heading(number, page, text, span, body)
 
@@ -70,7 +70,7 @@ def _paragraphs(lines: tuple[Line, ...]) -> Iterator[tuple[int, int]]:
         first = last + 1
 
 
-def _heading(number: int, page: PdfPage, text: Text, span: Span, body: float) -> Heading:
+def _heading(number: int, page: PdfPage, text: SearchableText, span: TitleMatch, body: float) -> Heading:
     lines = page.lines
     first, last = text.line_at(span.start), text.line_at(span.end)
     longest = max(lines[first : last + 1], key=lambda line: len(line.text))

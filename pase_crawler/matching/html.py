@@ -8,9 +8,9 @@ from lxml import etree
 from w3lib.encoding import html_body_declared_encoding, http_content_type_encoding
 
 from pase_crawler.decoding import decode
-from pase_crawler.matching.page import Boundary, Gap, Link, Page, PageLine, Run
+from pase_crawler.matching.page import Boundary, Gap, Link, Page, PageLine, StyleRun
 from pase_crawler.matching.scripts import find_scripting
-from pase_crawler.matching.titles import Text
+from pase_crawler.matching.titles import SearchableText
 from pase_crawler.matching.walls import is_paywalled
 from pase_crawler.model.urls import names_document, web_url
 
@@ -54,7 +54,7 @@ def parse_page(url: str, html: str, link_header: str = "") -> Page:
             name = tag.get("name") or tag.get("property") or ""
             meta.setdefault(name.strip().lower(), []).append(" ".join(content.split()))
     title = next((" ".join("".join(tag.itertext()).split()) for tag in root.iter("title")), "")
-    text, announced = Text(walker.texts), _announced_pdfs(root, base, link_header)
+    text, announced = SearchableText(walker.texts), _announced_pdfs(root, base, link_header)
     page = Page(url, title, text, walker.lines, walker.links, base, meta, announced, is_paywalled(html, text.raw, meta))
     for link in page.links:
         link.text = " ".join(page.text.raw[link.start : min(link.end, link.start + _MAX_LINK_TEXT)].split())
@@ -95,7 +95,7 @@ class _Walker:
         self._styles: list[str] = []
         self._open_links: list[tuple[Any, Link]] = []
         self._pieces: list[str] = []
-        self._runs: list[Run] = []
+        self._runs: list[StyleRun] = []
         self._offset = 0
         self._in_line = False
         self._gap, self._shallowest = Gap.RULE, 0
@@ -197,9 +197,9 @@ class _Walker:
         self._pieces.append(piece)
         style = " ".join(sorted(set(self._styles[-4:]))) if self._styles else ""
         if self._runs and (self._runs[-1].style == style or piece == " "):
-            self._runs[-1] = Run(self._runs[-1].start, self._offset, self._runs[-1].style)
+            self._runs[-1] = StyleRun(self._runs[-1].start, self._offset, self._runs[-1].style)
         elif piece.strip():
-            self._runs.append(Run(start, self._offset, style))
+            self._runs.append(StyleRun(start, self._offset, style))
 
     def _start_line(self) -> None:
         if not self._in_line:

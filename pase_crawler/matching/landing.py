@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import islice
 from urllib.parse import parse_qs, urlsplit
 
-from pase_crawler.matching.labels import Role, role_of
+from pase_crawler.matching.link_labels import Role, role_of
 from pase_crawler.matching.page import Link, Page
 from pase_crawler.matching.site_rules import apply_rule
 from pase_crawler.matching.walls import hints_at_paywall

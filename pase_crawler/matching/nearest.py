@@ -3,8 +3,8 @@
 import re
 from textwrap import shorten
 
-from pase_crawler.matching.blocks import Block
-from pase_crawler.matching.labels import Role, reads_like_title, role_of
+from pase_crawler.matching.blocks import CitationBlock
+from pase_crawler.matching.link_labels import Role, reads_like_title, role_of
 from pase_crawler.matching.page import Link, Page
 from pase_crawler.model.leads import Lead, best_of_each
 from pase_crawler.model.similarity import content_words, squash
@@ -21,14 +21,14 @@ _SCHOLARLY_ADDRESS = re.compile(
 )
 
 
-def rank_links(page: Page, blocks: list[Block], title: str, max_distance: int) -> list[Lead]:
+def rank_links(page: Page, blocks: list[CitationBlock], title: str, max_distance: int) -> list[Lead]:
     """The links of the entries, best first. Distance is in characters of text from the title."""
     title_words = content_words(title)
     leads = [lead for block in blocks for lead in _block_leads(page, block, title_words, max_distance)]
     return best_of_each(leads)
 
 
-def nearest_by_distance(page: Page, blocks: list[Block], max_distance: int) -> list[Lead]:
+def nearest_by_distance(page: Page, blocks: list[CitationBlock], max_distance: int) -> list[Lead]:
     """The method of the 2004 paper: the document link nearest to the best match, whatever stands between."""
     if not blocks:
         return []
@@ -39,11 +39,11 @@ def nearest_by_distance(page: Page, blocks: list[Block], max_distance: int) -> l
     return [Lead(link.url, _DOCUMENT_SCORES[Role.PAPER], True, f"the nearest document, {distance} characters away")]
 
 
-def _distance(link: Link, block: Block) -> int:
+def _distance(link: Link, block: CitationBlock) -> int:
     return max(link.start - block.title.end, block.title.start - link.end, 0)
 
 
-def _block_leads(page: Page, block: Block, title_words: frozenset[str], max_distance: int) -> list[Lead]:
+def _block_leads(page: Page, block: CitationBlock, title_words: frozenset[str], max_distance: int) -> list[Lead]:
     # A link around a whole card starts before the block does.
     start = min([block.start, *(link.start for link in page.links if link.start < block.title.end <= link.end)])
     links = [link for link in page.links_between(start, block.end) if _distance(link, block) <= max_distance]
@@ -75,7 +75,7 @@ def _may_lead_to_paper(page: Page, link: Link) -> bool:
     return link.url != page.url and not names_other_file(link.url)
 
 
-def _score(page: Page, link: Link, block: Block, title_words: frozenset[str]) -> tuple[float, str]:
+def _score(page: Page, link: Link, block: CitationBlock, title_words: frozenset[str]) -> tuple[float, str]:
     title = block.title
     role = role_of(link, title_words, _lead_in(page, link, block), _note_after(page, link))
     if min(link.end, title.end) - max(link.start, title.start) > (title.end - title.start) / 3:
@@ -98,7 +98,7 @@ def _score(page: Page, link: Link, block: Block, title_words: frozenset[str]) ->
     return _PAGE_SCORES.get(role, 0), "in the entry"
 
 
-def _strays(page: Page, block: Block, title_words: frozenset[str]) -> list[Link]:
+def _strays(page: Page, block: CitationBlock, title_words: frozenset[str]) -> list[Link]:
     """The first document on either side, in case the block was cut short. Only verification can accept one."""
     before = page.links_between(block.start - _STRAY_DISTANCE // 5, block.start - 1)[::-1]
     after = page.links_between(block.end + 1, block.end + _STRAY_DISTANCE)
@@ -112,7 +112,7 @@ def _strays(page: Page, block: Block, title_words: frozenset[str]) -> list[Link]
     ]
 
 
-def _lead_in(page: Page, link: Link, block: Block) -> str:
+def _lead_in(page: Page, link: Link, block: CitationBlock) -> str:
     """The unlinked words just before a link on its line, if nothing closes them off from it."""
     earlier_ends = [other.end for other in page.links_between(link.start - 200, link.start - 1)]
     start = max(link.start - 30, 0, *earlier_ends, block.title.end * (link.start >= block.title.end))
@@ -125,7 +125,7 @@ def _note_after(page: Page, link: Link) -> str:
     return note[1] if note and not page.links_between(link.end + 1, link.end + note.end() - 1) else ""
 
 
-def _handicap(page: Page, link: Link, block: Block) -> float:
+def _handicap(page: Page, link: Link, block: CitationBlock) -> float:
     """Between links of one kind, prefer the nearer one, the site's own copy, and PDF to PostScript."""
     distance = _distance(link, block)
     return (

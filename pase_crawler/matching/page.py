@@ -7,7 +7,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from pase_crawler.matching.scripts import Scripted
-from pase_crawler.matching.titles import Text
+from pase_crawler.matching.titles import SearchableText
 
 
 class Gap(IntEnum):
@@ -27,7 +27,7 @@ class Boundary(NamedTuple):
     gap: Gap
 
 
-class Run(NamedTuple):
+class StyleRun(NamedTuple):
     """Text in one inline style, by its offsets in the page's text."""
 
     start: int
@@ -44,7 +44,7 @@ class PageLine:
     before: Boundary
     meets_in: str
     """The tag of the innermost block element that holds both this line and the one before."""
-    runs: list[Run]
+    runs: list[StyleRun]
 
 
 @dataclass(slots=True, eq=False)
@@ -64,7 +64,7 @@ class Link:
 class Page:
     url: str
     title: str
-    text: Text
+    text: SearchableText
     lines: list[PageLine]
     links: list[Link]
     base: str

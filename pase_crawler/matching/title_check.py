@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from pase_crawler.extraction.front_matter import MASTHEAD, has_body, is_cover_sheet, opens_text
-from pase_crawler.matching import kinds
+from pase_crawler.matching import not_the_paper
 from pase_crawler.matching.heading import Heading, find_headings, look_alikes, own_title
 from pase_crawler.model.causes import Cause
 from pase_crawler.model.citation import Citation
@@ -68,9 +68,9 @@ def check_title(citation: Citation, document: Document) -> Heading | WrongTitle:
 
 
 def _heading_fault(citation: Citation, document: Document, heading: Heading, title: str) -> WrongTitle | None:
-    if cause := kinds.heading_fault(document, heading):
+    if cause := not_the_paper.heading_fault(document, heading):
         return WrongTitle(cause)
-    if heading.page > 0 and kinds.opens_as_volume(document, title):
+    if heading.page > 0 and not_the_paper.opens_as_volume(document, title):
         return WrongTitle(Cause.VOLUME)
     if _is_mention(citation, document, heading):
         return WrongTitle(Cause.MENTION)
@@ -135,7 +135,7 @@ def _follows_opening(document: Document, heading: Heading) -> bool:
 
 def _later_paper(document: Document, heading: Heading, matches: list[Heading]) -> WrongTitle | None:
     """Another paper may open after the title: behind a misplaced cover sheet, or further on in a volume."""
-    if kinds.holds_more_papers(document, heading):
+    if not_the_paper.holds_more_papers(document, heading):
         return WrongTitle(Cause.VOLUME)
     if heading.page > 0 or len(document.pages) < 2 or any(match.page > 0 for match in matches):
         return None

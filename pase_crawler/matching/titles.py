@@ -14,15 +14,15 @@ _PIECE_LENGTH = 14
 
 
 @dataclass(frozen=True, slots=True)
-class Span:
-    """Offsets into `Text.raw`, and how closely that text matches, from 0 to 100."""
+class TitleMatch:
+    """Offsets into `SearchableText.raw`, and how closely that text matches, from 0 to 100."""
 
     start: int
     end: int
     score: float
 
 
-class Text:
+class SearchableText:
     """Lines joined by newlines, searchable by their letters alone."""
 
     def __init__(self, lines: Sequence[str]) -> None:
@@ -35,7 +35,7 @@ class Text:
     def line_at(self, offset: int) -> int:
         return bisect_right(self.line_starts, offset) - 1
 
-    def find(self, title: str, min_score: float) -> list[Span]:
+    def find(self, title: str, min_score: float) -> list[TitleMatch]:
         """The places that read like `title`, widened to whole words, in the order of the text."""
         needle = squash(title)
         matches = {self._align(needle, guess) for guess in self._guesses(needle)}
@@ -91,7 +91,7 @@ class Text:
         wanted = letter - self._letter_starts[line]
         return start + bisect_right(range(start, end), wanted, key=lambda at: len(squash(self.raw[start : at + 1])))
 
-    def _whole_words(self, start: int, end: int, score: float) -> Span:
+    def _whole_words(self, start: int, end: int, score: float) -> TitleMatch:
         """Markup often glues a title to the next word, so a capital ends the word too."""
         raw = self.raw
         in_capitals = raw[start:end].isupper()
@@ -105,4 +105,4 @@ class Text:
             end < len(raw) and raw[end - 1].isalpha() and (raw[end].islower() or (in_capitals and raw[end].isupper()))
         ):
             end += 1
-        return Span(start, end, score)
+        return TitleMatch(start, end, score)

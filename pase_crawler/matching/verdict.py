@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pase_crawler.extraction.front_matter import has_body, is_cover_sheet, is_placeholder, own_dois
 from pase_crawler.extraction.kind import SCHOLARLY, classify
 from pase_crawler.extraction.kind.vocabulary import names_supplement
-from pase_crawler.matching import kinds
+from pase_crawler.matching import not_the_paper
 from pase_crawler.matching.byline import check_authors
 from pase_crawler.matching.heading import Heading, own_title
 from pase_crawler.matching.title_check import WrongTitle, check_title
@@ -78,8 +78,8 @@ def _fault(cause: Cause | None) -> Verdict | None:
 
 def _kind_fault(citation: Citation, document: Document) -> Verdict | None:
     found = classify(document)
-    is_wanted = citation.title and kinds.is_cited_as_such(found.kind, citation.title, document.pages[0])
-    return None if is_wanted else _fault(kinds.kind_fault(found))
+    is_wanted = citation.title and not_the_paper.is_cited_as_such(found.kind, citation.title, document.pages[0])
+    return None if is_wanted else _fault(not_the_paper.kind_fault(found))
 
 
 def _by_title(citation: Citation, document: Document) -> Verdict:
@@ -138,9 +138,9 @@ def _length_fault(citation: Citation, document: Document) -> Verdict | None:
         return Verdict(Cause.PREVIEW, f"it has {actual} of the {cited} cited pages")
     if cited and actual > 5 * cited + 60:
         return Verdict(Cause.VOLUME, f"it has {actual} pages, where the citation has {cited}")
-    if kinds.offers_rest_for_sale(document):
+    if not_the_paper.offers_rest_for_sale(document):
         return _fault(Cause.PREVIEW)
-    return _fault(Cause.ABSTRACT) if cited != 1 and kinds.is_abstract_only(document) else None
+    return _fault(Cause.ABSTRACT) if cited != 1 and not_the_paper.is_abstract_only(document) else None
 
 
 def _prints_doi(document: Document, doi: str) -> bool:

@@ -7,7 +7,7 @@ from pase_crawler.model.citation import MAX_TITLE_LENGTH, TITLE_TOO_LONG, BadRec
 from pase_crawler.model.identifiers import parse_arxiv_id
 from pase_crawler.model.similarity import squash
 from pase_crawler.model.urls import web_url
-from pase_crawler.references.parser import Reference, parse_reference
+from pase_crawler.references.parser import ParsedReference, parse_reference
 from pase_crawler.references.wording import SAME_AUTHORS
 
 # The model knows nothing of a list that starts without authors, so it is shown a name in their place.
@@ -20,7 +20,7 @@ _EDITION = re.compile(
 )
 
 
-def parse_after(text: str, last: Reference) -> Reference:
+def parse_after(text: str, last: ParsedReference) -> ParsedReference:
     """A dash at the start stands for the authors of `last`."""
     dash = SAME_AUTHORS.match(text)
     if not dash:
@@ -35,7 +35,7 @@ def id_of(label: str | None) -> str:
     return key if re.fullmatch(r"\w[\w+:-]{0,40}", key) else ""
 
 
-def as_record(reference: Reference, key: str, line: int) -> Citation | BadRecord:
+def as_record(reference: ParsedReference, key: str, line: int) -> Citation | BadRecord:
     title = "" if _NO_TITLE.fullmatch(squash(reference.title or "")) else reference.title or ""
     title = _EDITION.split(title, maxsplit=1)[0]
     url = web_url(reference.url or "")

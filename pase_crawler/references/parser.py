@@ -16,7 +16,7 @@ from pase_crawler.model.citation import with_plain_hyphens
 from pase_crawler.model.names import Name, split_names
 from pase_crawler.references.features import TOKEN, features
 from pase_crawler.references.links import find_arxiv_id, find_doi, find_url
-from pase_crawler.references.spans import Span, repaired
+from pase_crawler.references.spans import FieldSpan, repaired
 
 # A longer string is no reference, and would only cost memory.
 _MAX_LENGTH = 10_000
@@ -28,9 +28,9 @@ _YEAR = re.compile(r"(?<!\d)(?:1[4-9]|20)\d\d(?!\d)")
 
 
 @dataclass(frozen=True, slots=True)
-class Reference:
+class ParsedReference:
     text: str
-    spans: tuple[Span, ...] = ()
+    spans: tuple[FieldSpan, ...] = ()
     authors: tuple[Name, ...] = ()
     editors: tuple[Name, ...] = ()
     title: str | None = None
@@ -52,7 +52,7 @@ class Reference:
         return {field.name: getattr(self, field.name) for field in fields(self)} | names
 
 
-def parse_reference(text: str) -> Reference:
+def parse_reference(text: str) -> ParsedReference:
     """The spans point into `text` as it was given. A list marker at its start, such as "[3]", is passed over."""
     marker = _MARKER.match(text)
     offset = marker.end() if marker else 0
@@ -66,9 +66,9 @@ def parse_reference(text: str) -> Reference:
     if "venue" in first and first.keys().isdisjoint({"title", "volume", "issue", "pages"}):
         first["title"] = first.pop("venue")
     plain = " ".join(body.split())
-    return Reference(
+    return ParsedReference(
         text,
-        tuple(Span(start + offset, end + offset, label) for start, end, label in spans),
+        tuple(FieldSpan(start + offset, end + offset, label) for start, end, label in spans),
         authors=tuple(name for value in values.get("author", ()) for name in split_names(value)),
         editors=split_names(first["editor"]) if "editor" in first else (),
         title=first.get("title"),
@@ -97,7 +97,7 @@ class _Model:
         self._tagger, self._lock = pycrfsuite.Tagger(), threading.Lock()
         self._tagger.open_inmemory(weights)
 
-    def spans(self, text: str) -> list[Span]:
+    def spans(self, text: str) -> list[FieldSpan]:
         tokens = list(TOKEN.finditer(text))
         if not tokens:
             return []
@@ -105,12 +105,12 @@ class _Model:
         with self._lock:
             tags = self._tagger.tag(rows)
         # A tag is "O", or a place (Begin, Inside, End) and a label, as in "B-title".
-        spans: list[Span] = []
+        spans: list[FieldSpan] = []
         for token, tag, last in zip(tokens, tags, ["O", *tags], strict=False):
             if tag[0] in "IE" and tag[2:] == last[2:]:
                 spans[-1] = spans[-1]._replace(end=token.end())
             elif tag != "O":
-                spans.append(Span(*token.span(), tag[2:]))
+                spans.append(FieldSpan(*token.span(), tag[2:]))
         return spans
 
 

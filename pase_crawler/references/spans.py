@@ -12,7 +12,7 @@ _INITIALS_ONLY = re.compile(r"(?:,|\band) ?(?:[A-Z]\.[ -]?){0,3}[A-Z]$")
 _SURNAME = re.compile(r"\. ?([^\W\d]{2,}(?:-[^\W\d]+)?)\W+")
 
 
-class Span(NamedTuple):
+class FieldSpan(NamedTuple):
     """Offsets are in code points, and the end is exclusive."""
 
     start: int
@@ -20,7 +20,7 @@ class Span(NamedTuple):
     label: str
 
 
-def repaired(text: str, spans: list[Span]) -> list[Span]:
+def repaired(text: str, spans: list[FieldSpan]) -> list[FieldSpan]:
     limits = [span.start for span in spans[1:]] + [len(text)]
     spans = [_with_own_marks(text, span, limit) for span, limit in zip(spans, limits, strict=False)]
     for repair in (_with_last_surname, _with_volume, _with_doi, _with_year):
@@ -28,7 +28,7 @@ def repaired(text: str, spans: list[Span]) -> list[Span]:
     return spans
 
 
-def _with_last_surname(text: str, spans: list[Span]) -> list[Span]:
+def _with_last_surname(text: str, spans: list[FieldSpan]) -> list[FieldSpan]:
     """A list whose names start with initials cannot end in one."""
     if [span.label for span in spans[:2]] != ["author", "title"]:
         return spans
@@ -39,7 +39,7 @@ def _with_last_surname(text: str, spans: list[Span]) -> list[Span]:
     return spans
 
 
-def _with_volume(text: str, spans: list[Span]) -> list[Span]:
+def _with_volume(text: str, spans: list[FieldSpan]) -> list[FieldSpan]:
     """The number after a journal's name is its volume, where there is no other."""
     labels = [span.label for span in spans]
     if "venue" not in labels or "volume" in labels:
@@ -48,11 +48,11 @@ def _with_volume(text: str, spans: list[Span]) -> list[Span]:
     found = _TRAILING_VOLUME.search(text, spans[at].start, spans[at].end)
     if not found or found.start() <= spans[at].start:
         return spans
-    numbers = [Span(*found.span(group), label) for group, label in ((1, "volume"), (2, "issue")) if found[group]]
+    numbers = [FieldSpan(*found.span(group), label) for group, label in ((1, "volume"), (2, "issue")) if found[group]]
     return [*spans[:at], spans[at]._replace(end=found.start()), *numbers, *spans[at + 1 :]]
 
 
-def _with_own_marks(text: str, span: Span, limit: int) -> Span:
+def _with_own_marks(text: str, span: FieldSpan, limit: int) -> FieldSpan:
     """A field ends at a word, but for the marks that belong to it: "Why?", "C++", "(ICML)"."""
     inside, end = text[span.start : span.end], span.end
     owed = {closer for opener, closer in _CLOSERS.items() if inside.count(opener) > inside.count(closer)}
@@ -63,7 +63,7 @@ def _with_own_marks(text: str, span: Span, limit: int) -> Span:
     return span._replace(end=end)
 
 
-def _with_doi(text: str, spans: list[Span]) -> list[Span]:
+def _with_doi(text: str, spans: list[FieldSpan]) -> list[FieldSpan]:
     """A DOI has a form that leaves no doubt, except inside a publisher's address."""
     place = doi_place(text)
     touched = [span for span in spans if place and span.start < place[1] and place[0] < span.end]
@@ -72,13 +72,13 @@ def _with_doi(text: str, spans: list[Span]) -> list[Span]:
         return spans
     if any(span.start < place[0] and span.label not in ("doi", "url", "note") for span in touched):
         return spans
-    return sorted([Span(*place, "doi"), *(span for span in spans if span not in touched)])
+    return sorted([FieldSpan(*place, "doi"), *(span for span in spans if span not in touched)])
 
 
-def _with_year(text: str, spans: list[Span]) -> list[Span]:
+def _with_year(text: str, spans: list[FieldSpan]) -> list[FieldSpan]:
     """Where the model saw no date, a year that no field has claimed is the date."""
     if any(span.label == "year" for span in spans):
         return spans
     free = (year for year in _LONE_YEAR.finditer(text) if not any(a <= year.start() < b for a, b, _ in spans))
     year = next(free, None)
-    return sorted([*spans, Span(*year.span(), "year")]) if year else spans
+    return sorted([*spans, FieldSpan(*year.span(), "year")]) if year else spans

@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 
 from scrapy.http import TextResponse
 
-from pase_crawler.citations.formats.dblp_xml import without_number
+from pase_crawler.citations.formats.xml_json.dblp_xml import without_number
 from pase_crawler.matching.site_rules import is_profile
 from pase_crawler.model.identifiers import parse_doi
 from pase_crawler.model.leads import LIKELY, PROMISING, Lead

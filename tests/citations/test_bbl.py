@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pase_crawler.citations.formats.bbl import is_bbl, read_bbl
+from pase_crawler.citations.formats.tex.bbl import is_bbl, read_bbl
 from pase_crawler.errors import InputError
 from pase_crawler.model.citation import BadRecord
 from pase_crawler.model.names import Name

@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pase_crawler.citations import reader
-from pase_crawler.citations.markup import from_html, from_latex
+from pase_crawler.citations.formats.common.markup import from_html, from_latex
 from pase_crawler.cli.read import read as read_command
 from pase_crawler.errors import InputError
 from pase_crawler.model.citation import BadRecord, Links

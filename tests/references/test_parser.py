@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from pase_crawler.model.names import split_names
 from pase_crawler.references.links import find_arxiv_id, find_doi, find_url
 from pase_crawler.references.parser import parse_reference
-from pase_crawler.references.spans import Span, repaired
+from pase_crawler.references.spans import FieldSpan, repaired
 
 TITLE = "Counting herons in tidal marshes"
 STYLES = [
@@ -97,7 +97,7 @@ def test_links_that_a_line_break_cut(find, text, link):
     ],
 )
 def test_repairs(text, said, fields):
-    spans = [Span(text.index(part), text.index(part) + len(part), label) for label, part in said.items()]
+    spans = [FieldSpan(text.index(part), text.index(part) + len(part), label) for label, part in said.items()]
     assert [text[start:end] for start, end, _ in repaired(text, spans)] == fields
 
 

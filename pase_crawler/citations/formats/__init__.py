@@ -1,1 +1,1 @@
-"""A module for each format of citation file."""
+"""The formats of citation files, a package for each family. `detection` picks the reader."""

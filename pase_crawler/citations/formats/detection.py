@@ -3,12 +3,14 @@
 import re
 from collections.abc import Callable, Iterable
 
-from pase_crawler.citations.formats import bibtex_syntax, csl_json, endnote, pubmed, ris, web_of_science
-from pase_crawler.citations.formats.bbl import is_bbl, read_bbl
-from pase_crawler.citations.formats.bibtex import read_bibtex
-from pase_crawler.citations.formats.delimited import read_delimited
-from pase_crawler.citations.formats.entries import Entry, Reading, UnreadableError
-from pase_crawler.citations.formats.source import LineCounter, Source, tidy
+from pase_crawler.citations.formats.common.entries import BadFileError, Entry, ParsedFile
+from pase_crawler.citations.formats.common.text_file import LineCounter, TextFile, tidy
+from pase_crawler.citations.formats.tables.delimited import read_delimited
+from pase_crawler.citations.formats.tag_lines import endnote, pubmed, ris, web_of_science
+from pase_crawler.citations.formats.tex import bibtex_syntax
+from pase_crawler.citations.formats.tex.bbl import is_bbl, read_bbl
+from pase_crawler.citations.formats.tex.bibtex import read_bibtex
+from pase_crawler.citations.formats.xml_json import csl_json
 from pase_crawler.decoding import is_text
 from pase_crawler.model.citation import BadRecord, Citation
 
@@ -36,7 +38,7 @@ _UNSUPPORTED_TEXTS = {
     "CSL YAML": r"references:\s+- \w+:",
 }
 # Each is known by how a line of it starts.
-_TAGGED: dict[str, tuple[str, Callable[[Source], Reading]]] = {
+_TAGGED: dict[str, tuple[str, Callable[[TextFile], ParsedFile]]] = {
     "BibTeX": (bibtex_syntax.SIGNATURE, read_bibtex),
     "RIS": (ris.SIGNATURE, ris.read_ris),
     "PubMed": (pubmed.SIGNATURE, pubmed.read_pubmed),
@@ -48,7 +50,7 @@ _AFTER_RECORD = r"[\r\n](?!(?<=\r)\r?\n)(?:ER  - ?|E[RF]|\})?(?:\r{0,2}\n|\r)\uf
 _MARKUP = re.compile(r"\s*<(?:\?xml|!--|(?i:!doctype|html|xml|records|table|head|body|dblp|dblpperson|bht)\b)")
 
 
-def read_any(data: bytes) -> Reading:
+def read_any(data: bytes) -> ParsedFile:
     """The readers that need a heavy library are imported only when their format is met."""
     if re.match(rb"[^@]{0,1000}?%PDF-\d\.\d[\r\n %]|%PDF-", data[:1100]):
         from pase_crawler.citations.formats.paper import read_paper
@@ -56,32 +58,32 @@ def read_any(data: bytes) -> Reading:
         return _listed("PDF", read_paper(data))
     for start, problem in _UNSUPPORTED.items():
         if data.startswith(start):
-            raise UnreadableError(problem)
+            raise BadFileError(problem)
     if data.startswith((b"PK\x03\x04", b"PK\x05\x06")):
         return _read_zip(data)
-    source = Source.decode(data)
+    source = TextFile.decode(data)
     if not is_text(source.text):
-        raise UnreadableError(f"is not a text file, an Excel workbook or a PDF; {_EXPORT}")
+        raise BadFileError(f"is not a text file, an Excel workbook or a PDF; {_EXPORT}")
     return _read_text(source)
 
 
-def _read_zip(data: bytes) -> Reading:
+def _read_zip(data: bytes) -> ParsedFile:
     # A zip file lists its members' names at its end, and an OpenDocument file its type at its start.
     ends = data[:200] + data[-100_000:]
     if b"xl/workbook.xml" not in ends and b"xl/worksheets/sheet1.xml" not in ends:
         known = (problem for name, problem in _UNSUPPORTED_ZIPS.items() if name in ends)
-        raise UnreadableError(next(known, f"is a zip archive; unpack it first, or {_EXPORT}"))
-    from pase_crawler.citations.formats.xlsx import read_xlsx
+        raise BadFileError(next(known, f"is a zip archive; unpack it first, or {_EXPORT}"))
+    from pase_crawler.citations.formats.tables.xlsx import read_xlsx
 
     return read_xlsx(data, MAX_BYTES)
 
 
-def _read_text(source: Source) -> Reading:
+def _read_text(source: TextFile) -> ParsedFile:
     text = source.text
     if csl_json.START.match(text):
         return csl_json.read_json(source)
     if _MARKUP.match(text) or "<records>" in text[:1000]:
-        from pase_crawler.citations.formats import dblp_xml, endnote_xml
+        from pase_crawler.citations.formats.xml_json import dblp_xml, endnote_xml
 
         is_dblp = dblp_xml.SIGNATURE.search(text, 0, 2000)
         return dblp_xml.read_dblp_xml(source) if is_dblp else endnote_xml.read_endnote_xml(source)
@@ -97,7 +99,7 @@ def _read_text(source: Source) -> Reading:
         return _listed("LaTeX bibliography", read_bbl(tidy(text)))
     for name, pattern in _UNSUPPORTED_TEXTS.items():
         if re.search(rf"(?<![^\r\n]){pattern}", text[:20_000]):
-            raise UnreadableError(f"is {name}; {_EXPORT}")
+            raise BadFileError(f"is {name}; {_EXPORT}")
     from pase_crawler.citations.formats.plain import read_plain
 
     return _listed("plain text", read_plain(re.sub(r"[\x00-\x08]", "", tidy(text))))
@@ -111,12 +113,12 @@ def _refuse_mixture(text: str, name: str) -> None:
         # PubMed and RIS share some tags.
         if other != "RIS" or "TY" in text[found.end() : found.end() + 10]:
             line = LineCounter(text).at(found.end())
-            raise UnreadableError(f"holds {name}, and from line {line} {other}; give each format a file of its own")
+            raise BadFileError(f"holds {name}, and from line {line} {other}; give each format a file of its own")
 
 
 def _tagged_at(text: str, at: int) -> str:
     return next(name for name, (signature, _) in _TAGGED.items() if re.compile(signature).match(text, at))
 
 
-def _listed(name: str, records: Iterable[Citation | BadRecord]) -> Reading:
-    return Reading(name, [Entry(record) for record in records])
+def _listed(name: str, records: Iterable[Citation | BadRecord]) -> ParsedFile:
+    return ParsedFile(name, [Entry(record) for record in records])

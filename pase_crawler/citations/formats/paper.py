@@ -10,7 +10,7 @@ from pase_crawler.extraction import Options, extract
 from pase_crawler.model.citation import BadRecord, Citation
 from pase_crawler.model.names import Name
 from pase_crawler.references.lists import as_record, id_of
-from pase_crawler.references.parser import Reference
+from pase_crawler.references.parser import ParsedReference
 
 _PASTE = "paste its references into a text file"
 _FIXES = {
@@ -40,9 +40,9 @@ def _references(data: bytes) -> list[dict[str, Any]]:
     return list(result["references"])
 
 
-def _reference(found: dict[str, Any]) -> Reference:
+def _reference(found: dict[str, Any]) -> ParsedReference:
     values: dict[str, Any] = {"text": ""}
-    values |= {field.name: found[field.name] for field in fields(Reference) if found.get(field.name)}
+    values |= {field.name: found[field.name] for field in fields(ParsedReference) if found.get(field.name)}
     for role in ("authors", "editors"):
         values[role] = tuple(Name(name["given"] or "", name["family"]) for name in values.get(role, ()))
-    return Reference(**values)
+    return ParsedReference(**values)

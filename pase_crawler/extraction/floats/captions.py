@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from pase_crawler.extraction.floats.geometry import centre, middle, shared_width
-from pase_crawler.extraction.floats.labels import USUAL_SERIES, Kind, Label, is_pointer, read_label, says_continued
+from pase_crawler.extraction.floats.labels import USUAL_SERIES, FloatKind, Label, is_pointer, read_label, says_continued
 from pase_crawler.extraction.floats.sheet import Sheet
 from pase_crawler.extraction.floats.statements import starts_code
 from pase_crawler.pdf.model import Box, Line
@@ -83,7 +83,7 @@ def _is_lettering(sheet: Sheet, line: Line, label: Label) -> bool:
     if label.mark:
         return False
     if number[:1].isalpha() and number.strip("IVX"):
-        return number.isalpha() or (label.kind is Kind.ALGORITHM and sheet.has_gap(line))
+        return number.isalpha() or (label.kind is FloatKind.ALGORITHM and sheet.has_gap(line))
     return label.series not in USUAL_SERIES and scale < 0.7
 
 
@@ -92,7 +92,7 @@ def _is_sentence(sheet: Sheet, line: Line, label: Label) -> bool:
         return False
     if _ATTACHMENT.match(label.rest):
         return True
-    if label.kind is Kind.ALGORITHM and _has_rule_above(sheet, line):
+    if label.kind is FloatKind.ALGORITHM and _has_rule_above(sheet, line):
         return False
     if not label.mark and _GOES_ON.match(label.rest):
         return True
@@ -129,7 +129,7 @@ def _caption_lines(sheet: Sheet, first: Line, label: Label) -> list[Line]:
         is_title = len(lines) == 1 and not label.rest
         if read_label(line.text) or _is_ruled_off(sheet, lines[-1], line):
             break
-        if label.kind is Kind.ALGORITHM and starts_code(line):
+        if label.kind is FloatKind.ALGORITHM and starts_code(line):
             break
         if not (_is_title(sheet, first, line) if is_title else _goes_on(sheet, lines, line)):
             break

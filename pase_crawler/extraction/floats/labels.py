@@ -5,7 +5,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 
-class Kind(StrEnum):
+class FloatKind(StrEnum):
     ALGORITHM = "algorithm"
     TABLE = "table"
     LISTING = "listing"
@@ -15,20 +15,23 @@ class Kind(StrEnum):
 
 _SERIES = {
     "figure": (
-        Kind.FIGURE,
+        FloatKind.FIGURE,
         "figure figura figur figuur fig abbildung abb bild rysunek rys obrázek obr kuva şekil"
         " gambar рисунок рис σχήμα εικόνα 图 圖 図 그림",
     ),
-    "scheme": (Kind.FIGURE, "scheme schéma esquema"),
-    "chart": (Kind.FIGURE, "chart graph gráfico gráfica graphique grafik diagram exhibit illustration plate"),
+    "scheme": (FloatKind.FIGURE, "scheme schéma esquema"),
+    "chart": (FloatKind.FIGURE, "chart graph gráfico gráfica graphique grafik diagram exhibit illustration plate"),
     "table": (
-        Kind.TABLE,
+        FloatKind.TABLE,
         "table tableau tabelle tabella tabell tabela tabel tabla tablo tab tabulka taulukko"
         " cuadro quadro çizelge таблица табл таблиця πίνακας 表 표",
     ),
-    "algorithm": (Kind.ALGORITHM, "algorithm algorithmus algorithme algoritmo algoritme algorytm alg алгоритм 算法"),
-    "procedure": (Kind.ALGORITHM, "procedure pseudocode pseudo-code"),
-    "listing": (Kind.LISTING, "listing box code program"),
+    "algorithm": (
+        FloatKind.ALGORITHM,
+        "algorithm algorithmus algorithme algoritmo algoritme algorytm alg алгоритм 算法",
+    ),
+    "procedure": (FloatKind.ALGORITHM, "procedure pseudocode pseudo-code"),
+    "listing": (FloatKind.LISTING, "listing box code program"),
 }
 USUAL_SERIES = ("figure", "table", "algorithm")
 _SERIES_OF = {word: series for series, (_, words) in _SERIES.items() for word in words.split()}
@@ -55,7 +58,7 @@ MENTION = re.compile(r"(?:Fig(?:ure|\.)|FIG(?:URE|\.)|Table|TABLE|Algorithm|Abbi
 
 
 class Label(NamedTuple):
-    kind: Kind
+    kind: FloatKind
     series: str
     """Floats of one series are numbered together: Scheme 1 is not Figure 1."""
     number: str | None

@@ -6,20 +6,20 @@ from collections.abc import Callable, Sequence
 from pase_crawler.extraction.floats.captions import Caption
 from pase_crawler.extraction.floats.figure_regions import figure_region
 from pase_crawler.extraction.floats.geometry import shared_height, shared_width
-from pase_crawler.extraction.floats.labels import Kind
+from pase_crawler.extraction.floats.labels import FloatKind
 from pase_crawler.extraction.floats.pseudocode import algorithm_region
 from pase_crawler.extraction.floats.regions import Region, Side, Space
 from pase_crawler.extraction.floats.table_regions import table_region
 from pase_crawler.pdf.model import Box
 
-Habits = Counter[tuple[Kind, Side]]
+Habits = Counter[tuple[FloatKind, Side]]
 """How often a paper's floats have clearly been on each side of their captions."""
 # Figures come last, as they have no shape of their own and take what is left.
-_FINDERS: dict[Kind, Callable[[Space, Caption, Side], Region | None]] = {
-    Kind.ALGORITHM: algorithm_region,
-    Kind.TABLE: table_region,
-    Kind.LISTING: algorithm_region,
-    Kind.FIGURE: figure_region,
+_FINDERS: dict[FloatKind, Callable[[Space, Caption, Side], Region | None]] = {
+    FloatKind.ALGORITHM: algorithm_region,
+    FloatKind.TABLE: table_region,
+    FloatKind.LISTING: algorithm_region,
+    FloatKind.FIGURE: figure_region,
 }
 
 
@@ -66,7 +66,7 @@ def _preference(space: Space, caption: Caption, side: Side, box: Box, habits: Ha
         return 1.5 if is_level and caption.box.width < 0.7 * caption.sheet.body.width else -5
     distance = -shared_height(box, caption.box) / max(caption.size, 1)
     score = min(habits[kind, side], 2) - min(distance, 4) / 2
-    if kind is Kind.FIGURE:
+    if kind is FloatKind.FIGURE:
         return score + (3 if side is Side.ABOVE else 0)
     is_claimed = any(_is_figure_of(box, other) for other in space.captions)
     return score + (0.5 if side is Side.BELOW else 0) - (1 if is_claimed else 0)
@@ -74,4 +74,4 @@ def _preference(space: Space, caption: Caption, side: Side, box: Box, habits: Ha
 
 def _is_figure_of(box: Box, caption: Caption) -> bool:
     is_under = -2 < caption.box.top - box.bottom < 2 * caption.size and shared_width(caption.box, box) > 0
-    return is_under and caption.label.kind is Kind.FIGURE
+    return is_under and caption.label.kind is FloatKind.FIGURE

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from pase_crawler.extraction.floats.captions import Caption, find_captions
-from pase_crawler.extraction.floats.labels import MENTION, USUAL_SERIES, Kind, is_pointer, read_label
+from pase_crawler.extraction.floats.labels import MENTION, USUAL_SERIES, FloatKind, is_pointer, read_label
 from pase_crawler.extraction.floats.placement import Habits, place
 from pase_crawler.extraction.floats.sheet import Body, Sheet
 from pase_crawler.extraction.paper import Paper
@@ -31,7 +31,7 @@ class Float:
     def as_result(self) -> dict[str, Any]:
         """An algorithm's caption is its heading, so its box takes that in."""
         box = self.box
-        if box and self.caption.label.kind is Kind.ALGORITHM:
+        if box and self.caption.label.kind is FloatKind.ALGORITHM:
             box = Box.around((box, self.caption.box))
         return result(self.caption.sheet, box, self.caption.label.number, self.text)
 
@@ -44,7 +44,7 @@ class Survey:
     taken: dict[Sheet, list[Box]]
     """The room of the captions and the floats."""
 
-    def of_kind(self, *kinds: Kind) -> list[Float]:
+    def of_kind(self, *kinds: FloatKind) -> list[Float]:
         return [found for found in self.floats if found.caption.label.kind in kinds]
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pase_crawler.extraction.header import cues
 from pase_crawler.extraction.header.authors import Byline
 from pase_crawler.extraction.header.names import is_name
-from pase_crawler.extraction.header.rows import TAB, Row, read_row
+from pase_crawler.extraction.header.rows import TAB, HeaderRow, read_row
 from pase_crawler.extraction.header.title import Title
 from pase_crawler.extraction.paper import Paper
 from pase_crawler.extraction.text import join_lines
@@ -37,7 +37,7 @@ def find_affiliations(paper: Paper, title: Title, byline: Byline) -> list[str]:
     return list({squash(text): text for text in found}.values())
 
 
-def _affiliations(rows: list[Row], byline: Byline) -> Iterator[str]:
+def _affiliations(rows: list[HeaderRow], byline: Byline) -> Iterator[str]:
     has_plain_marks = any(re.match(r"1 ?[A-Z]", row.text) for row in rows)
     # What a raised mark under the byline points to is an affiliation, whatever its words.
     marked = [row.text for row in byline.front if row.text.startswith(TAB) and row.line not in byline.lines]
@@ -63,7 +63,7 @@ def _is_proper_name(text: str) -> bool:
     return len(text) > 2 and text[0].isupper() and not any(map(str.islower, found)) and not is_credit
 
 
-def _joined(rows: list[Row], byline: Byline) -> str:
+def _joined(rows: list[HeaderRow], byline: Byline) -> str:
     """One text, in which a bar stands for each byline, address and gap between lines."""
     lines: list[str] = []
     for previous, row in zip([None, *rows], rows, strict=False):
@@ -88,7 +88,7 @@ def _after_names(text: str, byline: Byline) -> str:
     return "|" + text[max(ends, default=len(text)) :]
 
 
-def _is_whole(row: Row, rows: list[Row]) -> bool:
+def _is_whole(row: HeaderRow, rows: list[HeaderRow]) -> bool:
     """Whether a line was ended on purpose, as those of an address are, and not by the margin."""
     width = row.line.right - row.line.left
     is_short = width < 250 or width < 0.85 * max(other.line.right - other.line.left for other in rows)

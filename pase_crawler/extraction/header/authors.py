@@ -6,7 +6,7 @@ from itertools import pairwise, takewhile
 
 from pase_crawler.extraction.header import cues
 from pase_crawler.extraction.header.names import as_name, is_name, is_name_list, parts_of
-from pase_crawler.extraction.header.rows import TAB, Row, read_row
+from pase_crawler.extraction.header.rows import TAB, HeaderRow, read_row
 from pase_crawler.extraction.header.title import Title
 from pase_crawler.extraction.paper import Paper
 from pase_crawler.model.names import Name
@@ -24,7 +24,7 @@ _OTHER_PEOPLE = re.compile(
 class Byline:
     names: list[Name]
     lines: list[Line]
-    front: list[Row]
+    front: list[HeaderRow]
     """Every line between the title and the text."""
 
 
@@ -64,7 +64,7 @@ def _in_margin(lines: list[Line], title: Title) -> list[Line]:
     return [line for line in lines if line.right < first.left and first.top < line.top < first.top + 150]
 
 
-def _author_rows(front: list[Row]) -> list[Row]:
+def _author_rows(front: list[HeaderRow]) -> list[HeaderRow]:
     first = next((row for row in front if _opens_with_name(row) and not _follows_label(row, front)), None)
     if first is None:
         return []
@@ -84,7 +84,7 @@ def _author_rows(front: list[Row]) -> list[Row]:
     return rows
 
 
-def _opens_with_name(row: Row) -> bool:
+def _opens_with_name(row: HeaderRow) -> bool:
     parts = parts_of(row.text)
     if not parts or _OTHER_PEOPLE.match(row.text) or cues.is_prose(row.text):
         return False
@@ -93,24 +93,24 @@ def _opens_with_name(row: Row) -> bool:
     return is_name_list(row.text) or (is_name(parts[0]) and not row.text.startswith(TAB) and has_note)
 
 
-def _follows_label(row: Row, front: list[Row]) -> bool:
+def _follows_label(row: HeaderRow, front: list[HeaderRow]) -> bool:
     index = front.index(row)
     return index > 0 and bool(_OTHER_PEOPLE.match(front[index - 1].text)) and len(front[index - 1].text.split()) < 3
 
 
-def _has_address(row: Row) -> bool:
+def _has_address(row: HeaderRow) -> bool:
     return bool(cues.INSTITUTION.search(row.text) or cues.PLACE.search(row.text))
 
 
-def _is_address(row: Row) -> bool:
+def _is_address(row: HeaderRow) -> bool:
     return _has_address(row) and not is_name_list(row.text)
 
 
-def _is_alike(row: Row, other: Row) -> bool:
+def _is_alike(row: HeaderRow, other: HeaderRow) -> bool:
     return row.font == other.font and abs(row.size - other.size) <= 0.3
 
 
-def _runs_on(previous: Row, row: Row) -> bool:
+def _runs_on(previous: HeaderRow, row: HeaderRow) -> bool:
     """Whether a list of names goes on in the next line, perhaps in the middle of a name."""
     is_under = 0 < row.line.bottom - previous.line.bottom < 2.2 * row.line.size
     last = parts_of(previous.text)[-1:]
@@ -123,7 +123,7 @@ def _runs_on(previous: Row, row: Row) -> bool:
     return is_under and is_listing and is_cut
 
 
-def _parts(rows: list[Row]) -> list[str]:
+def _parts(rows: list[HeaderRow]) -> list[str]:
     text = rows[0].text if rows else ""
     for previous, row in pairwise(rows):
         if not _runs_on(previous, row):

@@ -12,7 +12,7 @@ TAB = " | "
 
 
 @dataclass(frozen=True, slots=True)
-class Row:
+class HeaderRow:
     line: Line
     text: str
     """With `TAB` for each raised mark and wide gap, and where the font changes for an institution."""
@@ -21,7 +21,7 @@ class Row:
     """The font and size of its first words."""
 
 
-def read_row(paper: Paper, number: int, line: Line) -> Row:
+def read_row(paper: Paper, number: int, line: Line) -> HeaderRow:
     page = paper.pdf.page(number)
     runs = page.runs(line)
     worded = [run for run in runs if sum(map(str.isalpha, run.text)) > 1] or runs
@@ -38,4 +38,4 @@ def read_row(paper: Paper, number: int, line: Line) -> Row:
     edges = sorted({line.start, line.end, *gaps, *(edge for mark in marks for edge in (mark.start, mark.end))})
     skipped = {mark.start for mark in marks}
     pieces = ("" if start in skipped else page.text(start, end) for start, end in pairwise(edges))
-    return Row(line, paper.layout.mend(TAB.join(pieces)), main.font, main.size)
+    return HeaderRow(line, paper.layout.mend(TAB.join(pieces)), main.font, main.size)

@@ -5,11 +5,11 @@ from typing import Any
 from pase_crawler.extraction.paper import Paper
 from pase_crawler.extraction.references.lists import find_entries
 from pase_crawler.references.lists import parse_after
-from pase_crawler.references.parser import Reference
+from pase_crawler.references.parser import ParsedReference
 
 
 def extract(paper: Paper) -> dict[str, Any]:
-    references, last = [], Reference("")
+    references, last = [], ParsedReference("")
     for entry in find_entries(paper.layout):
         last = parse_after(entry.text, last)
         fields = last.as_dict()

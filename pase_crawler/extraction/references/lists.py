@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 
 from pase_crawler.extraction.layout import Layout
-from pase_crawler.extraction.references.entries import Entry
+from pase_crawler.extraction.references.entries import PrintedReference
 from pase_crawler.extraction.references.numbered import numbered_entries
-from pase_crawler.extraction.references.rows import Row, levelled
+from pase_crawler.extraction.references.rows import ListRow, levelled
 from pase_crawler.extraction.references.unnumbered import unnumbered_entries
 from pase_crawler.references import wording
 
@@ -16,20 +16,20 @@ _MAX_TRIES = 60
 _NAME_AND_INITIAL = re.compile(r"[^\W\d][\w'’ -]{1,30},? [A-Z]{1,3}[., ]")
 
 
-def find_entries(layout: Layout) -> list[Entry]:
+def find_entries(layout: Layout) -> list[PrintedReference]:
     rows = _rows(layout)
     return list(_under_headings(rows, layout)) or _without_heading(rows, layout)
 
 
-def _rows(layout: Layout) -> list[Row]:
-    rows: list[Row] = []
+def _rows(layout: Layout) -> list[ListRow]:
+    rows: list[ListRow] = []
     for index, page in enumerate(layout.pages):
         for line in levelled([line for line in page.lines if not line.turned and line.text.strip()]):
-            rows.append(Row(len(rows), index, line))
+            rows.append(ListRow(len(rows), index, line))
     return rows
 
 
-def _under_headings(rows: list[Row], layout: Layout) -> Iterator[Entry]:
+def _under_headings(rows: list[ListRow], layout: Layout) -> Iterator[PrintedReference]:
     done = -1
     for heading in [row for row in rows if wording.is_list_heading(row.text)][: 5 * _MAX_TRIES]:
         if heading.place > done and (entries := _list_at(rows[heading.place + 1 :], layout)):
@@ -37,7 +37,7 @@ def _under_headings(rows: list[Row], layout: Layout) -> Iterator[Entry]:
             yield from entries
 
 
-def _list_at(rows: list[Row], layout: Layout) -> list[Entry]:
+def _list_at(rows: list[ListRow], layout: Layout) -> list[PrintedReference]:
     for at, row in enumerate(rows[:_ROWS_BEFORE_LIST]):
         number = _number_of(row)
         # A list may go on from an earlier one's numbers, but not from a year.
@@ -54,7 +54,7 @@ def _list_at(rows: list[Row], layout: Layout) -> list[Entry]:
     return entries if starts_soon and _share(entries, wording.is_surely_reference) >= 0.3 else []
 
 
-def _without_heading(rows: list[Row], layout: Layout) -> list[Entry]:
+def _without_heading(rows: list[ListRow], layout: Layout) -> list[PrintedReference]:
     """With no heading to vouch for it, a list must be plainly one of references, and close together."""
     firsts = [row.place for row in rows if _number_of(row) == 1]
     lists = [numbered_entries(rows[first:], layout) for first in firsts[-_MAX_TRIES:] if _opens_list(rows, first)]
@@ -66,20 +66,20 @@ def _without_heading(rows: list[Row], layout: Layout) -> list[Entry]:
     return max(sound, key=len, default=[])
 
 
-def _number_of(row: Row) -> int | None:
+def _number_of(row: ListRow) -> int | None:
     label = wording.label_of(row.text)
     return label[1] if label else None
 
 
-def _opens_list(rows: list[Row], first: int) -> bool:
+def _opens_list(rows: list[ListRow], first: int) -> bool:
     return any(_number_of(row) == 2 for row in rows[first + 1 : first + 25])
 
 
-def _is_dense(entries: list[Entry]) -> bool:
+def _is_dense(entries: list[PrintedReference]) -> bool:
     return entries[-1].last_place - entries[0].last_place < 15 * len(entries)
 
 
-def _first_of_dated_names(rows: list[Row]) -> int | None:
+def _first_of_dated_names(rows: list[ListRow]) -> int | None:
     """Where lines such as "Smith, A. (2003)" first come thick."""
     places = [
         row.place
@@ -90,5 +90,5 @@ def _first_of_dated_names(rows: list[Row]) -> int | None:
     return next((place for place, later in zip(places, places[3:], strict=False) if later - place < 20), None)
 
 
-def _share(entries: Sequence[Entry], test: Callable[[str], bool]) -> float:
+def _share(entries: Sequence[PrintedReference], test: Callable[[str], bool]) -> float:
     return sum(test(entry.text) for entry in entries) / max(len(entries), 1)

@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from pase_crawler.extraction.layout import Layout
-from pase_crawler.extraction.references.entries import Entry, make_entry
-from pase_crawler.extraction.references.rows import Row, has_size, line_step, main_size
+from pase_crawler.extraction.references.entries import PrintedReference, make_entry
+from pase_crawler.extraction.references.rows import ListRow, has_size, line_step, main_size
 from pase_crawler.references.wording import (
     NUMBER_STYLES,
     is_list_heading,
@@ -22,7 +22,7 @@ _MAX_MISSING = 3
 _BRACKETED = NUMBER_STYLES[0]
 
 
-def numbered_entries(rows: Sequence[Row], layout: Layout) -> list[Entry]:
+def numbered_entries(rows: Sequence[ListRow], layout: Layout) -> list[PrintedReference]:
     """The list whose first label is in the first row."""
     label = label_of(rows[0].text)
     if not label:
@@ -38,7 +38,7 @@ def numbered_entries(rows: Sequence[Row], layout: Layout) -> list[Entry]:
     return [make_entry(group, style, usual_step, layout, group is groups[-1] or len(group) > 15) for group in groups]
 
 
-def _starts(rows: Sequence[Row], style: re.Pattern[str], number: int) -> list[int]:
+def _starts(rows: Sequence[ListRow], style: re.Pattern[str], number: int) -> list[int]:
     places: dict[int, list[int]] = defaultdict(list)
     for at, row in enumerate(rows):
         if found := style.match(row.text):
@@ -60,18 +60,18 @@ def _starts(rows: Sequence[Row], style: re.Pattern[str], number: int) -> list[in
         starts.append(at)
 
 
-def _may_follow(rows: Sequence[Row], last: int, at: int, style: re.Pattern[str], is_next: bool) -> bool:
+def _may_follow(rows: Sequence[ListRow], last: int, at: int, style: re.Pattern[str], is_next: bool) -> bool:
     is_near = at - last < _NEAR_ROWS and 0.7 < rows[at].line.size / max(rows[last].line.size, 1) < 1.4
     return (is_near and (is_next or style is _BRACKETED)) or _is_convincing(rows, at, style)
 
 
-def _is_convincing(rows: Sequence[Row], at: int, style: re.Pattern[str]) -> bool:
+def _is_convincing(rows: Sequence[ListRow], at: int, style: re.Pattern[str]) -> bool:
     text = " ".join(row.text for row in rows[at : at + 4])
     rest = style.sub("", text, count=1)
     return is_surely_reference(rest) or (style is _BRACKETED and rest[:1].isupper() and len(rest) > 30)
 
 
-def _best(options: list[tuple[int, int]], rows: Sequence[Row], style: re.Pattern[str]) -> tuple[int, int]:
+def _best(options: list[tuple[int, int]], rows: Sequence[ListRow], style: re.Pattern[str]) -> tuple[int, int]:
     """A page number that wraps can look like the next label, so of rivals the one before a name wins."""
     number = options[0][1]
     limit = min((at for at, wanted in options if wanted > number and at > options[0][0]), default=len(rows))

@@ -13,7 +13,7 @@ _MAX_LABELS = 200
 _NAME_IN_CAPITALS = re.compile(r"[A-Z]{2}, [A-Z]|[A-Z]\. [A-Z]{3}")
 
 
-class Row(NamedTuple):
+class ListRow(NamedTuple):
     place: int
     """Its position among all the rows of the document."""
     page: int
@@ -53,42 +53,42 @@ def _with_labels_in_place(lines: Sequence[Line]) -> Sequence[Line]:
     return [lines[at] for at in sorted(range(len(lines)), key=places.__getitem__)]
 
 
-def main_size(rows: Sequence[Row]) -> float:
+def main_size(rows: Sequence[ListRow]) -> float:
     sizes = Counter[float]()
     for row in rows:
         sizes[row.line.size] += sum(map(str.islower, row.text))
     return max(sizes, key=lambda size: sizes[size])
 
 
-def has_size(row: Row, size: float) -> bool:
+def has_size(row: ListRow, size: float) -> bool:
     """Addresses and small capitals are often set a little smaller than the text around them."""
     is_link = "/" in row.text and row.text.count(" ") < 4
     least = 0.72 if is_link or _NAME_IN_CAPITALS.search(row.text) else 0.87
     return least * size <= row.line.size <= (1.2 if is_link else 1.08) * size
 
 
-def is_under(row: Row, above: Row) -> bool:
+def is_under(row: ListRow, above: ListRow) -> bool:
     """Whether the two are in one column, however far apart."""
     reach = 6 * row.line.size
     is_in_line = row.line.left < above.line.right + reach and above.line.left < row.line.right + reach
     return row.page == above.page and row.line.bottom > above.line.bottom - row.line.size and is_in_line
 
 
-def step(above: Row, row: Row) -> float:
+def step(above: ListRow, row: ListRow) -> float:
     """A tall symbol moves only one edge of a line."""
     return min(row.line.bottom - above.line.bottom, row.line.top - above.line.top)
 
 
-def line_step(rows: Sequence[Row]) -> float:
+def line_step(rows: Sequence[ListRow]) -> float:
     """The distance between the lines of one entry."""
     steps = sorted(step(*pair) for pair in pairwise(rows) if is_under(pair[1], pair[0]))
     steps = [one for one in steps if one > 0.7 * rows[0].line.size]
     return steps[len(steps) // 5] if steps else 1.2 * rows[0].line.size
 
 
-def blocks(rows: Sequence[Row], widest_step: float) -> list[list[Row]]:
+def blocks(rows: Sequence[ListRow], widest_step: float) -> list[list[ListRow]]:
     """Cut where the column changes or a gap opens."""
-    found: list[list[Row]] = []
+    found: list[list[ListRow]] = []
     for row in rows:
         if not found or not is_under(row, found[-1][-1]) or step(found[-1][-1], row) > widest_step:
             found.append([])

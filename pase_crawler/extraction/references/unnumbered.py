@@ -7,8 +7,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from pase_crawler.extraction.layout import Layout
-from pase_crawler.extraction.references.entries import Entry, make_entry
-from pase_crawler.extraction.references.rows import Row, blocks, has_size, line_step, main_size, step
+from pase_crawler.extraction.references.entries import PrintedReference, make_entry
+from pase_crawler.extraction.references.rows import ListRow, blocks, has_size, line_step, main_size, step
 from pase_crawler.references import wording
 
 _LABEL = re.compile(rf"(?P<label>\[[^\[\]]{{1,90}}\]|[{wording.BULLETS}])\s*")
@@ -33,14 +33,14 @@ class _Signs(NamedTuple):
     wording: bool
 
 
-def unnumbered_entries(rows: Sequence[Row], layout: Layout) -> list[Entry]:
+def unnumbered_entries(rows: Sequence[ListRow], layout: Layout) -> list[PrintedReference]:
     """The list that starts at the first row, up to where its entries stop looking like references."""
     size = main_size(rows[:6])
     fitting = [row for row in rows if has_size(row, size) and not wording.is_list_heading(row.text)]
     if not fitting:
         return []
     usual_step = line_step(fitting[:_SAMPLED_ROWS])
-    entries: list[Entry] = []
+    entries: list[PrintedReference] = []
     is_interrupted, last_page = False, rows[0].page
     for group in _groups(fitting, usual_step):
         if group[0].page > last_page + 3:
@@ -57,11 +57,11 @@ def unnumbered_entries(rows: Sequence[Row], layout: Layout) -> list[Entry]:
     return entries
 
 
-def _is_passable(entry: Entry) -> bool:
+def _is_passable(entry: PrintedReference) -> bool:
     return wording.may_be_reference(entry.text) and not wording.CAPTION.match(entry.text)
 
 
-def _groups(rows: list[Row], usual_step: float) -> Iterator[list[Row]]:
+def _groups(rows: list[ListRow], usual_step: float) -> Iterator[list[ListRow]]:
     signs = list(_signs(rows, usual_step))
     way = _best_way(signs[:_SAMPLED_ROWS])
     is_labelled = rows[0].text[0] in f"[{wording.BULLETS}"
@@ -89,8 +89,8 @@ def _best_way(signs: list[_Signs]) -> _Way:
     return best if agreement(best) > 0.45 else _Way.WORDING
 
 
-def _signs(rows: list[Row], usual_step: float) -> Iterator[_Signs]:
-    last: Row | None = None
+def _signs(rows: list[ListRow], usual_step: float) -> Iterator[_Signs]:
+    last: ListRow | None = None
     last_right = 0.0
     for block in blocks(rows, 3.2 * usual_step):
         margin, right = _margin(block), max(row.line.right for row in block)
@@ -102,7 +102,7 @@ def _signs(rows: list[Row], usual_step: float) -> Iterator[_Signs]:
             last, last_right = row, right
 
 
-def _margin(block: list[Row]) -> float | None:
+def _margin(block: list[ListRow]) -> float | None:
     """The left edge of a block in which some rows are indented."""
     size = block[0].line.size
     lefts = sorted(row.line.left for row in block)
@@ -114,7 +114,7 @@ def _margin(block: list[Row]) -> float | None:
     return near[0] if near[-1] - near[0] > 0.35 * size else None
 
 
-def _reads_as_start(row: Row, last: Row | None, right: float) -> bool:
+def _reads_as_start(row: ListRow, last: ListRow | None, right: float) -> bool:
     if last is None or _LABEL.match(row.text):
         return True
     is_short = last.line.right < right - 3 * last.line.size

@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from pase_crawler.citations.formats.people import read_name_list
+from pase_crawler.citations.formats.common.people import read_name_list
 from pase_crawler.citations.reader import describe, read_input
 from pase_crawler.decoding import DOS_END, decode, is_text
 from pase_crawler.errors import InputError

@@ -7,9 +7,9 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from pase_crawler.citations.formats.bibtex_links import attachment, escaped_url
-from pase_crawler.citations.formats.entries import Details, Entry
-from pase_crawler.citations.formats.ris_writer import write_ris
+from pase_crawler.citations.formats.common.entries import Details, Entry
+from pase_crawler.citations.formats.tag_lines.ris import write_ris
+from pase_crawler.citations.formats.tex.bibtex import attachment, escaped_url
 from pase_crawler.library.model import Record
 from pase_crawler.library.storage import records
 from pase_crawler.library.storage.database import Database

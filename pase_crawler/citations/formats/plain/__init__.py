@@ -7,12 +7,12 @@ from dataclasses import replace
 from pase_crawler.citations.formats.plain.evidence import is_reference, may_need_parsing, reads_as_reference
 from pase_crawler.citations.formats.plain.furniture import is_heading, without_furniture
 from pase_crawler.citations.formats.plain.grouping import ends_firmly, group_lines, is_wrapped
-from pase_crawler.citations.formats.plain.lines import Line, joined, lines_of, with_labels, words_of
+from pase_crawler.citations.formats.plain.lines import PastedLine, joined, lines_of, with_labels, words_of
 from pase_crawler.citations.formats.plain.links import links_in, title_and_link
 from pase_crawler.citations.formats.plain.tagged import read_line, tagged_records
 from pase_crawler.model.citation import BadRecord, Citation
 from pase_crawler.references.lists import as_record, id_of, parse_after
-from pase_crawler.references.parser import Reference
+from pase_crawler.references.parser import ParsedReference
 from pase_crawler.references.wording import may_be_reference
 
 _EMPHASIS = re.compile(r"(?<![\w*/])(\*{1,2}|_)(?=\w)([^*_]{1,400})\1(?![\w*])")
@@ -31,10 +31,10 @@ def read_plain(text: str) -> Iterator[Citation | BadRecord]:
     yield from _read_list(lines_of(rows[done:], done + 1))
 
 
-def _read_list(lines: list[Line]) -> Iterator[Citation | BadRecord]:
+def _read_list(lines: list[PastedLine]) -> Iterator[Citation | BadRecord]:
     if not lines:
         return
-    words, last = words_of(lines), Reference("")
+    words, last = words_of(lines), ParsedReference("")
     groups, among_references = _entries(with_labels(lines), words)
     for group in groups:
         if reference := _reference(_text(group, words), last, among_references, is_wrapped=len(group) > 1):
@@ -44,7 +44,7 @@ def _read_list(lines: list[Line]) -> Iterator[Citation | BadRecord]:
             yield from _read_other(joined(group, words), group[0])
 
 
-def _entries(lines: list[Line], words: set[str]) -> tuple[list[list[Line]], bool]:
+def _entries(lines: list[PastedLine], words: set[str]) -> tuple[list[list[PastedLine]], bool]:
     """The lines of each entry, and whether the list is one of references on the whole."""
     body = without_furniture(lines)
     if is_wrapped(body) and _share_of_references(body, words, wrapped=True) > (_SOME if body[0].label else _MOSTLY):
@@ -57,7 +57,7 @@ def _entries(lines: list[Line], words: set[str]) -> tuple[list[list[Line]], bool
     return group_lines(lines[1:] if has_heading else lines, wrapped=False), False
 
 
-def _share_of_references(lines: list[Line], words: set[str], wrapped: bool) -> float:
+def _share_of_references(lines: list[PastedLine], words: set[str], wrapped: bool) -> float:
     groups = group_lines(lines[:_SAMPLE_LINES], wrapped)
     verdicts = []
     for group in groups[:: len(groups) // _SAMPLE_ENTRIES + 1]:
@@ -68,11 +68,11 @@ def _share_of_references(lines: list[Line], words: set[str], wrapped: bool) -> f
     return sum(verdicts) / max(len(verdicts), 1)
 
 
-def _text(group: Sequence[Line], words: set[str]) -> str:
+def _text(group: Sequence[PastedLine], words: set[str]) -> str:
     return _EMPHASIS.sub(r"\2", joined(group, words))
 
 
-def _reference(text: str, last: Reference, among_references: bool, is_wrapped: bool) -> Reference | None:
+def _reference(text: str, last: ParsedReference, among_references: bool, is_wrapped: bool) -> ParsedReference | None:
     if not may_need_parsing(text) or links_in(text):
         return None
     reference = parse_after(text, last)
@@ -80,7 +80,7 @@ def _reference(text: str, last: Reference, among_references: bool, is_wrapped: b
     return reference if is_reference(reference, among_references) or is_dated_entry else None
 
 
-def _read_other(text: str, line: Line) -> Iterator[Citation | BadRecord]:
+def _read_other(text: str, line: PastedLine) -> Iterator[Citation | BadRecord]:
     """Links, a title, or a title with its link."""
     if links := links_in(text):
         records = [read_line(link, line.number) for link in links]

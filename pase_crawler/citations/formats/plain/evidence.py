@@ -2,7 +2,7 @@
 
 import re
 
-from pase_crawler.references.parser import Reference, parse_reference
+from pase_crawler.references.parser import ParsedReference, parse_reference
 from pase_crawler.references.wording import CAPITAL, SAME_AUTHORS
 
 _YEAR = r"(?:1[5-9]|20)\d\d"
@@ -37,12 +37,12 @@ def reads_as_reference(text: str) -> bool:
     return may_need_parsing(text) and is_reference(parse_reference(text))
 
 
-def is_reference(reference: Reference, among_references: bool = False) -> bool:
+def is_reference(reference: ParsedReference, among_references: bool = False) -> bool:
     """Names at the start are not enough, nor is a year: it takes several signs of a citation style together."""
     return _evidence(reference) >= (_ENOUGH_AMONG_REFERENCES if among_references else _ENOUGH)
 
 
-def _evidence(reference: Reference) -> int:
+def _evidence(reference: ParsedReference) -> int:
     text, spans = reference.text, reference.spans
     if SAME_AUTHORS.match(text) and re.match(r"\W{1,12}[.,(]|\W{1,12} \d{4}\W|[\W_]{3}", text):
         return _ENOUGH if reference.year else _ENOUGH - 1
@@ -57,7 +57,7 @@ def _evidence(reference: Reference) -> int:
     return min(_signs_of_source(reference), _ENOUGH if "." in rest[:2] else _ENOUGH - 1)
 
 
-def _evidence_after_names(reference: Reference, head: str, rest: str) -> int:
+def _evidence_after_names(reference: ParsedReference, head: str, rest: str) -> int:
     """`head` holds the names, and `rest` all that follows them."""
     signs = _signs_of_source(reference)
     has_initials = bool(_INITIALS.search(head) or re.match(r"\W{0,2}et\.? al\b", rest))
@@ -85,7 +85,7 @@ def _evidence_after_names(reference: Reference, head: str, rest: str) -> int:
     return signs + names + (is_quoted or is_in_sentences)
 
 
-def _signs_of_source(reference: Reference) -> int:
+def _signs_of_source(reference: ParsedReference) -> int:
     """How much there is of where and when a work appeared."""
     text = reference.text[:2000]
     has_numbers = bool((reference.volume or reference.pages) and _VOLUME_OR_PAGES.search(text))

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from dataclasses import replace
 from itertools import pairwise
 
-from pase_crawler.citations.formats.plain.lines import Line
+from pase_crawler.citations.formats.plain.lines import PastedLine
 from pase_crawler.references.wording import is_list_heading, is_surely_reference
 
 _PAGE_NUMBER = re.compile(r"(?i)(?:page |[-–—] ?)?(?:\d{1,4}|[xv]i{0,3})(?: ?(?:of|/) ?\d{1,4}| ?[-–—])?")
@@ -18,10 +18,10 @@ _MAX_HEAD_LENGTH = 150
 _MIN_PAGE_LINES = 8
 
 
-def without_furniture(lines: list[Line]) -> list[Line]:
+def without_furniture(lines: list[PastedLine]) -> list[PastedLine]:
     dropped = {at for at in range(len(lines)) if _is_page_number(lines, at)} | _heads_with_numbers(lines)
     dropped |= _heads_beside(lines, dropped)
-    kept: list[Line] = []
+    kept: list[PastedLine] = []
     opens_page = after_blank = False
     for at, line in enumerate(lines):
         if at in dropped or is_heading(line):
@@ -36,11 +36,11 @@ def without_furniture(lines: list[Line]) -> list[Line]:
     return kept
 
 
-def is_heading(line: Line) -> bool:
+def is_heading(line: PastedLine) -> bool:
     return not line.text.endswith((".", ",")) and is_list_heading(line.text)
 
 
-def _is_page_number(lines: list[Line], at: int) -> bool:
+def _is_page_number(lines: list[PastedLine], at: int) -> bool:
     """A year or the last page of a reference may also stand alone."""
     line = lines[at]
     if line.label or not _PAGE_NUMBER.fullmatch(line.text):
@@ -49,12 +49,12 @@ def _is_page_number(lines: list[Line], at: int) -> bool:
     return line.after_blank or line.opens_page or not is_awaited
 
 
-def _may_be_head(line: Line) -> bool:
+def _may_be_head(line: PastedLine) -> bool:
     is_reference = re.search(r"(?<!\bal)[.,]$|https?:|10\.\d{4}", line.text) or is_surely_reference(line.text)
     return not line.label and 3 < len(line.text) < _MAX_HEAD_LENGTH and not is_reference
 
 
-def _heads_with_numbers(lines: list[Line]) -> set[int]:
+def _heads_with_numbers(lines: list[PastedLine]) -> set[int]:
     """Lines a page apart that are the same but for one number, which has grown by a page or two."""
     alike: dict[str, list[int]] = defaultdict(list)
     for at, line in enumerate(lines):
@@ -69,7 +69,7 @@ def _heads_with_numbers(lines: list[Line]) -> set[int]:
     return heads
 
 
-def _heads_beside(lines: list[Line], numbers: set[int]) -> set[int]:
+def _heads_beside(lines: list[PastedLine], numbers: set[int]) -> set[int]:
     """Lines at the edge of a page that recur there, or that stand apart."""
     at_edge = [at for at, line in enumerate(lines) if line.opens_page or at - 1 in numbers or at + 1 in numbers]
     counts = Counter(lines[at].text for at in at_edge)

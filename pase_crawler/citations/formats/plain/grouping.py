@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from pase_crawler.citations.formats.plain.evidence import reads_as_reference
-from pase_crawler.citations.formats.plain.lines import Line
+from pase_crawler.citations.formats.plain.lines import PastedLine
 from pase_crawler.citations.formats.plain.links import links_in
 from pase_crawler.references import wording
 
@@ -34,7 +34,7 @@ _INDENT_VOTE, _BLANK_LINE_VOTE = 7, 5
 _END = 300
 
 
-def is_wrapped(lines: Sequence[Line]) -> bool:
+def is_wrapped(lines: Sequence[PastedLine]) -> bool:
     """Whether references go on over several lines: a good share of those near the start are whole only so."""
     broken = whole = 0
     for at in [at for at, line in enumerate(lines) if line.label or wording.starts_with_name(line.text)][
@@ -47,13 +47,13 @@ def is_wrapped(lines: Sequence[Line]) -> bool:
     return broken > whole / 4
 
 
-def _is_full(lines: Sequence[Line], at: int) -> bool:
+def _is_full(lines: Sequence[PastedLine], at: int) -> bool:
     """A line that wrapped is about as long as the longest near it, leaving aside an address or a running head."""
     near = sorted(len(line.text) for line in lines[max(at - 15, 0) : at + 15])
     return not lines[at].text or 0.7 * near[-1 - len(near) // 12] <= len(lines[at].text) < _MAX_WIDTH
 
 
-def _goes_on(lines: Sequence[Line]) -> bool:
+def _goes_on(lines: Sequence[PastedLine]) -> bool:
     text = lines[0].text
     for last, line in pairwise(lines):
         has_name = wording.starts_with_name(line.text)
@@ -101,8 +101,8 @@ class _Signs(NamedTuple):
     has_link_lines: bool
 
 
-def group_lines(lines: Sequence[Line], wrapped: bool) -> list[list[Line]]:
-    groups: list[list[Line]] = []
+def group_lines(lines: Sequence[PastedLine], wrapped: bool) -> list[list[PastedLine]]:
+    groups: list[list[PastedLine]] = []
     text = ""
     for line, signs in zip(lines, _signs(lines), strict=True):
         if not groups or line.label or len(groups[-1]) > _MAX_LINES:
@@ -120,7 +120,7 @@ def group_lines(lines: Sequence[Line], wrapped: bool) -> list[list[Line]]:
     return groups
 
 
-def _signs(lines: Sequence[Line]) -> Iterator[_Signs]:
+def _signs(lines: Sequence[PastedLine]) -> Iterator[_Signs]:
     labelled = [at for at, line in enumerate(lines) if line.label]
     is_numbered = labelled and labelled[-1] - labelled[0] < 12 * len(labelled)
     between_labels = range(labelled[0], labelled[-1]) if is_numbered else range(0)
@@ -133,7 +133,7 @@ def _signs(lines: Sequence[Line]) -> Iterator[_Signs]:
         yield _Signs(vote, is_short, at in between_labels, has_links, has_link_lines)
 
 
-def _starts_entry(text: str, line: Line, signs: _Signs) -> bool:
+def _starts_entry(text: str, line: PastedLine, signs: _Signs) -> bool:
     score = _opening(line.text, signs.has_links) + _ending(text, line.text) + signs.vote
     score += 3.2 if signs.follows_short_line else -0.4
     if signs.is_between_labels:
@@ -141,7 +141,7 @@ def _starts_entry(text: str, line: Line, signs: _Signs) -> bool:
     return score > 0
 
 
-def _is_other_link(text: str, line: Line) -> bool:
+def _is_other_link(text: str, line: PastedLine) -> bool:
     """A link is a work of its own after another one, or after a reference that has a different DOI."""
     if not links_in(line.text) or text.endswith(("-", "/")):
         return False
@@ -149,7 +149,7 @@ def _is_other_link(text: str, line: Line) -> bool:
     return bool(links_in(text)) or (has_other_doi and line.text.lower().rstrip(".")[-8:] not in text.lower())
 
 
-def _is_rest_of(head: Line, line: Line, signs: _Signs) -> bool:
+def _is_rest_of(head: PastedLine, line: PastedLine, signs: _Signs) -> bool:
     """Where entries have a line each, only their layout can tie another to them."""
     if line.after_blank or links_in(head.text):
         return False
@@ -161,7 +161,7 @@ def _is_rest_of(head: Line, line: Line, signs: _Signs) -> bool:
     return (signs.vote < 0 or signs.has_link_lines) and bool(links_in(line.text))
 
 
-def _completes(text: str, line: Line, signs: _Signs) -> bool:
+def _completes(text: str, line: PastedLine, signs: _Signs) -> bool:
     """Where most references fit on a line, the few longer ones still wrap."""
     if line.after_blank or not _PERSON.match(text):
         return False
@@ -171,7 +171,7 @@ def _completes(text: str, line: Line, signs: _Signs) -> bool:
     return _is_cut(text) and bool(is_numbers) and _opening(line.text, has_links=False) < 1
 
 
-def _ends_short(lines: Sequence[Line]) -> list[bool]:
+def _ends_short(lines: Sequence[PastedLine]) -> list[bool]:
     """Whether the next line's first word would have fitted on each line. Near lines tell how wide a full one is."""
     lengths = [len(line.label + line.text) for line in lines]
     short = []
@@ -221,7 +221,7 @@ def _ending(text: str, following: str) -> float:
     return -2 if is_journal or end[-1] != "." else 0.3
 
 
-def _layout_votes(lines: Sequence[Line]) -> list[float]:
+def _layout_votes(lines: Sequence[PastedLine]) -> list[float]:
     """What the indents and blank lines say of each line, if they agree with the wording on the whole."""
     reads_as_start = [
         not at or bool(line.label) or (wording.starts_with_name(line.text) and _is_closed(lines[at - 1].text))
@@ -248,7 +248,7 @@ def _layout_votes(lines: Sequence[Line]) -> list[float]:
     ]
 
 
-def _indented(lines: Sequence[Line]) -> list[bool | None]:
+def _indented(lines: Sequence[PastedLine]) -> list[bool | None]:
     """Each page has a margin of its own. Where nearly all its lines are flush, they tell nothing."""
     signs: list[bool | None] = []
     starts = [at for at, line in enumerate(lines) if line.opens_page or not at]

@@ -24,7 +24,7 @@ _FIRST_YEAR = 1500
 
 
 @dataclass(frozen=True, slots=True)
-class Line:
+class PastedLine:
     number: int
     text: str
     indent: int = 0
@@ -33,8 +33,8 @@ class Line:
     label: str = ""
 
 
-def lines_of(rows: Sequence[str], first_number: int) -> list[Line]:
-    lines: list[Line] = []
+def lines_of(rows: Sequence[str], first_number: int) -> list[PastedLine]:
+    lines: list[PastedLine] = []
     after_blank = opens_page = False
     for number, row in enumerate(rows, first_number):
         opens_page |= "\f" in row
@@ -44,7 +44,7 @@ def lines_of(rows: Sequence[str], first_number: int) -> list[Line]:
             after_blank = True
         elif not text.startswith("# ") and text != "#":
             indent = len(row) - len(row.lstrip())
-            lines += [Line(number, part, indent, after_blank, opens_page) for part in _run_on_entries(text)]
+            lines += [PastedLine(number, part, indent, after_blank, opens_page) for part in _run_on_entries(text)]
             after_blank = opens_page = False
     return lines
 
@@ -65,7 +65,7 @@ def _run_on_entries(text: str) -> Iterator[str]:
     yield text[start:]
 
 
-def with_labels(lines: list[Line]) -> list[Line]:
+def with_labels(lines: list[PastedLine]) -> list[PastedLine]:
     """Set list numbers and bullets apart. A number counts only in a series, since a title may start with one."""
     labels = max((_series(lines, style) for style in _NUMBER_STYLES), key=len)
     if len(labels) < 2 and not (0 in labels and _stands_alone(labels[0])):
@@ -84,7 +84,7 @@ def _stands_alone(label: re.Match[str]) -> bool:
     return bool(is_first) or wording.is_surely_reference(label.string[label.end() :][:2000])
 
 
-def _series(lines: list[Line], style: re.Pattern[str]) -> dict[int, re.Match[str]]:
+def _series(lines: list[PastedLine], style: re.Pattern[str]) -> dict[int, re.Match[str]]:
     """The labels in one style that count upwards, by the place of their line."""
     found = [(at, label) for at, line in enumerate(lines) if (label := style.match(line.text))]
     is_bare = style is _NUMBER_STYLES[-1]
@@ -112,11 +112,11 @@ def _series(lines: list[Line], style: re.Pattern[str]) -> dict[int, re.Match[str
     return {} if is_bare and len(series) < max(len(lines) / 12, 2) else series
 
 
-def words_of(lines: Iterable[Line]) -> set[str]:
+def words_of(lines: Iterable[PastedLine]) -> set[str]:
     return {word for line in lines for word in re.findall(r"\w+(?:-\w+)?", line.text.lower())}
 
 
-def joined(lines: Sequence[Line], words: Container[str]) -> str:
+def joined(lines: Sequence[PastedLine], words: Container[str]) -> str:
     """`words` are those of the whole list, by which a hyphen at a line's end is judged.
 
     Unlike a PDF's text, which `extraction.text` joins, a pasted list has soft hyphens, and too few words to tell

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import takewhile
 
-from pase_crawler.citations.formats.people import read_names
+from pase_crawler.citations.formats.common.people import read_names
 from pase_crawler.model.citation import MAX_TITLE_LENGTH, TITLE_TOO_LONG, BadRecord, Citation, year_in
 from pase_crawler.model.identifiers import parse_arxiv_id, parse_doi
 from pase_crawler.model.similarity import squash

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from pase_crawler.citations.formats.source import NEWLINE
+from pase_crawler.citations.formats.common.text_file import NEWLINE
 
 _LINE = re.compile(rf"\ufeff?([^\r\n]*)(?:{NEWLINE.pattern}|\Z)")
 
@@ -21,7 +21,7 @@ class Syntax:
 
 
 @dataclass(slots=True)
-class Block:
+class TagRecord:
     """A record's lines. `end` is the offset at which its last value ends, and a wrapped value keeps its breaks."""
 
     line: int
@@ -47,13 +47,13 @@ class _Field:
     follows_gap: bool
 
 
-def read_blocks(text: str, syntax: Syntax) -> Iterator[Block]:
+def read_records(text: str, syntax: Syntax) -> Iterator[TagRecord]:
     for fields in _records(text, syntax):
-        block = Block(fields[0].line, fields[-1].end)
+        record = TagRecord(fields[0].line, fields[-1].end)
         for item in fields:
-            block.fields.setdefault(item.tag, []).append("\n".join(item.lines).strip())
-        if syntax.start in block.fields or block.values(*syntax.titles, *syntax.content):
-            yield block
+            record.fields.setdefault(item.tag, []).append("\n".join(item.lines).strip())
+        if syntax.start in record.fields or record.values(*syntax.titles, *syntax.content):
+            yield record
 
 
 def _records(text: str, syntax: Syntax) -> Iterator[list[_Field]]:

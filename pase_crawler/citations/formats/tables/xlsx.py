@@ -13,8 +13,10 @@ from typing import Any
 import openpyxl
 from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 
-from pase_crawler.citations.formats.addresses import is_link
-from pase_crawler.citations.formats.columns import (
+from pase_crawler.citations.formats.common.addresses import is_link
+from pase_crawler.citations.formats.common.entries import BadFileError, Entry, ParsedFile, RawFields
+from pase_crawler.citations.formats.common.text_file import tidy
+from pase_crawler.citations.formats.tables.columns import (
     ADDED_COLUMNS,
     HEADER_SEARCH_ROWS,
     NO_HEADER,
@@ -22,8 +24,6 @@ from pase_crawler.citations.formats.columns import (
     added_cells,
     find_header,
 )
-from pase_crawler.citations.formats.entries import Entry, Fields, Reading, UnreadableError
-from pase_crawler.citations.formats.source import tidy
 from pase_crawler.model.citation import BadRecord, Links
 
 _MAX_ROWS = 1_048_576
@@ -42,18 +42,18 @@ class _Sheet:
     entries: dict[int, Entry]
 
 
-def read_xlsx(data: bytes, max_bytes: int) -> Reading:
+def read_xlsx(data: bytes, max_bytes: int) -> ParsedFile:
     """Every worksheet that has a header is read."""
     with _as_unreadable():
         unpacked = sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(data)).infolist())
         if unpacked > min(max_bytes, max(len(data) * _MAX_RATIO, _ALWAYS_UNPACKED)):
-            raise UnreadableError(f"unpacks to {unpacked // 10**6:,} MB, which is too much; save the records as CSV")
+            raise BadFileError(f"unpacks to {unpacked // 10**6:,} MB, which is too much; save the records as CSV")
         with closing(openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)) as book:
             sheets = [sheet for sheet in map(_sheet, book.worksheets) if sheet]
             if not sheets:
-                return Reading("Excel", [entry for worksheet in book.worksheets for entry in _bare_links(worksheet)])
+                return ParsedFile("Excel", [entry for worksheet in book.worksheets for entry in _bare_links(worksheet)])
     entries = [_placed(entry, sheet, len(sheets)) for sheet in sheets for entry in sheet.entries.values()]
-    return Reading("Excel", entries, "xlsx", lambda links: _with_links(data, sheets, links))
+    return ParsedFile("Excel", entries, "xlsx", lambda links: _with_links(data, sheets, links))
 
 
 @contextmanager
@@ -62,10 +62,10 @@ def _as_unreadable() -> Iterator[None]:
     try:
         with warnings.catch_warnings(action="ignore"):
             yield
-    except UnreadableError:
+    except BadFileError:
         raise
     except Exception as error:
-        raise UnreadableError("is a damaged Excel workbook; open it and save it again, or save it as CSV") from error
+        raise BadFileError("is a damaged Excel workbook; open it and save it again, or save it as CSV") from error
 
 
 def _rows(worksheet: Any) -> Iterator[list[str]]:
@@ -90,8 +90,8 @@ def _bare_links(worksheet: Any) -> list[Entry]:
     """Without a header, only DOIs and addresses are known for what they are."""
     cells = [(number, cell.strip()) for number, row in enumerate(_rows(worksheet), 1) for cell in row if cell.strip()]
     if sum(is_link(cell) for _, cell in cells) < 0.8 * len(cells):
-        raise UnreadableError(NO_HEADER)
-    return [Fields(number, doi=cell).entry() for number, cell in cells]
+        raise BadFileError(NO_HEADER)
+    return [RawFields(number, doi=cell).entry() for number, cell in cells]
 
 
 def _placed(entry: Entry, sheet: _Sheet, sheet_count: int) -> Entry:

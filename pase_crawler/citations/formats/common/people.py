@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from pase_crawler.citations.formats.entries import plain
+from pase_crawler.citations.formats.common.entries import plain
 from pase_crawler.model.names import Name, parse_names, split_list, split_names
 from pase_crawler.model.similarity import squash
 

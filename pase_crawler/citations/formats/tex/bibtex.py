@@ -1,15 +1,15 @@
-"""Read BibTeX and BibLaTeX."""
+"""Read BibTeX and BibLaTeX, and add `file` and `url` to their entries."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from urllib.parse import quote
 
-from pase_crawler.citations.formats.bibtex_links import link_edits
-from pase_crawler.citations.formats.bibtex_syntax import RawEntry, scan
-from pase_crawler.citations.formats.entries import Details, Entry, Fields, Reading, one_line, plain
-from pase_crawler.citations.formats.people import read_name_list, read_names
-from pase_crawler.citations.formats.source import Source
-from pase_crawler.citations.markup import from_latex
-from pase_crawler.model.citation import MAX_TITLE_LENGTH, BadRecord
+from pase_crawler.citations.formats.common.entries import Details, Entry, ParsedFile, RawFields, one_line, plain
+from pase_crawler.citations.formats.common.markup import from_latex
+from pase_crawler.citations.formats.common.people import read_name_list, read_names
+from pase_crawler.citations.formats.common.text_file import Edit, TextFile
+from pase_crawler.citations.formats.tex.bibtex_syntax import RawEntry, Value, scan
+from pase_crawler.model.citation import MAX_TITLE_LENGTH, BadRecord, Links
 from pase_crawler.model.names import Name
 
 _NOT_WORKS = ("xdata", "set", "control", "ieeetranbstctl")
@@ -17,14 +17,16 @@ _NOT_WORKS = ("xdata", "set", "control", "ieeetranbstctl")
 _INHERITED = ("author", "editor", "title", "booktitle", "journal", "journaltitle", "year", "date")
 _MAX_ANCESTORS = 20
 _IN_NOTE = re.compile(r"(?i)https?://[^\s{}]+|arxiv: ?[\w./-]+|^(?:doi:? ?)?10\.\d+/\S+$|\bPMC\d+")
+# BibTeX has no way to escape these.
+_UNSAFE = re.compile(r'[{}"\r\n]')
 
 
-def read_bibtex(source: Source) -> Reading:
+def read_bibtex(source: TextFile) -> ParsedFile:
     scanned = list(scan(source.text))
     by_key = {raw.key.lower(): raw for raw in reversed(scanned) if raw.key}
     works = [raw for raw in scanned if raw.kind not in _NOT_WORKS]
     entries = [_broken(raw) if raw.problem else _entry(raw, _with_inherited(raw, by_key)) for raw in works]
-    return Reading("BibTeX", entries, "bib", lambda links: source.edited(link_edits(source, works, links)))
+    return ParsedFile("BibTeX", entries, "bib", lambda links: source.edited(_link_edits(source, works, links)))
 
 
 def _broken(raw: RawEntry) -> Entry:
@@ -60,7 +62,7 @@ def _entry(raw: RawEntry, fields: Mapping[str, str]) -> Entry:
     is_arxiv = text("eprinttype", "archiveprefix").lower() in ("", "arxiv")
     eprint = verbatim("eprint") if is_arxiv else []
     noted = [link.rstrip(".,;") for note in verbatim("howpublished", "note") for link in _IN_NOTE.findall(note)]
-    return Fields(
+    return RawFields(
         raw.line,
         key=raw.key,
         title=text("title") or (text("booktitle") if raw.kind in ("proceedings", "book", "collection") else ""),
@@ -109,3 +111,53 @@ def _person(text: str) -> str | Name:
     if braced and (family := plain(from_latex(braced[2]))) and (not braced[1] or " " in family):
         return Name(plain(from_latex(braced[1] or "")), family)
     return from_latex(text)
+
+
+def _link_edits(source: TextFile, entries: Sequence[RawEntry], links: Sequence[Links | None]) -> Iterator[Edit]:
+    """A broken entry stays as it is, since nobody knows where its fields end."""
+    for entry, found in zip(entries, links, strict=True):
+        if found and entry.last and not entry.problem:
+            yield from _edits(source.text, entry, entry.last, found)
+
+
+def _edits(text: str, entry: RawEntry, last: Value, links: Links) -> Iterator[Edit]:
+    url = links.url and escaped_url(links.url)
+    added = ""
+    for name, value in (("file", links.file and attachment(links.file)), ("url", url)):
+        old = entry.fields.get(name)
+        if not value:
+            continue
+        if old is None:
+            added += f",{_space_before(text, last)}{name} = {{{value}}}"
+        elif not old.text.strip():
+            yield Edit(old.start, old.end, f"{{{value}}}")
+        elif name == "file" and not _is_attached(links.file or "", old.text):
+            is_macro = text[old.end - 1] not in '}"'
+            at = old.end if is_macro else old.end - 1
+            yield Edit(at, at, f" # {{;{value}}}" if is_macro else f";{value}")
+    yield Edit(last.end, last.end, added)
+
+
+def escaped_url(url: str) -> str:
+    return re.sub(r'[{}"\\\s]', lambda unsafe: quote(unsafe[0]), url)
+
+
+def attachment(file: str) -> str:
+    """JabRef's description:path:type, which Zotero reads too."""
+    return f":{_escaped(file)}:{'PostScript' if file.endswith(('.ps', '.ps.gz')) else 'PDF'}"
+
+
+def _escaped(file: str) -> str:
+    if _UNSAFE.search(file):
+        file = ("" if "://" in file else "file://") + quote(file, safe="/:", errors="surrogateescape")
+    return re.sub(r"[\\:;$]", r"\\\g<0>", file)
+
+
+def _is_attached(file: str, attachments: str) -> bool:
+    return f":{_escaped(file)}:" in attachments or file in attachments.split(";")
+
+
+def _space_before(text: str, value: Value) -> str:
+    """The line break and indent of a field, for the next one to follow."""
+    space = re.search(r"(?:\r*\n|\r)[ \t]*\Z", text[max(value.name_start - 60, 0) : value.name_start])
+    return space[0] if space else " "

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from pase_crawler.citations.formats.source import LineCounter
+from pase_crawler.citations.formats.common.text_file import LineCounter
 
 _OPENING = r"@[ \t]{0,9}([A-Za-z]{3,30})\s{0,9}(?:(\{)|\((?=\s{0,99}[^\s,=]{0,99}\s{0,9}[,=]))"
 _WITHOUT_BRACE = r"@((?i:article|book|in(?:proceedings|collection|book)|misc|phdthesis|techreport))\b(?![.@-])"

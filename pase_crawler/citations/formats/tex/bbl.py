@@ -3,16 +3,16 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from pase_crawler.citations.formats import tex
-from pase_crawler.citations.formats.bibitem import parse_bibitem
-from pase_crawler.citations.markup import from_latex
+from pase_crawler.citations.formats.common.markup import from_latex
+from pase_crawler.citations.formats.tex import latex
+from pase_crawler.citations.formats.tex.bibitem import parse_bibitem
 from pase_crawler.errors import InputError
 from pase_crawler.model.citation import BadRecord, Citation, year_in
 from pase_crawler.model.identifiers import parse_arxiv_id
 from pase_crawler.model.names import Name, parse_names
 from pase_crawler.references.links import find_arxiv_id, find_doi
 from pase_crawler.references.lists import as_record
-from pase_crawler.references.parser import Reference
+from pase_crawler.references.parser import ParsedReference
 
 _ITEM = r"\\(?P<kind>bibitem|harvarditem|(?:entry|bib)(?=\{[^{}]{1,200}\}\{\w+\}\{))(?=[\s\0]*[\[{])"
 _ARGUMENT_COUNTS = {"bibitem": 1, "entry": 2, "harvarditem": 3, "bib": 3}
@@ -27,9 +27,9 @@ def is_bbl(text: str) -> bool:
 
 
 def read_bbl(text: str) -> Iterator[Citation | BadRecord]:
-    last, seen = Reference(""), set[Citation | BadRecord]()
+    last, seen = ParsedReference(""), set[Citation | BadRecord]()
     for kind, line, source in _items(text):
-        heads, end = tex.arguments(source, 0, _ARGUMENT_COUNTS[kind])
+        heads, end = latex.arguments(source, 0, _ARGUMENT_COUNTS[kind])
         key = "".join(heads[-1:] if kind == "harvarditem" else heads[:1]).strip()
         if kind == "entry" and heads[1:] == ["set"]:
             continue
@@ -49,7 +49,7 @@ def read_bbl(text: str) -> Iterator[Citation | BadRecord]:
 
 def _items(text: str) -> Iterator[tuple[str, int, str]]:
     """The command, the line and the source of each item."""
-    source = tex.without_comments(text)
+    source = latex.without_comments(text)
     marks = list(_ITEM_OR_END.finditer(source))
     if not any(mark["kind"] for mark in marks):
         raise InputError("The LaTeX bibliography has no entries; run BibTeX or Biber again, or give the .bib file.")
@@ -57,12 +57,12 @@ def _items(text: str) -> Iterator[tuple[str, int, str]]:
     for mark, end in zip(marks, [*(mark.start() for mark in marks[1:]), len(source)], strict=True):
         line, counted = line + source.count("\n", counted, mark.start()), mark.start()
         if mark["kind"]:
-            yield mark["kind"], line, tex.on_one_line(source[mark.end() : end])
+            yield mark["kind"], line, latex.on_one_line(source[mark.end() : end])
 
 
 def _biblatex_fields(source: str) -> dict[str, str]:
     source = re.sub(r"\\bibrange(?:dash|sep) ?", "-", source)
-    fields = {found[0]: found[1] for found in tex.calls(source, "field", 2)}
+    fields = {found[0]: found[1] for found in latex.calls(source, "field", 2)}
     # A long address goes on over several lines, each with a \verb of its own.
     for part in source.split(r"\endverb")[:-1]:
         name, _, value = part.rpartition(r"\verb{")[2].partition("}")
@@ -72,26 +72,26 @@ def _biblatex_fields(source: str) -> dict[str, str]:
 
 def _biblatex_names(source: str) -> list[Name]:
     source = re.sub(r"\\bib(?:namedelim[a-z]|initdelim) ?", " ", source)
-    lists = {role: names for role, _, _, names in tex.calls(source, "name", 4)}
+    lists = {role: names for role, _, _, names in latex.calls(source, "name", 4)}
     # The oldest files have no argument for options.
-    lists |= {role: names for role, _, names in tex.calls(source, "name", 3) if "{" in names}
-    people, _ = tex.arguments(lists.get("author") or lists.get("editor", ""), 0, len(source))
+    lists |= {role: names for role, _, names in latex.calls(source, "name", 3) if "{" in names}
+    people, _ = latex.arguments(lists.get("author") or lists.get("editor", ""), 0, len(source))
     return [_biblatex_name(person) for person in people]
 
 
 def _biblatex_name(source: str) -> Name:
-    groups, _ = tex.arguments(source, 0, 9)
-    parts = dict(tex.settings("".join(groups[1:2])))
+    groups, _ = latex.arguments(source, 0, 9)
+    parts = dict(latex.settings("".join(groups[1:2])))
     # Before version 3.3, each part and its initials stood in a fixed order.
     parts = parts or dict(zip(("family", "given", "prefix"), groups[len(groups) % 2 :: 2], strict=False))
     return Name(from_latex(parts.get("given", "")), from_latex(f"{parts.get('prefix', '')} {parts.get('family', '')}"))
 
 
-def _amsrefs(source: str, key: str) -> Reference:
-    pairs = tex.settings(source)
+def _amsrefs(source: str, key: str) -> ParsedReference:
+    pairs = latex.settings(source)
     names = [value for name, value in pairs if name == "author"] or [value for name, value in pairs if name == "editor"]
     fields = dict(pairs)
-    book = dict(tex.settings(fields.get("book", "") or fields.get("conference", "")))
+    book = dict(latex.settings(fields.get("book", "") or fields.get("conference", "")))
     fields = {"booktitle": book.get("title", ""), "date": book.get("date", "")} | fields
     fields["pages"] = fields.get("pages", "").replace(r"\ndash", "-")
     return _from_fields(fields, parse_names(map(_amsrefs_name, names)), key)
@@ -102,12 +102,12 @@ def _amsrefs_name(source: str) -> str | Name:
     return Name("", from_latex(source)) if is_group else from_latex(source)
 
 
-def _from_fields(fields: dict[str, str], names: Sequence[Name], key: str) -> Reference:
+def _from_fields(fields: dict[str, str], names: Sequence[Name], key: str) -> ParsedReference:
     def first(*wanted: str) -> str:
         return from_latex(next(filter(None, map(fields.get, wanted)), ""))
 
     remarks = " ; ".join(first(name) for name in ("eprint", "journal", "journaltitle", "note", "howpublished"))
-    return Reference(
+    return ParsedReference(
         key,
         authors=tuple(name for name in names if name.family),
         title=first("title", "booktitle", "maintitle"),

@@ -3,13 +3,13 @@ r"""Read what follows one \bibitem. The fields that its style marks are believed
 import re
 from dataclasses import replace
 
-from pase_crawler.citations.formats import tex
-from pase_crawler.citations.markup import from_latex
+from pase_crawler.citations.formats.common.markup import from_latex
+from pase_crawler.citations.formats.tex import latex
 from pase_crawler.model.citation import year_in
 from pase_crawler.model.names import parse_names, split_names
 from pase_crawler.references.links import find_arxiv_id, find_doi, find_url
 from pase_crawler.references.lists import parse_after
-from pase_crawler.references.parser import Reference
+from pase_crawler.references.parser import ParsedReference
 from pase_crawler.references.wording import SAME_AUTHORS
 
 _MAX_LENGTH = 100_000
@@ -47,7 +47,7 @@ _MONTH = r"(?:(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)(?:\.|uary|ruar
 _DATE_AT_END = re.compile(rf",? \(?{_MONTH}(?:1[5-9]|20)\d\d[a-z]?\)?$")
 
 
-def parse_bibitem(source: str, last: Reference) -> Reference:
+def parse_bibitem(source: str, last: ParsedReference) -> ParsedReference:
     source = re.sub(r"\\(?:~\{\}|textasciitilde(?:\{\})? ?)|\$\\sim\$(?=\w)", "~", source[:_MAX_LENGTH])
     reference = parse_after(_plain(source), last)
     blocks = [block.strip() for block in source.split(r"\newblock") if _plain(block)]
@@ -81,27 +81,27 @@ def _plain(source: str) -> str:
 def _marked_fields(source: str) -> dict[str, list[str]]:
     r"""What ACM, APS, Elsevier and Nature put in \bibinfo, and Springer and apacite in commands of their own."""
     fields: dict[str, list[str]] = {}
-    for name, value in tex.calls(source, "bibinfo", 2):
+    for name, value in latex.calls(source, "bibinfo", 2):
         fields.setdefault(name, []).append(_plain(value))
     for name, commands in (
         ("title", _TITLE_COMMANDS),
         ("booktitle", "bbtitle"),
         ("journal", "bjtitle|APACjournal\\w+"),
     ):
-        if values := [_plain(value) for (value,) in tex.calls(source, commands)]:
+        if values := [_plain(value) for (value,) in latex.calls(source, commands)]:
             fields[name] = values
     return fields
 
 
-def _with_marked(reference: Reference, marked: dict[str, list[str]], source: str) -> Reference:
+def _with_marked(reference: ParsedReference, marked: dict[str, list[str]], source: str) -> ParsedReference:
     def first(*names: str) -> str | None:
         return next((marked[name][0].strip(" ,.“”") for name in names if name in marked), None)
 
     people = [
         _plain(person)
-        for role, names in tex.calls(source, "bibfield", 2)
+        for role, names in latex.calls(source, "bibfield", 2)
         if role == "author"
-        for _, person in tex.calls(names, "bibinfo", 2)
+        for _, person in latex.calls(names, "bibinfo", 2)
     ]
     authors = parse_names(people or marked.get("author", []))
     title, venue = first("title", "chapter"), first("journal", "booktitle")
@@ -118,11 +118,11 @@ def _with_marked(reference: Reference, marked: dict[str, list[str]], source: str
 
 
 def _marked_arxiv_id(source: str) -> str | None:
-    ids = (find_arxiv_id(f"arXiv:{value}") for (value,) in tex.calls(source, "showeprint|eprint"))
+    ids = (find_arxiv_id(f"arXiv:{value}") for (value,) in latex.calls(source, "showeprint|eprint"))
     return next(filter(None, ids), None)
 
 
-def _with_blocks(reference: Reference, blocks: list[str]) -> Reference:
+def _with_blocks(reference: ParsedReference, blocks: list[str]) -> ParsedReference:
     """Most styles print the authors in the first block and the title in the second, but some print no title."""
     head, block = _plain(blocks[0]), blocks[1]
     if re.fullmatch(r"\W*\d{4}[a-z]?\W*", _plain(block)) and len(blocks) > 2:
@@ -140,12 +140,12 @@ def _with_blocks(reference: Reference, blocks: list[str]) -> Reference:
     return replace(reference, authors=authors or reference.authors, title=title)
 
 
-def _with_emphasis(reference: Reference, source: str) -> Reference:
+def _with_emphasis(reference: ParsedReference, source: str) -> ParsedReference:
     """Italics that follow the names are a title, unless they are a journal's name in a style without titles."""
     emphasis = _EMPHASIS.search(source)
     if not emphasis:
         return reference
-    (inside,), end = tex.arguments(source, emphasis.end(), 1)
+    (inside,), end = latex.arguments(source, emphasis.end(), 1)
     title, rest = _plain(inside).rstrip(".,"), _plain(source[end:])
     is_cut_wrongly = reference.title and (
         reference.title.startswith((f"{title}, ", f"{title}. ")) or title.startswith(reference.title)
@@ -160,7 +160,7 @@ def _with_emphasis(reference: Reference, source: str) -> Reference:
 def _title(block: str) -> str:
     """A book's block goes on with its volume or edition, and the last block with the date."""
     if emphasis := _EMPHASIS.match(block):
-        (inside,), end = tex.arguments(block, emphasis.end(), 1)
+        (inside,), end = latex.arguments(block, emphasis.end(), 1)
         if re.match(r" ?(?:[,.(]|$)", block[end:]):
             return _plain(inside).rstrip(".,")
     title = _plain(block).rstrip(".,;")

@@ -5,9 +5,17 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from pase_crawler.citations.formats.entries import Details, Entry, Fields, Reading, UnreadableError, one_line, plain
-from pase_crawler.citations.formats.people import read_name_list, read_names
-from pase_crawler.citations.formats.source import LineCounter, Source
+from pase_crawler.citations.formats.common.entries import (
+    BadFileError,
+    Details,
+    Entry,
+    ParsedFile,
+    RawFields,
+    one_line,
+    plain,
+)
+from pase_crawler.citations.formats.common.people import read_name_list, read_names
+from pase_crawler.citations.formats.common.text_file import LineCounter, TextFile
 from pase_crawler.model.citation import BadRecord
 from pase_crawler.model.names import Name
 
@@ -19,9 +27,9 @@ _LISTS = ("items", "references", "records", "results", "data", "message")
 _MAX_ERRORS = 1000
 
 
-def read_json(source: Source) -> Reading:
+def read_json(source: TextFile) -> ParsedFile:
     is_array = "[" in source.text.partition("{")[0]
-    return Reading("CSL-JSON" if is_array else "JSON Lines", list(_entries(source.text)))
+    return ParsedFile("CSL-JSON" if is_array else "JSON Lines", list(_entries(source.text)))
 
 
 def _entries(text: str) -> Iterator[Entry]:
@@ -40,7 +48,7 @@ def _entries(text: str) -> Iterator[Entry]:
                 yield from mended
                 continue
             if errors > _MAX_ERRORS or len(re.findall(r"""(?i)["']title["']\s*:""", text[start:at])) > 1:
-                raise UnreadableError(f"is not valid JSON from line {line} on; export it again") from None
+                raise BadFileError(f"is not valid JSON from line {line} on; export it again") from None
             title = re.search(r'"title":\s*"([^"\r\n]{1,1000})', text[start:at])
             yield Entry(BadRecord("", plain(title[1]) if title else "", line, "the record is not valid JSON"))
 
@@ -88,7 +96,7 @@ def _entry(item: Any, line: int) -> Entry:
     def value(*keys: str) -> str:
         return next(iter(values(*keys)), "")
 
-    return Fields(
+    return RawFields(
         line,
         key=value("citationkey", "id", "key"),
         title=value("title"),

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from pase_crawler.citations.formats.addresses import is_link
-from pase_crawler.citations.formats.entries import Details, Entry, Fields, plain
-from pase_crawler.citations.formats.people import read_name_list
+from pase_crawler.citations.formats.common.addresses import is_link
+from pase_crawler.citations.formats.common.entries import Details, Entry, RawFields, plain
+from pase_crawler.citations.formats.common.people import read_name_list
 from pase_crawler.model.citation import BadRecord, Links
 from pase_crawler.model.similarity import squash, words
 
@@ -69,7 +69,7 @@ class Header:
         def value(field: str) -> str:
             return next(iter(values(field)), "")
 
-        fields = Fields(
+        fields = RawFields(
             line,
             key=value("key"),
             title=value("title"),
@@ -166,7 +166,7 @@ def _with_lost_zeros(arxiv_id: str) -> str:
     return arxiv_id.ljust(length, "0") if re.fullmatch(r"\d{4}\.\d+", arxiv_id) else arxiv_id
 
 
-def _with_reference(fields: Fields, text: str) -> Fields:
+def _with_reference(fields: RawFields, text: str) -> RawFields:
     """Fill in from a cell that holds a whole reference."""
     from pase_crawler.references.parser import parse_reference
 

@@ -7,8 +7,10 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
 
-from pase_crawler.citations.formats.addresses import is_link
-from pase_crawler.citations.formats.columns import (
+from pase_crawler.citations.formats.common.addresses import is_link
+from pase_crawler.citations.formats.common.entries import BadFileError, Entry, ParsedFile, plain
+from pase_crawler.citations.formats.common.text_file import NEWLINE, Edit, LineCounter, TextFile
+from pase_crawler.citations.formats.tables.columns import (
     ADDED_COLUMNS,
     HEADER_SEARCH_ROWS,
     NO_HEADER,
@@ -18,8 +20,6 @@ from pase_crawler.citations.formats.columns import (
     find_header,
     is_sideways,
 )
-from pase_crawler.citations.formats.entries import Entry, Reading, UnreadableError, plain
-from pase_crawler.citations.formats.source import NEWLINE, Edit, LineCounter, Source
 from pase_crawler.model.citation import BadRecord, Links
 from pase_crawler.spreadsheets import as_text
 
@@ -45,7 +45,7 @@ class _Row(NamedTuple):
 
 @dataclass(frozen=True)
 class _Table:
-    source: Source
+    source: TextFile
     separator: str
     header: Header
 
@@ -93,7 +93,7 @@ class _Table:
         return Edit(row.start, row.end, self.separator.join([*own[:width], *[""] * (width - len(raw)), *new, *rest]))
 
 
-def read_delimited(source: Source, before: int | None = None) -> Reading | None:
+def read_delimited(source: TextFile, before: int | None = None) -> ParsedFile | None:
     """None if the text is no table. With `before`, where another format seems to start, a header must precede it."""
     sample = source.text[:_SAMPLE_LENGTH][:before]
     declared = _SEPARATOR_LINE.match(sample)
@@ -107,19 +107,21 @@ def read_delimited(source: Source, before: int | None = None) -> Reading | None:
         return None
     if not table:
         if any(map(is_sideways, samples.values())):
-            raise UnreadableError("has a field on each row; export it again with a record on each row, or as RIS")
+            raise BadFileError("has a field on each row; export it again with a record on each row, or as RIS")
         if any(_is_grid(rows, separator) for separator, rows in samples.items()):
-            raise UnreadableError(f"looks like a table, but {NO_HEADER}")
+            raise BadFileError(f"looks like a table, but {NO_HEADER}")
         return None
-    return _reading(table)
+    return _parsed(table)
 
 
-def _reading(table: _Table) -> Reading:
+def _parsed(table: _Table) -> ParsedFile:
     lines = LineCounter(table.source.text)
     entries = [table.entry(cells, lines.at(row.start)) for row, cells in table.records()]
     name = "TSV" if table.separator == "\t" else "CSV"
     # Excel takes a file without a byte order mark for Windows-1252.
-    return Reading(name, entries, name.lower(), lambda links: table.source.edited(table.edits(links), codecs.BOM_UTF8))
+    return ParsedFile(
+        name, entries, name.lower(), lambda links: table.source.edited(table.edits(links), codecs.BOM_UTF8)
+    )
 
 
 def _header(rows: list[list[str]]) -> Header | None:

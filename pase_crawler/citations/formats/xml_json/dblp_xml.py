@@ -3,8 +3,8 @@
 import html
 import re
 
-from pase_crawler.citations.formats.entries import Details, Entry, Fields, Reading
-from pase_crawler.citations.formats.source import LineCounter, Source
+from pase_crawler.citations.formats.common.entries import Details, Entry, ParsedFile, RawFields
+from pase_crawler.citations.formats.common.text_file import LineCounter, TextFile
 from pase_crawler.model.citation import BadRecord
 from pase_crawler.model.names import Name, parse_names
 
@@ -16,12 +16,12 @@ _FIELD = re.compile(r"<([a-z]+)(?:\s[^<>]*)?>((?:[^<]++|</?(?:i|sub|sup|tt)>)*+)
 _KINDS = {"article": "journal", "inproceedings": "conference", "incollection": "chapter"}
 
 
-def read_dblp_xml(source: Source) -> Reading:
+def read_dblp_xml(source: TextFile) -> ParsedFile:
     """An XML parser would need DBLP's DTD for entities such as &uuml;. The records are flat, so patterns do."""
     text, lines = source.text, LineCounter(source.text)
     starts = list(_START.finditer(text))
     ends = [*(start.start() for start in starts[1:]), len(text)]
-    return Reading(
+    return ParsedFile(
         "DBLP XML",
         [
             _entry(start, text[start.end() : end], lines.at(start.start()))
@@ -49,7 +49,7 @@ def _entry(start: re.Match[str], markup: str, line: int) -> Entry:
 
     if not end_tag:
         return Entry(BadRecord(start[2], value("title"), line, "the record has no end tag"))
-    return Fields(
+    return RawFields(
         line,
         key=start[2],
         title=value("title"),

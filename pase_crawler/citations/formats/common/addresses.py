@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from urllib.parse import unquote
 
-from pase_crawler.citations.formats.source import tidy
+from pase_crawler.citations.formats.common.text_file import tidy
 from pase_crawler.model.identifiers import find_dois, parse_arxiv_id, parse_doi
 from pase_crawler.model.urls import MAX_URL_LENGTH, web_url
 

@@ -22,7 +22,7 @@ class Edit(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Source:
+class TextFile:
     """`text` holds each byte that its encoding does not allow as a surrogate, which `tidy` turns into a letter."""
 
     text: str
@@ -30,7 +30,7 @@ class Source:
     mark: bytes
 
     @classmethod
-    def decode(cls, data: bytes) -> "Source":
+    def decode(cls, data: bytes) -> "TextFile":
         encoding, mark = find_encoding(data)
         try:
             text = data[len(mark) :].decode(encoding, "surrogateescape")

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from pase_crawler.citations.formats.addresses import find_addresses, is_link
-from pase_crawler.citations.formats.source import tidy
-from pase_crawler.citations.markup import from_html
+from pase_crawler.citations.formats.common.addresses import find_addresses, is_link
+from pase_crawler.citations.formats.common.markup import from_html
+from pase_crawler.citations.formats.common.text_file import tidy
 from pase_crawler.decoding import COLOUR_CODE
 from pase_crawler.model.citation import MAX_TITLE_LENGTH, TITLE_TOO_LONG, BadRecord, Citation, Links, with_plain_hyphens
 from pase_crawler.model.names import Name
@@ -25,7 +25,7 @@ _YEAR = re.compile(r"(?<!\d)((?:1[4-9]|20)\d\d)(?:[01]\d[0-3]\d)?(?!\d)")
 _SHORT_DATE = re.compile(r"(?:\d\d?[/.]\d\d?[/.]|(?:\d\d?[ -])?[A-Za-z]{3,9}(?: \d\d?,)?[ -])(\d\d)(?: \d\d?:.*)?")
 
 
-class UnreadableError(Exception):
+class BadFileError(Exception):
     """Why a whole file cannot be read, and the fix: the rest of a sentence that starts with the file's name."""
 
 
@@ -47,7 +47,7 @@ class Entry(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Reading:
+class ParsedFile:
     """`link` writes the file again, given the links of each entry in order. Without it the file comes back as RIS."""
 
     format: str
@@ -57,7 +57,7 @@ class Reading:
 
 
 @dataclass(slots=True)
-class Fields:
+class RawFields:
     """A record's fields as the file spells them. One that makes no sense is left out, and the rest still count."""
 
     line: int

@@ -5,9 +5,16 @@ from itertools import pairwise
 
 from lxml import etree
 
-from pase_crawler.citations.formats.entries import Details, Entry, Fields, Reading, UnreadableError, plain
-from pase_crawler.citations.formats.people import read_names
-from pase_crawler.citations.formats.source import LineCounter, Source, tidy
+from pase_crawler.citations.formats.common.entries import (
+    BadFileError,
+    Details,
+    Entry,
+    ParsedFile,
+    RawFields,
+    plain,
+)
+from pase_crawler.citations.formats.common.people import read_names
+from pase_crawler.citations.formats.common.text_file import LineCounter, TextFile, tidy
 from pase_crawler.model.citation import BadRecord
 
 _RECORD = re.compile(r"<!--.*?(?:-->|\Z)|(<record[\s>/])", re.DOTALL)
@@ -17,15 +24,15 @@ _STRAY_AMPERSAND = re.compile(
 _FORBIDDEN = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|&#x0*(?:[0-8BCEFbcef]|1[\da-fA-F]);")
 
 
-def read_endnote_xml(source: Source) -> Reading:
+def read_endnote_xml(source: TextFile) -> ParsedFile:
     """Each record is parsed alone, so that a broken one costs no other, and no entity declaration is ever seen."""
     text = source.text
     if not re.search(r"<records[\s>/]", text) or ("<record>" in text and "<titles" not in text):
-        raise UnreadableError("is XML or HTML, but not EndNote XML or DBLP XML; export the records as RIS or BibTeX")
+        raise BadFileError("is XML or HTML, but not EndNote XML or DBLP XML; export the records as RIS or BibTeX")
     starts = [match.start() for match in _RECORD.finditer(text) if match[1]]
     lines = LineCounter(text)
     entries = [_entry(text[start:end], lines.at(start)) for start, end in pairwise([*starts, len(text)])]
-    return Reading("EndNote XML", entries)
+    return ParsedFile("EndNote XML", entries)
 
 
 def _entry(markup: str, line: int) -> Entry:
@@ -39,7 +46,7 @@ def _entry(markup: str, line: int) -> Entry:
     return _fields(record, line).entry()
 
 
-def _fields(record: etree._Element, line: int) -> Fields:
+def _fields(record: etree._Element, line: int) -> RawFields:
     def values(*paths: str) -> list[str]:
         texts = ("".join(map(str, element.itertext())) for path in paths for element in record.iterfind(path))
         return [text for text in map(str.strip, texts) if text]
@@ -48,7 +55,7 @@ def _fields(record: etree._Element, line: int) -> Fields:
         return next(iter(values(*paths)), "")
 
     kind = record.find("ref-type")
-    return Fields(
+    return RawFields(
         line,
         key=value("rec-number"),
         title=value("titles/title", "titles/translated-title"),

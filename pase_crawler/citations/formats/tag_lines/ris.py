@@ -1,0 +1,104 @@
+"""Read RIS in its dialects, add links to it, and write the records of any format as RIS."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from pase_crawler.citations.formats.common.addresses import is_link
+from pase_crawler.citations.formats.common.entries import Details, Entry, ParsedFile, RawFields, one_line
+from pase_crawler.citations.formats.common.people import read_names
+from pase_crawler.citations.formats.common.text_file import NEWLINE, Edit, TextFile
+from pase_crawler.citations.formats.tag_lines.records import Syntax, TagRecord, read_records
+from pase_crawler.model.citation import BadRecord, Citation, Links
+from pase_crawler.model.identifiers import arxiv_url
+from pase_crawler.model.names import Name
+
+SIGNATURE = r"[ \t]{0,8}TY[ \t\xa0]{0,3}[-–—][ \t\xa0]|(?:TI|T1|AU|A1)  - "
+_SYNTAX = Syntax(
+    # The standard has two spaces before the hyphen, which do not survive a web page or a word processor.
+    re.compile(r"(?:\s+(?=\w\w  -))?([A-Z][A-Z0-9]|DOI|PMC|PMID|PMCID)(?:\s\s-|\s{0,3}[-–—](?:\s|$)|(?<=ER)\s*$)"),
+    start="TY",
+    end="ER",
+    titles=("TI", "T1"),
+    content=("AU", "A1", "DO", "UR"),
+)
+# The first of these words in a format's own name for the kind of work decides.
+_TYPES = {
+    "newspaper": "NEWS", "journal": "JOUR", "chapter": "CHAP", "section": "CHAP", "conference": "CONF", "book": "BOOK",
+    "thesis": "THES", "report": "RPRT", "web": "ELEC", "patent": "PAT", "dataset": "DATA",
+}  # fmt: skip
+
+
+def read_ris(source: TextFile) -> ParsedFile:
+    entries = [_entry(record) for record in read_records(source.text, _SYNTAX)]
+    return ParsedFile("RIS", entries, "ris", lambda links: source.edited(_edits(source, links)))
+
+
+def _entry(record: TagRecord) -> Entry:
+    title = record.value("TI", "T1", "CT")
+    if not title and record.value("TY") in ("BOOK", "EDBOOK", "UNPB"):
+        title = record.value("BT")
+    # Some publishers keep the DOI in a field for notes, where it counts only if it stands alone.
+    notes = (note.removeprefix("doi:").strip() for note in record.values("M3", "L3", "N1"))
+    return RawFields(
+        record.line,
+        key=record.value("ID").partition("\n")[0],
+        title=title or record.value("ST", "TT"),
+        authors=read_names(record.lines("AU", "A1")),
+        dates=record.values("PY", "Y1", "DA", "YR"),
+        venue=record.value("T2", "JF", "JO", "BT", "JA", "J2", "J1"),
+        pages=record.value("SP"),
+        last_page=record.value("EP"),
+        doi=record.value("DO", "DOI", "DI"),
+        links=[*record.values("UR", "L1", "L2", "LK", "C2", "PMC", "PMCID"), *filter(is_link, notes)],
+        details=Details(volume=record.value("VL"), editors=read_names(record.lines("ED", "A2") or record.lines("A3"))),
+    ).entry()
+
+
+def _edits(source: TextFile, links: Sequence[Links | None]) -> Iterator[Edit]:
+    newline = source.newline
+    for record, found in zip(read_records(source.text, _SYNTAX), links, strict=True):
+        lines = (f"{newline}{tag}  - {value}" for tag, value in _link_fields(found) if value not in record.lines(tag))
+        yield Edit(record.end, record.end, "".join(lines))
+
+
+def write_ris(entries: Sequence[Entry], links: Sequence[Links | None]) -> bytes:
+    lines = []
+    for (record, details), found in zip(entries, links, strict=True):
+        own = _note(record) if isinstance(record, BadRecord) else _fields(record, details)
+        fields = [(tag, one_line(value)) for tag, value in own if value]
+        fields += [field for field in _link_fields(found) if field not in fields]
+        lines += [*(f"{tag}  - {value}" for tag, value in fields), "ER  - ", ""]
+    return "\r\n".join(lines).encode(errors="surrogateescape")
+
+
+def _link_fields(links: Links | None) -> list[tuple[str, str]]:
+    fields = (("UR", links.url), ("L1", links.file)) if links else ()
+    return [(tag, NEWLINE.sub(" ", value).strip()) for tag, value in fields if value]
+
+
+def _note(record: BadRecord) -> Iterator[tuple[str, str | None]]:
+    note = f"PaSE could not read line {record.line}: {record.problem}. {record.title}"
+    yield from (("TY", "GEN"), ("ID", record.id), ("N1", note))
+
+
+def _fields(record: Citation, details: Details) -> Iterator[tuple[str, str | None]]:
+    known = (code for word, code in _TYPES.items() if word in details.kind.lower())
+    yield from (("TY", next(known, "JOUR" if record.venue else "GEN")), ("ID", record.id), ("TI", record.title))
+    if record.authors != tuple(details.editors):
+        yield from (("AU", _inverted(name)) for name in record.authors)
+    yield from (("A2", _inverted(name)) for name in details.editors)
+    yield from (("PY", str(record.year or "")), ("T2", record.venue), ("VL", details.volume), ("IS", details.issue))
+    pages = (record.pages or "").split("-")
+    if record.page_count and len(pages) == 2:
+        yield from zip(("SP", "EP"), pages, strict=True)
+    else:
+        yield "SP", record.pages
+    yield from (("PB", details.publisher), ("DO", record.doi), ("AB", details.abstract))
+    yield from (("KW", keyword.strip()) for keyword in details.keywords)
+    yield "UR", record.arxiv_id and arxiv_url(record.arxiv_id)
+    yield from (("UR", url) for url in record.urls)
+
+
+def _inverted(name: Name) -> str:
+    """A comma at the end keeps an organisation's name whole."""
+    return f"{name.family}, {name.given}"

@@ -1,0 +1,1 @@
+"""BibTeX, and the bibliographies that LaTeX typesets."""

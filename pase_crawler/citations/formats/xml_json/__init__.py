@@ -1,0 +1,1 @@
+"""CSL-JSON, JSON Lines, EndNote XML and DBLP XML."""
