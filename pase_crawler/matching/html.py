@@ -5,6 +5,7 @@ from itertools import islice
 from typing import Any
 
 from lxml import etree
+from parsel import Selector
 from w3lib.encoding import html_body_declared_encoding, http_content_type_encoding
 
 from pase_crawler.decoding import decode
@@ -45,21 +46,17 @@ def decode_html(body: bytes, content_type: str = "") -> str:
 
 def parse_page(url: str, html: str, link_header: str = "") -> Page:
     root = _tree(html)
-    base = web_url(next((tag.get("href") for tag in root.iter("base") if "href" in tag.attrib), ""), url) or url
+    tags = Selector(root=root, type="html")
+    base = web_url(tags.xpath("descendant::base/@href").get(""), url) or url
     walker = _Walker(base)
     walker.walk(root)
-    meta: dict[str, list[str]] = {}
-    for tag in root.iter("meta"):
-        if (content := tag.get("content")) is not None:
-            name = tag.get("name") or tag.get("property") or ""
-            meta.setdefault(name.strip().lower(), []).append(" ".join(content.split()))
-    title = next((" ".join("".join(tag.itertext()).split()) for tag in root.iter("title")), "")
-    text, announced = SearchableText(walker.texts), _announced_pdfs(root, base, link_header)
+    title = " ".join(tags.xpath("string(descendant::title[1])").get("").split())
+    text, meta, announced = SearchableText(walker.texts), _meta(tags), _announced_pdfs(tags, base, link_header)
     page = Page(url, title, text, walker.lines, walker.links, base, meta, announced, is_paywalled(html, text.raw, meta))
     for link in page.links:
         link.text = " ".join(page.text.raw[link.start : min(link.end, link.start + _MAX_LINK_TEXT)].split())
     own_links = {link.url for link in page.links if link.url.startswith(base[: base.find("/", 8)])}
-    page.scripted = find_scripting(root, html, base, len(text.letters), len(own_links))
+    page.scripted = find_scripting(tags, html, base, len(text.letters), len(own_links))
     return page
 
 
@@ -71,9 +68,17 @@ def _tree(html: str) -> Any:
     return etree.Element("html") if root is None else root
 
 
-def _announced_pdfs(root: Any, base: str, link_header: str) -> list[str]:
-    pdfs = (tag for tag in root.iter("link") if tag.get("type") == "application/pdf" and "href" in tag.attrib)
-    elements = [tag.get("href") for tag in pdfs if tag.get("rel") in ("item", "alternate")]
+def _meta(tags: Selector) -> dict[str, list[str]]:
+    meta: dict[str, list[str]] = {}
+    for tag in tags.xpath("descendant::meta[@content]"):
+        attributes = tag.attrib
+        name = attributes.get("name") or attributes.get("property") or ""
+        meta.setdefault(name.strip().lower(), []).append(" ".join(attributes["content"].split()))
+    return meta
+
+
+def _announced_pdfs(tags: Selector, base: str, link_header: str) -> list[str]:
+    elements = tags.xpath("descendant::link[@type='application/pdf'][@rel='item' or @rel='alternate']/@href").getall()
     signposts = [
         address
         for address, parameters in re.findall(r"<([^<>]*)>([^<]*)", link_header)

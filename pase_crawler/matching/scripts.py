@@ -4,11 +4,15 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+from parsel import Selector
+
 from pase_crawler.model.urls import host_of, web_url
 
 _THIN_PAGE_LETTERS = 300
 _FEW_LINKS = 3
-_PROGRAM_TYPE = re.compile(r"(?s)|module|text/babel|.*javascript.*")
+_PROGRAMS = (
+    "descendant::script[not(@type != '') or @type='module' or @type='text/babel' or contains(@type, 'javascript')]"
+)
 _EMPTY_CONTAINER = (
     "(//div|//ul|//ol|//section|//nav|//main|//table|//tbody|//header)[not(*[3] or */*/*/*)]"
     "[not(.//a or .//iframe)][string-length(normalize-space()) < 80]"
@@ -47,16 +51,17 @@ def is_tracker(text: str) -> bool:
     return bool(_TRACKER.search(text))
 
 
-def find_scripting(root: Any, html: str, base: str, letters: int, own_links: int) -> Scripted | None:
+def find_scripting(tags: Selector, html: str, base: str, letters: int, own_links: int) -> Scripted | None:
     """`letters` and `own_links` say how much text and how many links within its site the static page has."""
-    programs = [script for script in root.iter("script") if _PROGRAM_TYPE.fullmatch(script.get("type", ""))]
+    programs = [script.root for script in tags.xpath(_PROGRAMS)]
     inline = " ".join(code for each in programs if (code := each.text or "").strip() and not is_tracker(code))
     sources = (web_url(each.get("src"), base) for each in programs if "src" in each.attrib)
     urls = [url for url in sources if url and not is_tracker(url)]
     own = [url for url in urls if host_of(url) == host_of(base) or _LIST_SCRIPT.search(url)]
     if not inline and not own:
         return None
-    empty = list(filter(_is_placeholder, root.xpath(_EMPTY_CONTAINER)))
+    # A page has many of these, and a selector for each would cost more than the look at it.
+    empty = list(filter(_is_placeholder, tags.root.xpath(_EMPTY_CONTAINER)))
     names = " ".join(map(_names, empty))
     script_names = " ".join(url.rpartition("/")[2] for url in own)
     can_build = bool(own or _BUILDS.search(inline))
