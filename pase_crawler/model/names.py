@@ -75,8 +75,10 @@ def parse_names(people: Iterable[str | Name], *, abbreviated: bool = False) -> t
 
 
 def split_names(text: str) -> tuple[Name, ...]:
-    """Read "A. B. Smith and C. Jones", "Smith, A. B., & Jones, C.", "Smith AB, Jones C, et al" and the like."""
-    return parse_names(split_list(text))
+    """Read a reference's "A. B. Smith and C. Jones", "Smith, A. B., & Jones, C.", "Smith AB, et al" and the like."""
+    people = split_list(text)
+    # Most citation styles shorten given names, so here even one name that starts with an initial shows the style.
+    return parse_names(people, abbreviated=all(re.match(r"\w\.", person) for person in people))
 
 
 def split_list(text: str) -> list[str]:

@@ -7,7 +7,7 @@ import pytest
 from pase_crawler.citations.reader import parse_bibliography
 from pase_crawler.extraction.header.names import as_name
 from pase_crawler.library.authors.names import block_key
-from pase_crawler.model.names import Name, split_names
+from pase_crawler.model.names import Name, parse_names, split_list, split_names
 
 TITLE = "Counting herons in tidal marshes"
 
@@ -83,7 +83,7 @@ def test_every_format_gives_the_same_name(write):
 
 @pytest.mark.parametrize("text", NAMES)
 def test_a_name_alone_and_in_a_printed_list(text):
-    assert (Name.parse(text),) == split_names(text) == (Name(*NAMES[text]),)
+    assert (Name.parse(text),) == parse_names(split_list(text)) == (Name(*NAMES[text]),)
 
 
 @pytest.mark.parametrize("write", FORMATS.values(), ids=FORMATS)
@@ -93,6 +93,10 @@ def test_the_other_names_of_a_list_settle_a_doubtful_one(write):
 
 def test_a_printed_list_settles_it_too():
     assert {people: [name.family for name in split_names(", ".join(people))] for people in LISTS} == LISTS
+
+
+def test_a_reference_is_taken_to_shorten_its_only_authors_given_names():
+    assert split_names("J. Garcia Marquez") == (Name("J.", "Garcia Marquez"),)
 
 
 def test_pubmeds_short_names_always_end_in_initials():

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from pase_crawler.citations.formats.common.entries import plain
-from pase_crawler.model.names import Name, parse_names, split_list, split_names
+from pase_crawler.model.names import Name, parse_names, split_list
 from pase_crawler.model.similarity import squash
 
 _MAX_LENGTH = 20_000
@@ -27,7 +27,7 @@ def read_name_list(text: str) -> list[Name]:
     joined = parts[0].split(" and ")
     if len(joined) > 1 and all(part.count(",") == 1 and not part.endswith(",") for part in joined):
         return read_names(joined)
-    return list(split_names(_NOTE.sub("", parts[0])))
+    return list(parse_names(split_list(_NOTE.sub("", parts[0]))))
 
 
 def _people(field: str | Name) -> Iterable[str | Name]:
