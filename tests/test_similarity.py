@@ -50,6 +50,7 @@ def test_spellings_of_one_title(one, other):
         ("Malaria control in Zambia", "Malaria control in Gambia"),
         ("Nitrate uptake by wheat", "Nitrite uptake by wheat"),
         ("Memory safety for C", "Memory safety for C++"),
+        ("Graph minors", "Graph minors: a reply to our critics"),
         ("", ""),
     ],
 )

@@ -15,6 +15,9 @@ ITEMS = {
     "book": r"""\bibitem[MS01]{key} A.~M\"uster and B.~Sample, editors.
         \newblock {\em Tidal marshes. A survey}, volume~4 of {\em Notes}. \newblock Sample Press, 2001.""",
     "misc": r"\bibitem{key} M\"uster, A. and Sample, B. \newblock Tidal marshes. A survey, May 2001.",
+    "ACL": r"""\bibitem{key} Ada M\"uster and Bo Sample. \newblock 2001. \newblock Tidal marshes. A survey.
+        \newblock In {\em Proc. Samples}.""",
+    "quoted": r"\bibitem{key} A.~M\"uster and B.~Sample, \newblock ``Tidal marshes. A survey'', in Samples, 2001.",
     "IEEEtran": r"""\bibitem{key} \BIBentryALTinterwordspacing A.~M\"uster and B.~Sample, ``Tidal marshes. A survey,''
         in \emph{Proc. Samples}.\hskip 1em plus 0.5em minus 0.4em\relax IEEE, 2001, pp. 1--9.""",
     "ACM": r"""\bibitem[M(2001)]%
@@ -38,6 +41,9 @@ ITEMS = {
         \field{title}{Tidal marshes. {A} survey} \field{year}{2001} \endentry""",
     "old BibLaTeX": r"""\entry{key}{article}{}
         \name{author}{2}{}{{{hash=1}{Müster}{M.}{Ada}{A.}{}{}{}{}}{{hash=2}{Sample}{S.}{Bo}{B.}{}{}{}{}}}
+        \field{title}{Tidal marshes. A survey} \field{year}{2001} \endentry""",
+    "oldest BibLaTeX": r"""\entry{key}{article}{}
+        \name{author}{2}{{{Müster}{M.}{Ada}{A.}{}{}{}{}}{{Sample}{S.}{Bo}{B.}{}{}{}{}}}
         \field{title}{Tidal marshes. A survey} \field{year}{2001} \endentry""",
 }
 PHYSICS = r"A. Example and B. Sample, Phys. Rev. Lett. {\bf 12}, 345 (2001)"
@@ -123,3 +129,18 @@ def test_an_empty_list_is_refused_and_a_quoted_command_is_no_list():
 def test_a_damaged_item_never_costs_the_others(item, at, length, noise):
     records = read(f"{ITEMS['plain']}\n{item[:at]}{noise}{item[at + length :]}\n{ITEMS['ACM']}")
     assert records[0].id == "key" and records[-1].title == "Tidal marshes. A survey"
+
+
+@pytest.mark.parametrize(
+    ("source", "name", "value"),
+    [
+        (ITEMS["misc"] + r" \url{http://a.test/\textasciitilde b/}", "urls", ("http://a.test/~b/",)),
+        (ITEMS["ACM"] + r" \showeprint{2001.01234}", "arxiv_id", "2001.01234"),
+        (r"\bibitem{a} Example, A. and Sample, B. (2001). \newblock https://a.test/b", "title", ""),
+        ("\\bibitem{a} A. Example. \\newblock {\\em%\nIcy moons}. \\newblock 2001.", "title", "Icy moons"),
+        (r"\bib{a}{book}{author={{Tests and Mocks}}, title={T}}", "authors", (Name("", "Tests and Mocks"),)),
+        ("\\entry{all}{set}{} \\endentry\n" + ITEMS["BibLaTeX"], "id", "key"),
+    ],
+)
+def test_fields(source, name, value):
+    assert [getattr(record, name) for record in read(source)] == [value]

@@ -14,7 +14,7 @@ from pase_crawler.citations import reader
 from pase_crawler.citations.formats.common.markup import from_html, from_latex
 from pase_crawler.cli.read import read as read_command
 from pase_crawler.errors import InputError
-from pase_crawler.model.citation import BadRecord, Links
+from pase_crawler.model.citation import MAX_TITLE_LENGTH, TITLE_TOO_LONG, BadRecord, Links
 from pase_crawler.model.names import Name
 from tests.citations.samples import CSL, FIRST, SAMPLES, SECOND, TEXTS, WORKS, parse, read, works
 
@@ -90,6 +90,7 @@ def test_bibtex_names(text, names):
         ("journal={arXiv preprint arXiv:2101.00001}", "arxiv_id", "2101.00001"),
         ("journal={CoRR}, volume={abs/2101.00001}", "arxiv_id", "2101.00001"),
         (r"howpublished={At \url{http://a.test/\~{}b/c\_d.pdf}.}", "urls", ("http://a.test/~b/c_d.pdf",)),
+        (r"url={http://a.test/\textasciitilde b/}", "urls", ("http://a.test/~b/",)),
         ("url={http://a.test/b%20c}, % year={1990},\n year={2001}", "year", 2001),
         ("year={2001} year={2002}", "year", 2001),
         ("year={}, funding_text 1={x}, year=2002", "year", 2002),
@@ -109,6 +110,20 @@ def test_bibtex_keys_may_be_missing_or_repeated_and_comments_are_no_records():
     )
     assert [record.title for record in records] == list("ABCDEF")
     assert [record.id for record in records if len(record.id) < 10] == ["a", "a-2", "e", "a b"]
+
+
+def test_a_volume_may_have_only_a_booktitle():
+    assert read("@proceedings{a, booktitle={B}}")[0].title == "B"
+
+
+def test_a_link_in_place_of_a_title_is_a_link():
+    record = ris("TI  - https://a.test/b.pdf")
+    assert (record.title, record.urls) == ("", ("https://a.test/b.pdf",))
+
+
+@pytest.mark.parametrize("form", ["TY  - JOUR\nTI  - {}\n", "TITLE: {}\n", r"\bib{{a}}{{book}}{{title={{{}}}}}"])
+def test_an_overlong_title_makes_a_bad_record(form):
+    assert read(form.format("word " * MAX_TITLE_LENGTH))[0].problem == TITLE_TOO_LONG
 
 
 def test_a_chapter_inherits_from_its_volume_but_not_its_doi():
@@ -154,6 +169,9 @@ def test_ris_may_have_lost_its_double_spaces():
         ("UR  - https://www.scopus.com/inward/record.uri?eid=1", "urls", ()),
         ("UR  - https://www-site-test.ezproxy.college.test/a", "urls", ()),
         ("UR  - http://a.test/1; http://a.test/2\ninternal-pdf://3", "urls", ("http://a.test/1", "http://a.test/2")),
+        ("UR  - https://library.test/login?url=x", "urls", ()),
+        ("SP  - 12.0\nEP  - 20.0", "pages", "12-20"),
+        ("AU  - Example, Ada; Ben Sample", "authors", (Name("Ada", "Example"), Name("Ben", "Sample"))),
         ("C2  - PMC1234567", "urls", ("https://pmc.ncbi.nlm.nih.gov/articles/PMC1234567/",)),
         ("UR  - https://doi-org.proxy.college.test/10.1000/A", "doi", "10.1000/a"),
         ("DO  - 10.1000/a     LK  - https://site.test", "doi", "10.1000/a"),
@@ -209,6 +227,7 @@ def test_json_may_be_wrapped_or_be_what_pase_read_prints():
         ("nbib", "  - ", "  – "),
         ("ris", "  - ", " – "),
         ("ris", "Sorting", "Sort\x00ing"),
+        ("xml", "Sorting ", "Sorting&#x0B;"),
         ("csv", "1999", "１９９９"),
         ("bib", "{one,", "{Example, Jr.2001,"),
     ],
@@ -231,6 +250,7 @@ def test_xml_entities_are_not_resolved(tmp_path):
         (zipped("a.ris"), "zip archive"),
         (zipped("xl/workbook.xml"), "damaged Excel"),
         (zipped("xl/workbook.xml", b" " * 21_000_000), "unpacks to 21 MB"),
+        (b"%PDF-1.4\n", "damaged"),
         (b"{\\rtf1 a}", "RTF"),
         (b"RT Journal Article\nA1 Mock,Cy\nT1 Icy moons", "RefWorks"),
         (b"\x89PNG\r\n\x1a\n\x00\x00IHDR", "not a text file"),

@@ -165,6 +165,33 @@ def test_a_dash_repeats_the_authors(dash):
     assert (second.title, second.authors) == ("Icy Moons", first.authors) == ("Icy Moons", (Name("Ada", "Example"),))
 
 
+def test_a_reference_that_ends_in_its_year_is_whole():
+    texts = [
+        f"{given[0]}. {family} and H. Nobody. {title}. Journal of Samples. {year}."
+        for given, family, title, year in WORKS
+    ]
+    assert titles(*(line for text in texts for line in wrap(text, 48))) == TITLES
+
+
+def test_a_dash_starts_a_reference_among_wrapped_ones():
+    first, *rest = map(LAYOUTS["flush"], references("Chicago"))
+    lines = [
+        "———. 2003. “Notes on the careful measurement of salt and of",
+        "silt.” Journal of Samples 12 (3), no pages given, in English",
+    ]
+    assert len(read(first, *lines, *lines, *rest)) == len(WORKS) + 2
+
+
+def test_a_page_after_a_wrapped_range_is_no_page_number():
+    first, *rest = map(LAYOUTS["flush"], references())
+    assert read(first.replace("\n101-112.", " 101-\n112"), *rest)[0].pages == "101-112"
+
+
+def test_an_indented_line_belongs_to_its_number():
+    first, *rest = (f"[{n}] {text}" for n, text in enumerate(references(), 1))
+    assert titles(first, "    Reprinted With Corrections", *rest) == TITLES
+
+
 def test_a_reference_without_a_title_needs_an_identifier():
     text = "A. Example and B. Sample, Phys. Rev. Lett. 12, 345 (2001)"
     doi, arxiv, bad = read(f"[1] {text}, doi:10.1000/x.", f"[2] {text}, arXiv:hep-th/0101001.", f"[3] {text}.")

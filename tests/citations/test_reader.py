@@ -49,6 +49,15 @@ def test_decomposed_accents_and_colour_codes_make_no_difference(read):
     assert read(RECORD.replace("é", "e\u0301").replace("YEAR: 2001", "\x1b[32mYEAR: 2001\x1b[0m")) == [EXPECTED]
 
 
+def test_control_characters_and_other_tags_are_ignored(read):
+    assert read(RECORD.replace("icde", "ic\x01de\nNOTE: read it")) == [EXPECTED]
+
+
+def test_an_author_field_may_hold_two(read):
+    (record,) = read("TITLE: A title\nAUTHOR: Example, Ada and Sample, Ben")
+    assert record.authors == (Name("Ada", "Example"), Name("Ben", "Sample"))
+
+
 def test_records_need_no_blank_line_between_them(read):
     assert [record.id for record in read(RECORD * 3)] == ["7", "7-2", "7-3"]
 
@@ -61,6 +70,7 @@ def test_records_need_no_blank_line_between_them(read):
         ("10.1000/a(b)c.", "doi", "10.1000/a(b)c"),
         ("doi:10.1000/ABC", "doi", "10.1000/abc"),
         ("arXiv:1706.03762v2", "arxiv_id", "1706.03762v2"),
+        ("math.GT/0309136", "arxiv_id", "math/0309136"),
         ("hep-th/9901001", "arxiv_id", "hep-th/9901001"),
         ("https://arxiv.org/pdf/1706.03762.pdf", "arxiv_id", "1706.03762"),
         ("10.48550/arXiv.1706.03762", "arxiv_id", "1706.03762"),

@@ -37,7 +37,11 @@ def test_bibtex_keeps_everything_else():
 
 @pytest.mark.parametrize(
     ("file", "field"),
-    [(r"C:\a;b_c.pdf", rb":C\:\\a\;b_c.pdf:PDF"), ("/a{b.pdf", rb":file\:///a%7Bb.pdf:PDF")],
+    [
+        ("/a.ps.gz", b":/a.ps.gz:PostScript"),
+        (r"C:\a;b_c.pdf", rb":C\:\\a\;b_c.pdf:PDF"),
+        ("/a{b.pdf", rb":file\:///a%7Bb.pdf:PDF"),
+    ],
 )
 def test_a_bibtex_file_is_escaped(file, field):
     assert field in linked("@misc{a, title={A}}", Links("found", None, file))
@@ -59,6 +63,14 @@ def test_a_second_run_replaces_the_added_cells_and_they_stay_text():
     assert linked(first, Links("found", None, "=1+1")).decode() == (
         "Review\n\n\"Title\",Year,pase_status,pase_file,pase_url\nA,2001,found,'=1+1,\nB, and C,found,'=1+1,,2002\n"
     )
+
+
+def test_a_comma_in_a_table_of_one_column_stays_in_its_cell():
+    assert read(linked("Title\nMoons, icy and old\n"))[0].title == "Moons, icy and old"
+
+
+def test_json_keywords_come_back_one_by_one():
+    assert b"KW  - ice\nKW  - moons\n" in linked('{"title": "T", "keyword": "ice, moons"}').replace(b"\r", b"")
 
 
 def test_a_workbook_keeps_its_other_sheets_formulas_and_styles():

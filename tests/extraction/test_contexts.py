@@ -42,6 +42,10 @@ def test_intervals_and_equations_cite_nothing():
     ]
 
 
+def test_an_equations_number_cites_nothing_where_round_brackets_do():
+    assert list(cited("It is known (3, 5). So it follows from Eq. (2) too.", "{}. ")) == [3, 5]
+
+
 def test_letters_and_coauthors_tell_works_of_one_year_apart():
     rest = "A study of tides and their causes. Journal of Samples, 3, 1-9."
     names = [

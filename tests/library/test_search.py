@@ -150,3 +150,15 @@ def test_the_dump_has_texts_references_and_the_works_that_they_lead_to(library):
     by_title = {line["title"]: line for line in lines}
     assert by_title[TITLES["more"]]["versions"][0]["references"][0]["work"] == by_title["Wages in Port Cities"]["id"]
     assert ["granite" in version["text"] for version in by_title[TITLES["lichens"]]["versions"]] == [False, True]
+
+
+def test_bibtex_has_a_plain_key_and_keeps_a_name_whole(tmp_path):
+    with closing(open_library(tmp_path, create=True)) as library:
+        add(
+            library,
+            "Icy moons",
+            "A. Example",
+            claims={"citation": {"authors": [{"given": "А. and Б.", "family": "Пример"}]}},
+        )
+        text = "".join(export(library, matching_works(library, SearchQuery()), "bibtex"))
+    assert "{work" in text and "{Пример}, {А. and Б.}" in text

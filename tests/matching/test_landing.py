@@ -41,6 +41,7 @@ def best(html, link_header=""):
         ('<a href="https://elsewhere.test/cited.pdf">https://elsewhere.test/cited.pdf</a>', None),
         ('<meta name="citation_pdf_url" content="/a"><p>This is a preview of subscription content', None),
         ('<meta name="citation_pdf_url" content="/a"><aside>Purchase this article in print</aside>', "a"),
+        ('<meta name="citation_pdf_url" content="/a"><script>{"isAccessibleForFree": false}</script>', None),
         ('<a href="/shop/1">Purchase PDF</a>', None),
         ('<iframe src="/widget"></iframe><iframe src="/getfile?id=4"></iframe>', "getfile?id=4"),
         (f'<meta name="citation_title" content="{TITLE}"><iframe src="/show?id=4"></iframe>', "show?id=4"),
@@ -98,7 +99,7 @@ def test_shadow_libraries_are_known_by_their_host():
 
 
 def test_a_page_that_merely_speaks_of_bot_checks_is_no_wall():
-    assert bot_wall("<title>Just a moment...</title>") == "Cloudflare"
+    assert bot_wall("<title>Just a moment...</title>") == bot_wall("", cf_mitigated="challenge") == "Cloudflare"
     assert bot_wall("<title>Blog</title><p>Just a moment... Anubis is a bot check.</p>") is None
 
 

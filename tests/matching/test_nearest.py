@@ -69,7 +69,7 @@ def test_the_title_is_found_however_it_is_written(printed, cited):
 
 @pytest.mark.parametrize(
     "sibling",
-    ["{}: Part II", "{} II", "{} 2.0", "Erratum: {}", "Comment on {}"],
+    ["{}: Part II", "{}, Part 2", "{} II", "{} 2.0", "Erratum: {}", "Comment on {}"],
 )
 def test_a_siblings_entry_is_no_likely_answer(sibling):
     assert likely(publication_list("link after", {sibling.format(TITLES[0]): "a.pdf"}), TITLES[0]) == []
@@ -90,11 +90,19 @@ def test_a_subtitled_entry_yields_to_the_exact_one():
         '<a href="x.pdf"><img alt="slides"></a>',
         'Slides: <a href="x.pdf">pdf</a>',
         '<a href="sorting_poster.pdf">pdf</a>',
+        '<a href="sorting_si.pdf">pdf</a>',
+        '<a href="x.pdf">Supporting Information File</a>',
+        '<a href="x.pdf">abstract</a>',
         '<a href="x.bib">download</a>',
     ],
 )
 def test_a_companion_is_not_the_paper(companion):
     assert likely(f"<li>{TITLES[0]}. {companion}</li>", TITLES[0]) == []
+
+
+def test_a_paper_with_its_appendix_is_still_tried():
+    page = parse_page(SITE, f'<li>{TITLES[0]}. <a href="x.pdf">paper with appendix</a></li>')
+    assert [lead.url for lead in rank_links(page, find_blocks(page, TITLES[0]), TITLES[0], 3000)] == [f"{SITE}x.pdf"]
 
 
 def test_a_title_may_hold_a_companions_word():

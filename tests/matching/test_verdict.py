@@ -1,6 +1,7 @@
 import pytest
 
 from demo.documents import PROSE, first_page, paper, pdf, scan, slides, supplement
+from pase_crawler.matching.title_check import check_title
 from pase_crawler.matching.verdict import OPENING_PAGES, judge
 from pase_crawler.model.citation import Citation
 from pase_crawler.model.names import Name
@@ -32,6 +33,11 @@ ACCEPTED = {
     "magazine": pdf([*PROSE[:2], (24, "Frontiers Of Sample Science"), *first_page(TITLE, "Ada Example")[:4]], PROSE),
     "running head": paper(TITLE, above=[(8, "Example et al.: Sorting networks for sparse 1")]),
     "signed at the end": pdf(first_page(TITLE, "Opinion"), [*PROSE, (9, "Ada Example is at Sample University.")]),
+    "note on the author": pdf(
+        first_page(TITLE, "Opinion"), [*PROSE, (9, "Ada Example teaches sorting, searching and other useful things.")]
+    ),
+    "full version, without brackets": paper(f"{TITLE} Full Version"),
+    "author above the title": pdf([(17, f"{'Ada Example':<100} {TITLE}"), *PROSE], PROSE),
     "anonymous preprint": paper(TITLE, "Anonymous authors"),
     "has a supplement": paper(TITLE, above=[(8, "Supplementary material is available online")]),
     "typewritten": pdf([(10, TITLE), (10, "Ada Example"), *PROSE], PROSE),
@@ -93,6 +99,10 @@ REJECTED = {
     "appendix, below": (
         pdf([(17, TITLE), (11, "Ada Example"), (14, "Supporting Information"), *PROSE], PROSE),
         "supplement",
+    ),
+    "in a table of contents": (
+        pdf([(11, "Contents"), (12, TITLE), (10, "Ada Example"), *PROSE], PROSE),
+        "whole_volume",
     ),
     "appendix, by its contents": (appendix(), "supplement"),
     "syllabus": (syllabus(label="Ada Example, CS 401 Syllabus, Fall 2020"), "not_a_paper"),
@@ -226,6 +236,11 @@ def test_a_name_that_is_not_a_signature_proves_nothing(line):
     assert cause(pdf([(17, TITLE), (11, "Bo Sample"), (10, line), *PROSE], PROSE)) == "other_authors"
 
 
+def test_a_cover_may_label_a_supplement_that_reads_as_a_paper():
+    data = pdf([(12, "Supplementary Material")], first_page(TITLE, "Ada Example"), PROSE)
+    assert check_title(CITED, read_document(data, OPENING_PAGES)).cause == "supplement"
+
+
 def test_a_typewritten_title_is_told_from_the_name_under_it():
     page = [(10, f"{TITLE:<110} Ada Example {'':<110} Sample University"), *PROSE]
     assert cause(pdf(page, PROSE), Citation(title=TITLE)) is None
@@ -279,6 +294,8 @@ def test_without_a_title_the_identifier_or_the_cited_address_decides():
     assert cause(stamped, Citation(doi="10.1000/right")) is None
     assert cause(stamped, Citation(arxiv_id="2001.01234")) is None
     assert cause(stamped, Citation(doi="10.1000/other")) == "other_doi"
+    labelled = paper(TITLE, above=[(13, "Supplementary Material"), (8, "doi:10.1000/right")])
+    assert cause(labelled, Citation(doi="10.1000/right")) == "supplement"
     assert cause(paper(TITLE), Citation(doi="10.1000/right")) == "nothing_to_compare"
     assert cause(paper(TITLE), Citation(), at_cited_address=True) is None
     in_prose = pdf([(18, "Ada Example"), (12, "Curriculum Vitae"), *PROSE], PROSE)

@@ -29,6 +29,12 @@ def test_a_worker_reads_lines_with_their_sizes(pool):
     assert (document.page_count, len(document.pages), title.text, title.size) == (5, 2, "Sorting Networks", 17)
 
 
+def test_a_file_that_unpacks_to_too_much_is_refused(monkeypatch):
+    monkeypatch.setattr("pase_crawler.pdf.formats.MAX_UNPACKED_BYTES", len(PAPER) - 1)
+    with pytest.raises(UnreadableError, match="too large"):
+        read_document(gzip.compress(PAPER), 1)
+
+
 def test_a_crashed_worker_is_replaced(pool):
     with pytest.raises(UnreadableError, match="crashed"):
         pool.submit("os:_exit", 1).result()

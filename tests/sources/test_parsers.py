@@ -7,10 +7,11 @@ from hypothesis import strategies as st
 from scrapy.http import TextResponse
 from scrapy.settings import Settings
 
+from pase_crawler.errors import InputError
 from pase_crawler.model.urls import web_url
 from pase_crawler.sources import Citation, Clues, Name, Query, SourceError, SourceUnusableError, Stage, Work
 from pase_crawler.sources.fields import record
-from pase_crawler.sources.registry import BUILT_IN
+from pase_crawler.sources.registry import BUILT_IN, chosen_sources
 from tests.support import services
 from tests.support.crawling import SHARED, needs_shared
 from tests.support.web import Seen
@@ -135,3 +136,54 @@ def test_crossref_slows_down_to_the_rate_in_its_headers():
     source = BUILT_IN["crossref"](Settings({"PASE_EMAIL": "reader@mail.test"}))
     source.check(TextResponse("https://a.test", headers={"x-rate-limit-limit": "1", "x-rate-limit-interval": "2s"}))
     assert source.rate == 0.5
+
+
+def test_brave_slows_down_to_the_rate_in_its_headers():
+    source = BUILT_IN["brave"](Settings({"PASE_BRAVE_RATE": 20}))
+    source.check(TextResponse("https://a.test", headers={"X-RateLimit-Limit": "2, 2000"}))
+    assert source.rate == 2
+
+
+@pytest.mark.parametrize(
+    ("name", "status", "body", "error", "words"),
+    [
+        ("brave", 429, b'{"error": {"code": "QUOTA_LIMITED"}}', SourceUnusableError, "quota"),
+        ("searxng", 404, b"", SourceUnusableError, "PASE_SEARXNG_URL"),
+        ("europepmc", 404, b"", SourceError, "404"),
+        ("arxiv", 200, b"<html/>", ValueError, "not a feed"),
+        ("wayback", 200, b"Try later", ValueError, "not a list"),
+    ],
+)
+def test_a_refusal_is_not_taken_for_an_empty_answer(name, status, body, error, words):
+    with pytest.raises(error, match=words):
+        parse(name, body, Query(Stage.TITLE, "https://web.archive.org/cdx/search/cdx?url=x", ""), status)
+
+
+@pytest.mark.parametrize(
+    ("name", "reply"),
+    [
+        ("crossref", {"message": {"type": "peer-review", "title": ["A title"], "DOI": "10.1000/a"}}),
+        ("zenodo", {"metadata": {"title": "A title", "resource_type": {"type": "poster"}}}),
+    ],
+)
+def test_a_record_of_a_review_or_a_poster_is_no_work(name, reply):
+    assert parse(name, json.dumps(reply).encode(), Query(Stage.IDENTIFIER, "http://a.test", "")) == []
+
+
+def test_zenodo_looks_up_its_own_doi():
+    [query] = SOURCES["zenodo"].queries(Clues(Citation(doi="10.5281/zenodo.12")))
+    assert query.url == "https://zenodo.org/api/records/12"
+
+
+@pytest.mark.parametrize(
+    ("settings", "words"),
+    [
+        ({"PASE_SOURCES": "brave"}, "needs PASE_BRAVE_KEY"),
+        ({"PASE_SOURCES": "nothing"}, "neither an import path"),
+        ({"PASE_SOURCES": "json.JSONDecoder"}, "is not a pase_crawler.sources.Source"),
+        ({"PASE_SOURCES": "searxng", "PASE_SEARXNG_URL": "ftp://a.test"}, "must be an http"),
+    ],
+)
+def test_a_source_that_cannot_run_is_refused(settings, words):
+    with pytest.raises(InputError, match=words):
+        chosen_sources(Settings(settings))

@@ -68,3 +68,8 @@ def test_a_listing_is_no_algorithm():
 def test_a_program_in_a_typewriter_font_is_no_algorithm():
     program = ["function depth(wells)", "for i = 1:10", "total += wells[i]", "end", "return total", "end"]
     assert not algorithms(Pages().prose(72).text(90, 180, *program, font="Courier").prose(300))
+
+
+def test_a_program_is_no_algorithm_in_any_font():
+    program = ["for i = 1 to n do", "count++", "if a == b then", "log.write(a)", "end if", "end for", "return count"]
+    assert not algorithms(Pages().prose(72).text(80, 210, *program).prose(320))
