@@ -14,15 +14,12 @@ _THANKS = re.compile(
     r"|a(?:re|m) grateful)"
     r"|This (?:work|research|study|project) (?:was|is|has been) (?:\w+ )?(?:supported|funded))\b"
 )
-_NEXT_LABEL = re.compile(
-    r" (?:Author(?:s’| )? ?[Cc]ontributions|Conflicts? of [Ii]nterests?|Competing [Ii]nterests|References)\b.*"
-)
 
 
 def extract(paper: Paper) -> dict[str, Any]:
     sections = (section["text"] for section in paper.fields["sections"] if _HEADING.match(section["title"]))
     text = next(filter(None, sections), None) or _labelled(paper) or _note(paper)
-    return {"acknowledgements": text and _NEXT_LABEL.sub("", " ".join(text.split()))}
+    return {"acknowledgements": text and " ".join(text.split())}
 
 
 def _labelled(paper: Paper) -> str | None:

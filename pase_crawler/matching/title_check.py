@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from pase_crawler.extraction.front_matter import MASTHEAD, has_body, is_cover_sheet, opens_text
+from pase_crawler.extraction.front_matter import has_body, is_cover_sheet, opens_text
 from pase_crawler.matching import not_the_paper
 from pase_crawler.matching.heading import Heading, find_headings, look_alikes, own_title
 from pase_crawler.model.causes import Cause
@@ -150,9 +150,7 @@ def _later_paper(document: Document, heading: Heading, matches: list[Heading]) -
 def _may_precede(citation: Citation, heading: Heading) -> bool:
     before = " ".join(words(heading.before))
     on_own_line = heading.before.rstrip(" \"“‘'").endswith("\n")
-    names_venue = MASTHEAD.search(before) or (_YEAR.search(before) and re.search(r"\b(?:proc|pp|conf)\b", before))
-    is_head = names_venue and before.split()[-1] not in COMMON_WORDS and not heading.before.strip().endswith(":")
-    return bool(_LABEL.fullmatch(before) or (on_own_line and (is_head or _names_author(citation, heading.before))))
+    return bool(_LABEL.fullmatch(before) or (on_own_line and _names_author(citation, heading.before)))
 
 
 def _may_follow(citation: Citation, heading: Heading) -> bool:

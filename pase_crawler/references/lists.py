@@ -15,9 +15,6 @@ _STAND_IN = "Smith, J."
 _NO_TITLE = re.compile(
     r"(?i)arxiv(?:eprints?|preprint)?\d*|preprint|(?:phd|masters?)thesis|ibid|inpress|unpublished|(?:private|personal)comm.*|"
 )
-_EDITION = re.compile(
-    r"(?i)(?:[,.] | \()(?:(?:\d+\w\w|second|third|fourth|revised) (?:ed|edn|edition)\.?\)?$|vol(?:\.|ume) \d+ of )"
-)
 
 
 def parse_after(text: str, last: ParsedReference) -> ParsedReference:
@@ -37,7 +34,6 @@ def id_of(label: str | None) -> str:
 
 def as_record(reference: ParsedReference, key: str, line: int) -> Citation | BadRecord:
     title = "" if _NO_TITLE.fullmatch(squash(reference.title or "")) else reference.title or ""
-    title = _EDITION.split(title, maxsplit=1)[0]
     url = web_url(reference.url or "")
     linked_arxiv_id = parse_arxiv_id(url or "")
     arxiv_id = reference.arxiv_id or linked_arxiv_id or parse_arxiv_id(reference.doi or "")

@@ -8,14 +8,13 @@ from functools import cached_property
 from pase_crawler.extraction.floats.geometry import centre, middle, shared_width
 from pase_crawler.extraction.floats.labels import USUAL_SERIES, FloatKind, Label, is_pointer, read_label, says_continued
 from pase_crawler.extraction.floats.sheet import Sheet
-from pase_crawler.extraction.floats.statements import starts_code
+from pase_crawler.extraction.floats.statements import code_weight
 from pase_crawler.pdf.model import Box, Line
 
 _GOES_ON = re.compile(
     r"[,;)\]&]|\(?[a-zA-Z]\)? shows?\b"
     r"|(?:and|or|to|in|of|for|is|are|was|has|can|also|we|with|[a-z]{3,}s)\b(?!\()"
 )
-_ATTACHMENT = re.compile(r"(?i)figure supplement|source (?:data|code) \d|video \d")
 _PAGE_NUMBER = re.compile(r"[ .]\d{1,4}$")
 _LEADERS = re.compile(r"(?:[.·…] ?){4}\s?\d{1,4}$")
 _LIST_HEADING = re.compile(
@@ -90,8 +89,6 @@ def _is_lettering(sheet: Sheet, line: Line, label: Label) -> bool:
 def _is_sentence(sheet: Sheet, line: Line, label: Label) -> bool:
     if is_pointer(label.rest):
         return False
-    if _ATTACHMENT.match(label.rest):
-        return True
     if label.kind is FloatKind.ALGORITHM and _has_rule_above(sheet, line):
         return False
     if not label.mark and _GOES_ON.match(label.rest):
@@ -129,7 +126,7 @@ def _caption_lines(sheet: Sheet, first: Line, label: Label) -> list[Line]:
         is_title = len(lines) == 1 and not label.rest
         if read_label(line.text) or _is_ruled_off(sheet, lines[-1], line):
             break
-        if label.kind is FloatKind.ALGORITHM and starts_code(line):
+        if label.kind is FloatKind.ALGORITHM and code_weight(line):
             break
         if not (_is_title(sheet, first, line) if is_title else _goes_on(sheet, lines, line)):
             break

@@ -30,7 +30,7 @@ def _picture(space: Space, caption: Caption, lane: Box) -> Box | None:
     )
     beside = [box for box in touching(space.shapes, room) if holds(reach, box) and box.bottom < lane.bottom + size / 2]
     core = _clear_of_walls(space, caption, _without_lone_rules(strips([*core, *in_lane(beside, reach)])))
-    if not core or (box := Box.around(core)).height < 1.5 * size or shared_height(box, caption.box) < -15 * size:
+    if not core or (box := Box.around(core)).height < 1.5 * size:
         return None
     room = Box(min(room.left, box.left), lane.top, max(room.right, box.right), lane.bottom)
     return _with_lettering(box, [mark for mark in in_lane(space.text, room) if holds(room, mark)], caption.box, size)

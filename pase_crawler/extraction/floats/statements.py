@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from pase_crawler.pdf.model import Line
 
 _NAMES_ALGORITHM = re.compile(r"(?i)algorit|pseudo-? ?code|procedure|routine")
-_PREAMBLE = re.compile(r"(?i)\d{1,2}[:.]? |(?:input|output|require|ensure|data|result|parameter)s? ?:")
 _NUMBERING = re.compile(r"(?:(?:\d{1,2}(?:\.\d{1,2}){0,3}[:.)]?|\(?(?:[a-z]|[ivx]{1,4}|\d{1,2})[.)]|[•–∗·-]) ){1,2}")
 _HEAD = re.compile(r"(?i)(?:inputs?|outputs?|require|ensure|initiali[sz](?:e|ation)|eingabe|ausgabe) ?:")
 _DECLARATION = re.compile(r"(?i)(?:procedure|function|algorithm) [\w-]{1,40} ?\(|step \d{1,2}\b")
@@ -41,7 +40,7 @@ def code_weight(line: Line) -> float:
     text = _statement(line)
     if _steers(text) or (_ASSIGNMENT.match(text) and ":=" not in text):
         return 1
-    if _ASSIGNMENT.match(text) and (line.text[0].isdigit() or text.endswith(";")):
+    if _ASSIGNMENT.match(text) and line.text[0].isdigit():
         return 0.5
     return 0.5 if _DECLARATION.match(text) or (text != line.text and _COMMAND.match(text)) else 0
 
@@ -83,8 +82,3 @@ def may_have_pseudocode(lines: Sequence[Line]) -> bool:
 
 def is_step(line: Line) -> bool:
     return bool(code_weight(line) or _NUMBERING.match(line.text))
-
-
-def starts_code(line: Line) -> bool:
-    """Whether the line under an algorithm's caption is no longer part of that."""
-    return bool(code_weight(line) or _PREAMBLE.match(line.text)) or line.text.endswith(":")

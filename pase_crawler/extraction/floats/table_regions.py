@@ -53,8 +53,6 @@ def _ruled_part(space: Space, start: Box, side: Side) -> Box | None:
     for one, other in pairwise(chain):
         band = _between(one, other)
         rows = phrase_rows(sheet, band)
-        if _is_prose(sheet, band) or _has_break(space, band):
-            break
         is_closed = any(holds(frame, band) and are_flush(frame, band) for frame in sheet.frames)
         if is_closed or any(len(row) > 1 for row in rows) or (end is one and band.height < 0.5 * size):
             end = other
@@ -70,13 +68,6 @@ def _is_prose(sheet: Sheet, band: Box) -> bool:
     prose = [line for line in lines if line in sheet.prose]
     is_flush = any(line.left < band.left + sheet.body.size for line in prose)
     return len(prose) > 1 and is_flush and 3 * len(prose) > len(lines)
-
-
-def _has_break(space: Space, band: Box) -> bool:
-    """Whether the band has more white space than any table has between two rows."""
-    marks = [*(line.box for line in space.sheet.lines_in(band)), *in_lane(space.shapes + space.text, band)]
-    rows = [band._replace(bottom=band.top), *outward(marks, Side.BELOW), band._replace(top=band.bottom)]
-    return any(other.top - one.bottom > 4 * space.sheet.body.size for one, other in pairwise(rows))
 
 
 def _with_open_rows(space: Space, ruled: Box) -> Box:

@@ -17,7 +17,6 @@ _PART = re.compile(
     r"|design|setting|results?|(?:main |key |principal )?(?:findings|conclusions?|results)"
     r"|discussion|significance|motivation|methodology|interpretation|availability|trial registration)\b"
 )
-_COPYRIGHT = re.compile(r"\s*(?:©|c○|ⓒ|\bV ?C(?= \d{4} )).{0,150}$")
 
 
 def find_abstract(layout: Layout, page: int, last_header_line: Line | None) -> str | None:
@@ -25,20 +24,18 @@ def find_abstract(layout: Layout, page: int, last_header_line: Line | None) -> s
     pages = range(page, page + (_THESIS_PAGES if is_title_page else _PAGES))
     paragraphs = [paragraph for paragraph in layout.paragraphs if paragraph.page in pages]
     text = _labelled(paragraphs, layout) or _unlabelled(paragraphs, layout, last_header_line)
-    return text and " ".join(_COPYRIGHT.sub("", text).split())
+    return text and " ".join(text.split())
 
 
 def _labelled(paragraphs: list[Paragraph], layout: Layout) -> str | None:
-    """A "Summary" counts only after every other label, and only before the first section."""
+    """A "Summary" counts only after every other label."""
     labels = [
         (label[1].lower().replace(" ", "") == "summary", index, row, label.end())
         for index, paragraph in enumerate(paragraphs)
         for row, line in enumerate(paragraph.lines)
         if (label := cues.ABSTRACT.match(line.text)) and (label[1][0].isupper() or label.end() == len(line.text) > 10)
     ]
-    for is_summary, index, row, end in sorted(labels):
-        if is_summary and any(cues.FIRST_SECTION.match(earlier.text) for earlier in paragraphs[:index]):
-            continue
+    for _, index, row, end in sorted(labels):
         opening = paragraphs[index]
         rest = Paragraph(opening.page, opening.lines[row:], opening.text)
         is_alone = len(rest.lines) == 1 and len(rest.lines[0].text) - end < 20

@@ -59,8 +59,7 @@ def _trimmed(piece: str, byline: Byline) -> str:
 
 def _is_proper_name(text: str) -> bool:
     found = [word for word in text.split() if word.lower() not in COMMON_WORDS]
-    is_credit = "contribut" in text or "Contribut" in text
-    return len(text) > 2 and text[0].isupper() and not any(map(str.islower, found)) and not is_credit
+    return len(text) > 2 and text[0].isupper() and not any(map(str.islower, found)) and "contribut" not in text
 
 
 def _joined(rows: list[HeaderRow], byline: Byline) -> str:

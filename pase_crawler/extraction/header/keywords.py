@@ -28,7 +28,7 @@ def _listed_lines(lines: list[Line]) -> list[Line]:
     for line in lines[1:_MAX_LINES]:
         last = listed[-1]
         is_next = abs(line.size - last.size) < 0.5 and 0 < line.bottom - last.bottom < 1.7 * line.size
-        if not is_next or last.text.endswith(".") or cues.ends_abstract(line.text) or cues.ABSTRACT.match(line.text):
+        if not is_next or last.text.endswith(".") or cues.ends_abstract(line.text):
             break
         listed.append(line)
     return listed

@@ -52,7 +52,7 @@ def _read_line(line: str) -> MentionLine:
         raise _BadLineError("it is not valid JSON") from None
     if not isinstance(record, dict):
         raise _BadLineError("it is not a JSON object")
-    fields = {re.sub("[-_ ]", "", key).lower(): value for key, value in record.items()}
+    fields = {key.lower(): value for key, value in record.items()}
     key, name = fields.get("id"), _name(fields.get("name"), "name")
     if type(key) not in (str, int, float) or (isinstance(key, float) and not math.isfinite(key)):
         raise _BadLineError('"id" must be given, as a string or a number')

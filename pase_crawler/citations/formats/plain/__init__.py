@@ -13,7 +13,6 @@ from pase_crawler.citations.formats.plain.tagged import read_line, tagged_record
 from pase_crawler.model.citation import BadRecord, Citation
 from pase_crawler.references.lists import as_record, id_of, parse_after
 from pase_crawler.references.parser import ParsedReference
-from pase_crawler.references.wording import may_be_reference
 
 _EMPHASIS = re.compile(r"(?<![\w*/])(\*{1,2}|_)(?=\w)([^*_]{1,400})\1(?![\w*])")
 _COLUMN_NAME = re.compile(r"(?i)\W?(?:doi|url|link|arxiv(?: id)?)s?\W?")
@@ -37,7 +36,7 @@ def _read_list(lines: list[PastedLine]) -> Iterator[Citation | BadRecord]:
     words, last = words_of(lines), ParsedReference("")
     groups, among_references = _entries(with_labels(lines), words)
     for group in groups:
-        if reference := _reference(_text(group, words), last, among_references, is_wrapped=len(group) > 1):
+        if reference := _reference(_text(group, words), last, among_references):
             last = reference
             yield as_record(reference, id_of(group[0].label), group[0].number)
         else:
@@ -72,12 +71,11 @@ def _text(group: Sequence[PastedLine], words: set[str]) -> str:
     return _EMPHASIS.sub(r"\2", joined(group, words))
 
 
-def _reference(text: str, last: ParsedReference, among_references: bool, is_wrapped: bool) -> ParsedReference | None:
+def _reference(text: str, last: ParsedReference, among_references: bool) -> ParsedReference | None:
     if not may_need_parsing(text) or links_in(text):
         return None
     reference = parse_after(text, last)
-    is_dated_entry = among_references and is_wrapped and reference.year and may_be_reference(text)
-    return reference if is_reference(reference, among_references) or is_dated_entry else None
+    return reference if is_reference(reference, among_references) else None
 
 
 def _read_other(text: str, line: PastedLine) -> Iterator[Citation | BadRecord]:

@@ -60,7 +60,7 @@ def _evidence(reference: ParsedReference) -> int:
 def _evidence_after_names(reference: ParsedReference, head: str, rest: str) -> int:
     """`head` holds the names, and `rest` all that follows them."""
     signs = _signs_of_source(reference)
-    has_initials = bool(_INITIALS.search(head) or re.match(r"\W{0,2}et\.? al\b", rest))
+    has_initials = bool(_INITIALS.search(head))
     if not re.match(r"(?:,? et\.? al)? ?[.,:;(“\"]| \d", rest):
         return signs + 2 if has_initials and signs > 2 else 0
     if has_initials and not reference.title and (reference.doi or reference.arxiv_id):

@@ -17,11 +17,10 @@ _FIRM_END = re.compile(
     rf"\.$|(?<!\d{{4}})[–-]\d+$|\d[:,] ?e?\d+(?:[–-]\d+)?$|\d \(\d{{4}}\)$|\]$"
     rf"|{_LINK.pattern}|arXiv|\. [A-Z][^,:.]+[,:] [A-Z][^.]+$"
 )
-_NUMBERS_AT_END = re.compile(r"(?:\d[a-z]?\)?|\])[.;]?$")
+_NUMBERS_AT_END = re.compile(r"(?:\d[a-z]?\)?|\])\.?$")
 _DATE_AFTER_NAMES = re.compile(r"\D{3,200}[ (](?:1[5-9]|20)\d\d[a-z]?(?:\)[.,:]?|[.:])(?= [^\d\s]|$)")
 _ONLY_NAMES_AND_DATE = re.compile(r"[^\d:“\"]{3,2000}(?: \(|\.,? )(?:1[5-9]|20)\d\d[a-z]?\)?[.,:]?")
 _PERSON = re.compile(r"[^.]{0,30}?(?:\b[A-Z]\.|\w,? [A-Z]{1,3}[,.:; ]|\bet al\b)|[\w'’-]+, [A-Z]\w+(?: \w+)?[.,] \S")
-_PLACE = re.compile(r"[A-Z][\w .]{2,25}, (?:[A-Z]{2,3}|D\.C\.|U\.[KS]\.|N\.[YJ]\.)(?:[:.)]|$|, (?:USA|\d))")
 _TAIL = re.compile(
     r"(?i:(?:doi|url|pmid|pmcid|isbn|issn|epub|arxiv)\b|https?:|www\.|(?:pp|vol)\.|retrieved (?:from|on|\w+ \d)"
     r"|accessed\b|available (?:at|from|online))|In:? [A-Z]|[(\[\d]"
@@ -60,7 +59,7 @@ def _goes_on(lines: Sequence[PastedLine]) -> bool:
         is_tail = (
             not has_name and re.search(r"[\d)] ?[,:;–-] ?\d|\d\.$|\w\. .*\.$", line.text) and not links_in(line.text)
         )
-        is_in_names = _is_cut(last.text) and not _DATE.search(text)
+        is_in_names = wording.is_unfinished(last.text) and not _DATE.search(text)
         is_other = line.label or (has_name and not is_in_names and reads_as_reference(line.text))
         if is_other or (_is_complete(text) and not is_tail and line.indent <= lines[0].indent):
             return False
@@ -77,13 +76,9 @@ def ends_firmly(text: str) -> bool:
     return bool(_FIRM_END.search(text[-_END:]))
 
 
-def _is_cut(text: str) -> bool:
-    return wording.is_unfinished(text) or text.endswith(("…", "...", "–", "("))
-
-
 def _is_closed(text: str) -> bool:
     has_ending = text.endswith((".", ")", "]", *"0123456789")) or bool(_LINK_AT_END.search(text[-_END:]))
-    return has_ending and not _is_cut(text)
+    return has_ending and not wording.is_unfinished(text)
 
 
 def _is_complete(text: str) -> bool:
@@ -168,7 +163,7 @@ def _completes(text: str, line: PastedLine, signs: _Signs) -> bool:
     if signs.is_between_labels or signs.vote < 0:
         return not _is_complete(text) or not (line.text[0].isalpha() or links_in(line.text))
     is_numbers = re.search(r"\d\W{0,2}$", line.text) and len(re.findall(r"[^\W\d]{2,}", line.text)) < 3
-    return _is_cut(text) and bool(is_numbers) and _opening(line.text, has_links=False) < 1
+    return wording.is_unfinished(text) and bool(is_numbers) and _opening(line.text, has_links=False) < 1
 
 
 def _ends_short(lines: Sequence[PastedLine]) -> list[bool]:
@@ -185,20 +180,15 @@ def _opening(text: str, has_links: bool) -> float:
     """How much a line reads as the start of an entry. This and the other scores add up to more than 0 at one."""
     if wording.SAME_AUTHORS.match(text) and text[0] != ",":
         return 3
-    if wording.starts_with_name(text) and not _PLACE.match(text):
+    if wording.starts_with_name(text):
         date = _DATE_AFTER_NAMES.match(text)
         is_dated = date and (date.end() < len(text) or "(" in text)
         return (1.5 if _PERSON.match(text) else 0) + (1.5 if is_dated else 0)
-    if re.match(r"[./]\w", text):
-        return -5
     if text[0].isdigit() and not has_links and links_in(text):
         return 1.5
     if _TAIL.match(text):
         return -5 if has_links and not text[0].isdigit() else -3
-    if text[0].islower():
-        return -3
-    has_author_and_year = re.match(r"[^\d.]{3,100}\.? \(\d{4}[a-z]?\)\. \S", text)
-    return 0.5 if has_author_and_year else -1.5
+    return -3 if text[0].islower() else -1.5
 
 
 def _ending(text: str, following: str) -> float:
@@ -209,13 +199,13 @@ def _ending(text: str, following: str) -> float:
             return 1
         return -3 if end.endswith(("-", "/", "_")) else -1
     if not _DATE.search(text):
-        return -5 if _is_cut(end) else -3 if wording.starts_with_name(text) else -1
+        return -5 if wording.is_unfinished(end) else -3 if wording.starts_with_name(text) else -1
     if _ONLY_NAMES_AND_DATE.fullmatch(text) and not re.search(r" (?!and|van|von|de[rnl])[a-z]{3}", text):
         return -2
     if _NUMBERS_AT_END.search(end):
-        return 1 if end[-1] != ";" else -1
-    if _is_cut(end):
-        return -3 if end[-1] == "." else -5
+        return 1
+    if wording.is_unfinished(end):
+        return -5
     # After a title's full stop, a journal such as "J. Sample Res." reads as a name.
     is_journal = re.match(r"(?:[A-Z][a-z]{0,15}\.? ){2,6}\d{1,3}[,:( ]", following)
     return -2 if is_journal or end[-1] != "." else 0.3

@@ -125,7 +125,7 @@ def joined(lines: Sequence[PastedLine], words: Container[str]) -> str:
     text = lines[0].text
     for line in lines[1:]:
         head, tail = text[-300:].rpartition(" ")[2], re.split(r"\W", line.text, maxsplit=1)[0]
-        if not re.search(r"\w[-‐–\xad]$", head) or tail in ("and", "or"):
+        if not re.search(r"\w[-‐–\xad]$", head):
             text = f"{text} {line.text}".strip()
         else:
             text = (text if _keeps_hyphen(head, tail, words) else text[:-1]) + line.text

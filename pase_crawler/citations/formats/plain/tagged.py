@@ -137,11 +137,10 @@ def _citation(record: _Record) -> Citation | BadRecord:
         if problem := _problem(tag, value):
             return BadRecord(record.value("NUM"), title[:MAX_TITLE_LENGTH], line, problem)
     links = record.values("DOI") + record.values("URL")
-    people = (person for value in record.values("AUTHOR") for person in _people(value))
     citation = Citation(
         id=record.value("NUM"),
         title=title,
-        authors=tuple(read_names(people)),
+        authors=tuple(read_names(record.values("AUTHOR"))),
         year=year_in(record.value("YEAR")),
         venue=record.value("TYPE") or None,
         doi=next(filter(None, map(parse_doi, links)), None),
@@ -152,11 +151,6 @@ def _citation(record: _Record) -> Citation | BadRecord:
     if not (citation.title or citation.doi or citation.arxiv_id or citation.urls):
         return BadRecord(citation.id, "", record.line, "the record has no TITLE, DOI or URL")
     return citation
-
-
-def _people(value: str) -> list[str]:
-    """Without a comma, "and" may be part of an organisation's name, which `read_names` can tell."""
-    return re.split(" and | & ", value) if "," in value else [value]
 
 
 def _problem(tag: str, value: str) -> str | None:

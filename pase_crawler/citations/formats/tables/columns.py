@@ -124,7 +124,7 @@ def _is_plausible(header: Header, rows: Sequence[Sequence[str]]) -> bool:
         return is_set_off or sum(map(bool, above[-1])) < sum(map(bool, header.cells))
     at = next(iter(header.columns.values()))[0]
     below = [cells[at].strip() for cells in rows[header.row + 1 :] if at < len(cells) and plain(cells[at])]
-    return 2 * sum(is_link(re.sub(r"(?i)^doi: ", "", cell)) for cell in below) >= len(below)
+    return 2 * sum(map(is_link, below)) >= len(below)
 
 
 def _columns(cells: Sequence[str]) -> dict[str, list[int]]:
@@ -173,7 +173,7 @@ def _with_reference(fields: RawFields, text: str) -> RawFields:
     reference = parse_reference(plain(text))
     return replace(
         fields,
-        title=text if is_link(text) else reference.title or "",
+        title=reference.title or "",
         authors=fields.authors or reference.authors or reference.editors,
         dates=[*fields.dates, str(reference.year or "")],
         venue=fields.venue or reference.venue or "",

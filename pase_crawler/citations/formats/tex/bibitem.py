@@ -105,7 +105,7 @@ def _with_marked(reference: ParsedReference, marked: dict[str, list[str]], sourc
     ]
     authors = parse_names(people or marked.get("author", []))
     title, venue = first("title", "chapter"), first("journal", "booktitle")
-    if not title or title.isdigit():
+    if not title:
         title = None if _IN_BOOK.search(source) else first("booktitle")
         title = title or (None if venue else reference.title)
     return replace(
@@ -130,7 +130,7 @@ def _with_blocks(reference: ParsedReference, blocks: list[str]) -> ParsedReferen
     names = _DATE_AT_END.sub("", head.rstrip(".:, "))
     authors = reference.authors if SAME_AUTHORS.match(head) else split_names(names)
     has_words = re.search(r"(?<!\S)(?!and|edit|others|van|von|de[rnl])[a-z]{3,}\b(?![-'’])", names)
-    if has_words or ":" in names or (reference.title and reference.title in head and len(reference.title) > 15):
+    if has_words or (reference.title and reference.title in head and len(reference.title) > 15):
         return reference
     title = _title(block)
     if re.match(r"https?:|doi:", title):
@@ -141,20 +141,17 @@ def _with_blocks(reference: ParsedReference, blocks: list[str]) -> ParsedReferen
 
 
 def _with_emphasis(reference: ParsedReference, source: str) -> ParsedReference:
-    """Italics that follow the names are a title, unless they are a journal's name in a style without titles."""
+    """Italics show where a title ends, if the parser has found where it starts."""
     emphasis = _EMPHASIS.search(source)
     if not emphasis:
         return reference
-    (inside,), end = latex.arguments(source, emphasis.end(), 1)
-    title, rest = _plain(inside).rstrip(".,"), _plain(source[end:])
+    (inside,), _ = latex.arguments(source, emphasis.end(), 1)
+    title = _plain(inside).rstrip(".,")
     is_cut_wrongly = reference.title and (
         reference.title.startswith((f"{title}, ", f"{title}. ")) or title.startswith(reference.title)
     )
-    is_book = (
-        not reference.title and not reference.pages and not re.match(r"\W*\d|et al", rest) and "et al" not in title
-    )
     is_part = re.search(r"\b[Ii]n:?$", _plain(source[: emphasis.start()]))
-    return replace(reference, title=title) if title and (is_cut_wrongly or is_book) and not is_part else reference
+    return replace(reference, title=title) if title and is_cut_wrongly and not is_part else reference
 
 
 def _title(block: str) -> str:
