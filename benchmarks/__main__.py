@@ -22,6 +22,7 @@ SLOW = {
     "four-workers": "-m benchmarks.workers",
     "hanging": "-m benchmarks.resilience hanging",
     "scale": "-m benchmarks.resilience scale",
+    "large-files": "-m benchmarks.resilience large-files",
     "reading": "-m benchmarks.reading",
     "library": "-m benchmarks.library",
 }

@@ -1,6 +1,6 @@
-"""Crawl a generated web through a loopback proxy: with hanging hosts, and at ten times the size.
+"""Crawl a generated web through a loopback proxy: with hanging hosts, at ten times the size, and with large files.
 
-python -m benchmarks.resilience hanging|scale
+python -m benchmarks.resilience hanging|scale|large-files
 """
 
 import argparse
@@ -13,6 +13,7 @@ import sys
 import tempfile
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -35,10 +36,10 @@ def title(number: int) -> str:
 class GeneratedWeb:
     """Each host has a home page that lists its papers. It forwards nothing."""
 
-    def __init__(self, hanging_share: float = 0, latency: float = 0.05) -> None:
+    def __init__(self, hanging_share: float = 0, latency: float = 0.05, padding: int = 0) -> None:
         self._latency = latency
         rl_config.pageCompression = 0
-        self._template, self._hanging_share = paper(title(-1)), hanging_share
+        self._template, self._hanging_share = paper(title(-1)) + b"%" * padding, hanging_share
         self._loop = asyncio.new_event_loop()
         server = self._loop.run_until_complete(asyncio.start_server(self._serve, "127.0.0.1", 0, backlog=1024))
         self.address = f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}"
@@ -81,14 +82,17 @@ class Measure:
     peak_mb: int
 
 
+def start(folder: str, web: GeneratedWeb, numbers: range, *settings: str) -> "subprocess.Popen[bytes]":
+    Path(folder, "in.txt").write_text(citations(numbers))
+    command = [sys.executable, "-m", "scrapy", "crawl", "pase", "-a", f"citations={folder}/in.txt"]
+    command += [f"-s{setting}" for setting in (f"PASE_DIR={folder}/out", "PASE_SOURCES=none", *settings)]
+    return subprocess.Popen(command, env=os.environ | {"http_proxy": web.address, "no_proxy": ""})
+
+
 def crawl(count: int, hanging_share: float, *settings: str) -> Measure:
     web = GeneratedWeb(hanging_share)
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "in.txt").write_text(citations(range(count)))
-        command = [sys.executable, "-m", "scrapy", "crawl", "pase", "-a", f"citations={folder}/in.txt"]
-        command += [f"-s{setting}" for setting in (f"PASE_DIR={folder}/out", "PASE_SOURCES=none", *settings)]
-        started = time.time()
-        process = subprocess.Popen(command, env=os.environ | {"http_proxy": web.address, "no_proxy": ""})
+        started, process = time.time(), start(folder, web, range(count), *settings)
         _, _, usage = os.wait4(process.pid, 0)
         results = [json.loads(line) for line in Path(folder, "out/results.jsonl").read_bytes().splitlines()]
         healthy = [result for result in results if not hangs(int(result["id"]) // PAPERS_A_HOST)]
@@ -113,8 +117,29 @@ def scale() -> dict[str, object]:
     return {"2000": vars(small), "20000": vars(large)} | {name: round(value, 2) for name, value in ratios.items()}
 
 
+def large_files(count: int = 200, megabytes: int = 10) -> dict[str, object]:
+    """One paper on each host. The memory is that of the crawl and its workers together."""
+    web, peak = GeneratedWeb(padding=megabytes * 2**20), 0
+    with tempfile.TemporaryDirectory() as folder:
+        with start(folder, web, range(0, count * PAPERS_A_HOST, PAPERS_A_HOST)) as process:
+            while process.poll() is None:
+                peak = max(peak, _resident_bytes(process.pid))
+                time.sleep(0.02)
+        return {"saved": len(list(Path(folder).glob("out/papers/*.pdf"))), "peak_mb": peak // 2**20}
+
+
+def _resident_bytes(pid: int) -> int:
+    """Of the process and its children."""
+    pages = 0
+    for path in Path("/proc").glob("[0-9]*/stat"):
+        with suppress(OSError):
+            _, parent, *rest = path.read_text().rpartition(")")[2].split()
+            pages += int(rest[19]) if str(pid) in (parent, path.parent.name) else 0
+    return pages * os.sysconf("SC_PAGE_SIZE")
+
+
 if __name__ == "__main__":
-    benchmarks = {"hanging": hanging, "scale": scale}
+    benchmarks: dict[str, Callable[[], object]] = {"hanging": hanging, "scale": scale, "large-files": large_files}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("benchmark", choices=benchmarks)
     print(json.dumps(benchmarks[parser.parse_args().benchmark]()))

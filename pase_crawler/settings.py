@@ -24,6 +24,7 @@ PASE_TRUST_INPUT = True
 PASE_HARVEST_PAGES = 500
 PASE_WORKER_JOBS = 100
 PASE_LEASE_SECONDS = 30
+PASE_SHARED_CACHE_MB = 128
 REDIS_URL = os.environ.get("REDIS_URL")
 DEPTH_LIMIT = 4
 
@@ -33,8 +34,8 @@ ROBOTSTXT_USER_AGENT = "PaSE"
 DOWNLOAD_DELAY = 1
 DOWNLOAD_DELAY_JITTER = 0
 CONCURRENT_REQUESTS = 64
-# No callback yields items, yet Scrapy starts this many tasks for every response.
-CONCURRENT_ITEMS = 1
+# Scrapy starts this many tasks for every response, although only one callback yields items.
+CONCURRENT_ITEMS = 4
 CONCURRENT_REQUESTS_PER_DOMAIN = 2
 DOWNLOAD_TIMEOUT = 60
 DNS_TIMEOUT = 10
@@ -50,7 +51,7 @@ DOWNLOAD_WARNSIZE = 0
 DEFAULT_REQUEST_HEADERS = {"Accept": "text/html,application/xhtml+xml,application/pdf,*/*;q=0.8"}
 
 DOWNLOAD_VERIFY_CERTIFICATES = True
-_HANDLER = "pase_crawler.crawl.downloads.DownloadHandler"
+_HANDLER = "pase_crawler.crawl.hosts.DownloadHandler"
 DOWNLOAD_HANDLERS = {"http": _HANDLER, "https": _HANDLER, "data": None, "file": None, "ftp": None, "s3": None}
 TELNETCONSOLE_ENABLED = False
 REMOTE_CONTROL_ENABLED = False
@@ -58,24 +59,25 @@ REMOTE_CONTROL_ENABLED = False
 COOKIES_ENABLED = False
 
 SCHEDULER_PRIORITY_QUEUE = "pase_crawler.crawl.queue.FocusedPriorityQueue"
+DOWNLOADER = "pase_crawler.crawl.internals.Downloader"
 DOWNLOADER_MIDDLEWARES = {
     "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
     # No spider has `allowed_domains`, and the search follows a page's refresh as one of its links.
     "scrapy.downloadermiddlewares.offsite.OffsiteMiddleware": None,
     "scrapy.downloadermiddlewares.redirect.MetaRefreshMiddleware": None,
+    # The fetcher follows redirects.
+    "scrapy.downloadermiddlewares.redirect.RedirectMiddleware": None,
     "pase_crawler.crawl.middlewares.robots.RobotsMiddleware": 100,
-    # After robots.txt is read, so that its Crawl-delay is known for a host's first request too.
-    "pase_crawler.crawl.middlewares.politeness.PolitenessMiddleware": 110,
     # Further from the network than the retries, so that it counts only final failures.
-    "pase_crawler.crawl.middlewares.health.HealthMiddleware": 540,
-    "pase_crawler.crawl.middlewares.backoff.BackoffMiddleware": 555,
+    "pase_crawler.crawl.hosts.HealthMiddleware": 540,
+    "pase_crawler.crawl.hosts.BackoffMiddleware": 555,
     # Nearer the network than the retries, which should not start before it is known to be there.
     "pase_crawler.crawl.middlewares.network.NetworkMiddleware": 560,
     # After the proxy is chosen: a name that a proxy resolves must not be looked up here.
     "pase_crawler.crawl.middlewares.guard.GuardMiddleware": 760,
 }
-# These work on what callbacks yield, and no callback does.
-SPIDER_MIDDLEWARES = {path: None for path in default_settings.SPIDER_MIDDLEWARES_BASE if "Referer" not in path}
+# These work on the requests that callbacks yield, and none does.
+SPIDER_MIDDLEWARES = dict.fromkeys(default_settings.SPIDER_MIDDLEWARES_BASE)
 ITEM_PIPELINES = {
     "pipelines.citation_block.CitationBlockPipeline": 100,
     "pipelines.nearest_link.NearestLinkPipeline": 200,
@@ -85,12 +87,11 @@ ITEM_PIPELINES = {
     "pipelines.results.ResultsPipeline": 500,
     "pipelines.ingest.IngestPipeline": 550,
 }
-EXTENSIONS = {"pase_crawler.crawl.secrets.SecretsFilter": 0}
 
 LOG_LEVEL = "WARNING"
 LOG_FORMAT = "%(levelname)s: %(message)s"
 FEED_EXPORT_ENCODING = "utf-8"
-FEED_EXPORTERS = {"csv": "pase_crawler.crawl.feeds.CsvExporter"}
+FEED_EXPORTERS = {"csv": "pase_crawler.crawl.extensions.CsvExporter"}
 
 # Any PASE_ variable, so that a third party's source gets its settings in the same way.
 globals().update({name: value for name, value in os.environ.items() if name.startswith("PASE_") and value})

@@ -1,7 +1,9 @@
 """Speak to the user on a terminal, where text must stay text."""
 
 import logging
+import os
 import sys
+from typing import TextIO
 
 
 def printable(text: str) -> str:
@@ -14,7 +16,16 @@ def say(*lines: str) -> None:
     logs = [handler.stream for handler in logging.root.handlers if isinstance(handler, logging.FileHandler)]
     for line in lines:
         for stream in filter(None, (sys.stderr, *logs)):
-            print(printable(line), file=stream, flush=True)
+            write_line(printable(line), stream)
+
+
+def write_line(line: str, stream: TextIO) -> None:
+    """A reader that has gone, as after `| head`, must not cost the work that is left."""
+    try:
+        print(line, file=stream, flush=True)
+    except OSError:
+        with open(os.devnull, "w") as nowhere:  # noqa: PTH123
+            os.dup2(nowhere.fileno(), stream.fileno())
 
 
 def erase_line(new_text: str = "") -> None:

@@ -2,11 +2,10 @@
 
 import errno
 
-from itemadapter import ItemAdapter
-
-from pase_crawler.crawl.outcome import Outcome, Reason, Status
-from pase_crawler.crawl.stores import save_copies
+from pase_crawler.crawl.tasks import Answer
+from pase_crawler.errors import MAKE_ROOM
 from pase_crawler.model.causes import Cause
+from pase_crawler.model.result import Status, reason
 from pipelines.base import Pipeline
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
@@ -14,13 +13,15 @@ _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 class DownloadPipeline(Pipeline):
     async def process_item(self, item: object) -> object:
-        if isinstance(item, Outcome) and self.job.options.download:
+        if isinstance(item, Answer) and (outcome := item.outcome) and self.spider.options.download:
             try:
-                await save_copies(item, self.job.store)
+                await self.spider.store.save_finds(outcome)
             except Exception as error:
                 # Each store has errors of its own, and none of them may cost the citation its result.
-                reason = Reason(Cause.SAVE_FAILED, f"The copy could not be saved: {error}.", item.copies[0].url)
-                ItemAdapter(item).update(status=Status.INCOMPLETE, reason=reason)
+                outcome.status = Status.INCOMPLETE
+                outcome.reason = reason(
+                    Cause.SAVE_FAILED, f"The copy could not be saved: {error}.", outcome.finds[0].url
+                )
                 if isinstance(error, OSError) and error.errno in _NO_ROOM:
-                    self.give_up(f"a paper could not be saved ({error.strerror})")
+                    self.spider.give_up(f"A paper could not be saved ({error.strerror}). {MAKE_ROOM}")
         return item

@@ -25,10 +25,10 @@ class IngestPipeline(Pipeline):
 
     async def process_item(self, item: object) -> object:
         """No search waits for it: the file is saved, and `pase ingest` can always catch up."""
-        if isinstance(item, dict) and (ingester := self.job.ingester):
+        if isinstance(item, dict) and (ingester := self.spider.ingester):
             from pase_crawler.library.offers import offers_of
 
-            for offer in offers_of(item, self.job.folder):
+            for offer in offers_of(item, self.spider.store.folder):
                 self._pending.add(task := ingester.extractor.pool.run(partial(ingester.ingest, offer)))
                 task.add_done_callback(self._note)
         return item
@@ -42,17 +42,15 @@ class IngestPipeline(Pipeline):
             pass
         except Exception as error:
             logger.error("A paper was not added: %s", error, exc_info=not isinstance(error, InputError))
-            self.crawler.stats.set_value("pase/not_ingested", True)
+            self.spider.has_gaps = True
         self._pending.discard(task)
 
     async def close_spider(self) -> None:
-        if not (ingester := self.job.ingester):
+        if not (ingester := self.spider.ingester):
             return
-        run = self.crawler.spider.run  # type: ignore[union-attr]
-        await run.stop()
-        if len(self._pending) > _FEW and not run.was_cut_short:
+        if len(self._pending) > _FEW and not self.spider.was_cut_short:
             say(f"Adding the last {len(self._pending):,} papers to the library.")
-        while self._pending and not run.was_cut_short:
+        while self._pending and not self.spider.was_cut_short:
             await asyncio.sleep(0.05)
         left = len(self._pending)
         await asyncio.to_thread(ingester.close)

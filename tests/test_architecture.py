@@ -14,19 +14,19 @@ LAYERS = [
     {"cli"},
     {"commands", "web", "pipelines", "settings"},
     {"spiders"},
-    {"fleet"},
+    {"fleet", "service"},
     {"harvest"},
     {"crawl"},
     {"sources"},
     {"configuration"},
     {"__init__"},
-    {"library", "locating"},
-    {"reporting"},
+    {"library", "locating", "reporting", "search"},
+    {"collection"},
     {"citations", "matching"},
     {"extraction"},
     {"references", "pdf", "file_names"},
     {"model"},
-    {"decoding", "errors", "programs", "spreadsheets", "terminal"},
+    {"concurrency", "decoding", "errors", "programs", "spreadsheets", "terminal"},
 ]
 MAY_IMPORT_SCRAPY = {
     "cli",
@@ -36,6 +36,7 @@ MAY_IMPORT_SCRAPY = {
     "fleet",
     "harvest",
     "pipelines",
+    "service",
     "settings",
     "sources",
     "spiders",
@@ -119,3 +120,19 @@ def test_a_cycle_is_seen_however_it_is_written(tmp_path, code):
 def test_clustering_knows_nothing_of_storage(package):
     used = {name for path in (ROOT / "pase_crawler/library" / package).rglob("*.py") for name in imports(path, ROOT)}
     assert used and not {name for name in used if name.startswith(("sqlite3", "pase_crawler.library.storage.database"))}
+
+
+def test_private_parts_of_scrapy_are_used_in_one_file():
+    """A private attribute of another object, or the engine's scraper or downloader."""
+
+    def reaches_inside(node):
+        is_private = node.attr.startswith("_") and not node.attr.endswith("__")
+        return (is_private and ast.unparse(node.value) not in ("self", "cls", "etree")) or node.attr in (
+            "scraper",
+            "downloader",
+        )
+
+    paths = [path for name in MAY_IMPORT_SCRAPY for path in [*ROOT.glob(f"pase_crawler/{name}/**/*.py"), *ROOT.glob(f"{name}/*.py")]]  # fmt: skip
+    trees = {path.name: ast.walk(ast.parse(path.read_text(encoding="utf-8"))) for path in paths}
+    found = {name for name, nodes in trees.items() for node in nodes if isinstance(node, ast.Attribute) and reaches_inside(node)}  # fmt: skip
+    assert found == {"internals.py"}

@@ -3,10 +3,10 @@
 import re
 
 from pase_crawler.cli import main
-from pase_crawler.crawl.list_job import ListJob
-from pase_crawler.fleet.worker import WorkerJob
 from pase_crawler.model.causes import Cause
 from pase_crawler.sources.registry import BUILT_IN
+from pase_crawler.spiders.base import WORKER_ARGUMENTS
+from pase_crawler.spiders.pase import PaseSpider
 from pase_crawler.web import api
 from tests.support.crawling import ROOT
 
@@ -16,7 +16,7 @@ DOCS = "".join(path.read_text(encoding="utf-8") for path in [ROOT / "README.md",
 def test_every_setting_argument_command_source_and_code_is_documented():
     code = "".join(path.read_text(encoding="utf-8") for path in ROOT.glob("pase_crawler/**/*.py"))
     names = {*re.findall(r"\bPASE_[A-Z_]*[A-Z]\b", code), *(f"`{name}`" for name in (*Cause, *BUILT_IN))}
-    names |= {f"-a {name}=" for name in ListJob.arguments + WorkerJob.arguments} | {
+    names |= {f"-a {name}=" for name in PaseSpider.arguments + WORKER_ARGUMENTS} | {
         f"pase {name}" for name in main.commands
     }
     assert not {name for name in names if name not in DOCS}
@@ -27,7 +27,7 @@ def test_every_flag_and_api_route_is_documented():
         max(option.opts, key=len)
         for command in main.commands.values()
         for option in command.params
-        if option.opts[0][0] == "-"
+        if option.opts[0][0] == "-" and not option.hidden
     }
     routes = {re.sub("{.*}", "ID", route.path) for route in api.router.routes}
     assert not {name for name in flags | routes if name not in DOCS and name not in ("--verify", "--download")}

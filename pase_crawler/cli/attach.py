@@ -21,7 +21,7 @@ def attach(key: str, place: str, force: bool, **flags: Any) -> None:
     The results, the report and the linked bibliography are brought up to date. Exits with 0 if the copy was
     recorded, 1 if it was turned down, and 2 for bad input.
     """
-    from pase_crawler.crawl.attachments import TurnedDownError, attach_copy
+    from pase_crawler.service.attach import TurnedDownError, attach_copy
 
     try:
         with bad_input_exits():

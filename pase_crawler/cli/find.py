@@ -4,7 +4,8 @@ import json
 import os
 import re
 import sys
-from typing import TYPE_CHECKING, Any
+from contextlib import closing
+from typing import TYPE_CHECKING, Any, cast
 
 import click
 
@@ -17,11 +18,10 @@ from pase_crawler.cli.options import (
     take_settings,
 )
 from pase_crawler.errors import SOME_MISSING, InputError
+from pase_crawler.terminal import write_line
 
 if TYPE_CHECKING:
     from scrapy.settings import Settings
-
-    from pase_crawler.crawl.list_job import ListJob
 
 _FILE_NAME = re.compile(
     r"(?i).*\.(?:txt|bib|bbl|tex|ris|nbib|enw|xml|jsonl?|[ct]sv|xlsx?|pdf|ciw|docx?|md)$|[~.]{0,2}[/\\]|[\w.-]+/\S*$"
@@ -34,33 +34,46 @@ _FILE_NAME = re.compile(
 @search_options
 @retry_option
 @set_option
-def find(what: tuple[str, ...], **flags: Any) -> None:
+@click.option(
+    "--search", "is_search", is_flag=True, hidden=True, help="For `pase serve`: the id of one of its searches."
+)
+def find(what: tuple[str, ...], is_search: bool, **flags: Any) -> None:
     """Find, check and save an open copy of each paper in FILE, or of one paper.
 
     FILE is any bibliography, a list or a paper's PDF; - is standard input. Exits with 0 if every paper was found,
     1 if the crawl stopped early, 2 for bad input, and 3 if some paper is missing.
     """
     from pase_crawler.commands.crawl import crawl_with
+    from pase_crawler.crawl.local_tasks import ListTasks
 
     with bad_input_exits():
         settings = take_settings(flags)
-        job = _job(what, flags, settings)
-    code = crawl_with(settings, job)
-    missing = _print_results(job)
-    sys.exit(code or missing)
+        code, spider = crawl_with(settings, flags | _input(what, settings, is_search=is_search))
+    tasks = cast(ListTasks, spider.tasks)
+    for record in () if sys.stdout.isatty() else tasks.bibliography.records:
+        if result := tasks.results.get(record.id):
+            write_line(json.dumps(spider.store.folder.with_locations(result)), sys.stdout)
+    sys.exit(code or (0 if all(result["status"] == "found" for result in tasks.results.values()) else SOME_MISSING))
 
 
-def _job(what: tuple[str, ...], flags: dict[str, Any], settings: "Settings") -> "ListJob":
-    from pase_crawler.crawl.list_job import ListJob
-    from pase_crawler.reporting.inputs import ONE_CITATION, Input
+def _input(what: tuple[str, ...], settings: "Settings", *, is_search: bool) -> dict[str, object]:
+    """The spider's arguments that name its citations."""
+    from pase_crawler.collection.folder import Folder
+    from pase_crawler.collection.inputs import ONE_CITATION, Input
+    from pase_crawler.collection.opening import open_collection
+    from pase_crawler.collection.store import CitationList
 
     if len(what) > 1:
         raise InputError("Give one file, or one title in quotes.")
+    if is_search:
+        with closing(open_collection(Folder.writable(settings["PASE_DIR"]))) as collection:
+            return {"citations": "", "_list": collection.find_list(what[0])}
     if _names_file(what[0]):
-        return ListJob(flags | {"citations": what[0]}, settings)
+        return {"citations": what[0]}
     if not what[0].strip():
         raise InputError("The title is empty.")
-    return ListJob(flags, settings, Input(ONE_CITATION, " ".join(what[0].split()).encode(errors="replace")))
+    source = Input(ONE_CITATION, " ".join(what[0].split()).encode(errors="replace"))
+    return {"citations": "", "_list": CitationList(ONE_CITATION, source)}
 
 
 def _names_file(text: str) -> bool:
@@ -71,12 +84,3 @@ def _names_file(text: str) -> bool:
         return True
     is_address = "://" in text or text.startswith("www.") or parse_doi(text) or parse_arxiv_id(text)
     return bool(_FILE_NAME.match(text)) and not is_address
-
-
-def _print_results(job: "ListJob") -> int:
-    """Print JSON Lines unless on a terminal, and return the exit code that the statuses call for."""
-    results = job.folder.results()
-    for record in () if sys.stdout.isatty() else job.records:
-        if result := results.get(record.id):
-            click.echo(json.dumps(job.folder.with_locations(result)))
-    return 0 if all(result["status"] == "found" for result in results.values()) else SOME_MISSING

@@ -6,7 +6,7 @@ import sys
 import time
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from datetime import date
 from typing import TYPE_CHECKING, Any
 
@@ -22,7 +22,7 @@ from pase_crawler.cli.options import (
     take_settings,
 )
 from pase_crawler.cli.records import report_bad_records
-from pase_crawler.errors import InputError
+from pase_crawler.errors import STOPPED_EARLY, InputError
 from pase_crawler.terminal import counted, erase_line, printable, say
 
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 
 
 @contextmanager
-def _connected(flags: dict[str, Any]) -> Iterator[tuple["JobQueue", "Settings"]]:
+def _connected(flags: dict[str, Any], *, waits: bool = False) -> Iterator[tuple["JobQueue", "Settings"]]:
     import redis
 
     from pase_crawler.fleet.connection import connect, run_prefix
@@ -41,7 +41,7 @@ def _connected(flags: dict[str, Any]) -> Iterator[tuple["JobQueue", "Settings"]]
     with bad_input_exits():
         settings = take_settings(flags)
         try:
-            yield JobQueue(connect(settings), run_prefix(settings)), settings
+            yield JobQueue(connect(settings, waits=waits), run_prefix(settings)), settings
         except (redis.RedisError, OSError) as error:
             raise InputError(f"The command broke off ({str(error).rstrip('.')}); it is safe to run it again.") from None
 
@@ -54,12 +54,10 @@ def _connected(flags: dict[str, Any]) -> Iterator[tuple["JobQueue", "Settings"]]
 def worker(**flags: Any) -> None:
     """Take citations and sites from the Redis queue, until stopped."""
     from pase_crawler.commands.crawl import crawl_with
-    from pase_crawler.fleet.worker import WorkerJob
 
     with bad_input_exits():
         settings = take_settings(flags)
-        job = WorkerJob(flags, settings)
-    sys.exit(crawl_with(settings, job))
+        sys.exit(crawl_with(settings, flags | {"_is_worker": True})[0])
 
 
 @click.command()
@@ -69,15 +67,15 @@ def worker(**flags: Any) -> None:
 @redis_options
 def enqueue(file: str, retry: str, **flags: Any) -> None:
     """Queue the citations of FILE for the workers. It is safe to run twice."""
+    from pase_crawler.collection.inputs import load_input
+    from pase_crawler.crawl.arguments import read_retry_policy
     from pase_crawler.fleet import planning
-    from pase_crawler.reporting.inputs import load_input
 
-    with _connected(flags) as (queue, _):
-        if retry not in ("incomplete", "not_found", "all"):
-            raise InputError(f"--retry takes not_found or all, not {retry!r}.")
-        done = planning.enqueue(queue, load_input(file), tuple(flags["seeds"].split()), retry)
-    report_bad_records(file, done.invalid)
-    click.echo(f"Queued {counted(done.added, 'job')} for {counted(done.records, 'record')}.")
+    with _connected(flags) as (queue, settings):
+        policy = read_retry_policy({"retry": retry}, settings)
+        records, added = planning.enqueue(queue, load_input(file), tuple(flags["seeds"].split()), policy)
+    report_bad_records(file, records)
+    click.echo(f"Queued {counted(added, 'job')} for {counted(len(records), 'record')}.")
 
 
 @click.command()
@@ -105,24 +103,25 @@ def status(**flags: Any) -> None:
 def collect(wait: bool, **flags: Any) -> None:
     """Write the workers' results, the report and the linked bibliography, and the newly harvested papers.
 
-    Exits with 1 if jobs are still queued or running.
+    Exits with 1 if jobs are still queued or running, or if Redis has lost them.
     """
-    from pase_crawler.crawl.job import writable_folder
+    from pase_crawler.collection.folder import Folder
+    from pase_crawler.configuration import text
     from pase_crawler.fleet import collecting
-    from pase_crawler.pdf.workers import WorkerPool
 
-    with _connected(flags) as (queue, settings), closing(WorkerPool(1, 60)) as workers:
-        folder = writable_folder(settings)
-        if wait:
-            _wait_for(queue)
+    with _connected(flags, waits=wait) as (queue, settings):
+        folder = Folder.writable(text(settings, "PASE_DIR"))
+        if wait and not _wait_for(queue):
+            say("Redis has lost this run, or never had it, so there is nothing to collect. Queue it again.")
+            sys.exit(STOPPED_EARLY)
         left = sum(queue.counts())
-        done, troubled = collecting.collect(queue, folder, workers), list(queue.troubled_sites())
-    if done.statuses:
+        done, troubled = collecting.collect(queue, folder), list(queue.troubled_sites())
+    if done.views:
         say(
             f"{counted(done.statuses.total(), 'citation')}: {_listed(done.statuses)}.",
             f"Results: {folder.results_path}",
-            *done.published.lines(),
         )
+        say(*done.views.lines, *done.views.problems)
     if done.new_papers is not None:
         say(f"{counted(done.new_papers, 'new paper')} in {folder.harvest_path}")
     say(*(f"{site} was not wholly read ({problem})." for site, problem in troubled))
@@ -130,7 +129,9 @@ def collect(wait: bool, **flags: Any) -> None:
         say(f"To add them to the library: pase ingest --dir {shlex.quote(str(folder.path))}")
     if left or not (done.statuses or done.new_papers is not None):
         say(f"{counted(left, 'job')} still queued or running." if left else "There is nothing to collect.")
-    sys.exit(bool(left or done.published.problems))
+    elif done.unanswered:
+        say(f"No job is left for {counted(done.unanswered, 'citation')}; run `pase enqueue` on the file again.")
+    sys.exit(bool(left or done.unanswered or (done.views and done.views.problems)))
 
 
 @click.command()
@@ -141,17 +142,16 @@ def collect(wait: bool, **flags: Any) -> None:
 @redis_options
 def schedule(sites: str | None, blocklist: str, everything: bool, dry_run: bool, **flags: Any) -> None:
     """Queue the sites in the file SITES that are due, and the misses worth another try. It is safe to run twice."""
-    from pase_crawler.configuration import number
-    from pase_crawler.crawl.options import read_seeds
+    from pase_crawler.crawl.arguments import read_retry_policy, read_seeds
+    from pase_crawler.crawl.tasks import SiteTask
     from pase_crawler.fleet import planning
-    from pase_crawler.fleet.tasks import SiteTask
     from pase_crawler.harvest.scope import Blocklist
 
     with _connected(flags) as (queue, settings):
         barred = Blocklist.read(blocklist).entries
         outlooks = planning.outlooks(queue, [SiteTask(site, barred) for site in read_seeds(sites or "")])
         due = [task for task, history in outlooks if everything or history.due <= time.time()]
-        misses = list(planning.due_misses(queue, number(settings, "PASE_RETRY_AFTER_DAYS")))
+        misses = planning.due_misses(queue, read_retry_policy({}, settings))
         counts = (len(due), len(misses)) if dry_run else (queue.add(due), queue.add(misses))
     for task, history in outlooks:
         when = "now" if task in due else date.fromtimestamp(history.due).isoformat()
@@ -165,11 +165,14 @@ def schedule(sites: str | None, blocklist: str, everything: bool, dry_run: bool,
     )
 
 
-def _wait_for(queue: "JobQueue") -> None:
-    while left := sum(queue.counts()):
+def _wait_for(queue: "JobQueue") -> bool:
+    """Returns whether Redis kept the run to its end."""
+    mark = queue.mark()
+    while (left := sum(queue.counts())) and queue.mark() == mark:
         erase_line(f"Waiting for {counted(left, 'job')}…")
         time.sleep(0.5)
     erase_line()
+    return mark is not None and queue.mark() == mark
 
 
 def _listed(statuses: Counter[str]) -> str:

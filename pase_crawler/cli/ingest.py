@@ -43,12 +43,12 @@ def ingest(
 
     It is safe to stop it and to run it again. Prints JSON Lines when not on a terminal. Exits with 1 if a file failed.
     """
+    from pase_crawler.collection.folder import Folder
     from pase_crawler.library import offers, recovery
     from pase_crawler.library.adding import corrections
     from pase_crawler.library.ingest import Action, Ingester
     from pase_crawler.library.storage import records
     from pase_crawler.library.storage.database import FILE_NAME, explained, is_lost
-    from pase_crawler.reporting.folder import Folder
 
     with bad_input_exits(), explained(folder):
         trusted = [record for path in metadata for record in _records(path)]

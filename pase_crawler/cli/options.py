@@ -90,7 +90,7 @@ def take_settings(flags: dict[str, Any]) -> "Settings":
     """Take the flags that stand for settings out of `flags`, which is left with the spider's arguments."""
     from scrapy.settings import Settings
 
-    from pase_crawler.crawl.options import read_seeds
+    from pase_crawler.crawl.arguments import read_seeds
 
     overrides, named = flags.pop("overrides"), {name: flags.pop(flag, None) for flag, name in _SETTINGS.items()}
     if wrong := [text for text in overrides if "=" not in text]:

@@ -53,7 +53,7 @@ def _for_crawls(flags: dict[str, Any]) -> tuple[list[str], dict[str, str]]:
         raise InputError("The server keeps its files in the library's folder; name that with --dir.")
     if not given:
         return [], dict(os.environ)
-    from pase_crawler.crawl.options import read_options
+    from pase_crawler.crawl.arguments import read_options
     from pase_crawler.sources.registry import chosen_sources
 
     settings = take_settings(flags)

@@ -3,48 +3,50 @@
 import argparse
 import gc
 import logging
+from collections.abc import Mapping
 
 from scrapy.commands import crawl
-from scrapy.crawler import AsyncCrawlerProcess, Crawler, CrawlerProcessBase
+from scrapy.crawler import AsyncCrawlerProcess, CrawlerProcessBase
 from scrapy.settings import Settings
 
-from pase_crawler.crawl.job import Job
 from pase_crawler.errors import BAD_INPUT, STOPPED_EARLY, InputError
-from pase_crawler.spiders.base import JobSpider
+from pase_crawler.spiders.base import TaskSpider
+from pase_crawler.spiders.pase import PaseSpider
 from pase_crawler.terminal import say
 
-_OBJECTS_BETWEEN_COLLECTIONS = 50_000
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 
 class Command(crawl.Command):
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
-        assert self.settings is not None and self.crawler_process
+        assert self.crawler_process
         loader = self.crawler_process.spider_loader
-        spider = loader.load(args[0]) if len(args) == 1 and args[0] in loader.list() else None
-        if not spider or not issubclass(spider, JobSpider):
+        kind = loader.load(args[0]) if len(args) == 1 and args[0] in loader.list() else None
+        if not kind or not issubclass(kind, TaskSpider):
             super().run(args, opts)
             return
         try:
-            job = spider.load_job(opts.spargs, self.settings)
+            self.exitcode = _run(self.crawler_process, kind, opts.spargs)[0]
         except InputError as error:
             say(str(error))
             self.exitcode = BAD_INPUT
-            return
-        self.exitcode = _run(self.crawler_process, self._create_crawler(spider), job)
 
 
-def crawl_with(settings: Settings, job: Job) -> int:
-    """Run the `pase` spider, and return the exit code."""
-    process = AsyncCrawlerProcess(settings)
-    return _run(process, process.create_crawler("pase"), job)
+def crawl_with(settings: Settings, arguments: Mapping[str, object]) -> tuple[int, TaskSpider]:
+    """Run the `pase` spider, and return the exit code with it. Raises `InputError` before any request."""
+    return _run(AsyncCrawlerProcess(settings), PaseSpider, arguments)
 
 
-def _run(process: CrawlerProcessBase, crawler: Crawler, job: Job) -> int:
-    process.crawl(crawler, _loaded_job=job)
+def _run(
+    process: CrawlerProcessBase, kind: type[TaskSpider], arguments: Mapping[str, object]
+) -> tuple[int, TaskSpider]:
+    crawler = process.create_crawler(kind)
+    spider = kind.from_crawler(crawler, **arguments)
+    process.crawl(crawler, _spider=spider)
     # Scrapy would make a record of every request, only for the handler to drop it.
     logging.getLogger("scrapy").setLevel(crawler.settings["LOG_LEVEL"])
-    # Each full collection would walk all the modules and cached pages, and a crawl makes few cycles.
+    # Each full collection would walk all the modules and cached pages.
     gc.freeze()
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     process.start()
-    return STOPPED_EARLY if process.bootstrap_failed or not job.went_well(crawler.stats.get_stats()) else 0
+    return 0 if spider.tasks.went_well and not (process.bootstrap_failed or spider.has_gaps) else STOPPED_EARLY, spider

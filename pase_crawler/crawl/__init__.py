@@ -1,1 +1,1 @@
-"""The Scrapy parts: scheduling, fetching and the search for one citation."""
+"""The Scrapy parts: the priority queue, the one path that every request takes, the browser and the file stores."""

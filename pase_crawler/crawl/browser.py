@@ -13,11 +13,11 @@ from typing import Any
 from playwright.async_api import Error, Page, Route
 from scrapy import Request
 from scrapy.crawler import Crawler
-from scrapy.http import Response
 from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
 from scrapy_playwright.page import PageMethod
 
-from pase_crawler.crawl.resources import header
+from pase_crawler.crawl.internals import launch_browser
+from pase_crawler.crawl.replies import Reply
 from pase_crawler.matching.scripts import is_tracker
 from pase_crawler.model.urls import names_document, web_url
 from pase_crawler.pdf.formats import detect_format
@@ -29,8 +29,8 @@ _NO_NETWORK = [
     "--no-proxy-server",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
 ]
-_PASSED_HEADERS = ("Content-Type", "Access-Control-Allow-Origin")
-FetchPart = Callable[[str], Awaitable[Response | None]]
+_PASSED_HEADERS = ("content-type", "access-control-allow-origin")
+FetchPart = Callable[[str], Awaitable[Reply | None]]
 
 
 class Browser:
@@ -53,8 +53,7 @@ class Browser:
         }
 
     async def start(self) -> None:
-        await self._handler._maybe_launch_in_thread()
-        await self._handler._maybe_future_from_coro(self._handler._maybe_launch_browser())
+        await launch_browser(self._handler)
 
     async def close(self) -> None:
         with contextlib.suppress(Exception):
@@ -107,17 +106,17 @@ class _Tab:
                 html, self._html = self._html, None
                 await route.fulfill(body=html, content_type="text/html; charset=utf-8")
             elif (part := await self._part_for(route)) is not None:
-                headers = {name: value for name in _PASSED_HEADERS if (value := header(part, name))}
-                await route.fulfill(body=part.body, headers=headers)
+                headers = {name: value for name in _PASSED_HEADERS if (value := part.headers.get(name))}
+                await route.fulfill(body=part.body.read(), headers=headers)
             else:
                 # Unlike other errors, this one leaves the page in place when a script tries to navigate away.
                 await route.abort("aborted")
 
-    async def _part_for(self, route: Route) -> Response | None:
+    async def _part_for(self, route: Route) -> Reply | None:
         request, url = route.request, web_url(route.request.url)
         is_content = request.resource_type in ("script", "xhr", "fetch") and request.method == "GET"
         if not url or not is_content or names_document(url) or is_tracker(url) or not self._parts_left:
             return None
         self._parts_left -= 1
         part = await self._fetch_part(url)
-        return part if part is not None and not detect_format(part.body) else None
+        return part if part is not None and not detect_format(part.body.read()) else None

@@ -1,81 +1,128 @@
-"""Fetch and parse each address once, however many citations lead to it."""
+"""The one path of every request: the cache, redirects, and Scrapy's scheduler."""
 
+import asyncio
+import math
 from collections.abc import Awaitable, Callable
 from functools import partial
+from typing import Any
 
-from cachetools import LRUCache, TTLCache
+from cachetools import TLRUCache
 from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+from scrapy.http.request import NO_CALLBACK
+from twisted.python.failure import Failure
 
-from pase_crawler.crawl.background import in_background
-from pase_crawler.crawl.once import Once
-from pase_crawler.crawl.problems import Problem
-from pase_crawler.crawl.resources import File, Redirect, barred, interpret
-from pase_crawler.crawl.transport import Transport
+from pase_crawler.concurrency import SharedTasks, in_background
+from pase_crawler.crawl.hosts import HostPolicy
+from pase_crawler.crawl.internals import slot_of
+from pase_crawler.crawl.replies import Reply, barred, interpret, is_transient, problem_of
 from pase_crawler.matching.page import Page
-from pase_crawler.model.causes import PASSING, Cause
-from pase_crawler.model.urls import url_key
+from pase_crawler.model.causes import Cause
+from pase_crawler.model.urls import host_of, url_key
+from pase_crawler.search.documents import SMALL_BODY_BYTES, File
+from pase_crawler.search.interfaces import CLOCK, Problem
 
-PAGE_CACHE_BYTES = 150 * 1024 * 1024
-FILE_CACHE_BYTES = 100 * 1024 * 1024
-REMEMBERED_ADDRESSES = 50_000
+CACHE_BYTES = 200 * 1024 * 1024
 FAILURE_SECONDS = 60
+ENDLESS = Problem(Cause.DEAD_LINK, "it redirects without end")
+Hop = Callable[[str], Awaitable[Reply | Problem]]
 
 
 class Fetcher:
-    def __init__(
-        self, transport: Transport, max_redirects: int, on_fresh_page: Callable[[Page], Awaitable[None]]
-    ) -> None:
-        self._transport, self._max_redirects, self._on_fresh_page = transport, max_redirects, on_fresh_page
-        self._pages: LRUCache[str, Page] = LRUCache(PAGE_CACHE_BYTES, _page_size)
-        self._files: LRUCache[str, File] = LRUCache(FILE_CACHE_BYTES, _file_size)
-        # By exact address: "http" may redirect to "https", and "www." may work where the bare name fails.
-        self._detours: LRUCache[str, Redirect | Problem] = LRUCache(REMEMBERED_ADDRESSES)
-        self._failures: TTLCache[str, Problem] = TTLCache(REMEMBERED_ADDRESSES, FAILURE_SECONDS)
-        self._under_way = Once[Page | File | Redirect | Problem]()
+    def __init__(self, crawler: Crawler, hosts: HostPolicy, on_fresh_page: Callable[[Page], Awaitable[None]]) -> None:
+        self.crawler, self.hosts, self.on_fresh_page = crawler, hosts, on_fresh_page
+        self._cache: TLRUCache[str, Reply | Problem] = TLRUCache(CACHE_BYTES, _expiry, getsizeof=_weight)
+        self.under_way = SharedTasks()
 
     async def fetch(self, url: str, priority: float) -> tuple[str, Page | File | Problem]:
-        """The last address and what is there. Each hop of a redirect is a request to its own host."""
-        for _ in range(self._max_redirects + 1):
-            found = self._known(url) or await self._under_way.run(url, partial(self._download, url, priority))
-            if not isinstance(found, Redirect):
-                return url, found
-            url = found.url
-        return url, Problem(Cause.DEAD_LINK, "it redirects without end")
+        """The last address and what is there, fetched and parsed once however many citations lead to it."""
+        url, reply = await self.follow(url, partial(self.get, priority=priority))
+        if isinstance(reply, Problem):
+            return url, reply
+        return url, reply.content or await self.under_way.run(reply, partial(self._read, reply))
+
+    async def follow(self, url: str, hop: Hop) -> tuple[str, Reply | Problem]:
+        """Scrapy's own redirects are off, so that each hop is cached, paced and judged under its own host."""
+        for _ in range(self.crawler.settings.getint("REDIRECT_MAX_TIMES") + 1):
+            reply = await hop(url)
+            if isinstance(reply, Problem) or not reply.location:
+                return url, reply
+            url = reply.location
+        return url, ENDLESS
+
+    async def get(self, url: str, priority: float, script_bytes: int | None = None) -> Reply | Problem:
+        """One hop, through the cache. `script_bytes` marks what a page's script asks for, and limits its size."""
+        known = barred(url) or self._cache.get(url) or self._cache.get(url_key(url))
+        return known or await self.under_way.run((url, script_bytes), partial(self._fill, url, priority, script_bytes))
+
+    async def send(self, request: Request, *, at_once: bool = False) -> Reply | Problem:
+        """One hop. A cancelled call leaves the queue. `at_once` is for what a request in the downloader waits for."""
+        request.meta.setdefault("pase_clock", CLOCK.get())
+        if at_once:
+            try:
+                return await _as_reply(await self.crawler.engine.download_async(request.replace(callback=NO_CALLBACK)))
+            except Exception as error:
+                return problem_of(error)
+        reply: asyncio.Future[Reply | Problem] = asyncio.get_running_loop().create_future()
+
+        async def settle(outcome: Any) -> None:
+            found = problem_of(outcome.value) if isinstance(outcome, Failure) else await _as_reply(outcome)
+            if not reply.done():
+                reply.set_result(found)
+
+        request.callback, request.errback, request.dont_filter = settle, settle, True
+        request.meta.update(pase_reply=reply, handle_httpstatus_all=True)
+        self.hosts.waiting[slot := slot_of(request)] += 1
+        try:
+            self.crawler.engine.crawl(request)
+            return await reply
+        finally:
+            self.hosts.waiting[slot] -= 1
+            if not self.hosts.waiting[slot]:
+                del self.hosts.waiting[slot]
+
+    def wait_for(self, url: str) -> float:
+        return self.hosts.wait_for(host_of(url))
 
     def forget(self) -> None:
-        for cache in (self._pages, self._files, self._detours, self._failures):
-            cache.clear()
+        self._cache.clear()
 
-    def _known(self, url: str) -> Page | File | Redirect | Problem | None:
-        key = url_key(url)
-        return (
-            barred(url)
-            or self._detours.get(url)
-            or self._failures.get(url)
-            or self._pages.get(key)
-            or self._files.get(key)
-        )
+    async def _fill(self, url: str, priority: float, script_bytes: int | None) -> Reply | Problem:
+        request = Request(url, priority=round(priority))
+        if script_bytes:
+            request.headers["Accept"], request.meta["download_maxsize"] = "*/*", script_bytes
+        reply = await self.hosts.coordinator.download_once(url, partial(self.send, request))
+        if isinstance(reply, Reply):
+            self._cache[reply.cache_key] = reply
+        elif not script_bytes:
+            self._cache[url] = reply
+        return reply
 
-    async def _download(self, url: str, priority: float) -> Page | File | Redirect | Problem:
-        reply = await self._transport.send(Request(url, priority=round(priority)))
-        found = reply if isinstance(reply, Problem) else await in_background(interpret, reply)
-        if isinstance(found, Page):
-            self._pages[url_key(url)] = found
-            await self._on_fresh_page(found)
-        elif isinstance(found, File):
-            self._files[url_key(url)] = found
-        elif isinstance(found, Problem) and found.cause in PASSING:
-            self._failures[url] = found
-        else:
-            self._detours[url] = found
-        return found
+    async def _read(self, reply: Reply) -> Page | File | Problem:
+        content = await in_background(interpret, reply)
+        if isinstance(content, Page):
+            await self.on_fresh_page(content)
+        reply.content = content
+        # It has a new weight, and may have turned out to be a failure.
+        self._cache[reply.cache_key] = reply
+        return content
 
 
-def _page_size(page: Page) -> int:
-    """Roughly the bytes that the parsed page and its scored links hold."""
-    html = len(page.scripted.html) if page.scripted else 0
-    return min(2000 + html + 4 * len(page.text.raw) + 600 * len(page.lines) + 1500 * len(page.links), PAGE_CACHE_BYTES)
+async def _as_reply(response: Response) -> Reply:
+    return await in_background(Reply.of, response) if len(response.body) > SMALL_BODY_BYTES else Reply.of(response)
 
 
-def _file_size(file: File) -> int:
-    return min(len(file.body) + 50_000, FILE_CACHE_BYTES)
+def _expiry(_: str, reply: Reply | Problem, now: float) -> float:
+    return now + FAILURE_SECONDS if is_transient(reply) else math.inf
+
+
+def _weight(reply: Reply | Problem) -> int:
+    """Roughly the memory that it holds. Bytes on disk count for a quarter, which bounds those too."""
+    if isinstance(reply, Problem):
+        return 4000
+    size = 4000 + len(reply.body.in_memory) + reply.body.size // 4 * reply.body.is_on_disk
+    if isinstance(page := reply.content, Page):
+        size += 4 * len(page.text.raw) + 600 * len(page.lines) + 1500 * len(page.links)
+        size += len(page.scripted.html) if page.scripted else 0
+    return min(size + 50_000 * isinstance(reply.content, File), CACHE_BYTES)

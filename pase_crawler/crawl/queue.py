@@ -1,7 +1,6 @@
 """The scheduler's priority queue."""
 
 import heapq
-from collections import Counter
 from itertools import count
 from time import monotonic
 from typing import Any
@@ -10,28 +9,22 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.utils.asyncio import CallLaterResult, call_later
 
-from pase_crawler.crawl.middlewares.politeness import Pace, slot_of
+from pase_crawler.crawl.internals import downloader_of, slot_of, wake_engine
 
 SECONDS_PER_POINT = 0.3
 """How far back in time a point of priority puts a request. Priority runs from 0 to 100."""
 
 
-def wake_engine(crawler: Crawler) -> None:
-    """Without this, an engine that was given nothing sleeps until its five-second heartbeat."""
-    if slot := crawler.engine._slot:
-        slot.nextcall.schedule()
-
-
 class FocusedPriorityQueue:
     """Releases the best request among the hosts that are ready for one.
 
-    A request's priority is its link's score (see `scoring` and `frontier`). A request stays here until its host is
+    A request's priority is its link's score (see `search.links`). A request stays here until its host is
     free, because the downloader's own queues ignore priority and let a slow host use up every download slot. Priority
     is a head start in time and not a rank, so a weak lead waits for a bounded time and no citation starves.
     """
 
     def __init__(self, crawler: Crawler) -> None:
-        self._crawler, self._pace = crawler, Pace(crawler)
+        self._crawler = crawler
         self._heaps: dict[str, list[tuple[float, int, Request]]] = {}
         self._order = count()
         self._length = 0
@@ -65,16 +58,15 @@ class FocusedPriorityQueue:
         return self._length
 
     def _ready_slot(self) -> str | None:
-        downloader = self._crawler.engine.downloader
-        active = Counter(map(slot_of, downloader.active))
+        downloader = downloader_of(self._crawler)
+        active = downloader.active_by_slot()
         ready, waits = [], []
         for slot in self._heaps:
-            if active[slot] >= self._pace.concurrency(slot):
+            if active[slot] >= downloader.concurrency(slot):
                 continue
-            wait, delay = self._pace.seconds_until_turn(slot), self._pace.delay(slot)
+            wait, delay = downloader.seconds_until_turn(slot), downloader.delay(slot)
             # A request that is released but not yet sent will take the next turn.
-            sending = len(downloader.slots[slot].transferring) if slot in downloader.slots else 0
-            if wait or (delay and active[slot] > sending):
+            if wait or (delay and active[slot] > downloader.sending(slot)):
                 waits.append(wait or min(delay, 0.25))
             else:
                 ready.append(slot)

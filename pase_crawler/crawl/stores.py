@@ -13,28 +13,31 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from scrapy.exceptions import NotConfigured
-from scrapy.pipelines.files import FilesPipeline, FSFilesStore
+from scrapy.pipelines.files import FSFilesStore
 from scrapy.settings import BaseSettings
 from scrapy.utils.defer import ensure_awaitable
 
+from pase_crawler.collection.folder import Folder
 from pase_crawler.configuration import text
-from pase_crawler.crawl.gate import Gate
-from pase_crawler.crawl.outcome import Outcome, Status
+from pase_crawler.crawl.coordinator import Coordinator
+from pase_crawler.crawl.internals import remote_store
 from pase_crawler.errors import InputError
 from pase_crawler.file_names import file_stem
+from pase_crawler.model.result import Status
+from pase_crawler.search.documents import File
+from pase_crawler.search.findings import Outcome
 
 
 class AtomicFolderStore(FSFilesStore):
     """A file appears whole or not at all, and an existing one raises `FileExistsError`."""
 
-    def __init__(self, root: Path, owner: Path) -> None:
-        super().__init__(root)
-        # Runs in several folders may share a store, and each clears up only after itself.
-        self._mark = hashlib.sha256(socket.gethostname().encode() + bytes(owner)).hexdigest()[:12]
+    _mark = "attached"
 
-    def remove_partial_files(self, older_than: float) -> None:
+    def remove_partial_files(self, owner: Path, older_than: float) -> None:
+        """Runs in several folders may share a store, so each marks its own and clears up only after itself."""
+        self._mark = hashlib.sha256(socket.gethostname().encode() + bytes(owner)).hexdigest()[:12]
         for partial in Path(self.basedir).glob(f".{self._mark}-*.part"):
-            with suppress(FileNotFoundError):
+            with suppress(OSError):
                 if not older_than or time.time() - partial.stat().st_mtime > older_than:
                     partial.unlink()
 
@@ -46,17 +49,12 @@ class AtomicFolderStore(FSFilesStore):
         partial = Path(self.basedir, f".{self._mark}-{uuid.uuid4().hex}.part")
         try:
             with partial.open("xb") as file:
-                file.write(buf.getbuffer())
+                file.write(buf.getvalue())
                 file.flush()
                 os.fsync(file.fileno())
             _move_without_replacing(partial, target)
         finally:
             partial.unlink(missing_ok=True)
-
-
-def _md5(body: bytes) -> str:
-    """The checksum that Scrapy's stores give."""
-    return hashlib.md5(body, usedforsecurity=False).hexdigest()
 
 
 def _move_without_replacing(source: Path, target: Path) -> None:
@@ -72,78 +70,67 @@ def _move_without_replacing(source: Path, target: Path) -> None:
 class Store:
     """`FILES_STORE`, or the folder `papers` in `PASE_DIR`."""
 
-    def __init__(self, settings: BaseSettings, folder: Path) -> None:
+    def __init__(self, settings: BaseSettings) -> None:
         uri = text(settings, "FILES_STORE")
         scheme = urlsplit(uri).scheme if "://" in uri else "file"
-        self._folder, self.gate = folder, Gate()
+        self.folder, self.coordinator = Folder.writable(text(settings, "PASE_DIR")), Coordinator()
+        self.is_folder = scheme == "file"
         self._one_at_a_time = asyncio.Lock()
         self._store: Any
         self.place: str
         """What the files' locations start with."""
         try:
-            if scheme == "file":
-                root = Path(uri.removeprefix("file://")).expanduser().absolute() if uri else folder / "papers"
+            if self.is_folder:
+                root = Path(uri.removeprefix("file://")).expanduser().absolute() if uri else self.folder.path / "papers"
                 root.mkdir(parents=True, exist_ok=True)
-                self._store, self.place = AtomicFolderStore(root, folder), root.as_posix() if uri else "papers"
+                self._store, self.place = AtomicFolderStore(root), root.as_posix() if uri else "papers"
             else:
-                FilesPipeline._update_stores(settings)
-                self._store = FilesPipeline.STORE_SCHEMES[scheme](uri.rstrip("/") + "/")
+                self._store = remote_store(settings, scheme, uri.rstrip("/") + "/")
                 self.place = f"{scheme}://{uri.partition('://')[2].rpartition('@')[2].rstrip('/')}"
         except KeyError:
             raise InputError(f"FILES_STORE must be a folder or an s3, gs or ftp address, not {scheme}.") from None
         except (OSError, ImportError, NotConfigured, ValueError) as error:
             raise InputError(f"FILES_STORE cannot be used: {error}.") from None
 
-    async def save(self, stem: str, extension: str, body: bytes, sha256: str) -> str:
+    async def save(self, stem: str, file: File) -> str:
         """Returns where the bytes are. If the name holds other bytes, part of the hash is added to it."""
         async with self._one_at_a_time:
-            for name in (f"{stem}.{extension}", f"{stem}-{sha256[:8]}.{extension}", f"{stem}-{sha256}.{extension}"):
-                if await self._take_name(name, body, sha256):
+            for mark in ("", f"-{file.sha256[:8]}", f"-{file.sha256}"):
+                if await self._take_name(name := f"{stem}{mark}.{file.format}", file):
                     return f"{self.place}/{name}"
         raise FileExistsError(f"every name for {stem} is taken")
 
-    async def _take_name(self, name: str, body: bytes, sha256: str) -> bool:
-        """Whether the name holds these bytes now. A folder refuses to replace a file; other stores must be asked."""
-        existing = None if self.is_folder else await self._checksum_of(name)
-        if existing is None and await self.gate.claim(f"{self.place}/{name}", sha256):
-            with suppress(FileExistsError):
-                await self._call(self._store.persist_file, name, BytesIO(body), None)
-                return True
-        return (existing or await self._checksum_of(name)) == await asyncio.to_thread(_md5, body)
+    async def save_finds(self, outcome: Outcome) -> None:
+        # Apart from the rest, so that nobody takes an unchecked file for a proven one.
+        stem = ("" if outcome.status is Status.FOUND else "unverified/") + file_stem(outcome.citation)
+        for find in outcome.finds:
+            if find.file and not find.saved_as:
+                find.saved_as = await self.save(stem, find.file)
 
-    @property
-    def is_folder(self) -> bool:
-        return isinstance(self._store, FSFilesStore)
-
-    def remove_partial_files(self, older_than: float = 0) -> None:
+    def remove_partial_files(self, owner: Folder, older_than: float = 0) -> None:
         """Workers may share a folder, so they leave those of the last `older_than` seconds."""
-        if isinstance(self._store, AtomicFolderStore):
-            self._store.remove_partial_files(older_than)
+        if self.is_folder:
+            self._store.remove_partial_files(owner.path, older_than)
 
-    def stamp(self, location: str) -> str:
-        """What changes when a local file does. Empty for a missing or remote one."""
+    async def has(self, address: str) -> bool:
+        """Whether a file is still in the remote store."""
         try:
-            stat = (self._folder / location).stat()
-        except OSError:
-            return ""
-        return f"{stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns}"
-
-    async def holds(self, location: str, sha256: str, stamp: str | None) -> bool:
-        """Whether a saved file is still there and unchanged. Of a remote one, only the first is known."""
-        try:
-            if "://" not in location:
-                return await asyncio.to_thread(self._is_unchanged, location, sha256, stamp)
-            name = location.removeprefix(f"{self.place}/")
-            return name != location and await self._checksum_of(name) is not None
+            name = address.removeprefix(f"{self.place}/")
+            return name != address and await self._checksum_of(name) is not None
         except Exception:
             # Each store has errors of its own, and a file that cannot be seen is fetched again.
             return False
 
-    def _is_unchanged(self, location: str, sha256: str, stamp: str | None) -> bool:
-        if stamp and stamp == self.stamp(location):
-            return True
-        with (self._folder / location).open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest() == sha256
+    async def _take_name(self, name: str, file: File) -> bool:
+        """Whether the name holds these bytes now. A folder refuses to replace a file; other stores must be asked."""
+        existing = None if self.is_folder else await self._checksum_of(name)
+        body = await asyncio.to_thread(file.body.read) if file.body.is_on_disk else file.body.read()
+        if existing is None and await self.coordinator.claim(f"{self.place}/{name}", file.sha256):
+            with suppress(FileExistsError):
+                await self._call(self._store.persist_file, name, BytesIO(body), None)
+                return True
+        checksum = await asyncio.to_thread(lambda: hashlib.md5(body, usedforsecurity=False).hexdigest())
+        return (existing or await self._checksum_of(name)) == checksum
 
     async def _checksum_of(self, name: str) -> str | None:
         try:
@@ -160,11 +147,3 @@ class Store:
         if self.is_folder:
             return await asyncio.to_thread(method, *arguments)
         return await ensure_awaitable(method(*arguments))
-
-
-async def save_copies(outcome: Outcome, store: Store) -> None:
-    # Apart from the rest, so that nobody takes an unchecked file for a proven one.
-    stem = ("" if outcome.status is Status.FOUND else "unverified/") + file_stem(outcome.citation)
-    for copy in outcome.copies:
-        if copy.file and not copy.saved_as:
-            copy.saved_as = await store.save(stem, copy.file.format, copy.file.body, copy.file.sha256)

@@ -1,1 +1,1 @@
-"""Workers that share jobs, results and the pace of each host through Redis. Only JSON is stored."""
+"""Workers that share jobs, results, replies and the pace of each host through Redis. Nothing stored is code."""

@@ -9,6 +9,8 @@ from functools import partial
 from typing import Any, TypeVar
 
 import redis
+from redis.backoff import ConstantBackoff
+from redis.retry import Retry
 from scrapy.settings import BaseSettings
 from scrapy_redis.connection import get_redis_from_settings
 
@@ -18,14 +20,19 @@ from pase_crawler.errors import InputError
 logger = logging.getLogger(__name__)
 _T = TypeVar("_T")
 _RETRY_SECONDS = 0.5
+_WAITS = (10, 300)
+"""Seconds for a server that has not answered yet, whose address may be wrong, and for one that has."""
 
 
-def connect(settings: BaseSettings) -> Any:
-    """Messages leave out the address, which may hold a password."""
+def connect(settings: BaseSettings, *, waits: bool = False) -> Any:
+    """With `waits`, its calls ride out a restart. Messages leave out the address, which may hold a password."""
     if not text(settings, "REDIS_URL"):
         raise InputError("Set REDIS_URL, such as redis://localhost:6379/0.")
     try:
         client = get_redis_from_settings(settings)
+        for seconds in _WAITS if waits else ():
+            client.set_retry(Retry(ConstantBackoff(_RETRY_SECONDS), int(seconds / _RETRY_SECONDS)))
+            client.ping()
         client.ping()
     except (redis.RedisError, ValueError) as error:
         raise InputError(f"The Redis server at REDIS_URL cannot be used: {str(error).rstrip('.')}.") from None
@@ -39,7 +46,7 @@ def run_prefix(settings: BaseSettings) -> str:
     return f"pase:run:{name}" if name else "pase"
 
 
-class Patience:
+class RedisCaller:
     """Calls Redis off the reactor, and rides out its restarts."""
 
     def __init__(self, gives_up: Callable[[], bool]) -> None:

@@ -4,25 +4,30 @@ Each step is one Lua script, so a crash of either side leaves a job in exactly o
 """
 
 import base64
+import hashlib
 import json
-import time
 import uuid
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from itertools import islice
 from typing import Any
 
-from pase_crawler.fleet.tasks import CitationTask, SiteTask
-from pase_crawler.harvest.history import History
-from pase_crawler.reporting.inputs import Input
+from pase_crawler.citations.reader import parse_bibliography
+from pase_crawler.collection.identity import citation_key
+from pase_crawler.collection.inputs import Input
+from pase_crawler.collection.retry import Attempt, Effort
+from pase_crawler.crawl.tasks import CitationTask, Document, SiteTask
+from pase_crawler.errors import InputError
+from pase_crawler.model.citation import BadRecord, Citation
+from pase_crawler.model.urls import web_url
 
-STORED_FORMAT = 1
+JOB_FORMAT = STORED_FORMAT = 1
 SUSPECT_AFTER = 2
 """Workers that may die holding a job before it is run apart from the other suspects."""
 SET_ASIDE_AFTER = 4
 NOW = "local clock = redis.call('TIME'); local now = clock[1] + clock[2] / 1e6\n"
-_KEYS = ("start_urls", "suspects", "leases", "held", "deaths", "pending")
-_START = f"local queue, suspects, leases, held, deaths, pending = unpack(KEYS)\n{NOW}"
+_KEYS = ("start_urls", "suspects", "leases", "held", "deaths", "pending", "replies", "reply_order")
+_START = f"local queue, suspects, leases, held, deaths, pending, replies, reply_order = unpack(KEYS)\n{NOW}"
 _ADD = """
 local added = 0
 for at = 1, #ARGV, 2 do
@@ -39,7 +44,7 @@ for _, token in ipairs(redis.call('ZRANGEBYSCORE', leases, 0, now, 'LIMIT', 0, 1
   redis.call('LPUSH', died >= suspect_after and suspects or queue, job)
   redis.call('ZREM', leases, token); redis.call('HDEL', held, token)
 end
-local share = math.ceil(redis.call('LLEN', queue) / math.max(redis.call('HLEN', KEYS[7]), 1))
+local share = math.ceil(redis.call('LLEN', queue) / math.max(redis.call('HLEN', KEYS[9]), 1))
 wanted = math.min(wanted, share + redis.call('LLEN', suspects))
 local leased = {}
 while #leased < wanted do
@@ -59,12 +64,14 @@ redis.call('ZREM', leases, ARGV[1]); redis.call('HDEL', held, ARGV[1])
 _RELEASE = _END_LEASE + "redis.call('LPUSH', queue, job)"
 _FINISH = f"""{_END_LEASE}
 redis.call('HDEL', deaths, redis.sha1hex(job)); redis.call('SREM', pending, ARGV[2])
-redis.call('HSET', KEYS[7], ARGV[2], ARGV[3])
-if ARGV[4] ~= '' then redis.call('HSET', KEYS[8], ARGV[2], ARGV[4]) end
+redis.call('HSET', KEYS[9], ARGV[2], ARGV[3])
+if ARGV[4] ~= '' then redis.call('HSET', KEYS[10], ARGV[2], ARGV[4]) end
+-- With the last job the shared replies go, so that a later try sees the web as it is then.
+if redis.call('EXISTS', queue, suspects, leases) == 0 then redis.call('UNLINK', replies, reply_order) end
 local recorded = {{1}}
 for at = 5, #ARGV, 2 do
-  if redis.call('SADD', KEYS[10], ARGV[2] .. ' ' .. ARGV[at]) == 1 then
-    redis.call('RPUSH', KEYS[9], ARGV[at + 1]); table.insert(recorded, ARGV[at])
+  if redis.call('SADD', KEYS[12], ARGV[2] .. ' ' .. ARGV[at]) == 1 then
+    redis.call('RPUSH', KEYS[11], ARGV[at + 1]); table.insert(recorded, ARGV[at])
   end
 end
 return recorded"""
@@ -90,7 +97,7 @@ class JobQueue:
 
     def add(self, tasks: Iterable[CitationTask | SiteTask]) -> int:
         """Those that are queued or running already are passed over."""
-        pairs, added = ((task.key, task.as_json()) for task in tasks), 0
+        pairs, added = ((task.key, as_job(task)) for task in tasks), 0
         while batch := [part for pair in islice(pairs, 500) for part in pair]:
             added += self._run(_ADD, *batch)
         return added
@@ -118,35 +125,45 @@ class JobQueue:
     def release(self, lease: Lease) -> None:
         self._run(_RELEASE, lease.token)
 
-    def finish_citation(self, lease: Lease, task: CitationTask, result: dict[str, Any]) -> bool:
+    def finish_citation(self, lease: Lease, task: CitationTask, attempt: Attempt) -> bool:
         """Like `finish_site`, it records nothing if the lease has passed to another worker."""
-        job = lease.payload.decode(errors="replace")
-        entry = json.dumps({"format": STORED_FORMAT, "recorded": time.time(), "job": job, "result": result})
+        job, result = lease.payload.decode(errors="replace"), attempt.result
+        entry = {"format": STORED_FORMAT, "recorded": attempt.recorded, "job": job, "result": result}
+        stored = json.dumps(entry | {"effort": asdict(attempt.effort)})
         return bool(
-            self._run(_FINISH, lease.token, task.key, entry, result["status"], more_keys=("results", "statuses"))
+            self._run(_FINISH, lease.token, task.key, stored, result["status"], more_keys=("results", "statuses"))
         )
 
-    def finish_site(self, lease: Lease, task: SiteTask, history: str, documents: list[dict[str, Any]]) -> set[str]:
-        """Returns the hashes of the documents that no other walk of the site has reported."""
+    def finish_site(self, lease: Lease, task: SiteTask, history: Any, documents: list[Document]) -> list[Document]:
+        """Returns the documents that no other walk of the site has reported."""
         pairs = (part for document in documents for part in (document["sha256"], json.dumps(document)))
         keys = ("sites", "statuses", "harvested", "reported")
-        recorded = self._run(_FINISH, lease.token, task.key, history, "", *pairs, more_keys=keys) or []
-        return {digest.decode() for digest in recorded[1:]}
+        recorded = set(self._run(_FINISH, lease.token, task.key, json.dumps(history), "", *pairs, more_keys=keys) or ())
+        return [document for document in documents if document["sha256"].encode() in recorded]
 
-    def history(self, task: SiteTask) -> bytes | None:
-        found: bytes | None = self.client.hget(self.key("sites"), task.key)
-        return found
+    def history(self, task: SiteTask) -> Any:
+        return json.loads(self.client.hget(self.key("sites"), task.key) or "null")
 
     def troubled_sites(self) -> Iterator[tuple[str, str]]:
         """Those whose last harvest had a problem, and what it was."""
         for key, history in self.client.hscan_iter(self.key("sites")):
-            if problem := History.parse(history).visits[-1].problem:
+            if problem := json.loads(history)["visits"][-1]["problem"]:
                 yield key.decode().removeprefix("site "), problem
 
-    def entries(self) -> Iterator[tuple[str, dict[str, Any]]]:
-        return (
-            (key.decode(), json.loads(entry)) for key, entry in self.client.hscan_iter(self.key("results"), count=500)
-        )
+    def attempt(self, task: CitationTask) -> Attempt | None:
+        return _attempt(json.loads(entry)) if (entry := self.client.hget(self.key("results"), task.key)) else None
+
+    def attempts(self) -> list[tuple[CitationTask, Attempt]]:
+        entries = map(json.loads, dict(self.client.hscan_iter(self.key("results"), count=500)).values())
+        answered = ((parse_job(entry["job"].encode()), _attempt(entry)) for entry in entries)
+        return [(task, attempt) for task, attempt in answered if isinstance(task, CitationTask)]
+
+    def mark(self) -> bytes | None:
+        """What stays the same until Redis loses the run. None if it has no such run."""
+        if self.client.exists(*map(self.key, (*_KEYS, "results", "inputs", "sites"))):
+            self.client.set(self.key("mark"), uuid.uuid4().hex, nx=True)
+            return bytes(self.client.get(self.key("mark")) or b"")
+        return None
 
     def statuses(self) -> dict[str, str]:
         return {
@@ -193,3 +210,52 @@ class JobQueue:
             self.announce(name, None)
             del states[name]
         return states
+
+
+def _attempt(entry: dict[str, Any]) -> Attempt:
+    return Attempt(entry["result"], Effort.stored(entry.get("effort"), entry["result"]), entry["recorded"])
+
+
+def as_job(task: CitationTask | SiteTask) -> str:
+    if isinstance(task, SiteTask):
+        return json.dumps({"pase": JOB_FORMAT, "site": task.site, "blocklist": task.blocklist})
+    fields = {name: getattr(task, name) for name in ("key", "seeds", "is_users_own", "is_listed")}
+    return json.dumps({"pase": JOB_FORMAT, "citation": asdict(task.citation)} | fields)
+
+
+def parse_job(payload: bytes) -> CitationTask | SiteTask:
+    """Whatever was pushed gives a task, so that it gets a result."""
+    digest = hashlib.sha256(payload).hexdigest()
+    try:
+        return _own_job(payload) or _pushed_citation(payload, digest)
+    except InputError as error:
+        problem = str(error).rstrip(".")
+    except (KeyError, TypeError, ValueError, AttributeError):
+        problem = "the job is not in a form that PaSE knows"
+    return CitationTask(BadRecord(digest[:10], payload[:200].decode(errors="replace"), 1, problem), key=digest)
+
+
+def _own_job(payload: bytes) -> CitationTask | SiteTask | None:
+    try:
+        data = json.loads(payload)
+    except (ValueError, RecursionError):
+        return None
+    if not isinstance(data, dict) or not ("pase" in data or "site" in data):
+        return None
+    if data.get("pase", JOB_FORMAT) > JOB_FORMAT:
+        raise InputError("the job was queued by a newer PaSE")
+    if "site" in data:
+        if not (site := web_url(data["site"])):
+            raise InputError("the site is not an http or https address")
+        return SiteTask(site, tuple(map(str, data.get("blocklist", ()))))
+    record, seeds = Citation.from_fields(data["citation"]), tuple(data["seeds"])
+    return CitationTask(record, (record,), seeds, bool(data["is_users_own"]), str(data["key"]), bool(data["is_listed"]))
+
+
+def _pushed_citation(payload: bytes, digest: str) -> CitationTask:
+    record, *more = parse_bibliography(payload, "in the queue").records
+    if more:
+        raise InputError("a job holds one citation; use `pase enqueue` for a file")
+    if isinstance(record, BadRecord):
+        return CitationTask(record, key=digest)
+    return CitationTask(record, (record,), key=f"{citation_key(record)} {record.id}")

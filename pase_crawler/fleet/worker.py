@@ -1,172 +1,137 @@
-"""A worker: lease citations and sites, answer them with the same code as a local run, and acknowledge them."""
+"""A worker's tasks: jobs that it leases from Redis, and acknowledges there."""
 
 import asyncio
-import logging
 import os
 import socket
-from collections.abc import Mapping
+from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from time import monotonic
 from typing import Any
 
 import redis
+from scrapy import signals
 from scrapy.crawler import Crawler
-from scrapy.settings import BaseSettings
 
-from pase_crawler.configuration import number, text
-from pase_crawler.crawl.bottleneck import Queues
-from pase_crawler.crawl.job import SEARCH_ARGUMENTS, Job
-from pase_crawler.crawl.outcome import Outcome, Reason, Status
-from pase_crawler.crawl.run import Run, StoppedError
-from pase_crawler.crawl.searcher import INTERRUPTED, Searcher
-from pase_crawler.fleet.connection import Patience, connect, run_prefix
-from pase_crawler.fleet.gate import FleetGate
-from pase_crawler.fleet.queue import SET_ASIDE_AFTER, SUSPECT_AFTER, JobQueue, Lease
-from pase_crawler.fleet.tasks import CitationTask, SiteTask, parse_task
-from pase_crawler.harvest.history import History
-from pase_crawler.harvest.scope import Blocklist
-from pase_crawler.harvest.walk import SiteWalk
+from pase_crawler.collection.retry import Attempt
+from pase_crawler.configuration import number
+from pase_crawler.crawl.arguments import is_on
+from pase_crawler.crawl.stores import Store
+from pase_crawler.crawl.tasks import Answer, CitationTask, Document, SiteTask, StoppedError, TaskSource
+from pase_crawler.fleet.connection import RedisCaller, connect, run_prefix
+from pase_crawler.fleet.coordinator import FRESH_SECONDS, RedisCoordinator
+from pase_crawler.fleet.queue import SET_ASIDE_AFTER, SUSPECT_AFTER, JobQueue, Lease, parse_job
 from pase_crawler.model.causes import Cause
-from pase_crawler.model.citation import BadRecord
+from pase_crawler.model.citation import Citation
+from pase_crawler.model.result import Result, code_of
 from pase_crawler.terminal import counted, say
 
-logger = logging.getLogger(__name__)
 _POLL_SECONDS = 0.2
-_FRESH_SECONDS = 3600
 _SET_ASIDE = f"{SET_ASIDE_AFTER} workers died or lost touch while they held this job, so it was set aside."
 
 
-class WorkerJob(Job):
-    arguments = (*SEARCH_ARGUMENTS, "blocklist", "drain")
+class WorkerTasks(TaskSource):
+    coordinator: RedisCoordinator
 
-    def __init__(self, arguments: Mapping[str, object], settings: BaseSettings) -> None:
-        super().__init__(arguments, settings)
-        self.jobs_at_once = int(number(settings, "PASE_WORKER_JOBS", least=1))
-        self.lease_seconds = number(settings, "PASE_LEASE_SECONDS", least=1)
-        self.blocklist = Blocklist.read(self.given.get("blocklist") or text(settings, "PASE_BLOCKLIST"))
-        self.queue = JobQueue(connect(settings), run_prefix(settings))
-        self.store.remove_partial_files(older_than=_FRESH_SECONDS)
+    def __init__(self, given: Mapping[str, str], crawler: Crawler, store: Store, forget: Callable[[], None]) -> None:
+        settings, self._folder, self._forget = crawler.settings, store.folder, forget
+        self._drains = is_on("drain", given.get("drain", "0"))
+        self.at_once = int(number(settings, "PASE_WORKER_JOBS", least=1))
+        self._seconds = number(settings, "PASE_LEASE_SECONDS", least=1)
+        cache_bytes = int(number(settings, "PASE_SHARED_CACHE_MB") * 1024**2)
+        self._queue = JobQueue(connect(settings), run_prefix(settings))
+        self._call = RedisCaller(lambda: self.is_stopping).call
+        self.coordinator = RedisCoordinator(self._queue, self._call, self._seconds, cache_bytes)
+        self._name, self._done = f"{socket.gethostname()}:{os.getpid()}", 0
+        self._held: dict[CitationTask | SiteTask, Lease] = {}
+        self._has_room = asyncio.Event()
+        self._heartbeat: asyncio.Task[None] | None = None
+        store.remove_partial_files(store.folder, older_than=FRESH_SECONDS)
+        for signal in (signals.item_dropped, signals.item_error):
+            crawler.signals.connect(self._note_lost_item, signal)
 
-    def went_well(self, stats: Mapping[str, Any]) -> bool:
-        """Being told to stop is how a worker's life ends."""
-        return stats.get("finish_reason") in ("finished", "shutdown")
-
-    def start(self, crawler: Crawler) -> Run:
-        return WorkerRun(self, crawler)
-
-
-class WorkerRun(Run):
-    def __init__(self, job: WorkerJob, crawler: Crawler) -> None:
-        self._patience = Patience(lambda: self.is_stopping)
-        job.gate = job.store.gate = self._gate = FleetGate(job.queue.client, self._patience, job.lease_seconds)
-        super().__init__(crawler)
-        self._job, self._queue, self._searcher = job, job.queue, Searcher(job, self)
-        self._name = f"{socket.gethostname()}:{os.getpid()}"
-        self._held: dict[asyncio.Task[None], Lease] = {}
-        self._done = 0
-
-    def queues(self) -> Queues:
-        return super().queues() | self._searcher.queues()
-
-    async def work(self) -> None:
+    async def tasks(self) -> AsyncIterator[CitationTask | SiteTask]:
         say(f"Worker {self._name} is taking jobs from {self._queue.key('start_urls')}.")
-        heartbeat = asyncio.create_task(self._beat())
+        self._heartbeat, fresh_since = asyncio.create_task(self._beat()), monotonic()
         with suppress(redis.RedisError):
-            await self._take_jobs()
-        await asyncio.gather(*self._held)
-        heartbeat.cancel()
-        with suppress(redis.RedisError):
-            await self._patience.call(self._queue.announce, self._name, None)
+            while not self.is_stopping:
+                self._has_room.clear()
+                leased = await self._call(self._lease, list(self._held.values()))
+                if not (leased or self._held) or monotonic() - fresh_since > FRESH_SECONDS:
+                    self._forget()
+                    fresh_since = monotonic()
+                self._held |= leased
+                for task in leased:
+                    yield task
+                if self._drains and not self._held and not any(await self._call(self._queue.counts)):
+                    return
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(self._has_room.wait(), _POLL_SECONDS)
+
+    async def recall(self, task: CitationTask, record: Citation) -> Attempt | None:
+        return await self._unless_away(self._queue.attempt, task)  # type: ignore[no-any-return]
+
+    async def record(self, task: CitationTask, result: Result, latest: Attempt | None, standing: Attempt) -> bool:
+        if latest and code_of(latest.result) == Cause.INTERRUPTED:
+            return bool(await self._end(task, self._queue.release))
+        stored = replace(standing, result=self._folder.with_locations(result))
+        self._done += 1
+        return bool(await self._end(task, self._queue.finish_citation, task, stored))
+
+    async def history(self, task: SiteTask) -> Any:
+        return await self._unless_away(self._queue.history, task)
+
+    async def record_site(
+        self, task: SiteTask, history: Any, documents: list[Document], failure: Exception | None
+    ) -> list[Document]:
+        if isinstance(failure, StoppedError):
+            return await self._end(task, self._queue.release) or []
+        self._done += 1
+        located = list(map(self._folder.with_locations, documents))
+        return await self._end(task, self._queue.finish_site, task, history, located) or []
+
+    def abandon(self, task: CitationTask | SiteTask) -> None:
+        """Its lease lapses, and it goes to another worker."""
+        self._held.pop(task, None)
+        self._has_room.set()
+
+    async def close(self, reason: str) -> None:
+        self.is_stopping = True
+        if self._heartbeat:
+            self._heartbeat.cancel()
+        await self._unless_away(self._queue.announce, self._name, None)
         say(f"Worker {self._name} finished {counted(self._done, 'job')}.")
+        # Being told to stop is how a worker's life ends.
+        self.went_well = reason in ("finished", "shutdown")
 
-    async def _take_jobs(self) -> None:
-        fresh_since = monotonic()
-        while not self.is_stopping:
-            leases = await self._patience.call(self._lease)
-            is_stale = monotonic() - fresh_since > _FRESH_SECONDS
-            if is_stale or not (leases or self._held):
-                self._searcher.forget()
-                fresh_since = monotonic()
-            self._held |= {asyncio.create_task(self._do(lease)): lease for lease in leases}
-            if self._held:
-                done, _ = await asyncio.wait(self._held, timeout=_POLL_SECONDS, return_when=asyncio.FIRST_COMPLETED)
-                self._held = {task: lease for task, lease in self._held.items() if task not in done}
-            elif self._job.options.drain and not any(await self._patience.call(self._queue.counts)):
-                return
-            else:
-                await asyncio.sleep(_POLL_SECONDS)
-
-    def _lease(self) -> list[Lease]:
+    def _lease(self, held: list[Lease]) -> dict[CitationTask | SiteTask, Lease]:
         """A worker holds one suspect at a time, so that a job that kills workers does not take others with it."""
-        takes_suspect = all(lease.deaths < SUSPECT_AFTER for lease in self._held.values())
-        return self._queue.lease(
-            self._job.jobs_at_once - len(self._held),
-            self._job.lease_seconds,
-            takes_suspect=takes_suspect,
-            held=self._held.values(),
-        )
+        takes_suspect = all(lease.deaths < SUSPECT_AFTER for lease in held)
+        leases = self._queue.lease(self.at_once - len(held), self._seconds, takes_suspect=takes_suspect, held=held)
+        return {
+            replace(parse_job(lease.payload), set_aside=_SET_ASIDE if lease.deaths >= SET_ASIDE_AFTER else None): lease
+            for lease in leases
+        }
+
+    async def _end(self, task: CitationTask | SiteTask, step: Callable[..., object], *arguments: object) -> Any:
+        ended = await self._unless_away(step, self._held[task], *arguments)
+        self.abandon(task)
+        return ended
+
+    async def _unless_away(self, function: Callable[..., object], *arguments: object) -> Any:
+        """None if the worker is stopped while Redis is down."""
+        with suppress(redis.RedisError):
+            return await self._call(function, *arguments)
 
     async def _beat(self) -> None:
-        seconds = self._job.lease_seconds
         with suppress(redis.RedisError):
             while True:
-                await self._patience.call(self._queue.renew, [lease.token for lease in self._held.values()], seconds)
-                await self._gate.renew()
-                await self._patience.call(
-                    self._queue.announce, self._name, {"running": len(self._held), "finished": self._done}, seconds + 1
-                )
-                await asyncio.sleep(min(seconds / 4, 2))
+                await self._call(self._queue.renew, [lease.token for lease in self._held.values()], self._seconds)
+                await self.coordinator.renew()
+                state = {"running": len(self._held), "finished": self._done}
+                await self._call(self._queue.announce, self._name, state, self._seconds + 1)
+                await asyncio.sleep(min(self._seconds / 4, 2))
 
-    async def _do(self, lease: Lease) -> None:
-        """A job that ends in any other way keeps its lease until that lapses, and then goes to another worker."""
-        try:
-            try:
-                task = await asyncio.to_thread(parse_task, lease.payload)
-                await (self._harvest(lease, task) if isinstance(task, SiteTask) else self._search(lease, task))
-                self._done += 1
-            except StoppedError:
-                await self._patience.call(self._queue.release, lease)
-        except redis.RedisError:
-            pass
-        except Exception:
-            logger.exception("A job failed")
-
-    async def _search(self, lease: Lease, task: CitationTask) -> None:
-        record = task.record
-        if isinstance(record, BadRecord):
-            outcome = Outcome.invalid(record)
-        elif lease.deaths >= SET_ASIDE_AFTER:
-            outcome = Outcome(record, Status.INCOMPLETE, Reason(Cause.SET_ASIDE, _SET_ASIDE))
-        else:
-            self._job.name_hosts((*task.seeds, *(record.urls if task.is_users_own else ())))
-            outcome = await self._searcher.search(record, task.seeds)
-        if outcome.reason is INTERRUPTED:
-            raise StoppedError
-        result = await self.process(record.id, outcome) or outcome.as_result()
-        if await self._patience.call(self._queue.finish_citation, lease, task, self._job.folder.with_locations(result)):
-            await self.feed(result)
-
-    async def _harvest(self, lease: Lease, task: SiteTask) -> None:
-        history = await asyncio.to_thread(History.parse, await self._patience.call(self._queue.history, task))
-        blocklist = Blocklist(self._job.blocklist.entries + task.blocklist)
-        walk = SiteWalk(task.site, history, blocklist, self._job, self._searcher.tools)
-        if lease.deaths >= SET_ASIDE_AFTER:
-            walk.end(_SET_ASIDE)
-        else:
-            self._job.name_hosts([task.site])
-            try:
-                await self.unless_stopped(walk.run())
-            except (StoppedError, redis.RedisError):
-                raise
-            except Exception as error:
-                logger.error("The harvest of %s failed: %s", task.site, error, exc_info=not isinstance(error, OSError))
-                walk.end(f"the harvest failed: {error}")
-        if problem := history.visits[-1].problem:
-            logger.warning("%s was not wholly read (%s).", task.site, problem)
-        documents = [self._job.folder.with_locations(document) for document in walk.documents]
-        new = await self._patience.call(
-            self._queue.finish_site, lease, task, await asyncio.to_thread(history.as_json), documents
-        )
-        for document in documents:
-            if document["sha256"] in new:
-                await self.deliver(task.site, document)
+    def _note_lost_item(self, item: object) -> None:
+        if isinstance(item, Answer):
+            self.abandon(item.task)

@@ -1,13 +1,14 @@
 """What earlier harvests of a site met, and from that when the next one is due."""
 
-import json
 import math
 from dataclasses import asdict, dataclass, field
 from itertools import pairwise
 from statistics import mean
+from typing import Any
+
+from pase_crawler.collection.retry import DAY
 
 HISTORY_FORMAT = 1
-DAY = 24 * 3600
 FIRST_INTERVAL, SHORTEST_INTERVAL, LONGEST_INTERVAL = 7 * DAY, DAY, 90 * DAY
 _KEPT_VISITS = 20
 
@@ -41,14 +42,14 @@ class History:
     visits: list[SiteVisit] = field(default_factory=list)
 
     @classmethod
-    def parse(cls, text: str | bytes | None) -> "History":
-        data = json.loads(text or "{}")
+    def parse(cls, stored: dict[str, Any] | None) -> "History":
+        data = stored or {}
         addresses = {url: Address(**fields) for url, fields in data.get("addresses", {}).items()}
         return cls(addresses, data.get("kept", []), [SiteVisit(**fields) for fields in data.get("visits", [])])
 
-    def as_json(self) -> str:
+    def as_dict(self) -> dict[str, Any]:
         del self.visits[:-_KEPT_VISITS]
-        return json.dumps(asdict(self) | {"format": HISTORY_FORMAT})
+        return asdict(self) | {"format": HISTORY_FORMAT}
 
     @property
     def papers_a_request(self) -> float:

@@ -8,6 +8,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
+from pase_crawler.collection.folder import write_atomically
 from pase_crawler.extraction.batch import Extractor
 from pase_crawler.extraction.kind import SCHOLARLY, Kind
 from pase_crawler.extraction.options import Options
@@ -18,7 +19,6 @@ from pase_crawler.library.storage import notes
 from pase_crawler.library.storage.database import explained, open_library
 from pase_crawler.library.text import storable
 from pase_crawler.pdf.formats import detect_format
-from pase_crawler.reporting.folder import write_atomically
 
 _NO_CORRECTIONS = "its old record is lost, so give any --metadata that corrected it again"
 

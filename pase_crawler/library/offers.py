@@ -1,15 +1,15 @@
 """Work out which files to ingest, and what the crawls know of each."""
 
-import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from pase_crawler.collection.folder import Folder
+from pase_crawler.collection.opening import saved_lines
 from pase_crawler.errors import InputError
 from pase_crawler.extraction.batch import find_files
 from pase_crawler.library.claims import CITATION, REFERENCES, SOURCE, Provenance
-from pase_crawler.reporting.folder import Folder
 
 FROM_REFERENCES = "pase-missing-"
 """How the id of a citation starts that was parsed from references, and so is not the user's word."""
@@ -55,22 +55,11 @@ def _claims(result: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
 def saved_by_crawls(folder: Folder) -> list[Offer]:
     """One offer for each file of this run and the earlier ones, with all that they say of it."""
     offers: dict[str | None, Offer] = {}
-    for offer in _all_offers(folder):
+    for offer in (offer for line in saved_lines(folder) for offer in offers_of(line, folder)):
         known = offers.get(offer.sha256, Offer(offer.location))
         location = offer.location if Path(offer.location).exists() else known.location
         offers[offer.sha256] = Offer(location, offer.sha256, known.provenance.joined_with(offer.provenance))
     return list(offers.values())
-
-
-def _all_offers(folder: Folder) -> Iterator[Offer]:
-    for path in folder.result_files():
-        with path.open("rb") as file:
-            # A crash may have cut the last line short.
-            for number, line in enumerate((line for line in file if line.endswith(b"\n") and line.strip()), 1):
-                try:
-                    yield from offers_of(json.loads(line), folder)
-                except (ValueError, KeyError, TypeError, AttributeError):
-                    raise InputError(f"Line {number} of {path} is not as PaSE wrote it; mend or remove it.") from None
 
 
 def offers_for(paths: Iterable[Path], own: Folder) -> list[Offer]:

@@ -56,11 +56,14 @@ class Cause(StrEnum):
 UNCHECKED = frozenset({Cause.NO_TEXT, Cause.CANNOT_OPEN, Cause.NOTHING_TO_COMPARE, Cause.NOT_CHECKED})
 """The file may be the paper."""
 
-PASSING = frozenset({Cause.BLOCKED, Cause.TIMEOUT, Cause.UNREACHABLE, Cause.SERVER_ERROR, Cause.OFFLINE})
+TRANSIENT = frozenset({Cause.BLOCKED, Cause.TIMEOUT, Cause.UNREACHABLE, Cause.SERVER_ERROR, Cause.OFFLINE})
 """The address may well answer a little later."""
 
 OPENS_BY_HAND = frozenset({Cause.FOR_PEOPLE_ONLY, Cause.NEEDS_BROWSER})
 """The user's own browser can show the page."""
+
+BARS_PROGRAMS = frozenset({Cause.FOR_PEOPLE_ONLY, Cause.ROBOTS, Cause.CRAWL_DELAY})
+"""The site's own rule, which will be the same tomorrow."""
 
 WORTH_ANOTHER_TRY = OPENS_BY_HAND | frozenset(
     {Cause.BLOCKED, Cause.ROBOTS, Cause.TIMEOUT, Cause.UNREACHABLE, Cause.BAD_CERTIFICATE, Cause.SERVER_ERROR}

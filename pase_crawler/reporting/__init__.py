@@ -1,1 +1,1 @@
-"""What a run leaves in its folder for people: the results, the linked bibliography and the report."""
+"""Views of the collection for people: the results, the reports, the linked bibliography and the summary."""

@@ -3,7 +3,8 @@
 from pase_crawler.model.citation import Citation
 from pase_crawler.model.leads import Lead
 from pase_crawler.model.names import Name
-from pase_crawler.sources.base import Clues, Hit, Query, Source, SourceError, SourceUnusableError, Stage, Work
+from pase_crawler.model.questions import Clues, Hit, Query, SourceError, SourceUnusableError, Stage, Work
+from pase_crawler.sources.base import Source
 
 __all__ = [
     "Citation",

@@ -5,7 +5,8 @@ from urllib.parse import urlencode
 
 from scrapy.http import TextResponse
 
-from pase_crawler.sources.base import Clues, Query, Source, SourceError, Stage, Work
+from pase_crawler.model.questions import Clues, Query, SourceError, Stage, Work
+from pase_crawler.sources.base import Source
 from pase_crawler.sources.fields import arxiv_location, plain, record, xml_root
 
 _API = "https://export.arxiv.org/api/query"

@@ -5,7 +5,8 @@ from urllib.parse import urlencode
 
 from scrapy.http import TextResponse
 
-from pase_crawler.sources.base import Clues, Hit, Query, Source, SourceUnusableError, Stage
+from pase_crawler.model.questions import Clues, Hit, Query, SourceUnusableError, Stage
+from pase_crawler.sources.base import Source
 from pase_crawler.sources.fields import json_reply
 from pase_crawler.sources.web_search import read_hits, web_queries
 

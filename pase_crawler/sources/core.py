@@ -6,7 +6,8 @@ from urllib.parse import urlencode
 
 from scrapy.http import TextResponse
 
-from pase_crawler.sources.base import Clues, Query, Source, Stage, Work
+from pase_crawler.model.questions import Clues, Query, Stage, Work
+from pase_crawler.sources.base import Source
 from pase_crawler.sources.fields import file_or_page, plain, quoted, read_each, record
 
 _SEARCH = "https://api.core.ac.uk/v3/search/works/"

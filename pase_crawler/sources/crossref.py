@@ -7,10 +7,11 @@ from urllib.parse import quote, urlencode
 from scrapy.http import TextResponse
 
 from pase_crawler.model.identifiers import doi_url
-from pase_crawler.model.leads import Lead
+from pase_crawler.model.leads import OPEN_PAGE, Lead
 from pase_crawler.model.names import Name
-from pase_crawler.sources.base import Clues, Query, Source, Stage, Work
-from pase_crawler.sources.fields import OPEN_PAGE, plain, read_each, record
+from pase_crawler.model.questions import Clues, Query, Stage, Work
+from pase_crawler.sources.base import Source
+from pase_crawler.sources.fields import plain, read_each, record
 
 _WORKS = "https://api.crossref.org/works"
 # These share a title with the paper that they belong to.

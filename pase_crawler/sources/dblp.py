@@ -10,10 +10,11 @@ from scrapy.http import TextResponse
 from pase_crawler.citations.formats.xml_json.dblp_xml import without_number
 from pase_crawler.matching.site_rules import is_profile
 from pase_crawler.model.identifiers import parse_doi
-from pase_crawler.model.leads import LIKELY, PROMISING, Lead
+from pase_crawler.model.leads import HOME_PAGE, RECORD_PAGE, Lead
 from pase_crawler.model.names import Name
+from pase_crawler.model.questions import Clues, Hit, Query, Stage, Work
 from pase_crawler.model.similarity import COMMON_WORDS, has_full_name
-from pase_crawler.sources.base import Clues, Hit, Query, Source, Stage, Work
+from pase_crawler.sources.base import Source
 from pase_crawler.sources.fields import plain, read_each, record
 
 _ENDPOINT = "https://sparql.dblp.org/sparql"
@@ -83,8 +84,8 @@ def _works(rows: list[_Row]) -> Iterator[Work]:
         pages = [url for url in _column(paper, "page") if not is_profile(url) and not _is_same_doi(url, first)]
         homes = [url for url in _column(paper, "homepage") if not is_profile(url)]
         names = map(without_number, _column(paper, "name"))
-        leads = [Lead(url, LIKELY + 3) for url in pages]
-        leads += [Lead(url, PROMISING + 20, why="an author's home page") for url in homes]
+        leads = [Lead(url, RECORD_PAGE) for url in pages]
+        leads += [Lead(url, HOME_PAGE, why="an author's home page") for url in homes]
         yield Work(record(first["title"], names, year=first.get("year"), doi=first.get("doi")), tuple(leads))
 
 

@@ -8,8 +8,9 @@ from urllib.parse import urlencode
 from scrapy.http import TextResponse
 
 from pase_crawler.model.names import Name
+from pase_crawler.model.questions import Clues, Query, SourceError, Stage, Work
 from pase_crawler.model.urls import file_name
-from pase_crawler.sources.base import Clues, Query, Source, SourceError, Stage, Work
+from pase_crawler.sources.base import Source
 from pase_crawler.sources.fields import open_location, plain, quoted, read_each, record, xml_root
 
 _SEARCH = "https://www.ebi.ac.uk/europepmc/webservices/rest/search"

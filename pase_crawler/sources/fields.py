@@ -10,13 +10,11 @@ from scrapy.http import TextResponse
 
 from pase_crawler.model.citation import Citation
 from pase_crawler.model.identifiers import parse_arxiv_id, parse_doi
-from pase_crawler.model.leads import LIKELY, Lead
+from pase_crawler.model.leads import OPEN_FILE, OPEN_PAGE, Lead
 from pase_crawler.model.names import Name
+from pase_crawler.model.questions import SourceError
 from pase_crawler.model.urls import names_document
-from pase_crawler.sources.base import SourceError
 
-OPEN_FILE = LIKELY + 17
-OPEN_PAGE = LIKELY + 7
 _MAX_WORDS = 30
 _VERSIONS = {"publishedVersion": "published", "acceptedVersion": "accepted", "submittedVersion": "submitted"}
 _LATEX_STYLE = re.compile(

@@ -7,7 +7,8 @@ from urllib.parse import quote, urlencode
 from scrapy.http import TextResponse
 
 from pase_crawler.model.identifiers import find_pmcid
-from pase_crawler.sources.base import Clues, Query, Source, Stage, Work
+from pase_crawler.model.questions import Clues, Query, Stage, Work
+from pase_crawler.sources.base import Source
 from pase_crawler.sources.fields import open_location, plain, read_each, record
 
 _WORKS = "https://api.openalex.org/works"

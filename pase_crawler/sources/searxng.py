@@ -9,8 +9,9 @@ from w3lib.http import basic_auth_header
 
 from pase_crawler.configuration import text
 from pase_crawler.errors import InputError
+from pase_crawler.model.questions import Clues, Hit, Query, SourceError, SourceUnusableError, Stage
 from pase_crawler.model.urls import web_url
-from pase_crawler.sources.base import Clues, Hit, Query, Source, SourceError, SourceUnusableError, Stage
+from pase_crawler.sources.base import Source
 from pase_crawler.sources.web_search import read_hits, web_queries
 
 

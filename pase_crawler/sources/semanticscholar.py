@@ -6,7 +6,8 @@ from urllib.parse import quote, urlencode
 
 from scrapy.http import TextResponse
 
-from pase_crawler.sources.base import Clues, Query, Source, Stage, Work
+from pase_crawler.model.questions import Clues, Query, Stage, Work
+from pase_crawler.sources.base import Source
 from pase_crawler.sources.fields import arxiv_location, file_or_page, json_reply, plain, read_each, record
 
 _PAPER = "https://api.semanticscholar.org/graph/v1/paper"

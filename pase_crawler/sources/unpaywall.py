@@ -8,7 +8,8 @@ from urllib.parse import quote, urlencode
 from scrapy.http import TextResponse
 
 from pase_crawler.model.leads import Lead
-from pase_crawler.sources.base import Clues, Query, Source, SourceUnusableError, Stage, Work
+from pase_crawler.model.questions import Clues, Query, SourceUnusableError, Stage, Work
+from pase_crawler.sources.base import Source
 from pase_crawler.sources.fields import open_location, read_each, record
 
 

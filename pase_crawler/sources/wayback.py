@@ -6,8 +6,9 @@ from urllib.parse import urlencode
 
 from scrapy.http import TextResponse
 
+from pase_crawler.model.questions import Clues, Hit, Query, Stage
 from pase_crawler.model.urls import host_of, names_document
-from pase_crawler.sources.base import Clues, Hit, Query, Source, Stage
+from pase_crawler.sources.base import Source
 
 _AVAILABLE = "https://archive.org/wayback/available"
 _CDX = "https://web.archive.org/cdx/search/cdx"

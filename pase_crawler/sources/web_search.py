@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from pase_crawler.model.citation import Citation
-from pase_crawler.sources.base import Hit
+from pase_crawler.model.questions import Hit
 from pase_crawler.sources.fields import plain, read_each
 
 

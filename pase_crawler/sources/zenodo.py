@@ -7,7 +7,8 @@ from urllib.parse import urlencode
 
 from scrapy.http import TextResponse
 
-from pase_crawler.sources.base import Clues, Query, Source, Stage, Work
+from pase_crawler.model.questions import Clues, Query, Stage, Work
+from pase_crawler.sources.base import Source
 from pase_crawler.sources.fields import open_location, plain, read_each, record
 
 _RECORDS = "https://zenodo.org/api/records"

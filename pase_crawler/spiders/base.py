@@ -1,64 +1,214 @@
-"""What the spiders share."""
+"""What the spiders share: they check their input, take tasks, work on many at once, and stop promptly."""
 
+import asyncio
 import logging
-from collections.abc import AsyncIterator, Mapping
-from functools import cached_property
-from typing import Any, ClassVar, Self
+from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from itertools import count
+from typing import TYPE_CHECKING, Any, Self
 
-from scrapy import Spider
+from scrapy import Request, Spider
 from scrapy.crawler import Crawler
-from scrapy.settings import BaseSettings
+from scrapy.http import Response
+from scrapy.utils.defer import deferred_from_coro
 
 from pase_crawler.configuration import text
-from pase_crawler.crawl.job import Job
-from pase_crawler.crawl.run import Run
+from pase_crawler.crawl.arguments import effort_of, read_options, read_retry_policy
+from pase_crawler.crawl.extensions import tidy_log
+from pase_crawler.crawl.hosts import HostPolicy
+from pase_crawler.crawl.internals import START_URL, is_closing, wake_engine
+from pase_crawler.crawl.renderer import RenderingFetcher
+from pase_crawler.crawl.replies import STOPPED, ProblemError
+from pase_crawler.crawl.services import SourceClient
+from pase_crawler.crawl.stores import Store
+from pase_crawler.crawl.tasks import CitationTask, SiteTask, StoppedError, TaskSource
+from pase_crawler.errors import InputError
+from pase_crawler.harvest.history import History
+from pase_crawler.harvest.scope import Blocklist
+from pase_crawler.harvest.walk import SiteWalk
+from pase_crawler.model.citation import Citation
+from pase_crawler.model.urls import host_name
+from pase_crawler.pdf.workers import WorkerPool
+from pase_crawler.reporting.summary import name_bottleneck
+from pase_crawler.search.search import OpenSearches
+from pase_crawler.sources import Clues
+from pase_crawler.sources.registry import chosen_sources
+from pase_crawler.terminal import say
 
-# They report each failed request, which the results explain better.
-_NOISY_LOGGERS = (
-    "scrapy.downloadermiddlewares.httpcompression",
-    "scrapy.core.downloader",
-    "scrapy.utils._download_handlers",
-)
+if TYPE_CHECKING:
+    from pase_crawler.library.ingest import Ingester
+
+logger = logging.getLogger(__name__)
+SEARCH_ARGUMENTS = ("seeds", "strategy", "matcher", "verify", "download", "copies", "ingest")
+WORKER_ARGUMENTS = (*SEARCH_ARGUMENTS, "blocklist", "drain")
+_SAMPLE_CLUES = Clues(Citation(title="sample", doi="10.1000/sample"), dead_links=("http://sample.test/",))
+_TICK_SECONDS = 0.25
 
 
-def _is_not_about_a_certificate(record: logging.LogRecord) -> bool:
-    """Twisted logs a traceback for one that names no host. The result says `bad_certificate`."""
-    return not record.getMessage().startswith("while verifying certificate")
+class TaskSpider(Spider):
+    """With `REDIS_URL` set and no input of its own, it is a worker, and takes both citations and sites."""
 
+    arguments: tuple[str, ...]
+    """The first names the input."""
 
-class JobSpider(Spider):
-    """With `REDIS_URL` set and no input of its own, it is a worker."""
-
-    input_argument: ClassVar[str]
-    own_job: ClassVar[type[Job]]
-
-    def __init__(self, job: Job) -> None:
+    def __init__(self, crawler: Crawler, arguments: Mapping[str, Any]) -> None:
+        """Raises `InputError` for a wrong argument, setting or file."""
         super().__init__()
-        self.job = job
+        settings = crawler.settings
+        is_worker = arguments.get("_is_worker") or (text(settings, "REDIS_URL") and self.arguments[0] not in arguments)
+        known = WORKER_ARGUMENTS if is_worker else self.arguments
+        # Scrapyd adds arguments of its own, which start with an underscore.
+        given = {name: str(value).strip() for name, value in arguments.items() if not name.startswith("_")}
+        if unknown := [name for name in given if name not in known]:
+            raise InputError(f"There is no argument {unknown[0]!r}; the arguments are {', '.join(known)}.")
+        self.options, self.retry_policy = read_options(given, settings), read_retry_policy(given, settings)
+        self.sources = chosen_sources(settings) if "strategy" in known else []
+        self.effort = effort_of(self.options, [source.name for source in self.sources], settings)
+        blocklist = (given.get("blocklist") or text(settings, "PASE_BLOCKLIST")) if "blocklist" in known else ""
+        self._blocklist, self.store = Blocklist.read(blocklist), Store(settings)
+        self.ingester = self._open_ingester() if self.options.ingest else None
+        if is_worker:
+            from pase_crawler.fleet.worker import WorkerTasks
 
-    @classmethod
-    def load_job(cls, arguments: Mapping[str, object], settings: BaseSettings) -> Job:
-        if text(settings, "REDIS_URL") and cls.input_argument not in arguments:
-            from pase_crawler.fleet.worker import WorkerJob
-
-            return WorkerJob(arguments, settings)
-        return cls.own_job(arguments, settings)
+            self.tasks: TaskSource = WorkerTasks(given, crawler, self.store, self._forget)
+        else:
+            self.tasks = self.own_tasks(crawler, {**arguments, **given})
+        self.store.coordinator = self.tasks.coordinator
+        self.workers = WorkerPool(self.options.pdf_workers, self.options.pdf_timeout)
+        self.hosts, self.open_searches = HostPolicy(crawler, self.options, self.tasks.coordinator), OpenSearches()
+        self.hosts.trust(self.options.seeds)
+        self.hosts.may_be_private.update(map(host_name, self.service_addresses()))
+        self.fetcher = RenderingFetcher(crawler, self.hosts, self.open_searches.share)
+        self.services = [SourceClient(source, self.fetcher) for source in self.sources]
+        self.was_cut_short = self.has_gaps = self._has_given_up = False
+        self._watch: asyncio.Task[None] | None = None
+        self._stoppable: set[asyncio.Task[Any]] = set()
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *_: Any, **arguments: Any) -> Self:
-        """The crawl command has loaded the job already; a program that runs the spider itself has not."""
-        if crawler.settings["LOG_LEVEL"] not in ("DEBUG", "INFO", logging.DEBUG, logging.INFO):
-            for name in _NOISY_LOGGERS:
-                logging.getLogger(name).setLevel(logging.CRITICAL)
-            logging.getLogger("twisted").addFilter(_is_not_about_a_certificate)
-        return super().from_crawler(crawler, arguments.get("_loaded_job") or cls.load_job(arguments, crawler.settings))
+        """The crawl command makes the spider before the reactor starts, to report bad input in one sentence."""
+        return arguments.get("_spider") or super().from_crawler(crawler, crawler, arguments)
 
-    @cached_property
-    def run(self) -> Run:
-        return self.job.start(self.crawler)
+    def own_tasks(self, crawler: Crawler, arguments: Mapping[str, Any]) -> TaskSource:
+        raise NotImplementedError
 
-    async def start(self) -> AsyncIterator[Any]:
-        """The run schedules its own requests and delivers its own results. This keeps the spider open meanwhile."""
-        await self.run.wait()
-        return
-        yield
+    async def find(self, task: CitationTask) -> Sequence[object]:
+        raise NotImplementedError
+
+    async def start(self) -> AsyncIterator[Request]:
+        """Results come from a callback: at Ctrl-C Scrapy drops `start()`, but it lets a callback say how each ended."""
+        tidy_log(self.settings["LOG_LEVEL"], self.sources)
+        if self.options.verify:
+            # A worker starts while the first hosts are being waited for.
+            self.workers.submit("pase_crawler.pdf.pictures:warm_up")
+        yield Request(START_URL, self.parse, dont_filter=True)
+
+    async def parse(self, response: Response, **_: Any) -> AsyncIterator[object]:
+        done: asyncio.Queue[Sequence[object] | None] = asyncio.Queue(1)
+        self._watch, work = asyncio.create_task(self._keep_watch()), asyncio.create_task(self._do_all(done))
+        while (items := await done.get()) is not None:
+            for item in items:
+                yield item
+        self.was_cut_short = self.tasks.is_stopping
+        await work
+
+    async def harvest(self, task: SiteTask) -> Sequence[object]:
+        """Walk the site, and give the papers that it has not given before."""
+        history, failure = await asyncio.to_thread(History.parse, await self.tasks.history(task)), None
+        blocklist = Blocklist(self._blocklist.entries + task.blocklist)
+        walk = SiteWalk(task.site, history, blocklist, self.options, self.fetcher, self.workers, self.store)
+        self.hosts.trust([task.site])
+        try:
+            with self.stoppable():
+                walk.end(task.set_aside or await walk.run())
+        except Exception as error:
+            failure = error
+            if not isinstance(error, StoppedError):
+                logger.error("The harvest of %s failed: %s", task.site, error, exc_info=not isinstance(error, OSError))
+                walk.end(f"the harvest failed: {error}")
+        if not failure and (problem := history.visits[-1].problem):
+            logger.warning("%s was not wholly read (%s).", task.site, problem)
+        return await self.tasks.record_site(task, await asyncio.to_thread(history.as_dict), walk.documents, failure)
+
+    async def closed(self, reason: str) -> None:
+        if self._watch:
+            self._watch.cancel()
+        await self.fetcher.close()
+        self.workers.close()
+        try:
+            await self.tasks.close(reason)
+        except InputError as error:
+            say(str(error))
+
+    @contextmanager
+    def stoppable(self) -> Iterator[None]:
+        """Raises `StoppedError` as soon as the crawl is told to stop."""
+        if self.tasks.is_stopping or not (task := asyncio.current_task()):
+            raise StoppedError
+        self._stoppable.add(task)
+        try:
+            yield
+        except asyncio.CancelledError:
+            task.uncancel()
+            raise StoppedError from None
+        finally:
+            self._stoppable.discard(task)
+
+    def give_up(self, why: str) -> None:
+        """Stop the crawl, as what it finds cannot be kept."""
+        if not self._has_given_up:
+            self._has_given_up = True
+            logger.error("Stopping. %s", why)
+            deferred_from_coro(self.crawler.engine.close_spider_async(reason="cannot_write"))
+
+    def service_addresses(self) -> list[str]:
+        return [query.url for source in self.sources for query in source.queries(_SAMPLE_CLUES)]
+
+    async def _do_all(self, done: asyncio.Queue[Sequence[object] | None]) -> None:
+        room = asyncio.Semaphore(self.tasks.at_once)
+
+        async def do(task: CitationTask | SiteTask) -> None:
+            try:
+                await done.put(await (self.harvest(task) if isinstance(task, SiteTask) else self.find(task)))
+            except InputError as error:
+                self.give_up(str(error))
+            except Exception:
+                logger.exception("A task failed")
+                self.tasks.abandon(task)
+            room.release()
+
+        try:
+            async with asyncio.TaskGroup() as group:
+                async for task in self.tasks.tasks():
+                    await room.acquire()
+                    group.create_task(do(task))
+        finally:
+            await done.put(None)
+
+    async def _keep_watch(self) -> None:
+        told: set[str] = set()
+        for tick in count(1):
+            await asyncio.sleep(_TICK_SECONDS)
+            if is_closing(self.crawler):
+                self.tasks.is_stopping = True
+                while self._stoppable:
+                    self._stoppable.pop().cancel()
+                self.hosts.pace.drop_all(ProblemError(STOPPED))
+                continue
+            # Requests that have stalled meanwhile leave room for others.
+            wake_engine(self.crawler)
+            if tick % 8 == 0:
+                name_bottleneck(self.hosts.queues() | {one.name: one.queue() for one in self.services}, told)
+
+    def _forget(self) -> None:
+        """Pages change and failures pass, so a worker that runs for weeks starts afresh now and then."""
+        self.fetcher.forget()
+        for service in self.services:
+            service.forget()
+
+    def _open_ingester(self) -> "Ingester":
+        from pase_crawler.library.ingest import Ingester
+
+        if not (self.options.verify and self.options.download and self.store.is_folder):
+            raise InputError("ingest=1 needs files that are verified and saved in a folder.")
+        return Ingester(self.store.folder.path, workers=self.options.pdf_workers)

@@ -1,12 +1,20 @@
 """`scrapy crawl harvest -a seeds=FILE`"""
 
-from pase_crawler.harvest.run import HarvestJob
-from pase_crawler.spiders.base import JobSpider
+from collections.abc import Mapping
+from typing import Any
+
+from scrapy.crawler import Crawler
+
+from pase_crawler.crawl.local_tasks import SiteTasks
+from pase_crawler.crawl.tasks import TaskSource
+from pase_crawler.spiders.pase import PaseSpider
 
 
-class HarvestSpider(JobSpider):
-    """Walks whole sites, and keeps the papers and theses that are new."""
+class HarvestSpider(PaseSpider):
+    """Walks whole sites, and keeps the papers and theses that are new. As a worker it finds citations too."""
 
     name = "harvest"
-    input_argument = "seeds"
-    own_job = HarvestJob
+    arguments = ("seeds", "blocklist", "ingest")
+
+    def own_tasks(self, crawler: Crawler, arguments: Mapping[str, Any]) -> TaskSource:
+        return SiteTasks(self.options.seeds, self.store)

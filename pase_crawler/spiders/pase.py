@@ -1,12 +1,92 @@
 """`scrapy crawl pase -a citations=FILE`"""
 
-from pase_crawler.crawl.list_job import ListJob
-from pase_crawler.spiders.base import JobSpider
+import asyncio
+import logging
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from scrapy.crawler import Crawler
+from scrapy.exceptions import DropItem
+
+from pase_crawler.collection.retry import Attempt, standing_attempt
+from pase_crawler.crawl.internals import run_pipelines
+from pase_crawler.crawl.local_tasks import ListTasks
+from pase_crawler.crawl.tasks import Answer, CitationTask, StoppedError, TaskSource, checked_against_files
+from pase_crawler.model.causes import Cause
+from pase_crawler.model.citation import BadRecord, Citation
+from pase_crawler.model.result import Result, Status, for_record, reason
+from pase_crawler.search.findings import Outcome
+from pase_crawler.search.interfaces import FileItem, PageItem
+from pase_crawler.search.search import Search
+from pase_crawler.spiders.base import SEARCH_ARGUMENTS, TaskSpider
+
+logger = logging.getLogger(__name__)
 
 
-class PaseSpider(JobSpider):
+class PaseSpider(TaskSpider):
     """Finds, checks and saves an open copy of each citation."""
 
     name = "pase"
-    input_argument = "citations"
-    own_job = ListJob
+    arguments: tuple[str, ...] = ("citations", *SEARCH_ARGUMENTS, "retry")
+
+    def own_tasks(self, crawler: Crawler, arguments: Mapping[str, Any]) -> TaskSource:
+        """The citations come from a file, unless this is a worker."""
+        given = arguments.get("_list") or arguments.get("citations", "")
+        return ListTasks(given, crawler, self.options, self.store, [source.name for source in self.sources])
+
+    async def find(self, task: CitationTask) -> list[Answer]:
+        """Recall what is known of a work, search for it if that is due, and answer each record that cites it."""
+        if isinstance(task.citation, BadRecord):
+            return [Answer(task, task.citation, None, Outcome.invalid(task.citation))]
+        known = [(record, await self.recall(task, record)) for record in task.records]
+        # Whoever queued a job has decided that it is due.
+        due = [record for record, earlier in known if task.key or self.retry_policy.is_due(earlier, self.effort)]
+        outcome = await self.search(task, task.citation) if due else None
+        return [Answer(task, record, earlier, outcome if record in due else None) for record, earlier in known]
+
+    async def recall(self, task: CitationTask, record: Citation) -> Attempt | None:
+        """An earlier find counts only while its file is whole."""
+        earlier = await self.tasks.recall(task, record)
+        return await checked_against_files(earlier, record, self.store.folder, self.workers, self.store.has)
+
+    async def search(self, task: CitationTask, citation: Citation) -> Outcome:
+        """Ask the sources for leads, and follow the best until a file proves to be the paper or none is left."""
+        if task.set_aside:
+            return Outcome(citation, Status.INCOMPLETE, reason(Cause.SET_ASIDE, task.set_aside))
+        self.hosts.trust((*task.seeds, *(citation.urls if task.is_users_own else ())))
+        options = replace(self.options, seeds=self.options.seeds + task.seeds)
+        search = Search(citation, options, self.fetcher, self.services, self.inspect)
+        try:
+            with self.stoppable(), self.open_searches.including(search):
+                await search.run()
+        except StoppedError:
+            search.cut_short(Cause.INTERRUPTED, "The crawl was stopped before this search ended.")
+        except Exception as error:
+            logger.exception("The search for citation %s failed", citation.id)
+            message = f"PaSE failed on this citation ({type(error).__name__}); the log has details."
+            search.cut_short(Cause.INTERNAL_ERROR, message)
+        return search.outcome()
+
+    async def inspect(self, item: PageItem | FileItem) -> None:
+        """The pipelines find a page's citation block and its nearest link, or verify a file. They then drop it."""
+        with suppress(DropItem):
+            await run_pipelines(self.crawler, item)
+
+    async def record(self, answer: Answer) -> Result | None:
+        """The pipelines have saved the answer's files. Keep the result that stands, and give it to the feeds."""
+        latest = await self._attempt(answer.outcome) if answer.outcome else None
+        standing = standing_attempt(answer.earlier, latest)
+        result, first = standing.result, answer.task.citation
+        if isinstance(answer.record, Citation):
+            result = for_record(result, answer.record, None if answer.record.id == first.id else first.id)
+        return result if await self.tasks.record(answer.task, result, latest, standing) else None
+
+    async def _attempt(self, outcome: Outcome) -> Attempt:
+        files = [find.saved_as for find in outcome.finds if find.saved_as]
+        stamps = (
+            await asyncio.to_thread(lambda: {file: self.store.folder.stamp(file) for file in files}) if files else {}
+        )
+        effort = replace(self.effort, heard_every_source=outcome.heard_every_source)
+        return Attempt(outcome.as_result(), effort, stamps=stamps)

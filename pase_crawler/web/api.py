@@ -14,13 +14,13 @@ from fastapi.responses import StreamingResponse
 from fastapi.security import HTTPBearer
 from starlette.types import Send
 
+from pase_crawler.collection.inputs import Input
 from pase_crawler.library.model import Author, Citing, Expert, Hits, Record, Work
 from pase_crawler.library.reading import search
 from pase_crawler.library.reading.export import export
 from pase_crawler.library.storage import persons, records
 from pase_crawler.library.text import storable
 from pase_crawler.locating import as_json_lines
-from pase_crawler.reporting.inputs import Input
 from pase_crawler.web.guard import MAX_BODY_BYTES
 from pase_crawler.web.progress import Progress, progress
 from pase_crawler.web.searches import MAX_CITATIONS, Search, check_size

@@ -10,12 +10,12 @@ from fastapi.responses import RedirectResponse
 from pydantic import Field
 from starlette.datastructures import FormData, UploadFile
 
+from pase_crawler.collection.inputs import Input
 from pase_crawler.errors import InputError
 from pase_crawler.library.model import WITHIN
 from pase_crawler.library.offers import FROM_REFERENCES
 from pase_crawler.library.reading import search
 from pase_crawler.library.storage import persons, records
-from pase_crawler.reporting.inputs import Input
 from pase_crawler.web.guard import MAX_BODY_BYTES
 from pase_crawler.web.progress import progress
 from pase_crawler.web.rendering import render

@@ -1,5 +1,6 @@
 """How far a search has come, without any path of this machine."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -20,10 +21,10 @@ def progress(searches: Searches, search: Search, database: Database) -> Progress
     return Progress(**vars(search), results=tuple(results))
 
 
-def _served(result: dict[str, Any], database: Database) -> dict[str, Any]:
+def _served(result: Mapping[str, Any], database: Database) -> dict[str, Any]:
     copies = []
     for copy in result["copies"]:
         document, work = records.ids_of_file(database, copy["sha256"] or "") or (None, None)
         copies.append(copy | {"file": document and f"/documents/{document}", "work": work})
     best = copies[0] if copies else {}
-    return result | {"copies": copies, "file": best.get("file"), "work": best.get("work")}
+    return {**result} | {"copies": copies, "file": best.get("file"), "work": best.get("work")}

@@ -10,7 +10,7 @@ from markupsafe import Markup
 
 from pase_crawler.library.model import Hit, Work
 from pase_crawler.model.identifiers import arxiv_url, doi_url
-from pase_crawler.reporting.rows import describe_evidence
+from pase_crawler.reporting.reports import describe_evidence
 from pase_crawler.terminal import counted
 
 

@@ -1,33 +1,34 @@
-"""The searches for citations that callers ask for. Each is a `pase find` in a folder of its own."""
+"""The searches for citations that callers ask for. Each is a list of the collection, and a `pase find`."""
 
 import json
 import logging
-import os
 import re
 import secrets
 import subprocess
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, contextmanager, suppress
 from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
 from enum import StrEnum
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 
 from fastapi import HTTPException
 
 from pase_crawler.citations.reader import parse_bibliography
+from pase_crawler.collection.folder import Folder, FolderInUseError, write_atomically
+from pase_crawler.collection.inputs import Input
+from pase_crawler.collection.opening import open_collection
+from pase_crawler.collection.store import CitationList, Collection
 from pase_crawler.errors import InputError
 from pase_crawler.file_names import safe_name
 from pase_crawler.library.ingest import Ingested, Ingester
 from pase_crawler.library.offers import offers_of
 from pase_crawler.locating import FINISHED, find_command
+from pase_crawler.model.result import Result
 from pase_crawler.model.urls import web_url
-from pase_crawler.reporting.folder import Folder, Result, write_atomically
-from pase_crawler.reporting.inputs import Input
-from pase_crawler.reporting.journal import FolderInUseError, Journal
 
 logger = logging.getLogger(__name__)
 MAX_CITATIONS = 2000
@@ -75,19 +76,25 @@ class Searches:
     """One runs at a time, so that each host's pace holds. Those that a stop cut short go on at the next start."""
 
     def __init__(self, library: Path, flags: Sequence[str] = ()) -> None:
-        self._library, self._root, self._flags = Folder(library), Folder(library).searches_path, flags
+        self._library, self._flags = Folder(library), flags
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="pase-search")
         self._waiting: list[Future[None]] = []
         self._lock, self._closing = threading.Lock(), threading.Event()
 
+    @cached_property
+    def _collection(self) -> Collection:
+        """Opened when it is needed, so that a damaged one does not keep the library from being served."""
+        return open_collection(self._library)
+
     def resume(self) -> None:
-        for search in reversed(self.all()):
-            if not search.is_over:
-                self._waiting.append(self._thread.submit(self._run, search))
+        with suppress(HTTPException):
+            self._waiting += [self._thread.submit(self._run, one) for one in reversed(self.all()) if not one.is_over]
 
     def close(self) -> None:
         self._closing.set()
         self._thread.shutdown(cancel_futures=True)
+        if "_collection" in vars(self):
+            self._collection.close()
 
     def start(self, source: Input, seeds: Sequence[str] = ()) -> Search:
         stem, extension = (safe_name(part) for part in (Path(source.name).stem, Path(source.name).suffix))
@@ -100,45 +107,32 @@ class Searches:
             self._waiting = [each for each in self._waiting if not each.done()]
             if len(self._waiting) >= MAX_WAITING:
                 raise HTTPException(429, f"{MAX_WAITING} searches are waiting; try again later.", {"Retry-After": "60"})
-            write_atomically(self._input_path(search), source.data)
-            self._waiting.append(self._thread.submit(self._run, self._save(search)))
+            with _unavailable():
+                self._collection.put_list(CitationList(search.id, Input(name, source.data), True), _stored(search))
+            write_atomically(self._library.of_search(search.id).path / "input" / name, source.data)
+            self._save(search)
+            self._waiting.append(self._thread.submit(self._run, search))
         return search
 
     def get(self, key: str) -> Search | None:
-        path = self._root / key / "search.json"
-        if not re.fullmatch("[0-9a-f]{16}", key) or not path.exists():
-            return None
-        try:
-            fields = json.loads(path.read_bytes())
-            if fields.pop("format") > SEARCH_FORMAT:
-                return None
-            return Search(**fields | {"state": State(fields["state"])})
-        except (ValueError, KeyError, TypeError):
-            logger.warning("%s is damaged, and is passed over.", path)
-            return None
+        return next(iter(self.all(key)), None) if re.fullmatch("[0-9a-f]{16}", key) else None
 
-    def all(self) -> list[Search]:
+    def all(self, key: str | None = None) -> list[Search]:
         """The newest first."""
-        searches = filter(None, (self.get(path.name) for path in self._root.glob("*")))
+        with _unavailable():
+            stored = [fields for fields in self._collection.searches(key) if fields.pop("format") <= SEARCH_FORMAT]
+        searches = (replace(Search(**fields), state=State(fields["state"])) for fields in stored)
         return sorted(searches, key=lambda search: search.created, reverse=True)
-
-    def folder_of(self, search: Search) -> Folder:
-        return Folder(self._root / search.id)
 
     def results(self, search: Search) -> list[Result]:
         """In the order in which they came."""
-        try:
-            return list(self.folder_of(search).results().values())
-        except FileNotFoundError:
-            return []
+        with _unavailable():
+            return self._collection.results(search.id)
 
-    def _input_path(self, search: Search) -> Path:
-        return self._root / search.id / "input" / search.name
-
-    def _save(self, search: Search) -> Search:
-        text = json.dumps({"format": SEARCH_FORMAT} | asdict(search))
-        write_atomically(self._root / search.id / "search.json", text.encode())
-        return search
+    def _save(self, search: Search) -> None:
+        """`search.json` and `input` are views, from which a search is taken if the journal is lost."""
+        self._collection.put_search(stored := _stored(search))
+        write_atomically(self._library.of_search(search.id).path / "search.json", json.dumps(stored).encode())
 
     def _run(self, search: Search) -> None:
         try:
@@ -154,12 +148,14 @@ class Searches:
 
     def _crawl(self, search: Search, ingester: Ingester) -> str | None:
         """Returns what went wrong."""
-        folder = self.folder_of(search)
+        folder = self._library.of_search(search.id)
         while _is_in_use(folder):
             self._pause()
-        flags = [*self._flags, f"--dir={folder.path}", f"--set=FILES_STORE={self._library.path / 'papers'}"]
+        flags = [*self._flags, f"--dir={self._library.path}", "--search"]
         flags += [f"--seed={seed}" for seed in search.seeds]
-        command, environment = find_command(flags, os.fspath(self._input_path(search)))
+        # Asking again is a caller's only way to retry a miss. A search that goes on after a stop repeats nothing.
+        flags += ["--retry=not_found"] if search.state is State.QUEUED else []
+        command, environment = find_command(flags, search.id)
         silent, log = subprocess.DEVNULL, folder.path / "crawl.log"
         with (
             log.open("wb") as messages,
@@ -177,7 +173,7 @@ class Searches:
         return _BROKE_OFF
 
     def _ingest_as_found(self, search: Search, crawl: "subprocess.Popen[bytes]", ingester: Ingester) -> None:
-        folder, tasks = self.folder_of(search), dict[object, Future[Ingested]]()
+        folder, tasks = self._library, dict[object, Future[Ingested]]()
         while True:
             has_ended = crawl.poll() is not None
             for offer in (offer for result in self.results(search) for offer in offers_of(result, folder)):
@@ -195,10 +191,24 @@ class Searches:
             raise CancelledError
 
 
+def _stored(search: Search) -> dict[str, object]:
+    return {"format": SEARCH_FORMAT} | asdict(search)
+
+
+@contextmanager
+def _unavailable() -> Iterator[None]:
+    """The cause names a path, which is not for callers."""
+    try:
+        yield
+    except InputError as error:
+        logger.error("%s", error)
+        raise HTTPException(503, "The searches cannot be read or written; the server's log says why.") from None
+
+
 def _is_in_use(folder: Folder) -> bool:
     """A crawl outlives a server that was killed."""
     try:
-        Journal(folder.journal_path).close()
+        folder.lock().close()
     except FolderInUseError:
         return True
     return False

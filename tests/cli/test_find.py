@@ -8,6 +8,7 @@ import re
 import shutil
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
 import pytest
@@ -165,8 +166,14 @@ def test_attach_checks_the_file_and_updates_the_record_its_twin_and_the_reports(
 
 
 def test_attach_refuses_after_a_run_that_did_not_end(web, folder):
-    results = folder / "pase-data/results.jsonl"
-    results.write_bytes(b"".join(results.read_bytes().splitlines(keepends=True)[:-1]))
+    asked, released = threading.Event(), threading.Event()
+    web.routes["slow.test/"] = lambda _: asked.set() or (released.wait(60) and "")
+    (folder / "mine.ris").write_text(RIS)
+    command = [PASE, "find", "mine.ris", *QUICK, "--seed=http://slow.test/"]
+    with subprocess.Popen(command, cwd=folder, env=environment(web)) as killed:
+        assert asked.wait(60)
+        killed.kill()
+    released.set()
     run = pase(web, folder, "attach", "lichens", "any.pdf")
     assert run.returncode == 2 and "did not end" in run.stderr
 

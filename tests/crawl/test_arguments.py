@@ -8,11 +8,12 @@ import pytest
 from pyftpdlib.authorizers import DummyAuthorizer
 from pyftpdlib.handlers import FTPHandler
 from pyftpdlib.servers import FTPServer
+from scrapy.crawler import Crawler
 from scrapy.settings import Settings
 
 from demo.documents import paper, slides
-from pase_crawler.crawl.list_job import ListJob
 from pase_crawler.errors import InputError
+from pase_crawler.spiders.pase import PaseSpider
 from tests.support.crawling import QUICK, crawl, finish, record, start
 from tests.support.web import Web
 
@@ -160,7 +161,7 @@ def test_each_mistake_is_named(tmp_path, monkeypatch, arguments, settings, words
 def test_seeds_come_as_a_list_or_a_file(tmp_path, monkeypatch):
     (tmp_path / "seeds.txt").write_text("# sites\nhttp://a.test/x,y\n\nhttps://b.test/\n")
     for seeds in ("seeds.txt", "http://a.test/x,y,https://b.test/"):
-        assert load(tmp_path, monkeypatch, {"seeds": seeds}, {}).options.seeds == (
+        assert load(tmp_path, monkeypatch, {"seeds": seeds}, {"PASE_DIR": seeds[:4]}).options.seeds == (
             "http://a.test/x,y",
             "https://b.test/",
         )
@@ -172,6 +173,4 @@ def load(folder, monkeypatch, arguments, values):
     settings = Settings()
     settings.setmodule("pase_crawler.settings")
     settings.setdict(values, "cmdline")
-    job = ListJob({"citations": "in.txt"} | arguments, settings)
-    job.memory.close()
-    return job
+    return PaseSpider(Crawler(PaseSpider, settings), {"citations": "in.txt"} | arguments)

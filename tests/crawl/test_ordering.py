@@ -5,11 +5,13 @@ from itertools import pairwise
 from types import SimpleNamespace
 
 import pytest
-from scrapy import Request
+from scrapy import Request, Spider
+from scrapy.crawler import Crawler
 from scrapy.settings import Settings
 
 from demo.documents import paper
 from pase_crawler.crawl import queue
+from pase_crawler.crawl.internals import Downloader
 from tests.support.crawling import QUICK, crawl, record
 from tests.support.web import Web
 
@@ -93,8 +95,8 @@ def test_a_page_met_for_one_citation_answers_another(tmp_path):
 
 
 def test_priority_decides_between_hosts_but_a_weak_request_does_not_wait_for_ever(monkeypatch):
-    crawler = SimpleNamespace(settings=Settings())
-    crawler.engine = SimpleNamespace(downloader=SimpleNamespace(active=set(), slots={}, per_slot_settings={}))
+    crawler = Crawler(Spider, Settings({"DOWNLOAD_HANDLERS_BASE": {}, "DOWNLOADER_MIDDLEWARES_BASE": {}}))
+    crawler.engine = SimpleNamespace(downloader=Downloader(crawler))
     requests = queue.FocusedPriorityQueue(crawler)
     for second, name, priority in [(0, "weak", 1), (0, "strong", 99), (1, "middling", 50), (60, "late", 100)]:
         monkeypatch.setattr(queue, "monotonic", lambda second=second: second)

@@ -1,21 +1,15 @@
 """The same command goes on after a crash, and a later run repeats only what is due."""
 
 import hashlib
-import json
 import random
-import sqlite3
 import subprocess
 import sys
 import threading
 import time
-from contextlib import closing
 
 import pytest
 
 from demo.documents import paper, scan
-from pase_crawler.errors import InputError
-from pase_crawler.model.citation import Citation
-from pase_crawler.reporting.journal import MIGRATIONS, Journal
 from tests.support.crawling import QUICK, Crawl, crawl, finish, record, start
 from tests.support.web import Reply, Web
 
@@ -176,7 +170,8 @@ def test_what_a_kill_left_half_written_is_cleared_and_other_runs_files_are_not(t
     script = (
         "import io, os, sys; from pathlib import Path; from pase_crawler.crawl.stores import AtomicFolderStore;"
         "os.fsync = lambda _: os._exit(0);"
-        "AtomicFolderStore(Path(sys.argv[1]), Path(sys.argv[2])).persist_file('a.pdf', io.BytesIO(b'half'))"
+        "store = AtomicFolderStore(sys.argv[1]); store.remove_partial_files(Path(sys.argv[2]), 0);"
+        "store.persist_file('a.pdf', io.BytesIO(b'half'))"
     )
     for owner in ("out", "other"):
         subprocess.run([sys.executable, "-c", script, tmp_path / "out/papers", tmp_path / owner], check=True)
@@ -184,30 +179,3 @@ def test_what_a_kill_left_half_written_is_cleared_and_other_runs_files_are_not(t
     with Web(site(2)) as web:
         crawl(tmp_path, web, records([1]))
     assert len(list(tmp_path.rglob("*.part"))) == 1
-
-
-def test_a_journal_of_the_first_version_opens_whole_and_is_migrated(tmp_path, monkeypatch):
-    key = hashlib.sha256(b'["A Title", [], 2020, null, null, null, null, []]').hexdigest()
-    effort = '{"verify": true, "download": true, "copies": 1, "reach": ""}'
-    with closing(sqlite3.connect(tmp_path / "journal")) as database, database:
-        database.execute(
-            "CREATE TABLE results (citation TEXT PRIMARY KEY, recorded REAL, result TEXT, effort TEXT, stamps TEXT)"
-        )
-        database.execute(
-            "INSERT INTO results VALUES (?, 5, ?, ?, '{}')", (key, json.dumps({"status": "found"}), effort)
-        )
-        database.execute("PRAGMA user_version = 1")
-    monkeypatch.setattr("pase_crawler.reporting.journal.MIGRATIONS", (*MIGRATIONS, "CREATE TABLE later (a)"))
-    for _ in range(2):
-        with closing(Journal(tmp_path / "journal")) as journal:
-            assert journal.get(Citation("any", "A Title", year=2020)).result == {"status": "found"}
-    monkeypatch.undo()
-    with pytest.raises(InputError, match="newer PaSE"):
-        Journal(tmp_path / "journal")
-
-
-def test_a_damaged_journal_is_named_and_left_alone(tmp_path):
-    (tmp_path / "journal").write_bytes(b"no database " * 100)
-    with pytest.raises(InputError, match="move it away"):
-        Journal(tmp_path / "journal")
-    assert (tmp_path / "journal").read_bytes() == b"no database " * 100

@@ -1,3 +1,4 @@
+import asyncio
 import json
 import time
 
@@ -5,17 +6,21 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from pase_crawler.collection.inputs import Input
+from pase_crawler.collection.retry import Attempt, Retry, RetryPolicy
+from pase_crawler.crawl.replies import Reply
+from pase_crawler.crawl.tasks import CitationTask, SiteTask
 from pase_crawler.fleet import planning
-from pase_crawler.fleet.queue import JobQueue
-from pase_crawler.fleet.tasks import CitationTask, SiteTask, parse_task
+from pase_crawler.fleet.coordinator import RedisCoordinator
+from pase_crawler.fleet.queue import JobQueue, as_job, parse_job
 from pase_crawler.model.citation import BadRecord, Citation
 from pase_crawler.model.names import Name
-from pase_crawler.reporting.inputs import Input
+from pase_crawler.search.documents import Body
 from tests.support.crawling import needs
 from tests.support.fleet import Redis
 
 pytestmark = needs("redis-server")
-TASKS = [CitationTask(f"k{n}", Citation(f"c{n}", f"Title {n}", (Name("Ada", "Example"),))) for n in range(3)]
+TASKS = [CitationTask(Citation(f"c{n}", f"Title {n}", (Name("Ada", "Example"),)), key=f"k{n}") for n in range(3)]
 
 
 @pytest.fixture(scope="module")
@@ -31,13 +36,15 @@ def queue(server):
 
 
 def result(status, code="no_copy"):
-    return {"status": status, "reason": {"code": code}}
+    return Attempt({"status": status, "reason": {"code": code}, "file": None, "copies": [], "rejected": []})
 
 
 def test_a_job_is_queued_once_and_runs_have_keys_of_their_own(queue):
     assert (queue.add(TASKS), queue.add(TASKS), queue.client.llen("pase:start_urls")) == (3, 0, 3)
     assert JobQueue(queue.client, "pase:run:other").lease(9, 5, takes_suspect=True) == []
-    assert [parse_task(lease.payload) for lease in queue.lease(9, 5, takes_suspect=True)] == TASKS
+    assert [as_job(parse_job(lease.payload)) for lease in queue.lease(9, 5, takes_suspect=True)] == [
+        *map(as_job, TASKS)
+    ]
     assert (queue.add(TASKS), queue.counts()) == (0, (0, 3))
 
 
@@ -69,9 +76,9 @@ def test_a_worker_does_not_take_back_its_own_jobs_after_an_outage(queue):
 
 def test_two_walks_of_one_site_report_a_paper_once(queue):
     site = SiteTask("http://a.test/")
-    queue.client.lpush("pase:start_urls", site.as_json(), site.as_json())
+    queue.client.lpush("pase:start_urls", as_job(site), as_job(site))
     leases = queue.lease(9, 5, takes_suspect=True)
-    assert [queue.finish_site(lease, site, "{}", [{"sha256": "a"}]) for lease in leases] == [{"a"}, set()]
+    assert [queue.finish_site(lease, site, {}, [{"sha256": "a"}]) for lease in leases] == [[{"sha256": "a"}], []]
     assert queue.harvested(0) == [{"sha256": "a"}]
 
 
@@ -85,21 +92,21 @@ def test_jobs_whose_workers_died_twice_are_handed_out_one_at_a_time(queue):
 
 def test_only_misses_that_have_waited_are_due(queue, monkeypatch):
     queue.add(TASKS)
-    results = (result("not_found"), result("incomplete"), result("incomplete", "set_aside"))
+    results = (result("not_found"), result("incomplete", "timeout"), result("incomplete", "set_aside"))
     for lease, task, one in zip(queue.lease(9, 5, takes_suspect=True), TASKS, results, strict=True):
         queue.finish_citation(lease, task, one)
     now = time.time()
     for days, due in ((0, set()), (1, {"k1"}), (31, {"k0", "k1"})):
         monkeypatch.setattr(time, "time", lambda days=days: now + days * 86400)
-        assert {task.key for task in planning.due_misses(queue, 30)} == due
+        assert {task.key for task in planning.due_misses(queue, RetryPolicy(Retry.INCOMPLETE, 30))} == due
 
 
 def test_enqueue_passes_over_finished_works_unless_asked(queue):
     source = Input("a.txt", b"Coastal Lichens\nIcy Moons\n")
-    assert planning.enqueue(queue, source, (), "incomplete").added == 2
+    assert planning.enqueue(queue, source, (), RetryPolicy(Retry.INCOMPLETE, 30))[1] == 2
     for lease, status in zip(queue.lease(9, 5, takes_suspect=True), ("found", "not_found"), strict=True):
-        queue.finish_citation(lease, parse_task(lease.payload), result(status))
-    assert [planning.enqueue(queue, source, (), retry).added for retry in ("incomplete", "not_found", "all")] == [
+        queue.finish_citation(lease, parse_job(lease.payload), result(status))
+    assert [planning.enqueue(queue, source, (), RetryPolicy(retry, 30))[1] for retry in Retry] == [
         0,
         1,
         1,
@@ -119,13 +126,13 @@ def test_enqueue_passes_over_finished_works_unless_asked(queue):
     ],
 )
 def test_what_people_push_is_read_as_a_citation(pushed, expected):
-    record = parse_task(pushed.encode()).record
+    record = parse_job(pushed.encode()).citation
     assert {name: getattr(record, name) for name in expected} == expected
 
 
 def test_a_site_can_be_pushed_and_a_newer_job_is_refused():
-    assert parse_task(b'{"site": "http://a.test/"}') == SiteTask("http://a.test/")
-    assert "newer" in parse_task(b'{"pase": 2}').record.problem
+    assert parse_job(b'{"site": "http://a.test/"}').site == "http://a.test/"
+    assert "newer" in parse_job(b'{"pase": 2}').citation.problem
 
 
 JSON = st.recursive(
@@ -140,5 +147,39 @@ JSON = st.recursive(
 
 @given(st.binary(max_size=30) | JSON.map(lambda value: json.dumps(value).encode()))
 def test_anything_pushed_gives_a_task(payload):
-    task = parse_task(payload)
-    assert isinstance(task, SiteTask) or isinstance(task.record, Citation | BadRecord)
+    task = parse_job(payload)
+    assert isinstance(task, SiteTask) or isinstance(task.citation, Citation | BadRecord)
+
+
+def test_the_shared_cache_drops_its_oldest_replies_and_takes_no_large_one(queue):
+    async def call(function, *arguments):
+        return function(*arguments)
+
+    async def downloads(sizes):
+        coordinator, sent = RedisCoordinator(queue, call, 5, 16_000), []
+        for name, size in sizes:
+
+            async def download(name=name, size=size):
+                sent.append(name)
+                return Reply(f"http://a.test/{name}", 200, {}, Body(bytes(size)))
+
+            assert (await coordinator.download_once(f"http://a.test/{name}", download)).body.read() == bytes(size)
+            assert sum(map(len, queue.client.hvals("pase:replies"))) <= 16_000
+        return sent
+
+    first = [(n, 900) for n in range(30)]
+    assert asyncio.run(downloads([*first, first[-1], first[0], ("large", 1001), ("large", 1001)])) == [
+        *range(30),
+        0,
+        "large",
+        "large",
+    ]
+
+
+def test_a_result_is_known_although_its_names_were_divided_otherwise(queue):
+    then = Citation("1", "Coastal Lichens", (Name("LI", "Wei"),))
+    queue.add([task := CitationTask(then, key="released", is_listed=True)])
+    queue.finish_citation(queue.lease(1, 5, takes_suspect=True)[0], task, result("found"))
+    source = Input("a.txt", b"NUM: 1\nAUTHOR 1: Wei LI\nTITLE: Coastal Lichens\n")
+    assert [planning.enqueue(queue, source, (), RetryPolicy(retry, 30))[1] for retry in Retry] == [0, 0, 1]
+    assert queue.client.smembers("pase:pending") == {b"released"}

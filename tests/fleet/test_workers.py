@@ -163,3 +163,44 @@ def test_without_a_server_a_command_says_so(tmp_path, server):
     with Web() as web, Fleet(tmp_path, server, web) as fleet:
         server.__exit__()
         assert fleet.pase("status", code=2).startswith("The Redis server at REDIS_URL cannot be used")
+
+
+def test_workers_share_replies_within_a_bound_and_a_failed_retry_takes_no_file_away(tmp_path, server):
+    listing, sizes = "".join(f'<li>{title(n)} <a href="{n}.pdf">pdf</a>' for n in range(6)), []
+
+    def document(seen):
+        sizes.append(sum(map(len, server.client.hvals("pase:replies"))))
+        time.sleep(0.3)
+        return paper(title(int(seen.place[7]))).ljust(5500)
+
+    with (
+        Web({"a.test/": listing, "a.test/robots.txt": "", "a.test/*": document}) as web,
+        Fleet(tmp_path, server, web, PASE_WORKER_JOBS="1", PASE_SHARED_CACHE_MB="0.1") as fleet,
+    ):
+        workers = [fleet.worker() for _ in range(2)]
+        wait_until(lambda: server.client.hlen("pase:workers") == 2)
+        enqueue(fleet, tmp_path, ["http://a.test/"] * 6)
+        fleet.pase("collect", "--wait", f"--dir={tmp_path / 'first'}")
+        assert sorted(web.places()) == ["a.test/", *(f"a.test/{n}.pdf" for n in range(6))]
+        assert max(sizes) > 5500 and not server.client.exists("pase:replies")
+        web.routes.clear()
+        web.seen.clear()
+        assert "Queued 6 jobs" in fleet.pase("enqueue", tmp_path / "in.txt", "--retry=all")
+        assert "6 found" in fleet.pase("collect", "--wait") and "a.test/" in web.places()
+        for worker in workers:
+            worker.send_signal(signal.SIGTERM)
+        assert all(worker.wait(30) == 0 and "finished 0 jobs" not in worker.stdout.read() for worker in workers)
+        web.seen.clear()
+        assert fleet.pase("find", tmp_path / "in.txt") and not web.seen
+    assert all(Path(result["file"]).is_file() for result in fleet.lines())
+
+
+def test_waiting_rides_out_a_restart_and_tells_of_a_lost_run(tmp_path, server):
+    with Web({"a.test/p.pdf": paper(title(0))}) as web, Fleet(tmp_path, server, web) as fleet:
+        for mishap, code, words in ((server.client.flushall, 1, "lost this run"), (server.restart, 0, "1 found")):
+            enqueue(fleet, tmp_path, ["http://a.test/p.pdf"])
+            waiting = fleet.start("pase", "collect", "--wait")
+            wait_until(lambda: server.client.exists("pase:mark"))
+            mishap()
+            fleet.worker("--drain").wait(60)
+            assert (waiting.wait(60), words in waiting.stdout.read()) == (code, True)

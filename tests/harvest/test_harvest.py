@@ -129,7 +129,7 @@ def test_a_blocklist_bars_hosts_with_their_subdomains_and_beginnings_of_addresse
 def days_until_due(news, *, kept=("a",), problems=0):
     visits = [SiteVisit(7 * DAY * week, 10, new) for week, new in enumerate(news)]
     visits += [SiteVisit(visits[-1].time + 1, 1, 0, "down")] * problems
-    history = History.parse(History({}, list(kept), visits).as_json())
+    history = History.parse(History({}, list(kept), visits).as_dict())
     return round((history.due - visits[-1].time) / DAY)
 
 

@@ -1,17 +1,10 @@
 """Which records and replies count, in one real crawl."""
 
-import asyncio
-from types import SimpleNamespace
+import re
 
 import pytest
-from scrapy.http import Response
-from scrapy.settings import Settings
 
 from demo.documents import paper
-from pase_crawler.crawl.gate import Gate
-from pase_crawler.crawl.services import Service
-from pase_crawler.sources import Query, Stage
-from pase_crawler.sources.wayback import Wayback
 from tests.support.crawling import QUICK, crawl, record
 from tests.support.services import Work, asked, knowing_nothing, playing, pmc_bucket
 from tests.support.web import Reply, Web
@@ -98,18 +91,9 @@ def test_an_archived_pages_links_lead_into_its_site_and_a_file_is_asked_of_the_s
     assert web.places("gone.test") == ["gone.test/people/ada", "gone.test/files/a.pdf"]
 
 
-def test_the_archive_is_left_alone_for_a_minute_after_a_429():
-    async def refuse(request):
-        return Response(request.url, status=429)
-
-    async def wait_after_refusal():
-        pace = SimpleNamespace(set=lambda *_: None, seconds_until_turn=lambda _: 0)
-        service = Service(
-            Wayback(Settings({"PASE_WAYBACK_RATE": 0})), SimpleNamespace(gate=Gate(), pace=pace, send=refuse)
-        )
-        query = Query(Stage.ARCHIVE, "https://archive.test/", "")
-        with pytest.raises(TimeoutError):
-            await asyncio.wait_for(service.ask(query), 0.1)
-        return service.wait_for(query)
-
-    assert 50 < asyncio.run(wait_after_refusal()) <= 60
+def test_the_archive_is_left_alone_for_a_minute_after_a_429(tmp_path):
+    settings = QUICK | {"PASE_SOURCES": "wayback", "PASE_WAYBACK_RATE": 0, "CLOSESPIDER_TIMEOUT": 5}
+    with Web({"archive.org/*": Reply(status=429)}) as web:
+        run = crawl(tmp_path, web, [record("1", "Coastal Lichens", url="http://gone.test/a.pdf")], settings=settings)
+    assert len(web.requests("archive.org")) == 1
+    assert re.search(r"wayback sets the time left: it asked for a pause of 5\d s", run.output)

@@ -4,20 +4,20 @@ import ipaddress
 import socket
 from contextlib import suppress
 from functools import cached_property
-from typing import Any, Self, cast
+from typing import Any, cast
 from urllib.parse import urlsplit
 
 from scrapy import Request
-from scrapy.crawler import Crawler
 from scrapy.exceptions import CannotResolveHostError
 from scrapy.http import Response
 from scrapy.utils.defer import maybe_deferred_to_future
 from twisted.internet.error import DNSLookupError
 
-from pase_crawler.crawl.job import Job
-from pase_crawler.crawl.problems import Problem, ProblemError
+from pase_crawler.crawl.hosts import Middleware
+from pase_crawler.crawl.replies import ProblemError
 from pase_crawler.model.causes import Cause
 from pase_crawler.model.urls import host_name
+from pase_crawler.search.interfaces import Problem
 
 Address = ipaddress.IPv4Address | ipaddress.IPv6Address
 _LOCAL_ENDINGS = (".localhost", ".local", ".internal", ".home.arpa", ".localdomain")
@@ -44,15 +44,8 @@ def is_public(address: Address) -> bool:
     return address.is_global and not address.is_multicast and not getattr(address, "is_site_local", False)
 
 
-class GuardMiddleware:
+class GuardMiddleware(Middleware):
     """It sees each hop of a redirect, robots.txt, and all that the browser asks for."""
-
-    def __init__(self, crawler: Crawler) -> None:
-        self._crawler = crawler
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
 
     async def process_request(self, request: Request) -> None:
         host = host_name(request.url)
@@ -73,21 +66,15 @@ class GuardMiddleware:
         return response
 
     def _is_trusted(self, request: Request) -> bool:
-        host, job = host_name(request.url), self._job
-        return "pase_slot" in request.meta or host in job.named_hosts or host in job.options.private_hosts
+        return "pase_slot" in request.meta or host_name(request.url) in self.hosts.may_be_private
 
     def _check(self, host: str, address: Address) -> None:
         if not is_public(address) and not any(address in network for network in self._networks):
             raise _refusal(host)
 
-    @property
-    def _job(self) -> Job:
-        job: Job = self._crawler.spider.job  # type: ignore[union-attr]
-        return job
-
     @cached_property
     def _networks(self) -> list[ipaddress.IPv4Network | ipaddress.IPv6Network]:
-        ranges = (entry for entry in self._job.options.private_hosts if as_address(entry.partition("/")[0]))
+        ranges = (entry for entry in self.hosts.may_be_private if "/" in entry)
         return [ipaddress.ip_network(entry, strict=False) for entry in ranges]
 
 

@@ -6,7 +6,7 @@ import ipaddress
 import logging
 from functools import cached_property
 from time import monotonic
-from typing import Self
+from typing import Any
 from urllib.parse import urljoin
 
 from scrapy import Request, signals
@@ -14,35 +14,31 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import DownloadTimeoutError, IgnoreRequest
 from scrapy.http.request import NO_CALLBACK
 
-from pase_crawler.crawl.job import Job
-from pase_crawler.crawl.problems import Problem, ProblemError
-from pase_crawler.crawl.resources import barred
+from pase_crawler.crawl.hosts import Middleware
+from pase_crawler.crawl.replies import ProblemError, barred
 from pase_crawler.model.causes import Cause
 from pase_crawler.model.urls import host_of
+from pase_crawler.search.findings import OFFLINE_ADVICE
+from pase_crawler.search.interfaces import Problem
 
 logger = logging.getLogger(__name__)
-PATIENCE_SECONDS = 7
-OFFLINE_ADVICE = "Check the connection and any proxy; `make demo` shows PaSE at work without a network."
+PROBE_SECONDS = 7
 _MAX_PROBES = 12
 _RECHECK_SECONDS = 120
 
 
-class NetworkMiddleware:
+class NetworkMiddleware(Middleware):
     """Until a remote server has answered, the first failure makes it try all the crawl's services at once.
 
     If none answers, every remote request fails for two minutes without being sent. Loopback servers are unaffected.
     """
 
     def __init__(self, crawler: Crawler) -> None:
-        self._crawler = crawler
+        super().__init__(crawler)
         self._timeout = crawler.settings.getfloat("DOWNLOAD_TIMEOUT")
         self._has_answer, self._checked_at = False, 0.0
         self._check: asyncio.Task[bool] | None = None
         crawler.signals.connect(self._note_answer, signals.headers_received)
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
 
     async def process_request(self, request: Request) -> None:
         if request.meta.pop("pase_hurried", False):
@@ -53,8 +49,8 @@ class NetworkMiddleware:
             self._check = None
         if self._check:
             await self._require_network()
-        elif self._timeout > PATIENCE_SECONDS:
-            request.meta.update(download_timeout=PATIENCE_SECONDS, pase_hurried=True)
+        elif self._timeout > PROBE_SECONDS:
+            request.meta.update(download_timeout=PROBE_SECONDS, pase_hurried=True)
 
     async def process_exception(self, request: Request, exception: Exception) -> Request | None:
         if isinstance(exception, IgnoreRequest) or not self._is_watched(request):
@@ -73,9 +69,13 @@ class NetworkMiddleware:
 
     @cached_property
     def _probes(self) -> list[str]:
-        job: Job = self._crawler.spider.job  # type: ignore[union-attr]
-        services = [url for url in job.service_addresses() if _is_remote(url)]
-        remote = (url for url in [*services, *job.first_addresses()] if _is_remote(url) and not barred(url))
+        spider: Any = self.crawler.spider
+        services = [url for url in spider.service_addresses() if _is_remote(url)]
+        remote = (
+            url
+            for url in [*services, *spider.options.seeds, *spider.tasks.first_addresses()]
+            if _is_remote(url) and not barred(url)
+        )
         probes = list({host_of(url): urljoin(url, "/robots.txt") for url in remote}.values())[:_MAX_PROBES]
         # A service is seldom down, but the silence of one ordinary site proves nothing about the network.
         return probes if services or len(probes) > 1 else []
@@ -97,10 +97,10 @@ class NetworkMiddleware:
         return False
 
     async def _probe(self, url: str) -> None:
-        meta = {"pase_probe": True, "pase_slot": f"probe:{host_of(url)}", "download_timeout": PATIENCE_SECONDS}
-        meta |= dict.fromkeys(("dont_obey_robotstxt", "dont_retry", "dont_redirect"), True)
+        meta = {"pase_probe": True, "pase_slot": f"probe:{host_of(url)}", "download_timeout": PROBE_SECONDS}
+        meta |= dict.fromkeys(("dont_obey_robotstxt", "dont_retry"), True)
         with contextlib.suppress(Exception):
-            await self._crawler.engine.download_async(Request(url, NO_CALLBACK, meta=meta))
+            await self.crawler.engine.download_async(Request(url, NO_CALLBACK, meta=meta))
 
 
 def _is_remote(url: str) -> bool:

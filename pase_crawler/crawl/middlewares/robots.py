@@ -7,21 +7,21 @@ from cachetools import LRUCache
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.downloadermiddlewares.robotstxt import RobotsTxtMiddleware
-from scrapy.exceptions import IgnoreRequest
-from scrapy.http.request import NO_CALLBACK
 from scrapy.robotstxt import RobotParser
 from scrapy.utils.misc import load_object
 
-from pase_crawler.crawl.background import in_background
-from pase_crawler.crawl.middlewares.health import REST_SECONDS
-from pase_crawler.crawl.once import Once
-from pase_crawler.crawl.problems import Problem, ProblemError, problem_of
+from pase_crawler.concurrency import SharedTasks, in_background
+from pase_crawler.crawl.fetcher import ENDLESS, Fetcher
+from pase_crawler.crawl.hosts import REST_SECONDS, Backoff
+from pase_crawler.crawl.replies import ProblemError
 from pase_crawler.model.causes import Cause
 from pase_crawler.model.urls import origin_of
+from pase_crawler.search.interfaces import Problem
 
 MAX_BYTES = 500 * 1024
 _FRESH_SECONDS = 24 * 3600
 _REMEMBERED_SITES = 5000
+_BACKOFF = Backoff(lambda response: response.status >= 500 or response.status == 429)
 _Rules = RobotParser | Problem | None
 
 
@@ -30,7 +30,7 @@ class RobotsMiddleware(RobotsTxtMiddleware):
         super().__init__(crawler)
         self._parse = partial(load_object(crawler.settings["ROBOTSTXT_PARSER"]).from_crawler, crawler)
         self._known: LRUCache[str, tuple[_Rules, float]] = LRUCache(_REMEMBERED_SITES)
-        self._under_way = Once[_Rules]()
+        self._under_way = SharedTasks()
 
     async def robot_parser(self, request: Request) -> RobotParser | None:
         origin = origin_of(request.url)
@@ -49,15 +49,15 @@ class RobotsMiddleware(RobotsTxtMiddleware):
         return rules
 
     async def _fetch(self, origin: str, request: Request) -> _Rules:
-        meta = {"dont_obey_robotstxt": True, "pase_robots": True, "pase_clock": request.meta.get("pase_clock")}
-        try:
-            reply = await self.crawler.engine.download_async(Request(f"{origin}/robots.txt", NO_CALLBACK, meta=meta))
-        except Exception as error:
-            problem = problem_of(error)
+        fetcher: Fetcher = self.crawler.spider.fetcher  # type: ignore[union-attr]
+        meta = {"dont_obey_robotstxt": True, "pase_backoff": _BACKOFF, "pase_clock": request.meta.get("pase_clock")}
+        _, reply = await fetcher.follow(
+            f"{origin}/robots.txt", lambda url: fetcher.send(Request(url, meta=meta), at_once=True)
+        )
+        if isinstance(reply, Problem):
             # A file that is absurdly large or redirects without end counts as absent.
-            is_endless = type(error) is IgnoreRequest
-            return None if is_endless or problem.cause is Cause.TOO_LARGE else problem
+            return None if reply is ENDLESS or reply.cause is Cause.TOO_LARGE else reply
         if reply.status >= 500 or reply.status == 429:
             cause = Cause.BLOCKED if reply.status == 429 else Cause.SERVER_ERROR
             return Problem(cause, f"its robots.txt answered HTTP {reply.status}, which tells crawlers to wait")
-        return await in_background(self._parse, reply.body[:MAX_BYTES]) if reply.status < 300 else None
+        return await in_background(lambda: self._parse(reply.body.read()[:MAX_BYTES])) if reply.status < 300 else None

@@ -10,10 +10,10 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from sqlite3 import Row
 
+from pase_crawler.collection.folder import write_atomically
 from pase_crawler.errors import InputError
 from pase_crawler.library.claims import Provenance
 from pase_crawler.pdf.model import Format
-from pase_crawler.reporting.folder import write_atomically
 
 COPIES_FOLDER = "library-files"
 NOTES_FOLDER = "library-notes"

@@ -1,0 +1,98 @@
+"""What a search asks of the sources, and what they answer. `pase_crawler.sources` exports these."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+from pase_crawler.model.citation import Citation
+from pase_crawler.model.leads import Lead
+
+
+class Stage(IntEnum):
+    """A citation asks its questions in this order, and stops when it has its paper."""
+
+    IDENTIFIER = 10
+    """A free look-up by DOI or another id."""
+    TITLE = 20
+    """A free search of an index."""
+    ARCHIVE = 30
+    """Old copies of dead links."""
+    WEB = 40
+    """A free search for pages to crawl."""
+    RATIONED = 50
+    """A search that draws on a small daily allowance."""
+    METERED = 60
+    """A search that costs money."""
+
+
+@dataclass(frozen=True, slots=True)
+class Clues:
+    """What is known so far. It grows as sources answer, and each source is then asked for its queries again."""
+
+    citation: Citation
+    pmcid: str | None = None
+    dead_links: tuple[str, ...] = ()
+    is_doi_cited: bool = True
+    """False if the DOI, once there is one, comes from a record with the same title, which may be a reprint's."""
+
+    @property
+    def has_sure_doi(self) -> bool:
+        """Whether a look-up by DOI makes a search of the same index by title needless."""
+        return bool(self.citation.doi) and self.is_doi_cited
+
+
+@dataclass(frozen=True, slots=True)
+class Query:
+    """One request to a service. Equal queries are sent once, for any number of citations."""
+
+    stage: Stage
+    url: str
+    text: str
+    """What was asked, for the trail. Unlike the address, it is shown to users."""
+    body: str | None = None
+    """JSON to POST."""
+    is_exact: bool = False
+    """Whether every hit must hold the title, which makes each worth a visit."""
+
+
+@dataclass(frozen=True, slots=True)
+class Work:
+    """An index's record. Its leads are followed only if its title is the cited one."""
+
+    citation: Citation
+    leads: tuple[Lead, ...] = ()
+    pmcid: str | None = None
+
+    def __post_init__(self) -> None:
+        _require_text(self.pmcid or "", *(lead.url for lead in self.leads))
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    """A web search's result."""
+
+    url: str
+    title: str = ""
+    snippet: str = ""
+    copy_of: str | None = None
+    """The dead link that this address stands in for."""
+
+    def __post_init__(self) -> None:
+        _require_text(self.url, self.title, self.snippet)
+
+
+def _require_text(*values: object) -> None:
+    """A reply's odd value must fail while it is parsed, and not later in some citation's search."""
+    if not all(isinstance(value, str) for value in values):
+        raise TypeError("a field is not text")
+
+
+class SourceError(Exception):
+    """The service did not answer this query. The message is shown to users."""
+
+
+class SourceUnusableError(SourceError):
+    """The service will answer no more queries in this run. The message gives the remedy."""
+
+
+class NoNetworkError(SourceError):
+    """No fault of the source's, and reported elsewhere."""

@@ -1,0 +1,81 @@
+"""A citation's result. To users it is a plain dict, whose fields docs/results.md explains."""
+
+from enum import StrEnum
+from typing import Any, TypedDict
+
+from pase_crawler.model.causes import Cause
+from pase_crawler.model.citation import Citation
+
+RESULT_FORMAT = 1
+# The starts of a trail that are not a source's name.
+CITATION, SEEDS, SHARED_PAGE, ATTACHED = "citation", "seeds", "shared_page", "attached"
+
+
+class Status(StrEnum):
+    FOUND = "found"
+    UNVERIFIED = "unverified"
+    NOT_FOUND = "not_found"
+    INCOMPLETE = "incomplete"
+    INVALID = "invalid"
+
+
+class Reason(TypedDict):
+    code: str
+    message: str
+    url: str | None
+    line: int | None
+
+
+class Trail(TypedDict):
+    source: str
+    query: str | None
+    rank: int
+    steps: list[dict[str, str]]
+
+
+class Copy(TypedDict):
+    url: str | None
+    file: str | None
+    sha256: str | None
+    date: str | None
+    version: str | None
+    licence: str | None
+    trail: Trail
+    evidence: dict[str, object]
+
+
+class Result(TypedDict):
+    id: str
+    title: str | None
+    status: str
+    url: str | None
+    file: str | None
+    copies: list[Copy]
+    reason: Reason | None
+    rejected: list[dict[str, str]]
+    asked: list[str]
+    pages_read: int
+    same_as: str | None
+    cited: dict[str, Any] | None
+    record: dict[str, Any] | None
+    companions: list[dict[str, str]]
+    format: int
+
+
+def reason(code: Cause, message: str, url: str | None = None, line: int | None = None) -> Reason:
+    return Reason(code=code.value, message=message, url=url, line=line)
+
+
+def code_of(result: Result) -> str:
+    """Empty for a find."""
+    return result["reason"]["code"] if result["reason"] else ""
+
+
+def is_attached(result: Result) -> bool:
+    return any(copy["trail"]["source"] == ATTACHED for copy in result["copies"])
+
+
+def for_record(result: Result, record: Citation, same_as: str | None) -> Result:
+    """A work's result, as that of one of the records that cite it."""
+    title = record.title or result["title"]
+    return {**result, "id": record.id, "title": title, "same_as": same_as, "cited": record.description()}

@@ -1,0 +1,138 @@
+"""The report, as one HTML file with no script and nothing to fetch, and as a table."""
+
+import base64
+import csv
+import io
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import date
+from importlib.resources import files
+from itertools import count
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote, urlencode
+
+from pase_crawler.collection.folder import Folder, replacing
+from pase_crawler.model.citation import BadRecord, Citation
+from pase_crawler.model.identifiers import arxiv_url, doi_url
+from pase_crawler.model.result import Result, code_of
+from pase_crawler.spreadsheets import as_text
+from pase_crawler.terminal import counted
+
+MAX_EMBEDDED_PICTURES = 2000
+COLUMNS = "id status title authors year doi file url evidence trail reason explanation link_to_open tried same_as"
+_LONGEST_CELL = 32_000
+_ORDER = ("found", "unverified", "incomplete", "not_found", "invalid")
+_STATUSES = {name: name.replace("_", " ").capitalize() for name in _ORDER}
+
+
+@dataclass(frozen=True)
+class Row:
+    citation: Citation
+    result: Result
+
+    @property
+    def title(self) -> str:
+        cited = self.citation
+        return str(self.result["title"] or cited.doi or cited.arxiv_id or next(iter(cited.urls), "(no title)"))
+
+    @property
+    def best_link(self) -> str | None:
+        """For a miss, the page that is likeliest to give a person the paper."""
+        cited, reason = self.citation, self.result["reason"]
+        if reason is None:
+            return None
+        own = [cited.doi and doi_url(cited.doi), cited.arxiv_id and arxiv_url(cited.arxiv_id)]
+        title = self.result["title"]
+        search = title and f"https://scholar.google.com/scholar?{urlencode({'q': title}, errors='replace')}"
+        # A list that names the title without a link is of less use than the publisher's page.
+        is_obstacle = reason["code"] not in ("no_copy", "page_budget")
+        return next(
+            filter(None, (reason["url"] if is_obstacle else None, *own, reason["url"], *cited.urls, search)), None
+        )
+
+    @property
+    def evidence(self) -> str:
+        return describe_evidence(self.result["copies"][0]["evidence"] if self.result["copies"] else {})
+
+
+def describe_evidence(found: Mapping[str, Any]) -> str:
+    parts = (
+        found.get("title_page") and f"the title on page {found['title_page']}",
+        found.get("authors") and f"the byline with {', '.join(found['authors'])}",
+        found.get("doi") and f"the DOI {found['doi']}",
+        found.get("arxiv_id") and f"the stamp arXiv:{found['arxiv_id']}",
+        found.get("at_cited_address") and "the cited address",
+        found.get("pages") and counted(found["pages"], "page"),
+    )
+    return "; ".join(filter(None, parts))
+
+
+def rows(records: list[Citation | BadRecord], results: Mapping[str, Result]) -> list[Row]:
+    """In the order of the input."""
+    answered = (record for record in records if record.id in results)
+    return [Row(one if isinstance(one, Citation) else Citation(one.id), results[one.id]) for one in answered]
+
+
+def write_page(path: Path, folder: Folder, name: str, rows: list[Row]) -> Path:
+    from jinja2 import Environment, StrictUndefined
+
+    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+    template = environment.from_string(files(__package__).joinpath("report.html").read_text(encoding="utf-8"))
+    pictures = count()
+
+    def picture(sha256: str | None) -> str | None:
+        """Browsers choke on a larger file, so the later pictures stay beside it."""
+        if not (jpeg := folder.picture_path(sha256 or "")).exists():
+            return None
+        if next(pictures) >= MAX_EMBEDDED_PICTURES:
+            return jpeg.relative_to(folder.path).as_posix()
+        return f"data:image/jpeg;base64,{base64.b64encode(jpeg.read_bytes()).decode()}"
+
+    counts = Counter(row.result["status"] for row in rows)
+    values = {"name": name, "rows": rows, "statuses": _STATUSES, "counts": counts, "today": date.today()}
+    with replacing(path) as file:
+        parts = template.generate(values, picture=picture, file_link=_file_link)
+        file.writelines(part.encode(errors="replace") for part in parts)
+    return path
+
+
+def _file_link(file: str | None) -> str | None:
+    """Relative where the result's is, so that the folder can be moved. A browser cannot open a remote store's."""
+    if not file or "://" in file:
+        return None
+    return Path(file).as_uri() if Path(file).is_absolute() else quote(file)
+
+
+def write_table(path: Path, folder: Folder, rows: list[Row]) -> Path:
+    # Without the byte order mark, Excel misreads UTF-8.
+    with replacing(path) as file, io.TextIOWrapper(file, "utf-8-sig", "replace", newline="") as text:
+        writer = csv.writer(text)
+        writer.writerow(COLUMNS.split())
+        writer.writerows([as_text(str(cell or ""))[:_LONGEST_CELL] for cell in _cells(folder, row)] for row in rows)
+    return path
+
+
+def _cells(folder: Folder, row: Row) -> tuple[object, ...]:
+    result, cited, reason = row.result, row.citation, row.result["reason"]
+    trails = [copy["trail"] for copy in result["copies"][:1]]
+    tried = [f"asked {', '.join(result['asked'])}"] if result["asked"] and reason else []
+    tried += [f"{one['url']} ({one['detail']})" for one in result["rejected"]]
+    return (
+        result["id"],
+        result["status"],
+        row.title,
+        "; ".join(map(str, cited.authors)),
+        cited.year,
+        cited.doi,
+        result["file"] and folder.location_of(result["file"]),
+        result["url"],
+        row.evidence,
+        " > ".join(part for trail in trails for part in (trail["source"], *(step["url"] for step in trail["steps"]))),
+        code_of(result),
+        reason and reason["message"],
+        row.best_link,
+        "; ".join(tried),
+        result["same_as"],
+    )

@@ -1,0 +1,177 @@
+"""What one citation's search has met, the status and reason that follow from it, and the result that users read."""
+
+from collections.abc import Mapping, Set
+from dataclasses import dataclass, field
+
+from pase_crawler.matching.companions import KINDS as COMPANION_KINDS
+from pase_crawler.matching.companions import listed
+from pase_crawler.matching.verdict import Verdict
+from pase_crawler.model.causes import OPENS_BY_HAND, TRANSIENT, UNCHECKED, WORTH_ANOTHER_TRY, Cause
+from pase_crawler.model.citation import BadRecord, Citation
+from pase_crawler.model.leads import LIKELY, NEAR_MISS, PLAUSIBLE, PROMISING
+from pase_crawler.model.result import RESULT_FORMAT, Copy, Reason, Result, Status, Trail, reason
+from pase_crawler.model.urls import host_of
+from pase_crawler.search.documents import File
+from pase_crawler.search.frontier import Visit
+
+OFFLINE_ADVICE = "Check the connection and any proxy; `make demo` shows PaSE at work without a network."
+
+
+@dataclass(frozen=True, slots=True)
+class Rejection:
+    url: str
+    cause: Cause
+    detail: str
+    score: float
+
+
+@dataclass
+class Find:
+    """A copy of the paper, or a likely link to one, and the way that led to it."""
+
+    url: str
+    visit: Visit
+    file: File | None = None
+    evidence: dict[str, object] = field(default_factory=dict)
+    saved_as: str | None = None
+
+    def as_copy(self) -> Copy:
+        lead, origin, file = self.visit.lead, self.visit.origin, self.file
+        steps = [{"url": step.url, "via": step.why} for step in (*self.visit.came_by, lead) if step.url]
+        return Copy(
+            url=self.url or None,
+            file=self.saved_as,
+            sha256=file.sha256 if file else None,
+            date=file.fetched.isoformat(timespec="seconds") if file else None,
+            version=lead.version,
+            licence=lead.licence,
+            trail=Trail(source=origin.source, query=origin.query, rank=origin.rank, steps=steps),
+            evidence=self.evidence,
+        )
+
+
+@dataclass
+class Outcome:
+    citation: Citation
+    status: Status
+    reason: Reason | None = None
+    finds: list[Find] = field(default_factory=list)
+    rejected: list[Rejection] = field(default_factory=list)
+    pages_read: int = 0
+    companions: dict[str, Cause] = field(default_factory=dict)
+    asked: list[str] = field(default_factory=list)
+    heard_every_source: bool = True
+    indexed: tuple[str, Citation] | None = None
+    """A source's name and its record of the work, where the copy bears that out."""
+
+    @classmethod
+    def invalid(cls, record: BadRecord) -> "Outcome":
+        message = f"The record cannot be read at line {record.line}: {record.problem}."
+        return cls(
+            Citation(record.id, record.title), Status.INVALID, reason(Cause.BAD_RECORD, message, line=record.line)
+        )
+
+    def as_result(self) -> Result:
+        copies = [find.as_copy() for find in self.finds]
+        return Result(
+            id=self.citation.id,
+            title=self.citation.title or None,
+            status=self.status.value,
+            url=copies[0]["url"] if copies else None,
+            file=copies[0]["file"] if copies else None,
+            copies=copies,
+            reason=self.reason,
+            rejected=[{"url": one.url, "cause": one.cause.value, "detail": one.detail} for one in self.rejected],
+            asked=self.asked,
+            pages_read=self.pages_read,
+            same_as=None,
+            cited=None,
+            record={"source": self.indexed[0], **self.indexed[1].description()} if self.indexed else None,
+            companions=listed(self.companions, besides=[find.url for find in self.finds]),
+            format=RESULT_FORMAT,
+        )
+
+
+def ending_by_hand(verdict: Verdict) -> tuple[Status, Reason | None]:
+    """Of a file that the user attached, which is kept whatever the verdict."""
+    if verdict.cause is None:
+        return Status.FOUND, None
+    code = verdict.cause if verdict.cause in UNCHECKED else Cause.NOT_CHECKED
+    return Status.UNVERIFIED, reason(code, f"The file was attached by hand, and is not verified: {verdict.detail}.")
+
+
+@dataclass
+class Findings:
+    verified: list[Find] = field(default_factory=list)
+    unchecked: list[tuple[Find, Reason]] = field(default_factory=list)
+    rejected: list[Rejection] = field(default_factory=list)
+    companions: dict[str, Cause] = field(default_factory=dict)
+    listed_at: str | None = None
+    """The first page that names the title."""
+    pages_read: int = 0
+    ran_out_of_budget: bool = False
+    is_offline: bool = False
+    cut_short: Reason | None = None
+
+    def keep_unchecked(self, find: Find, cause: Cause, detail: str) -> None:
+        message = f"{find.url} is likely the paper, but it was not checked: {detail}."
+        self.unchecked.append((find, reason(cause, message, find.url)))
+
+    def reject(self, url: str, cause: Cause, detail: str, visit: Visit) -> None:
+        self.is_offline |= cause is Cause.OFFLINE
+        self.rejected.append(Rejection(url, cause, detail, visit.lead.score))
+        if cause in COMPANION_KINDS:
+            self.companions[url] = cause
+
+    def has_copy(self, sha256: str) -> bool:
+        finds = [*self.verified, *(find for find, _ in self.unchecked)]
+        return any(find.file and find.file.sha256 == sha256 for find in finds)
+
+    def ending(self, wanted: int, silent_sources: Mapping[str, str]) -> tuple[Status, Reason | None, list[Find]]:
+        if self.verified:
+            return Status.FOUND, None, self.verified
+        if self.unchecked and not self.cut_short:
+            # A file in hand is worth more than a link.
+            best = sorted(self.unchecked, key=lambda pair: pair[0].file is None)[:wanted]
+            return Status.UNVERIFIED, best[0][1], [find for find, _ in best]
+        why = self.cut_short or self._obstacle(silent_sources) or self._why_absent()
+        return Status.INCOMPLETE if why["code"] in WORTH_ANOTHER_TRY else Status.NOT_FOUND, why, []
+
+    def _best_rejection(self, causes: Set[Cause], least_score: float) -> Rejection | None:
+        fitting = [one for one in self.rejected if one.cause in causes and one.score >= least_score]
+        return max(fitting, key=lambda one: one.score, default=None)
+
+    def _obstacle(self, silent_sources: Mapping[str, str]) -> Reason | None:
+        """What kept the search from a lead that mattered. Once the author's list is read, only its links do."""
+        if self.is_offline:
+            return reason(Cause.OFFLINE, f"There was no network. {OFFLINE_ADVICE}", self.listed_at)
+        blocked = self._best_rejection(WORTH_ANOTHER_TRY, PLAUSIBLE if self.listed_at else PROMISING)
+        blocked = blocked or self._failure_on_listing_site() or self._best_rejection(OPENS_BY_HAND, PROMISING)
+        if blocked and (blocked.score >= LIKELY or not silent_sources):
+            return reason(blocked.cause, f"{blocked.url} could not be read: {blocked.detail}.", blocked.url)
+        if silent_sources:
+            silent = "; ".join(f"{name}: {why}" for name, why in silent_sources.items())
+            paywalled = self._best_rejection({Cause.PAYWALL}, PROMISING)
+            link = next((one.url for one in (paywalled, blocked) if one), self.listed_at)
+            return reason(Cause.SOURCE_FAILED, f"No copy was found, but not every source answered ({silent}).", link)
+        return None
+
+    def _failure_on_listing_site(self) -> Rejection | None:
+        """The title may have been met in the site's news, and its list of papers have failed."""
+        failures = (one for one in self.rejected if one.cause in TRANSIENT and one.score >= PROMISING)
+        return next((one for one in failures if host_of(one.url) == host_of(self.listed_at or "")), None)
+
+    def _why_absent(self) -> Reason:
+        if wall := self._best_rejection({Cause.PAYWALL}, PROMISING):
+            return reason(Cause.PAYWALL, f"The only copy met is behind a paywall or login at {wall.url}.", wall.url)
+        if self.ran_out_of_budget:
+            message = f"No copy was found within PASE_PAGE_BUDGET; {self.pages_read} of the pages tried were readable."
+            return reason(Cause.PAGE_BUDGET, message, self.listed_at)
+        if not self.pages_read and not self.rejected:
+            return reason(Cause.NO_LEADS, "No source knew an open copy or a page to start from; a seed can give one.")
+        message = "None of the leads gave a copy."
+        if self.listed_at:
+            message += f" The title is listed at {self.listed_at}."
+        if closest := self._best_rejection(set(Cause), NEAR_MISS):
+            message += f" The closest was {closest.url}, but {closest.detail}."
+        return reason(Cause.NO_COPY, message, self.listed_at)

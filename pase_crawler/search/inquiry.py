@@ -1,0 +1,159 @@
+"""One citation's questions to the sources, and what it learns from their answers."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from pase_crawler.model.citation import Citation
+from pase_crawler.model.identifiers import arxiv_url, doi_url, find_pmcid
+from pase_crawler.model.leads import CERTAIN, LIKELY, PUBLISHER_PAGE, Lead
+from pase_crawler.model.questions import Clues, Hit, NoNetworkError, Query, SourceError, Stage, Work
+from pase_crawler.model.result import CITATION
+from pase_crawler.model.same_work import have_other_dois, is_record_of
+from pase_crawler.model.similarity import has_surname, same_title, same_work_title
+from pase_crawler.model.urls import names_document, web_url
+from pase_crawler.search.findings import Find
+from pase_crawler.search.frontier import Origin, Visit
+from pase_crawler.search.interfaces import Service
+from pase_crawler.search.links import hit_visit, seed_visits
+from pase_crawler.search.options import Options
+
+MAX_DEAD_LINKS = 3
+MAX_HITS = 10
+_SHORT_WAIT = 3
+_HANDICAPS = {Stage.IDENTIFIER: 0, Stage.TITLE: 2, Stage.ARCHIVE: 3, Stage.WEB: 4, Stage.RATIONED: 60}
+"""The seconds of waiting that a later stage must save to go first. One that costs money never does."""
+
+
+class Inquiry:
+    def __init__(self, citation: Citation, services: Sequence[Service], options: Options) -> None:
+        self._services, self._options = services, options
+        self.given = citation
+        self.citation = citation
+        """What a copy is checked against: the user's words, completed only from the record of the user's identifier."""
+        pmcid = next(filter(None, map(find_pmcid, citation.urls)), None)
+        self.clues = Clues(citation, pmcid, is_doi_cited=bool(citation.doi))
+        """What the sources are asked. It also holds what a record with the same title says, which could be wrong."""
+        self._own_dois = {citation.doi}
+        """The cited DOI, and those of the records that it has been merged into."""
+        self.asked: dict[str, None] = {}
+        """The sources, in the order in which they were first asked."""
+        self.silent_sources: dict[str, str] = {}
+        """Why each source that left a question unanswered did so."""
+        self.is_offline = False
+        self._sent: set[Query] = set()
+        self._has_tried_publisher = False
+        self._dead: dict[str, Visit] = {}
+        self._records: list[tuple[str, Citation]] = []
+
+    def starting_points(self) -> list[Visit]:
+        own = [Lead(url, CERTAIN, names_document(url), "the citation's own link") for url in self.given.urls]
+        if arxiv_id := self.given.arxiv_id:
+            own.append(Lead(arxiv_url(arxiv_id), CERTAIN, why="the arXiv id", version="submitted"))
+        visits = [Visit(lead, Origin(CITATION, rank), at_home=True) for rank, lead in enumerate(own, 1)]
+        return visits + seed_visits(self._options, has_title=bool(self.citation.title))
+
+    def learn(self, work: Citation) -> None:
+        """Complete the citation from the record or page of its own identifier."""
+        self.citation = self.citation.completed_by(replace(work, doi=None, arxiv_id=None))
+        self.clues = replace(self.clues, citation=self.clues.citation.completed_by(work))
+
+    def description(self, verified: Find) -> Citation:
+        """The work as its result and its file are named. A record counts if the copy bears out its author."""
+        guess = self.clues.citation
+        named = self.citation.completed_by(guess) if _prints_first_author(verified, guess) else self.citation
+        return replace(named, title=named.title or str(verified.evidence["title"]))
+
+    def confirmed_record(self, verified: Find) -> tuple[str, Citation] | None:
+        """The first source whose record has the title and the first author that the copy prints, and that record."""
+        for source, record in self._records:
+            if same_work_title(record.title, str(verified.evidence["title"])) and _prints_first_author(
+                verified, record
+            ):
+                return source, record
+        return None
+
+    def note_dead_link(self, visit: Visit) -> None:
+        lead = visit.lead
+        is_likely = lead.score >= LIKELY or (visit.at_home and not visit.came_by)
+        if is_likely and len(self._dead) < MAX_DEAD_LINKS and not lead.url.startswith(doi_url("")):
+            self._dead[lead.url] = visit
+            self.clues = replace(self.clues, dead_links=tuple(self._dead))
+
+    async def ask_next(self, last_stage: Stage) -> list[Visit] | None:
+        """Ask the cheapest question that is still open. Returns None when there is none."""
+        allowed = (pair for pair in self._open_queries() if pair[1].stage <= last_stage)
+        service, query = min(allowed, key=lambda pair: _cost(*pair), default=(None, None))
+        # The indexes know where the open copies are, so the publisher's page comes after them.
+        if (query is None or query.stage > Stage.IDENTIFIER) and (publisher := self._publisher_page()):
+            return [publisher]
+        if service is None or query is None:
+            return None
+        self._sent.add(query)
+        self.asked[service.name] = None
+        try:
+            answers = await service.ask(query)
+        except SourceError as error:
+            self.is_offline |= isinstance(error, NoNetworkError)
+            self.silent_sources.setdefault(service.name, str(error))
+            return []
+        ranked = [(answer, Origin(service.name, rank, query.text)) for rank, answer in enumerate(answers, 1)]
+        # The first fitting record supplies the DOI, so one with the very title goes before one with a subtitle more.
+        ranked.sort(
+            key=lambda pair: isinstance(pair[0], Work) and not same_title(pair[0].citation.title, self.citation.title)
+        )
+        return [visit for answer, origin in ranked for visit in self._use(answer, origin, query)]
+
+    def _open_queries(self) -> Iterator[tuple[Service, Query]]:
+        for service in self._services:
+            yield from ((service, query) for query in service.queries(self.clues) if query not in self._sent)
+
+    def _publisher_page(self) -> Visit | None:
+        doi = self.clues.citation.doi
+        if not doi or self._has_tried_publisher or doi.startswith("10.48550/") or not (url := web_url(doi_url(doi))):
+            return None
+        self._has_tried_publisher = True
+        return Visit(Lead(url, PUBLISHER_PAGE, why="the DOI"), Origin(CITATION if self.given.doi else "doi"))
+
+    def _use(self, answer: Work | Hit, origin: Origin, query: Query) -> Iterator[Visit]:
+        if isinstance(answer, Work):
+            yield from self._use_record(answer, origin, query)
+        elif (url := web_url(answer.url)) and (dead := self._dead.get(answer.copy_of or "")):
+            lead = replace(dead.lead, url=url, why="the archived copy of a dead link")
+            yield replace(dead, lead=lead, came_by=(*dead.came_by, dead.lead))
+        elif url and origin.rank <= MAX_HITS:
+            yield hit_visit(replace(answer, url=url), origin, query, self.clues.citation, self._options)
+
+    def _use_record(self, work: Work, origin: Origin, query: Query) -> Iterator[Visit]:
+        if query.stage is Stage.IDENTIFIER and query.text == self.given.doi:
+            self._own_dois.add(work.citation.doi)
+        if not self._is_cited_work(work.citation, query):
+            return
+        self._records.append((origin.source, work.citation))
+        if query.stage is Stage.IDENTIFIER and (self.given.doi or self.given.arxiv_id or not self.citation.title):
+            self.learn(work.citation)
+        leads = [
+            replace(lead, url=url, why=lead.why or "its record") for lead in work.leads if (url := web_url(lead.url))
+        ]
+        pmcids = [self.clues.pmcid, work.pmcid, *(find_pmcid(lead.url) for lead in leads)]
+        known = self.clues.citation.completed_by(work.citation)
+        self.clues = replace(self.clues, citation=known, pmcid=next(filter(None, pmcids), None))
+        # What a record links besides copies of the work are its authors' home pages.
+        yield from (Visit(lead, origin, at_home=lead.score < LIKELY) for lead in leads)
+
+    def _is_cited_work(self, record: Citation, query: Query) -> bool:
+        # Only the user's DOI rules a record out.
+        if record.doi not in self._own_dois and have_other_dois(self.given, record):
+            return False
+        if not self.citation.title or not record.title:
+            return query.stage is Stage.IDENTIFIER
+        return is_record_of(self.citation, record)
+
+
+def _prints_first_author(find: Find, record: Citation) -> bool:
+    return bool(find.file and record.authors and has_surname(find.file.first_page, record.authors[0].family))
+
+
+def _cost(service: Service, query: Query) -> float:
+    """The stages keep their order until a queue forms at a slow source."""
+    return max(service.wait_for(query), _SHORT_WAIT) + _HANDICAPS.get(query.stage, math.inf)

@@ -1,0 +1,149 @@
+"""The collection's file: who is who after a correction, earlier versions, damage, and readers."""
+
+import json
+import sqlite3
+from contextlib import closing, suppress
+from dataclasses import asdict, replace
+
+import pytest
+
+from pase_crawler.collection.folder import Folder
+from pase_crawler.collection.identity import citation_key
+from pase_crawler.collection.inputs import Input
+from pase_crawler.collection.opening import open_collection, saved_lines
+from pase_crawler.collection.retry import Attempt, Effort
+from pase_crawler.collection.store import MIGRATIONS, CitationList
+from pase_crawler.errors import InputError
+from pase_crawler.model.citation import Citation
+from pase_crawler.model.names import Name
+from pase_crawler.model.result import Status, for_record
+from pase_crawler.search.findings import Outcome
+
+CITED = Citation("a", "Sorting Networks for Sparse Inputs", (Name("Ada", "Example"),), 2020, urls=("http://a.test/",))
+MINE, OTHER = (CitationList(f"/{place}/refs.bib", Input("refs.bib", b"")) for place in ("mine", "other"))
+
+
+def attached(record):
+    copy = {"file": "papers/a.pdf", "sha256": "0", "trail": {"source": "attached"}}
+    return for_record(Outcome(record, Status.FOUND).as_result(), record, None) | {
+        "file": copy["file"],
+        "copies": [copy],
+    }
+
+
+def fill(folder, *records):
+    with closing(open_collection(folder)) as collection:
+        collection.begin(MINE, list(records))
+        for record in records:
+            attempt = Attempt(attached(record))
+            collection.answer(MINE, attempt.result, attempt, attempt)
+
+
+def recalled(folder, record, listed=MINE):
+    with closing(open_collection(folder)) as collection:
+        collection.begin(listed, [record])
+        return collection.standing(listed, record.id)
+
+
+@pytest.mark.parametrize(
+    ("changes", "listed", "is_same"),
+    [
+        ({"year": 2021}, MINE, True),
+        ({"title": "Sorting Networks for Very Sparse Inputs"}, MINE, True),
+        ({"id": "b", "title": "Sorting Netwroks for Sparse Inputs"}, MINE, True),
+        ({"id": "b", "authors": (Name("Ada", "Sample"),)}, MINE, True),
+        ({"id": "b", "doi": "10.1000/a", "venue": "Sample Letters"}, OTHER, True),
+        ({"title": "Tidal Heating of Icy Moons"}, MINE, False),
+        ({"id": "b", "title": "Sorting Networks for Dense Inputs"}, MINE, False),
+        ({"year": 2021}, OTHER, False),
+        ({"title": "Sorting Networks for Dense Inputs"}, OTHER, False),
+        ({"authors": (Name("Ada", "Sample"),)}, OTHER, False),
+    ],
+)
+def test_a_corrected_record_is_the_same_citation_and_another_work_is_not(tmp_path, changes, listed, is_same):
+    fill(Folder(tmp_path), CITED)
+    attempt = recalled(Folder(tmp_path), replace(CITED, **changes), listed)
+    assert (attempt and attempt.is_inherited) == (is_same or None)
+    assert not recalled(Folder(tmp_path), CITED).is_inherited
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_an_earlier_journal_opens_whole_although_its_names_were_divided_otherwise(tmp_path, version):
+    folder, then = Folder(tmp_path), replace(CITED, authors=(Name("LI", "Wei"),))
+    with closing(sqlite3.connect(folder.journal_path)) as journal, journal:
+        journal.executescript(f"{';'.join(MIGRATIONS[:version])}; PRAGMA user_version = {version}")
+        effort = '{"verify": true, "download": true, "copies": 2, "reach": "r"}'
+        journal.execute("INSERT INTO results VALUES (?, 5, ?, ?, '{}')", (citation_key(then), json.dumps(attached(then)), effort))  # fmt: skip
+    for _ in range(2):
+        attempt = recalled(folder, replace(CITED, authors=(Name("Wei", "LI"),)))
+        assert asdict(attempt) == asdict(Attempt(attached(then), Effort(copies=2, reach="r"), 5))
+
+
+def test_a_newer_journal_is_refused(tmp_path):
+    with closing(sqlite3.connect(Folder(tmp_path).journal_path)) as journal:
+        journal.execute(f"PRAGMA user_version = {len(MIGRATIONS) + 1}")
+    with pytest.raises(InputError, match="newer PaSE"):
+        open_collection(Folder(tmp_path))
+
+
+def test_any_zeroed_page_gives_one_sentence_or_does_no_harm(tmp_path):
+    folder, records = (
+        Folder(tmp_path),
+        [replace(CITED, id=str(n), title=f"Work {n} " * (5 + n * 30)) for n in range(20)],
+    )
+    fill(folder, *records)
+    whole, expected, named = folder.journal_path.read_bytes(), list(map(attached, records)), 0
+    for start in range(0, len(whole), 4096):
+        folder.journal_path.write_bytes(damaged := whole[:start] + bytes(4096) + whole[start + 4096 :])
+        try:
+            with closing(open_collection(folder)) as collection:
+                collection.check()
+                assert collection.results(MINE.origin) == collection.saved_lines() == expected
+        except InputError as error:
+            assert "damaged: move it away" in str(error)
+            named += 1
+        assert folder.journal_path.read_bytes() == damaged
+        with suppress(InputError):
+            recalled(folder, CITED)
+    assert named > 50
+
+
+def test_a_reader_does_not_wait_for_a_run_that_is_writing(tmp_path):
+    fill(folder := Folder(tmp_path), CITED)
+    with closing(folder.lock()), closing(open_collection(folder)) as writer, writer.transaction():
+        writer.begin(MINE, [])
+        assert [line["id"] for line in saved_lines(folder)] == ["a"]
+        with closing(open_collection(folder)) as reader:
+            assert len(reader.results(MINE.origin)) == 1
+
+
+def test_another_version_with_a_doi_of_its_own_is_no_correction(tmp_path):
+    fill(Folder(tmp_path), replace(CITED, doi="10.1000/conference"))
+    assert recalled(Folder(tmp_path), replace(CITED, id="b", doi="10.1000/journal")) is None
+
+
+def test_a_miss_does_not_replace_a_copy_that_was_attached_during_the_search(tmp_path):
+    with closing(open_collection(folder := Folder(tmp_path))) as searching:
+        searching.begin(OTHER, [CITED])
+        fill(folder, CITED)
+        miss = Attempt(for_record(Outcome(CITED, Status.NOT_FOUND).as_result(), CITED, None))
+        searching.answer(OTHER, miss.result, miss, miss)
+    assert recalled(folder, CITED).result == attached(CITED)
+
+
+def test_a_strangers_list_neither_gets_nor_decides_other_results(tmp_path):
+    fill(folder := Folder(tmp_path), CITED)
+    second = replace(CITED, id="b", title="Tidal Heating of Icy Moons")
+    with closing(open_collection(folder)) as collection:
+        collection.begin(OTHER, [CITED, second], is_apart=True)
+        theirs = Attempt(attached(second))
+        collection.answer(OTHER, theirs.result, theirs, theirs)
+        assert collection.standing(OTHER, "a") is None and collection.standing(OTHER, "b")
+    assert recalled(folder, second) is None
+
+
+def test_a_torn_line_of_an_earlier_run_costs_only_itself(tmp_path):
+    (tmp_path / "results.jsonl").write_text(
+        f'{{"id\n[]\n{{"file": "x", "copies": []}}\n{json.dumps(attached(CITED))}\n'
+    )
+    assert recalled(Folder(tmp_path), CITED).result == attached(CITED)
