@@ -154,5 +154,6 @@ def _content_id(record: Citation | BadRecord) -> str:
         surnames = [squash(name.family) for name in record.authors]
         # An address counts only where there is nothing else, so that a written-back record keeps its id.
         address = "" if record.title or record.doi else record.arxiv_id or "".join(record.urls[:1])
+        address = address or ("" if record.title or record.doi else record.pmid or record.pmcid or "")
         content = [squash(record.title), *surnames, record.doi or "", address]
     return hashlib.sha256("\n".join(content).encode(errors="replace")).hexdigest()[:10]

@@ -42,7 +42,7 @@ def group_repeats(records: Iterable[Citation | BadRecord]) -> list[CitedWork | B
 def _keys(citation: Citation) -> Iterator[object]:
     yield from filter(None, (citation.doi, citation.arxiv_id, squash(citation.title)))
     if not (citation.title or citation.doi or citation.arxiv_id):
-        yield citation.urls
+        yield citation.urls or citation.pmid or citation.pmcid
 
 
 def _merged(known: Citation, other: Citation) -> Citation:

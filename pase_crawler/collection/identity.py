@@ -29,7 +29,17 @@ def citation_key(citation: Citation) -> str:
     """A digest of all that a search goes by, and neither the id nor the place in the file. Collections store it."""
     names = [(name.given, name.family) for name in citation.authors]
     details = (citation.year, citation.venue, citation.doi, citation.arxiv_id, citation.pages, citation.urls)
-    return hashlib.sha256(json.dumps([citation.title, names, *details]).encode()).hexdigest()
+    is_bare = not (citation.title or citation.doi or citation.arxiv_id or citation.urls)
+    in_pubmed = filter(None, (citation.pmid, citation.pmcid)) if is_bare else ()
+    return hashlib.sha256(json.dumps([citation.title, names, *details, *in_pubmed]).encode()).hexdigest()
+
+
+def part_of(citation: Citation) -> str:
+    """Its volume and issue, or "". The key leaves them out, since the first release did not read them.
+
+    So the first part that is met keeps the plain key, with all that is stored under it, and any other adds this to it.
+    """
+    return f" {squash(citation.volume or '')}:{squash(citation.issue or '')}".removesuffix(" :")
 
 
 def fingerprint(citation: Citation) -> object:

@@ -12,7 +12,7 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any, TypeVar
 
 from pase_crawler.collection.folder import Folder
-from pase_crawler.collection.identity import Known, Removed, citation_key, is_unchanged
+from pase_crawler.collection.identity import Known, Removed, citation_key, is_unchanged, part_of
 from pase_crawler.collection.inputs import Input
 from pase_crawler.collection.retry import Attempt, Effort, standing_attempt
 from pase_crawler.errors import MAKE_ROOM, InputError
@@ -151,7 +151,8 @@ class Collection:
         for start in range(0, len(citations), _BATCH):
             with self.transaction():
                 for record in citations[start : start + _BATCH]:
-                    keys[record.id] = self._identify(keys[record.id], Citation() if is_apart else record, removed)
+                    shown = Citation(volume=record.volume, issue=record.issue) if is_apart else record
+                    keys[record.id] = self._identify(keys[record.id], shown, removed)
         with self.transaction():
             self.put_list(listed)
             self.run("DELETE FROM entries WHERE list = ?", (listed.origin,))
@@ -159,18 +160,32 @@ class Collection:
             self._database.executemany("INSERT INTO entries (list, id, key) VALUES (?, ?, ?)", entries)
 
     def _identify(self, key: str, record: Citation, removed: Removed) -> str:
-        if self.run("SELECT 1 FROM records WHERE key = ?", (key,)):
-            return key
+        for candidate in (key, key + part_of(record)):
+            rows = self.run("SELECT key, citation, fields FROM records WHERE key = ?", (candidate,))
+            if not rows:
+                key = candidate
+                break
+            if self._claim(_known(*rows[0]), record):
+                return candidate
         query = "SELECT key, citation, fields FROM records WHERE title = ? OR doi = ? ORDER BY rowid DESC LIMIT 20"
         others = [_known(*row) for row in self.run(query, (squash(record.title), record.doi))]
-        if same := next((known for known in others if is_unchanged(known, record)), None):
-            return same.key
+        for known in others:
+            if is_unchanged(known, record) and self._claim(known, record):
+                return known.key
         earlier = removed.corrected_by(record) or next((one for one in others if is_repeat(one.record, record)), None)
         self.put_record(key, record, earlier.citation if earlier else key)
         return key
 
+    def _claim(self, known: Known, record: Citation) -> bool:
+        """Whether the record may have that key. One that was stored without a volume or issue now gets the record's."""
+        stored, own = part_of(known.record), part_of(record)
+        if own and not stored:
+            completed = replace(known.record, volume=record.volume, issue=record.issue)
+            self.run("UPDATE records SET fields = ? WHERE key = ?", (_fields(completed), known.key))
+        return not (own and stored) or own == stored
+
     def put_record(self, key: str, record: Citation, citation: str) -> None:
-        values = (key, citation, squash(record.title) or None, record.doi, json.dumps(record.description()))
+        values = (key, citation, squash(record.title) or None, record.doi, _fields(record))
         self.run("INSERT OR IGNORE INTO records VALUES (?, ?, ?, ?, ?)", values)
 
     def _key_of(self, listed: CitationList, record_id: str) -> str | None:
@@ -239,6 +254,12 @@ class Collection:
 
     def put_note(self, name: str, value: object) -> None:
         self.run("REPLACE INTO notes VALUES (?, ?)", (name, json.dumps(value)))
+
+
+def _fields(record: Citation) -> str:
+    return json.dumps(
+        record.description() | {name: getattr(record, name) for name in ("volume", "issue", "pmid", "pmcid")}
+    )
 
 
 def _known(key: str, citation: str, fields: str, **more: str) -> Known:

@@ -11,13 +11,12 @@ from pathlib import Path
 from pase_crawler.citations.reader import Bibliography, parse_bibliography
 from pase_crawler.citations.repeats import group_repeats
 from pase_crawler.collection.folder import Folder, json_line, write_atomically
-from pase_crawler.collection.identity import fingerprint
 from pase_crawler.collection.inputs import Input
 from pase_crawler.collection.opening import open_collection
 from pase_crawler.collection.retry import Attempt, standing_attempt
 from pase_crawler.collection.store import CitationList, Collection
 from pase_crawler.crawl.tasks import checked_against_files
-from pase_crawler.fleet.planning import listed_attempts
+from pase_crawler.fleet.planning import ListedJobs
 from pase_crawler.fleet.queue import JobQueue
 from pase_crawler.model.causes import Cause
 from pase_crawler.model.citation import BadRecord, Citation
@@ -49,7 +48,7 @@ class _Answered:
 def collect(queue: JobQueue, folder: Folder) -> Collected:
     collected, jobs = Collected(), sorted(queue.attempts(), key=lambda pair: pair[1].recorded)
     files = [(source, parse_bibliography(source.data, source.name)) for source in queue.inputs()]
-    listed_jobs = listed_attempts(jobs)
+    listed_jobs = ListedJobs(jobs)
     answers = [answer for _, bibliography in files for answer in _answers(bibliography, listed_jobs)]
     pushed = [_Answered(task.citation, task.citation, attempt) for task, attempt in jobs if not task.is_listed]
     with closing(folder.lock()), closing(open_collection(folder)) as collection:
@@ -73,7 +72,7 @@ def collect(queue: JobQueue, folder: Folder) -> Collected:
     return collected
 
 
-def _answers(bibliography: Bibliography, jobs: dict[object, tuple[str, Attempt]]) -> Iterator[_Answered]:
+def _answers(bibliography: Bibliography, jobs: ListedJobs) -> Iterator[_Answered]:
     """In the file's order."""
     answers: dict[str, _Answered] = {}
     for work in group_repeats(bibliography.records):
@@ -81,7 +80,7 @@ def _answers(bibliography: Bibliography, jobs: dict[object, tuple[str, Attempt]]
             answers[work.id] = _Answered(work, work, Attempt(Outcome.invalid(work).as_result()))
             continue
         waiting = Attempt(Outcome(work.citation, Status.INCOMPLETE, _WAITING).as_result())
-        _, attempt = jobs.get(fingerprint(work.citation), ("", waiting))
+        attempt = jobs.match(work.citation)[1] or waiting
         answers |= {record.id: _Answered(record, work.records[0], attempt) for record in work.records}
     return (answers[record.id] for record in bibliography.records)
 

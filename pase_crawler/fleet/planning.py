@@ -1,10 +1,11 @@
 """Fill the queue: with a file's citations, with the sites that are due, and with the misses worth another try."""
 
 import time
+from collections import defaultdict
 
 from pase_crawler.citations.reader import parse_bibliography
 from pase_crawler.citations.repeats import CitedWork, group_repeats
-from pase_crawler.collection.identity import citation_key, fingerprint
+from pase_crawler.collection.identity import citation_key, fingerprint, part_of
 from pase_crawler.collection.inputs import Input
 from pase_crawler.collection.retry import DAY, Attempt, RetryPolicy
 from pase_crawler.crawl.tasks import CitationTask, SiteTask
@@ -23,21 +24,32 @@ def enqueue(
 ) -> tuple[list[Citation | BadRecord], int]:
     """The file's records, and how many jobs were added. A work that is in the queue is not added again."""
     records = parse_bibliography(source.data, source.name).records
-    answered, tasks = listed_attempts(queue.attempts()), []
+    jobs, tasks = ListedJobs(queue.attempts()), []
     for citation in (work.citation for work in group_repeats(records) if isinstance(work, CitedWork)):
-        key, attempt = answered.get(fingerprint(citation), (citation_key(citation), None))
+        key, attempt = jobs.match(citation)
         if policy.is_due(attempt):
             tasks.append(CitationTask(citation, (citation,), seeds, source.is_users_own, key, is_listed=True))
     queue.keep_input(source)
     return records, queue.add(tasks)
 
 
-def listed_attempts(answered: list[tuple[CitationTask, Attempt]]) -> dict[object, tuple[str, Attempt]]:
-    """The key and the attempt of each job that came from a file, by its citation's fingerprint."""
-    listed = ((task.citation, task.key, attempt) for task, attempt in answered if task.is_listed)
-    return {
-        fingerprint(citation): (key, attempt) for citation, key, attempt in listed if isinstance(citation, Citation)
-    }
+class ListedJobs:
+    """The answered jobs that came from a file, by their citation's fingerprint and then by its volume and issue."""
+
+    def __init__(self, answered: list[tuple[CitationTask, Attempt]]) -> None:
+        self._jobs = defaultdict[object, dict[str, tuple[str, Attempt | None]]](dict)
+        for task, attempt in answered:
+            if task.is_listed and isinstance(task.citation, Citation):
+                self._jobs[fingerprint(task.citation)][part_of(task.citation)] = (task.key, attempt)
+
+    def match(self, citation: Citation) -> tuple[str, Attempt | None]:
+        """The key of the citation's job, and its attempt. A job without a volume or issue goes to the first to ask."""
+        parts, part = self._jobs[fingerprint(citation)], part_of(citation)
+        if parts and not part:
+            return parts.get("") or next(iter(parts.values()))
+        if part not in parts:
+            parts[part] = parts.pop("") if "" in parts else (citation_key(citation) + (part if parts else ""), None)
+        return parts[part]
 
 
 def due_misses(queue: JobQueue, policy: RetryPolicy) -> list[CitationTask]:

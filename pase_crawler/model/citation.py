@@ -8,13 +8,14 @@ from typing import Any
 from pase_crawler.model.names import Name
 
 DESCRIPTIVE_FIELDS = ("title", "authors", "year", "venue", "doi", "arxiv_id", "pages")
+_FURTHER_FIELDS = ("volume", "issue", "abstract", "pmid", "pmcid", "is_retracted")
 MAX_TITLE_LENGTH = 1000
 TITLE_TOO_LONG = f"the title is longer than {MAX_TITLE_LENGTH} characters"
 
 
 @dataclass(frozen=True, slots=True)
 class Citation:
-    """A work to find. It has at least one of a title, a DOI, an arXiv id and an address."""
+    """A work to find. It has at least one of a title, a DOI, an arXiv id, a PMID, a PMCID and an address."""
 
     id: str = ""
     title: str = ""
@@ -25,23 +26,32 @@ class Citation:
     arxiv_id: str | None = None
     pages: str | None = None
     urls: tuple[str, ...] = ()
+    volume: str | None = None
+    issue: str | None = None
+    abstract: str | None = None
+    pmid: str | None = None
+    """Digits."""
+    pmcid: str | None = None
+    """With its "PMC"."""
+    is_retracted: bool = False
 
     @classmethod
     def from_fields(cls, fields: Mapping[str, Any]) -> "Citation":
         """From what `description` or `dataclasses.asdict` gives. Other keys are passed over."""
-        plain = {name: fields[name] for name in ("id", *DESCRIPTIVE_FIELDS) if fields.get(name)}
+        plain = {name: fields[name] for name in ("id", *DESCRIPTIVE_FIELDS, *_FURTHER_FIELDS) if fields.get(name)}
         names = tuple(Name(name["given"], name["family"]) for name in fields.get("authors") or ())
         plain["authors"] = names
         return cls(**plain, urls=tuple(fields.get("urls") or ()))
 
     def description(self) -> dict[str, Any]:
-        """The fields that describe the work, as JSON has them."""
+        """The fields that describe the work, as JSON has them. The library stores these, and compares them."""
         names = [name.as_dict() for name in self.authors]
         return {name: getattr(self, name) or None for name in DESCRIPTIVE_FIELDS} | {"authors": names}
 
     def completed_by(self, other: "Citation") -> "Citation":
         """With its gaps filled from another record of the work."""
-        return replace(self, **{name: getattr(other, name) for name in DESCRIPTIVE_FIELDS if not getattr(self, name)})
+        gaps = (name for name in (*DESCRIPTIVE_FIELDS, *_FURTHER_FIELDS) if not getattr(self, name))
+        return replace(self, **{name: getattr(other, name) for name in gaps})
 
     @property
     def page_count(self) -> int | None:

@@ -1,4 +1,4 @@
-"""Recognise DOIs, arXiv ids and PubMed Central ids."""
+"""Recognise DOIs, arXiv ids, and the ids of PubMed and PubMed Central."""
 
 import re
 from urllib.parse import quote, unquote
@@ -6,7 +6,11 @@ from urllib.parse import quote, unquote
 _DOI = r"10\.\d{4,9}/[^\s\"]+"
 _DOI_PREFIX = r"(?:doi:?\s*|(?:https?://)?(?:dx\.|www\.)?doi\.org/)*"
 _ARXIV = r"(\d{2}(?:0[1-9]|1[0-2])\.\d{4,5}|[a-z]+(?:-[a-z]+)?(?:\.[a-z]{2})?/\d{7})(v\d+)?"
-_ARXIV_PREFIX = r"(?:arxiv:?\s*|(?:https?://)?(?:www\.|export\.)?arxiv\.org/(?:abs|pdf)/|10\.48550/arxiv\.)?"
+_ARXIV_PREFIX = r"(?:arxiv[:.]?\s*|(?:https?://)?(?:www\.|export\.)?arxiv\.org/(?:abs|pdf)/|10\.48550/arxiv\.)?"
+_PMID = re.compile(
+    r"(?i)(?:(?:pmid|pubmed(?: ?id)?|medline)\s*[:=]?\s*|(?:https?://)?(?:www\.)?(?:pubmed\.ncbi\.nlm\.nih\.gov"
+    r"|ncbi\.nlm\.nih\.gov/pubmed|pubmed\.gov|europepmc\.org/(?:abstract|article)/med)/)([1-9][0-9]{0,7})[/.]?(?:[?#]\S*)?"
+)
 # Preprint servers and data repositories: their DOI and a journal's can name one work.
 _ARCHIVE_DOI = re.compile(
     r"10\.(?:48550|64898|5281|2139|21203|20944|26434|3121[59]|3123[45]|36227|22541|6084|13140|17605|5061|7910|3386)/"
@@ -39,6 +43,22 @@ def find_pmcid(url: str) -> str | None:
     return f"PMC{match[1]}" if match else None
 
 
+def parse_pmid(text: str) -> str | None:
+    """The PMID that `text` consists of. It takes a label or PubMed's address, since a bare number may be anything."""
+    match = _PMID.fullmatch(text.strip())
+    return match[1] if match else None
+
+
+def parse_pmcid(text: str) -> str | None:
+    """The PMCID that `text` consists of."""
+    match = re.fullmatch(r"(?:PMCID:?\s*)?PMC ?(\d{3,9})(?:\.\d?)?", text.strip(), re.IGNORECASE)
+    return f"PMC{match[1]}" if match else None
+
+
+def pmc_url(pmcid: str) -> str:
+    return f"https://pmc.ncbi.nlm.nih.gov/articles/{pmcid}/"
+
+
 def is_archive_doi(doi: str) -> bool:
     return bool(_ARCHIVE_DOI.match(doi))
 
@@ -57,4 +77,5 @@ def _trim(doi: str) -> str:
     doi = doi.rstrip(".,;")
     while doi[-1] in ")]>" and doi.count(doi[-1]) > doi.count({")": "(", "]": "[", ">": "<"}[doi[-1]]):
         doi = doi[:-1].rstrip(".,;")
-    return doi.lower()
+    # bioRxiv and medRxiv put the version and the view after the DOI, in their addresses.
+    return re.sub(r"^(10\.(?:1101|64898)/[\d.]*\d{6})(?:v\d+|\.full|\.abstract)\b.*", r"\1", doi.lower())

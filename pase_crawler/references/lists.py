@@ -52,4 +52,6 @@ def as_record(reference: ParsedReference, key: str, line: int) -> Citation | Bad
         arxiv_id=arxiv_id,
         pages=reference.pages,
         urls=(url,) if url and not linked_arxiv_id else (),
+        volume=reference.volume,
+        issue=reference.issue,
     )

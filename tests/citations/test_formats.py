@@ -191,7 +191,7 @@ def test_ris_fields(line, name, value):
     ("name", "old", "new", "line"),
     [
         ("ris", f"TI  - {SECOND}", "", 19),
-        ("nbib", f"TI  - [{SECOND}].", "", 16),
+        ("nbib", f"2\nDP  - 1999\nTI  - [{SECOND}].", "\nDP  - 1999", 16),
         ("xml", "<periodical>", "<periodical", 7),
         ("jsonl", '"id": 2,', '"id": 2', 2),
         ("json", '"id": 2,', '"id": 2', 36),

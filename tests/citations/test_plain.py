@@ -257,7 +257,7 @@ def test_any_text_gives_findable_citations_or_located_errors(text):
         if isinstance(record, BadRecord):
             assert record.line >= 1 and record.problem
         else:
-            assert record.title or record.doi or record.arxiv_id or record.urls
+            assert record.title or record.doi or record.arxiv_id or record.urls or record.pmid
 
 
 def test_a_remark_beside_a_link_is_no_title_and_a_column_name_no_record():

@@ -83,7 +83,7 @@ def test_a_workbook_keeps_its_other_sheets_formulas_and_styles():
 
 
 def test_other_formats_come_back_as_ris_with_broken_records_as_notes():
-    data, extension = parse(TEXTS["nbib"] + "\nPMID- 3\nDP  - 2001\n").with_links({"1": FOUND})
+    data, extension = parse(TEXTS["nbib"] + "\nPMID- none\nDP  - 2001\n").with_links({"1": FOUND})
     assert extension == "ris" and isinstance(read(data)[2], BadRecord)
     for line in ("AB  - Lichens sort well.", "L1  - /papers/1.pdf", "N1  - PaSE could not read line 22"):
         assert data.decode().count(line) == 1

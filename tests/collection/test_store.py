@@ -13,7 +13,9 @@ from pase_crawler.collection.inputs import Input
 from pase_crawler.collection.opening import open_collection, saved_lines
 from pase_crawler.collection.retry import Attempt, Effort
 from pase_crawler.collection.store import MIGRATIONS, CitationList
+from pase_crawler.crawl.tasks import CitationTask
 from pase_crawler.errors import InputError
+from pase_crawler.fleet.planning import ListedJobs
 from pase_crawler.model.citation import Citation
 from pase_crawler.model.names import Name
 from pase_crawler.model.result import Status, for_record
@@ -147,3 +149,23 @@ def test_a_torn_line_of_an_earlier_run_costs_only_itself(tmp_path):
         f'{{"id\n[]\n{{"file": "x", "copies": []}}\n{json.dumps(attached(CITED))}\n'
     )
     assert recalled(Folder(tmp_path), CITED).result == attached(CITED)
+
+
+def test_the_first_volume_keeps_what_was_stored_without_one_and_others_get_keys_of_their_own(tmp_path):
+    fill(folder := Folder(tmp_path), CITED)
+    volumes = [replace(CITED, id=number, volume=number) for number in "12"]
+    bare = [Citation(f"p{number}", pmid=number) for number in "12"]
+    seen = []
+    with closing(open_collection(folder)) as collection:
+        for records in (volumes + bare, bare + volumes[::-1]):
+            collection.begin(MINE, records)
+            seen.append(dict(collection.run("SELECT id, key FROM entries")))
+        assert not collection.standing(MINE, "1").is_inherited
+    assert seen[0] == seen[1] and seen[0]["1"] == citation_key(CITED) and len(set(seen[0].values())) == 4
+
+
+def test_queued_volumes_get_keys_of_their_own():
+    attempt, key = Attempt(attached(CITED)), citation_key(CITED)
+    jobs = ListedJobs([(CitationTask(CITED, key=key, is_listed=True), attempt)])
+    first, second = (replace(CITED, volume=number) for number in "12")
+    assert [jobs.match(one) for one in (first, second, first)] == [(key, attempt), (f"{key} 2:", None), (key, attempt)]

@@ -110,7 +110,7 @@ def _tex_name(name: Name) -> str:
 def _ris(items: Iterable[_Exported]) -> Iterator[str]:
     for item in items:
         record = item.record
-        entry = Entry(record.citation, Details(item.genre, abstract=record.abstract or "", keywords=record.keywords))
+        entry = Entry(record.citation, Details(item.genre, keywords=record.keywords))
         yield write_ris([entry], [Links("found", item.url, item.file)]).decode(errors="surrogateescape") + "\r\n"
 
 

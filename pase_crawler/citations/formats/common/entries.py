@@ -10,17 +10,22 @@ from typing import NamedTuple
 from pase_crawler.citations.formats.common.addresses import find_addresses, is_link
 from pase_crawler.citations.formats.common.markup import from_html
 from pase_crawler.citations.formats.common.text_file import tidy
+from pase_crawler.citations.formats.common.titles import without_retraction_note
 from pase_crawler.decoding import COLOUR_CODE
 from pase_crawler.model.citation import MAX_TITLE_LENGTH, TITLE_TOO_LONG, BadRecord, Citation, Links, with_plain_hyphens
+from pase_crawler.model.identifiers import parse_pmid
 from pase_crawler.model.names import Name
 from pase_crawler.model.similarity import squash
 from pase_crawler.references.links import find_arxiv_id
 
 _PLACEHOLDER = re.compile(
     r"(?i)\[?(?:n/?a|#n/a|nan|null|none|unknown|untitled|anonymous|-+|\?+|#(?:ref|value|name)[!?]"
-    r"|not? (?:title |author name )?available|no (?:title|authors?)(?: listed)?)\.?\]?\.?"
+    r"|not? (?:title |author name |abstract )?available|no (?:title|authors?|abstract)(?: listed)?)\.?\]?\.?"
 )
 _CONTROL = re.compile(rf"{COLOUR_CODE.pattern}|[\x00-\x08\x0e-\x1b\x7f\ufeff\u200b]")
+_RETRACTED_TYPE = re.compile(r"(?i)(?:^|[;,\n]) *retracted(?: publication| article)?\.? *(?:$|[;,\n])")
+# A spreadsheet turns "3-12" into a date.
+_MADE_A_DATE = re.compile(r"\d+[-/]\d+[-/]\d|\d+-[A-Z][a-z]{2}$")
 _YEAR = re.compile(r"(?<!\d)((?:1[4-9]|20)\d\d)(?:[01]\d[0-3]\d)?(?!\d)")
 _SHORT_DATE = re.compile(r"(?:\d\d?[/.]\d\d?[/.]|(?:\d\d?[ -])?[A-Za-z]{3,9}(?: \d\d?,)?[ -])(\d\d)(?: \d\d?:.*)?")
 
@@ -33,10 +38,7 @@ class Details(NamedTuple):
     """What a search does not need, but the user wants back when a file is converted to RIS."""
 
     kind: str = ""
-    volume: str = ""
-    issue: str = ""
     publisher: str = ""
-    abstract: str = ""
     keywords: Sequence[str] = ()
     editors: Sequence[Name] = ()
 
@@ -70,23 +72,46 @@ class RawFields:
     last_page: str = ""
     doi: str = ""
     links: Sequence[str] = ()
+    volume: str = ""
+    issue: str = ""
+    abstract: str = ""
+    pmid: str = ""
+    types: Sequence[str] = ()
+    """Publication types, of which one may say that the work was retracted."""
     details: Details = field(default_factory=Details)
 
     def entry(self) -> Entry:
         return Entry(self._record(), self.details)
 
     def _record(self) -> Citation | BadRecord:
-        key, title, venue = one_line(self.key), _title(self.title), plain(self.venue)
+        title, is_retracted = without_retraction_note(plain(self.title))
+        key, title, venue = one_line(self.key), _title(title), plain(self.venue)
         links = [title, *self.links] if is_link(title) else self.links
-        doi, arxiv_id, urls = find_addresses(self.doi, links)
-        arxiv_id = arxiv_id or find_arxiv_id(f"{venue} {self.details.volume}")
+        doi, arxiv_id, urls, pmid, pmcid = find_addresses(self.doi, links)
+        pmid = parse_pmid(f"PMID {_number(self.pmid)}") or parse_pmid(self.pmid) or pmid
+        arxiv_id = arxiv_id or find_arxiv_id(f"{venue} {self.volume}")
         if is_link(title) or len(title) > MAX_TITLE_LENGTH or not squash(title):
-            if not (doi or arxiv_id or urls):
+            if not (doi or arxiv_id or urls or pmid):
                 return BadRecord(key, title[:MAX_TITLE_LENGTH], self.line, self._problem(title))
             title = ""
         year = next(filter(None, map(_year, self.dates)), None)
-        authors = tuple(self.authors or self.details.editors)
-        return Citation(key, title, authors, year, venue or None, doi, arxiv_id, self._pages(), urls)
+        return Citation(
+            id=key,
+            title=title,
+            authors=tuple(self.authors or self.details.editors),
+            year=year,
+            venue=venue or None,
+            doi=doi,
+            arxiv_id=arxiv_id,
+            pages=self._pages(),
+            urls=urls,
+            volume=_number(self.volume),
+            issue=_number(self.issue),
+            abstract=plain(self.abstract) or None,
+            pmid=pmid,
+            pmcid=pmcid,
+            is_retracted=is_retracted or any(map(_RETRACTED_TYPE.search, (*self.types, self.details.kind))),
+        )
 
     def _problem(self, title: str) -> str:
         if len(title) > MAX_TITLE_LENGTH:
@@ -98,8 +123,7 @@ class RawFields:
     def _pages(self) -> str | None:
         first, last = _page_text(self.pages), _page_text(self.last_page)
         pages = f"{first}-{last}" if first and last and "-" not in first else first
-        # A spreadsheet turns "3-12" into a date.
-        return pages if pages and not re.match(r"\d+[-/]\d+[-/]\d|\d+-[A-Z][a-z]{2}$", pages) else None
+        return pages if pages and not _MADE_A_DATE.match(pages) else None
 
 
 def one_line(text: str) -> str:
@@ -110,6 +134,12 @@ def plain(text: str) -> str:
     """One line without markup, and empty for what only stands for a missing value."""
     text = one_line(from_html(text))
     return "" if _PLACEHOLDER.fullmatch(text) else text
+
+
+def _number(text: str) -> str | None:
+    """A volume, an issue or an id. A spreadsheet writes 12 as 12.0."""
+    number = plain(text[:100]).removesuffix(".0") if text else ""
+    return number if number and not _MADE_A_DATE.match(number) else None
 
 
 def _page_text(text: str) -> str:

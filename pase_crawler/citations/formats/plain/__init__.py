@@ -9,6 +9,7 @@ from pase_crawler.citations.formats.plain.furniture import is_heading, without_f
 from pase_crawler.citations.formats.plain.grouping import ends_firmly, group_lines, is_wrapped
 from pase_crawler.citations.formats.plain.lines import PastedLine, joined, lines_of, with_labels, words_of
 from pase_crawler.citations.formats.plain.links import links_in, title_and_link
+from pase_crawler.citations.formats.plain.notes import with_notes
 from pase_crawler.citations.formats.plain.tagged import read_line, tagged_records
 from pase_crawler.model.citation import BadRecord, Citation
 from pase_crawler.references.lists import as_record, id_of, parse_after
@@ -33,14 +34,25 @@ def read_plain(text: str) -> Iterator[Citation | BadRecord]:
 def _read_list(lines: list[PastedLine]) -> Iterator[Citation | BadRecord]:
     if not lines:
         return
+    if pmids := _bare_pmids(lines):
+        yield from (Citation(pmid=pmid) for pmid in pmids)
+        return
     words, last = words_of(lines), ParsedReference("")
     groups, among_references = _entries(with_labels(lines), words)
     for group in groups:
         if reference := _reference(_text(group, words), last, among_references):
             last = reference
-            yield as_record(reference, id_of(group[0].label), group[0].number)
+            yield with_notes(as_record(reference, id_of(group[0].label), group[0].number), reference.text)
         else:
             yield from _read_other(joined(group, words), group[0])
+
+
+def _bare_pmids(lines: list[PastedLine]) -> list[str]:
+    """PubMed saves a list of PMIDs as bare numbers. A few short ones are more likely years or row numbers."""
+    numbers = [number for line in lines for number in re.split(r"[,; ]+", line.text) if number]
+    if not all(re.fullmatch(r"[1-9][0-9]{0,7}", number) for number in numbers):
+        return []
+    return numbers if 2 * sum(len(number) > 5 for number in numbers) > len(numbers) else []
 
 
 def _entries(lines: list[PastedLine], words: set[str]) -> tuple[list[list[PastedLine]], bool]:

@@ -4,12 +4,15 @@ import re
 from functools import lru_cache
 
 from pase_crawler.model.citation import MAX_TITLE_LENGTH
-from pase_crawler.model.identifiers import parse_arxiv_id, parse_doi
+from pase_crawler.model.identifiers import parse_arxiv_id, parse_doi, parse_pmcid, parse_pmid
 
-_START = r"(?:10\.\d+/|https?://|www\.|(?:dx\.)?doi\.org/|doi\b|arxiv[:. ]|\d{4}\.\d{4}|[a-z.-]{2,12}/\d{7})"
+_START = (
+    r"(?:10\.\d+/|https?://|www\.|(?:dx\.)?doi\.org/|doi\b|arxiv[:. ]|pmc?id\b|pmc\d|\d{4}\.\d{4}|[a-z.-]{2,12}/\d{7})"
+)
 _OPENERS, _CLOSERS = "\"'“‘«<[(`", "\"'”’»`"
 _BEFORE_LINK = re.compile(
-    rf"(?i)(?<!doi)(?<!doi:)(?<!doi\.org/)(?<!arxiv)(?<!arxiv:)(?: ?[,;|] ?| )(?=[{re.escape(_OPENERS)}]?{_START})"
+    rf"(?i)(?<!doi)(?<!doi:)(?<!doi\.org/)(?<!arxiv)(?<!arxiv:)(?<!pmcid:)(?<!pmcid)"
+    rf"(?: ?[,;|] ?| )(?=[{re.escape(_OPENERS)}]?{_START})"
 )
 _MARKDOWN = re.compile(r"\[([^\[\]]*)\]\((https?://\S+)\)")
 _LINK = r"(?:(?:doi:? ?|arxiv: ?)?https?://\S+|(?:doi:? ?|doi\.org/)?10\.\d{4,9}/\S+|arxiv: ?\S+(?: \[[\w.-]+\])?)"
@@ -21,7 +24,7 @@ _OTHER_LINK = re.compile(r"10\.\d{4,9}/|https?://")
 @lru_cache(maxsize=16)
 def links_in(line: str) -> tuple[str, ...]:
     """The links that a line consists of, without their quotes. There are none if it holds anything else."""
-    if not re.search(r"[/.]\w", line):
+    if not re.search(r"(?i)[/.]\w|pm", line):
         return ()
     links = tuple(map(_bare, _BEFORE_LINK.split(line.strip(",;| "))))
     return links if all(map(_is_link, links)) else ()
@@ -51,4 +54,5 @@ def _bare(piece: str) -> str:
 
 def _is_link(text: str) -> bool:
     """A DOI that is cut short counts, so that it is reported and its neighbours are read."""
-    return bool(re.fullmatch(r"(?i)(?:https?://|www\.|10\.\d+/)\S*", text) or parse_doi(text) or parse_arxiv_id(text))
+    is_identifier = any(parse(text) for parse in (parse_doi, parse_arxiv_id, parse_pmid, parse_pmcid))
+    return is_identifier or bool(re.fullmatch(r"(?i)(?:https?://|www\.|10\.\d+/)\S*", text))

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 
 from pase_crawler.citations.formats.common.people import read_names
+from pase_crawler.citations.formats.common.titles import without_retraction_note
 from pase_crawler.model.citation import MAX_TITLE_LENGTH, TITLE_TOO_LONG, BadRecord, Citation, year_in
-from pase_crawler.model.identifiers import parse_arxiv_id, parse_doi
+from pase_crawler.model.identifiers import find_pmcid, parse_arxiv_id, parse_doi, parse_pmcid, parse_pmid, pmc_url
 from pase_crawler.model.similarity import squash
 from pase_crawler.model.urls import web_url
 
@@ -126,17 +127,18 @@ def _tag_of(line: str) -> str:
     if parse_doi(line) or re.match(r"10\.\d+/\S*$", line):
         return "DOI"
     is_address = re.match(r"[a-z][a-z0-9+.-]*://|www\.\S+$|arxiv:\s*\S+$", line, re.IGNORECASE)
-    if is_address or parse_arxiv_id(line):
+    if is_address or parse_arxiv_id(line) or parse_pmid(line) or parse_pmcid(line):
         return "URL"
     return "NUMBER" if squash(line).isdigit() else "TITLE"
 
 
 def _citation(record: _Record) -> Citation | BadRecord:
-    title = record.value("TITLE") or record.value("NUMBER")
+    title, is_retracted = without_retraction_note(record.value("TITLE") or record.value("NUMBER"))
     for tag, value, line in record.fields:
         if problem := _problem(tag, value):
             return BadRecord(record.value("NUM"), title[:MAX_TITLE_LENGTH], line, problem)
     links = record.values("DOI") + record.values("URL")
+    urls = tuple(filter(None, (_address(url) for url in links if not parse_doi(url) and not parse_arxiv_id(url))))
     citation = Citation(
         id=record.value("NUM"),
         title=title,
@@ -146,9 +148,12 @@ def _citation(record: _Record) -> Citation | BadRecord:
         doi=next(filter(None, map(parse_doi, links)), None),
         arxiv_id=next(filter(None, (parse_arxiv_id(parse_doi(link) or link) for link in links)), None),
         pages=record.value("PAGES") or None,
-        urls=tuple(filter(None, (_address(url) for url in links if not parse_doi(url) and not parse_arxiv_id(url)))),
+        urls=urls,
+        pmid=next(filter(None, map(parse_pmid, links)), None),
+        pmcid=next(filter(None, map(find_pmcid, urls)), None),
+        is_retracted=is_retracted,
     )
-    if not (citation.title or citation.doi or citation.arxiv_id or citation.urls):
+    if not (citation.title or citation.doi or citation.arxiv_id or citation.urls or citation.pmid):
         return BadRecord(citation.id, "", record.line, "the record has no TITLE, DOI or URL")
     return citation
 
@@ -167,11 +172,13 @@ def _problem(tag: str, value: str) -> str | None:
         return f"{shown} is not a year"
     if tag == "DOI" and not parse_doi(value):
         return f"{shown} is not a DOI"
-    if tag == "URL" and not (_address(value) or parse_doi(value) or parse_arxiv_id(value)):
+    if tag == "URL" and not (_address(value) or parse_doi(value) or parse_arxiv_id(value) or parse_pmid(value)):
         return f"{shown} is not an http or https address, a DOI or an arXiv id"
     return None
 
 
 def _address(text: str) -> str | None:
     text = text.strip("<>")
+    if pmcid := parse_pmcid(text):
+        return pmc_url(pmcid)
     return web_url(f"https://{text}" if re.match(r"[\w-]+(?:\.[\w-]+)+(?:/|$)", text) else text)

@@ -31,7 +31,11 @@ _NAMES = {
     "key": "citationkey bibtexkey citekey key id num recordid refid pmid ut utuniquewosid eid publicationid",
     "pages": "pages page pagination pagerange pagestart startpage firstpage bp",
     "last_page": "pageend endpage lastpage ep",
-    "volume": "volume vl",
+    "volume": "volume vol vl",
+    "issue": "issue issuenumber is",
+    "abstract": "abstract abstractnote ab",
+    "pmid": "pmid pmids pubmedid medlinepmid pm",
+    "types": "publicationtype type dt",
     "reference": "reference references citation citations fullreference fullcitation",
     # A column of one of these names holds the titles if no other does.
     "work": "publicationtitle paper papers article articles booktitle publication name",
@@ -80,7 +84,12 @@ class Header:
             last_page=value("last_page"),
             doi=value("doi"),
             links=[*map(_with_lost_zeros, values("arxiv")), *values("links")],
-            details=Details(volume=value("volume"), editors=read_name_list(value("editors"))),
+            volume=value("volume"),
+            issue=value("issue"),
+            abstract=value("abstract"),
+            pmid=value("pmid"),
+            types=values("types"),
+            details=Details(editors=read_name_list(value("editors"))),
         )
         entry = (_with_reference(fields, value("reference")) if value("reference") else fields).entry()
         if isinstance(entry.record, BadRecord) and not entry.record.title:
@@ -111,9 +120,9 @@ def added_at(header: Sequence[object]) -> int | None:
 
 
 def _is_plausible(header: Header, rows: Sequence[Sequence[str]]) -> bool:
-    if header.columns.keys().isdisjoint({"title", "doi", "links", "arxiv", "reference"}):
+    if header.columns.keys().isdisjoint({"title", "doi", "links", "arxiv", "pmid", "reference"}):
         return False
-    if header.known > 1:
+    if header.known > 1 or "pmid" in header.columns:
         return True
     # One word is little to go by: "Title" or "doi:" may also be a line of a list.
     above = [cells for cells in rows[: header.row] if any(cells)]
@@ -178,6 +187,8 @@ def _with_reference(fields: RawFields, text: str) -> RawFields:
         dates=[*fields.dates, str(reference.year or "")],
         venue=fields.venue or reference.venue or "",
         pages=fields.pages or reference.pages or "",
+        volume=fields.volume or reference.volume or "",
+        issue=fields.issue or reference.issue or "",
         doi=fields.doi or reference.doi or "",
         links=[*fields.links, reference.arxiv_id or "", reference.url or ""],
     )

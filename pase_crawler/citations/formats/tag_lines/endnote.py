@@ -2,6 +2,7 @@
 
 import re
 
+from pase_crawler.citations.formats.common.addresses import pmid_of
 from pase_crawler.citations.formats.common.entries import Details, Entry, ParsedFile, RawFields
 from pase_crawler.citations.formats.common.people import read_names
 from pase_crawler.citations.formats.common.text_file import TextFile
@@ -26,12 +27,14 @@ def _entry(record: TagRecord) -> Entry:
         pages=record.value("P"),
         doi=record.value("R"),
         links=record.values("U", ">", "2"),
+        volume=record.value("V"),
+        issue=record.value("N"),
+        abstract=record.value("X"),
+        pmid=pmid_of(record.value("M"), record.values("~", "W")),
+        types=record.values("9"),
         details=Details(
             kind=record.value("0"),
-            volume=record.value("V"),
-            issue=record.value("N"),
             publisher=record.value("I"),
-            abstract=record.value("X"),
             keywords=record.lines("K"),
             editors=read_names(record.lines("E")),
         ),

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from pase_crawler.citations.formats.common.addresses import is_link
+from pase_crawler.citations.formats.common.addresses import is_link, noted_pmid, pmid_of
 from pase_crawler.citations.formats.common.entries import Details, Entry, ParsedFile, RawFields, one_line
 from pase_crawler.citations.formats.common.people import read_names
 from pase_crawler.citations.formats.common.text_file import NEWLINE, Edit, TextFile
@@ -21,6 +21,7 @@ _SYNTAX = Syntax(
     titles=("TI", "T1"),
     content=("AU", "A1", "DO", "UR"),
 )
+_PMID_TAGS = {"scopus": "C2", "embase": "C5", "ovid medline": "ID"}
 # The first of these words in a format's own name for the kind of work decides.
 _TYPES = {
     "newspaper": "NEWS", "journal": "JOUR", "chapter": "CHAP", "section": "CHAP", "conference": "CONF", "book": "BOOK",
@@ -50,8 +51,20 @@ def _entry(record: TagRecord) -> Entry:
         last_page=record.value("EP"),
         doi=record.value("DO", "DOI", "DI"),
         links=[*record.values("UR", "L1", "L2", "LK", "C2", "PMC", "PMCID"), *filter(is_link, notes)],
-        details=Details(volume=record.value("VL"), editors=read_names(record.lines("ED", "A2") or record.lines("A3"))),
+        volume=record.value("VL"),
+        issue=record.value("IS"),
+        abstract=" ".join(record.values("AB")) or record.value("N2"),
+        pmid=_pmid(record),
+        types=record.values("M3", "PT"),
+        details=Details(editors=read_names(record.lines("ED", "A2") or record.lines("A3"))),
     ).entry()
+
+
+def _pmid(record: TagRecord) -> str:
+    """RIS has no tag for it, so each database has chosen its own."""
+    databases = record.values("DB", "DP")
+    own = (tag for name, tag in _PMID_TAGS.items() if any(database.lower().startswith(name) for database in databases))
+    return record.value("PMID", "PM", *own) or pmid_of(record.value("AN"), databases) or noted_pmid(record.values("N1"))
 
 
 def _edits(source: TextFile, links: Sequence[Links | None]) -> Iterator[Edit]:
@@ -87,13 +100,15 @@ def _fields(record: Citation, details: Details) -> Iterator[tuple[str, str | Non
     if record.authors != tuple(details.editors):
         yield from (("AU", _inverted(name)) for name in record.authors)
     yield from (("A2", _inverted(name)) for name in details.editors)
-    yield from (("PY", str(record.year or "")), ("T2", record.venue), ("VL", details.volume), ("IS", details.issue))
+    yield from (("PY", str(record.year or "")), ("T2", record.venue), ("VL", record.volume), ("IS", record.issue))
     pages = (record.pages or "").split("-")
     if record.page_count and len(pages) == 2:
         yield from zip(("SP", "EP"), pages, strict=True)
     else:
         yield "SP", record.pages
-    yield from (("PB", details.publisher), ("DO", record.doi), ("AB", details.abstract))
+    yield from (("PB", details.publisher), ("DO", record.doi), ("AB", record.abstract))
+    yield "AN", record.pmid and f"PMID:{record.pmid}"
+    yield "M3", "Retracted Publication" if record.is_retracted else None
     yield from (("KW", keyword.strip()) for keyword in details.keywords)
     yield "UR", record.arxiv_id and arxiv_url(record.arxiv_id)
     yield from (("UR", url) for url in record.urls)

@@ -113,6 +113,8 @@ def _from_fields(fields: dict[str, str], names: Sequence[Name], key: str) -> Par
         title=first("title", "booktitle", "maintitle"),
         venue=first("journaltitle", "journal", "booktitle") or None,
         year=year_in(first("year", "date")),
+        volume=first("volume") or None,
+        issue=first("number") or None,
         pages=re.sub(r" ?[-–]+ ?", "-", first("pages")) or None,
         doi=find_doi(fields.get("doi", "").replace("\\", "")) or find_doi(fields.get("url", "")),
         arxiv_id=parse_arxiv_id(first("eprint")) or find_arxiv_id(remarks),

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from urllib.parse import quote
 
+from pase_crawler.citations.formats.common.addresses import noted_pmid
 from pase_crawler.citations.formats.common.entries import Details, Entry, ParsedFile, RawFields, one_line, plain
 from pase_crawler.citations.formats.common.markup import from_latex
 from pase_crawler.citations.formats.common.people import read_name_list, read_names
@@ -59,8 +60,8 @@ def _entry(raw: RawEntry, fields: Mapping[str, str]) -> Entry:
     def verbatim(*names: str) -> list[str]:
         return [_unescaped(fields[name]) for name in names if name in fields]
 
-    is_arxiv = text("eprinttype", "archiveprefix").lower() in ("", "arxiv")
-    eprint = verbatim("eprint") if is_arxiv else []
+    archive = text("eprinttype", "archiveprefix").lower()
+    eprint = verbatim("eprint") if archive in ("", "arxiv") else []
     noted = [link.rstrip(".,;") for note in verbatim("howpublished", "note") for link in _IN_NOTE.findall(note)]
     return RawFields(
         raw.line,
@@ -72,7 +73,12 @@ def _entry(raw: RawEntry, fields: Mapping[str, str]) -> Entry:
         pages=text("pages"),
         doi="".join(verbatim("doi")),
         links=eprint + verbatim("arxiv", "arxivid", "url", "pdf", "ee", "link", "pmcid") + noted,
-        details=Details(volume=text("volume"), editors=_names(fields.get("editor", ""))),
+        volume=text("volume"),
+        issue=text("number", "issue"),
+        abstract=text("abstract"),
+        pmid=text("pmid") or (text("eprint") if archive in ("pubmed", "pmid") else noted_pmid(verbatim("note"))),
+        types=[text("type")],
+        details=Details(editors=_names(fields.get("editor", ""))),
     ).entry()
 
 

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from pase_crawler.citations.formats.common.addresses import noted_pmid
 from pase_crawler.citations.formats.common.entries import (
     BadFileError,
     Details,
@@ -106,12 +107,14 @@ def _entry(item: Any, line: int) -> Entry:
         pages=value("page", "pages"),
         doi=value("doi"),
         links=values("arxivid", "url", "urls", "pmcid") + [text for text in values("number") if "arXiv" in text],
+        volume=value("volume"),
+        issue=value("issue"),
+        abstract=value("abstract"),
+        pmid=value("pmid") or noted_pmid(values("note", "extra")),
+        types=["retracted"] if work.get("isretracted") is True else values("genre"),
         details=Details(
             kind=value("type"),
-            volume=value("volume"),
-            issue=value("issue"),
             publisher=value("publisher"),
-            abstract=value("abstract"),
             keywords=[word for text in values("keyword", "keywords") for word in re.split("[,;]", text)],
             editors=_names(work.get("editor") or work.get("editors")),
         ),

@@ -58,5 +58,7 @@ def _entry(start: re.Match[str], markup: str, line: int) -> Entry:
         venue=value("journal", "booktitle", "school"),
         pages=value("pages"),
         links=fields.get("ee", ()),
-        details=Details(_KINDS.get(start[1], start[1]), value("volume"), value("number"), editors=people("editor")),
+        volume=value("volume"),
+        issue=value("number"),
+        details=Details(_KINDS.get(start[1], start[1]), editors=people("editor")),
     ).entry()

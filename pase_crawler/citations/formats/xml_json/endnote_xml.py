@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from lxml import etree
 
+from pase_crawler.citations.formats.common.addresses import pmid_of
 from pase_crawler.citations.formats.common.entries import (
     BadFileError,
     Details,
@@ -65,12 +66,14 @@ def _fields(record: etree._Element, line: int) -> RawFields:
         pages=value("pages"),
         doi=value("electronic-resource-num"),
         links=values("urls/*/url", "custom2"),
+        volume=value("volume"),
+        issue=value("number", "issue"),
+        abstract=value("abstract"),
+        pmid=pmid_of(value("accession-num"), values("remote-database-name", "remote-database-provider")),
+        types=values("work-type"),
         details=Details(
             kind="" if kind is None else kind.get("name", ""),
-            volume=value("volume"),
-            issue=value("number", "issue"),
             publisher=value("publisher"),
-            abstract=value("abstract"),
             keywords=values("keywords/keyword"),
             editors=read_names(values("contributors/secondary-authors/author")),
         ),
