@@ -48,6 +48,7 @@ RETRY_GIVE_UP_LOG_LEVEL = "DEBUG"
 REDIRECT_MAX_TIMES = 10
 DOWNLOAD_MAXSIZE = 100 * 1024 * 1024
 DOWNLOAD_WARNSIZE = 0
+COOKIES_ENABLED = True
 DEFAULT_REQUEST_HEADERS = {"Accept": "text/html,application/xhtml+xml,application/pdf,*/*;q=0.8"}
 
 DOWNLOAD_VERIFY_CERTIFICATES = True
@@ -55,8 +56,6 @@ _HANDLER = "pase_crawler.crawl.hosts.DownloadHandler"
 DOWNLOAD_HANDLERS = {"http": _HANDLER, "https": _HANDLER, "data": None, "file": None, "ftp": None, "s3": None}
 TELNETCONSOLE_ENABLED = False
 REMOTE_CONTROL_ENABLED = False
-# The cookie middleware fetches the public suffix list, on the reactor and outside the downloader.
-COOKIES_ENABLED = False
 
 SCHEDULER_PRIORITY_QUEUE = "pase_crawler.crawl.queue.FocusedPriorityQueue"
 DOWNLOADER = "pase_crawler.crawl.internals.Downloader"
@@ -73,6 +72,8 @@ DOWNLOADER_MIDDLEWARES = {
     "pase_crawler.crawl.hosts.BackoffMiddleware": 555,
     # Nearer the network than the retries, which should not start before it is known to be there.
     "pase_crawler.crawl.middlewares.network.NetworkMiddleware": 560,
+    "scrapy.downloadermiddlewares.cookies.CookiesMiddleware": None,
+    "pase_crawler.crawl.middlewares.cookies.CookiesMiddleware": 700,
     # After the proxy is chosen: a name that a proxy resolves must not be looked up here.
     "pase_crawler.crawl.middlewares.guard.GuardMiddleware": 760,
 }

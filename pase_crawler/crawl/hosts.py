@@ -69,6 +69,8 @@ class HostPolicy:
     def __init__(self, crawler: Crawler, options: Options, coordinator: Coordinator) -> None:
         self._crawler, self._trusts_input, self.coordinator = crawler, options.trusts_input, coordinator
         self.may_be_private = set(options.private_hosts)
+        self.private = set(options.private_hosts)
+        """The hosts that were allowed as private, or have answered from such an address."""
         self.waiting = Counter[str]()
         """How many requests each slot has yet to answer."""
         self._longest_delay = number(crawler.settings, "PASE_MAX_CRAWL_DELAY")
@@ -86,6 +88,9 @@ class HostPolicy:
     def trust(self, urls: Iterable[str]) -> None:
         """Hosts that the user named may be private."""
         self.may_be_private.update(map(host_name, urls) if self._trusts_input else ())
+
+    def is_private(self, url: str) -> bool:
+        return host_name(url) in self.private
 
     def wait_for(self, slot: str) -> float:
         """About how many seconds a new request would wait for its turn."""

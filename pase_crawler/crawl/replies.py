@@ -11,7 +11,7 @@ from pase_crawler.matching.html import decode_html, parse_page
 from pase_crawler.matching.landing import landing_links
 from pase_crawler.matching.page import Page
 from pase_crawler.matching.site_rules import is_for_people_only, is_shadow_library
-from pase_crawler.matching.walls import bot_wall, has_password_field, hints_at_paywall, names_login
+from pase_crawler.matching.walls import bot_wall, challenge_at, has_password_field, hints_at_paywall, names_login
 from pase_crawler.model.causes import TRANSIENT, Cause
 from pase_crawler.model.urls import host_of, names_document, path_of, url_key, web_url
 from pase_crawler.pdf.formats import detect_format
@@ -37,6 +37,10 @@ class Reply:
     location: str | None = None
     """Where it redirects to."""
     is_partial: bool = False
+    sets_cookie: bool = False
+    is_in_session: bool = False
+    """Whether its request had a cookie."""
+    referer: str | None = field(default=None, init=False)
     content: Page | File | Problem | None = field(default=None, init=False)
 
     @classmethod
@@ -48,7 +52,24 @@ class Reply:
         }
         target = response.headers.get("Location") if response.status in (301, 302, 303, 307, 308) else None
         location = web_url(target.decode("utf-8", "replace"), response.url) if target else None
-        return cls(response.url, response.status, headers, Body(response.body), location, "partial" in response.flags)
+        flags = (flag in response.flags for flag in ("partial", "sets_cookie", "in_session"))
+        return cls(response.url, response.status, headers, Body(response.body), location, *flags)
+
+    @property
+    def may_depend_on_visitor(self) -> bool:
+        """Whether it may be what a site tells a visitor who lacks its cookie, or who came from elsewhere."""
+        is_page_for_file = self.status == 200 and names_document(self.url) and self._is_html
+        return self.status in (302, 303, 307, 401, 403) or is_page_for_file
+
+    @property
+    def suits_other_workers(self) -> bool:
+        """They have cookies of their own, and must get the pages that set them."""
+        has_cookies = self.sets_cookie or self.is_in_session
+        return not (self.may_depend_on_visitor or (has_cookies and (self._is_html or self.status != 200)))
+
+    @property
+    def _is_html(self) -> bool:
+        return "html" in self.headers.get("content-type", "") and not isinstance(self.content, File)
 
     @property
     def cache_key(self) -> str:
@@ -95,6 +116,8 @@ def barred(url: str) -> Problem | None:
     """Why an address is never requested."""
     if is_shadow_library(host_of(url)):
         return Problem(Cause.SHADOW_LIBRARY, "it is a shadow library, which PaSE does not use")
+    if wall := challenge_at(url):
+        return _behind(wall)
     if is_for_people_only(url):
         return Problem(Cause.FOR_PEOPLE_ONLY, "the site admits people and not programs")
     return None
@@ -111,7 +134,7 @@ def interpret(reply: Reply) -> Page | File | Problem:
     is_text = b"\0" not in body[:1024] or body.startswith((b"\xff\xfe", b"\xfe\xff"))
     html = decode_html(body[:MAX_PAGE_BYTES], content_type) if is_text else ""
     if wall := bot_wall(html, headers.get("cf-mitigated", "")) or (headers.get("x-amzn-waf-action") and "AWS WAF"):
-        return Problem(Cause.BLOCKED, f"a bot check ({wall}) stands in front of it")
+        return _behind(wall)
     if not 200 <= status < 300:
         return _status_problem(status, html)
     if not body and names_document(reply.url):
@@ -120,6 +143,10 @@ def interpret(reply: Reply) -> Page | File | Problem:
         return Problem(Cause.NOT_A_DOCUMENT, "it is neither a page nor a PDF or PostScript file")
     page = _parse_capture(reply.url, html) or parse_page(reply.url, html, headers.get("link", ""))
     return _LOGIN if has_password_field(html) and _is_only_a_login(page) else page
+
+
+def _behind(wall: str) -> Problem:
+    return Problem(Cause.BLOCKED, f"a bot check ({wall}) stands in front of it")
 
 
 def _parse_capture(url: str, html: str) -> Page | None:

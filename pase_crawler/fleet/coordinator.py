@@ -104,7 +104,7 @@ class RedisCoordinator(Coordinator):
         async with self.turn(f"{self._cache_keys[0]}:{url_key(url)}", 0, 1, poll=0.5):
             if isinstance(shared := await self._call(self._shared, url), Reply):
                 return shared
-            if isinstance(reply := await download(), Reply) and not is_transient(reply):
+            if isinstance(reply := await download(), Reply) and reply.suits_other_workers and not is_transient(reply):
                 await self._call(self._share, reply)
             return reply
 

@@ -26,6 +26,7 @@ from pase_crawler.matching.page import Page
 from pase_crawler.model.causes import TRANSIENT, Cause
 from pase_crawler.model.citation import Citation
 from pase_crawler.model.leads import CERTAIN, LIKELY, PROMISING
+from pase_crawler.model.tokens import lasting_address, without_tokens
 from pase_crawler.model.urls import host_of, names_document, url_key
 from pase_crawler.pdf.model import UnreadableError
 from pase_crawler.pdf.workers import WorkerPool
@@ -121,7 +122,8 @@ class SiteWalk:
             if not (is_new and is_wanted) or self.blocklist.bars(url):
                 return _PASSED_OVER
         self._visit.requests += 1
-        return barred(url) or await self.fetcher.send(Request(url, headers=conditions, priority=round(-step.rank[0])))
+        headers = conditions | self.fetcher.referer_header(step.page_url, url)
+        return barred(url) or await self.fetcher.send(Request(url, headers=headers, priority=round(-step.rank[0])))
 
     async def _read(self, page: Page, step: _Step, address: Address) -> None:
         if page.scripted and -step.rank[0] >= PROMISING and self._renders_left:
@@ -196,9 +198,8 @@ class SiteWalk:
             **entry,
             "date": file.fetched.isoformat(timespec="seconds"),
         }
-        self.documents.append(
-            {"url": file.url, "file": saved, "sha256": file.sha256, **found, **origin, "format": DOCUMENT_FORMAT}
-        )
+        copy = {"url": lasting_address(file.url, step.link), "file": saved, "sha256": file.sha256}
+        self.documents.append(without_tokens({**copy, **found, **origin, "format": DOCUMENT_FORMAT}))
         return True
 
 

@@ -10,11 +10,19 @@ _BOT_WALLS = {
     "Radware": [r"<title>\s*Radware (?:Bot Manager )?(?:Captcha|Block)"],
     # The host's name alone is also on ordinary pages, which warm up a connection to it.
     "DataDome": [r"captcha-delivery\.com/(?:captcha|interstitial|[ci]\.js)"],
+    "SiteGround": [r"/\.well-known/sgcaptcha/"],
     "AWS": [r"window\.gokuProps"],
-    "a captcha": [
-        r"<title>\s*(?:Client Challenge|Are you a robot\??|Human Verification|Checking your browser[^<]*)\s*<"
-    ],
+    "Akamai": [r"[?&;]bm-verify=", r"triggerInterstitialChallenge", r"""id=["']?sec-(?:if-cpt-container|cpt-if)"""],
+    # Ordinary pages load a script from the same folder.
+    "Fastly": [r"<title>\s*Client Challenge\s*<", r"/_fs-ch-[\w-]+/(?:errors\.js|assets/[\w.-]+\.(?:css|woff2))"],
+    "a captcha": [r"<title>\s*(?:Are you a robot\??|Human Verification|Checking your browser[^<]*)\s*<"],
 }
+_CHALLENGE_ADDRESS = re.compile(
+    r"(?P<Akamai>[?&]bm-verify=|/_sec/(?:verify|cp_challenge))|(?P<Fastly>/_fs-ch-)"
+    r"|(?P<Cloudflare>/cdn-cgi/(?:challenge-platform|l/chk_)|[?&]__cf_chl_)|(?P<Anubis>/\.within\.website/)"
+    r"|(?P<Imperva>/_Incapsula_Resource)|(?P<Radware>//validate\.perfdrive\.com/)"
+    r"|(?P<SiteGround>/\.well-known/sgcaptcha/)"
+)
 # In lower case and one by one, as ignoring case or joining them is many times slower.
 _BOT_WALL_PATTERNS = [(name, re.compile(sign.lower())) for name, signs in _BOT_WALLS.items() for sign in signs]
 _NOT_FREE = re.compile(r'"isAccessibleForFree"\s*:\s*"?[Ff]alse')
@@ -40,6 +48,11 @@ def bot_wall(html: str, cf_mitigated: str = "") -> str | None:
         return "Cloudflare"
     head = html[:30_000].lower()
     return next((name for name, pattern in _BOT_WALL_PATTERNS if pattern.search(head)), None)
+
+
+def challenge_at(url: str) -> str | None:
+    """The name of the challenge that a request for this address would be taking."""
+    return match.lastgroup if (match := _CHALLENGE_ADDRESS.search(url)) else None
 
 
 def is_paywalled(html: str, text: str, meta: dict[str, list[str]]) -> bool:

@@ -10,6 +10,7 @@ from pase_crawler.model.causes import OPENS_BY_HAND, TRANSIENT, UNCHECKED, WORTH
 from pase_crawler.model.citation import BadRecord, Citation
 from pase_crawler.model.leads import LIKELY, NEAR_MISS, PLAUSIBLE, PROMISING
 from pase_crawler.model.result import RESULT_FORMAT, Copy, Reason, Result, Status, Trail, reason
+from pase_crawler.model.tokens import lasting_address, without_tokens
 from pase_crawler.model.urls import host_of
 from pase_crawler.search.documents import File
 from pase_crawler.search.frontier import Visit
@@ -39,7 +40,7 @@ class Find:
         lead, origin, file = self.visit.lead, self.visit.origin, self.file
         steps = [{"url": step.url, "via": step.why} for step in (*self.visit.came_by, lead) if step.url]
         return Copy(
-            url=self.url or None,
+            url=lasting_address(self.url, *(step["url"] for step in reversed(steps))) or None,
             file=self.saved_as,
             sha256=file.sha256 if file else None,
             date=file.fetched.isoformat(timespec="seconds") if file else None,
@@ -73,7 +74,7 @@ class Outcome:
 
     def as_result(self) -> Result:
         copies = [find.as_copy() for find in self.finds]
-        return Result(
+        result = Result(
             id=self.citation.id,
             title=self.citation.title or None,
             status=self.status.value,
@@ -90,6 +91,7 @@ class Outcome:
             companions=listed(self.companions, besides=[find.url for find in self.finds]),
             format=RESULT_FORMAT,
         )
+        return without_tokens(result)
 
 
 def ending_by_hand(verdict: Verdict) -> tuple[Status, Reason | None]:
@@ -119,7 +121,9 @@ class Findings:
 
     def reject(self, url: str, cause: Cause, detail: str, visit: Visit) -> None:
         self.is_offline |= cause is Cause.OFFLINE
-        self.rejected.append(Rejection(url, cause, detail, visit.lead.score))
+        same = [one for one in self.rejected if (one.url, one.cause, one.detail) == (url, cause, detail)]
+        self.rejected = [one for one in self.rejected if one not in same]
+        self.rejected.append(Rejection(url, cause, detail, max([visit.lead.score, *(one.score for one in same)])))
         if cause in COMPANION_KINDS:
             self.companions[url] = cause
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from pase_crawler.model.leads import LIKELY, Lead
 from pase_crawler.model.result import CITATION, SEEDS, SHARED_PAGE
-from pase_crawler.model.urls import url_key
+from pase_crawler.model.urls import host_of, url_key
 from pase_crawler.search.options import Options, Strategy
 
 MAX_CANDIDATES = 25
@@ -30,6 +30,8 @@ class Visit:
     came_by: tuple[Lead, ...] = ()
     at_home: bool = False
     """Whether this is an author's own site, or one that the user pointed to."""
+    referer: str | None = None
+    """The last page that was read on the way."""
 
     @property
     def is_cited(self) -> bool:
@@ -49,16 +51,17 @@ class Visit:
         """The visit that follows a link of this one's page. A record's version and licence pass to its file."""
         if lead.score >= LIKELY:
             lead = replace(lead, version=self.lead.version, licence=self.lead.licence)
-        return Visit(lead, self.origin, self.depth + hops, (*self.came_by, self.lead), at_home)
+        return Visit(lead, self.origin, self.depth + hops, (*self.came_by, self.lead), at_home, self.referer)
 
 
 class Frontier:
-    """Gives out each address once."""
+    """Gives out each address once, unless it was refused."""
 
     def __init__(self, options: Options, seed: str, wait_for: Callable[[str], float]) -> None:
         self._options, self._random, self._wait_for = options, random.Random(seed), wait_for
         self._waiting: dict[str, Visit] = {}
         self._taken: set[str] = set()
+        self._refused: dict[str, str | None] = {}
         self._candidates_left = MAX_CANDIDATES * options.copies
         self.pages_left = options.page_budget
         self.ran_out = False
@@ -68,11 +71,21 @@ class Frontier:
         key = url_key(visit.lead.url)
         # A page at the depth limit is still read for its paper.
         is_too_deep = 0 < self._options.max_depth < visit.depth - visit.is_candidate
+        if key in self._refused and visit.is_candidate and visit.referer not in (None, self._refused[key]):
+            del self._refused[key]
+            self._taken.discard(key)
         if key in self._taken or is_too_deep or not self._is_affordable(visit):
             return
         known = self._waiting.get(key, visit)
         best = max(known, visit, key=lambda one: one.lead.score)
-        self._waiting[key] = replace(best, at_home=True) if known.at_home or visit.at_home else best
+        if known is not visit:
+            best = replace(best, at_home=known.at_home or visit.at_home, referer=visit.referer or known.referer)
+        self._waiting[key] = best
+
+    def note_refusal(self, visit: Visit) -> None:
+        """A site may give a file only to those who come from its page, so a link there gets another try."""
+        if visit.is_candidate and host_of(visit.referer or "") != host_of(visit.lead.url):
+            self._refused[url_key(visit.lead.url)] = visit.referer
 
     def best_score(self) -> float:
         return max((visit.lead.score for visit in self._waiting.values()), default=0)

@@ -55,8 +55,8 @@ FORBIDDEN = Problem(Cause.BLOCKED, "the server refused the crawler (HTTP 403)")
 
 
 class Web(Protocol):
-    async def fetch(self, url: str, priority: float) -> tuple[str, Page | File | Problem]:
-        """The address after any redirects, and what is there."""
+    async def fetch(self, url: str, priority: float, referer: str | None = None) -> tuple[str, Page | File | Problem]:
+        """The address after any redirects, and what is there. `referer` is the page that has the link."""
 
     async def render(self, page: Page) -> Page | Problem | None:
         """The page once its scripts have run, or None if they are gone and there is nothing to run."""

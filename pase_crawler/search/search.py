@@ -126,17 +126,19 @@ class Search:
             if lead.score >= LIKELY:
                 self._findings.keep_unchecked(Find(lead.url, visit), Cause.NOT_CHECKED, _UNOPENED.detail)
             return
-        url, found = await self._web.fetch(lead.url, lead.score)
+        url, found = await self._web.fetch(lead.url, lead.score, visit.referer)
         if url_key(url) != url_key(lead.url) and not self._frontier.mark_taken(url):
             if isinstance(found, Page) and await _stands_in_for_file(found, lead):
                 self._note_page_for_file(await self._look_at(found, visit), visit)
         elif isinstance(found, Page):
             self._findings.pages_read += 1
-            await self._read_page(found, visit)
+            await self._read_page(found, replace(visit, referer=found.url))
         elif isinstance(found, File):
             await self._check_file(found, visit)
         else:
             self._note_problem(url, found, visit)
+        if found is FORBIDDEN or (isinstance(found, Page) and lead.is_document):
+            self._frontier.note_refusal(visit)
 
     async def _read_page(self, page: Page, visit: Visit) -> None:
         item = await self._look_at(page, visit)

@@ -56,13 +56,17 @@ class GuardMiddleware(Middleware):
         elif not request.meta.get("proxy"):
             # The connection takes the same answer from Scrapy's cache, so a name cannot change in between.
             self._check(host, await _resolve(urlsplit(request.url).hostname or ""))
-        elif "." not in host or host.endswith(_LOCAL_ENDINGS):
+        elif _is_local_name(host):
             raise _refusal(host)
 
     def process_response(self, request: Request, response: Response) -> Response:
         """With another resolver, or without its cache, the connection may have gone elsewhere."""
-        if response.ip_address and not request.meta.get("proxy") and not self._is_trusted(request):
-            self._check(host_name(request.url), response.ip_address)
+        host = host_name(request.url)
+        address = as_address(host) if request.meta.get("proxy") else response.ip_address
+        if address and not self._is_trusted(request):
+            self._check(host, address)
+        if not is_public(address) if address else _is_local_name(host):
+            self.hosts.private.add(host)
         return response
 
     def _is_trusted(self, request: Request) -> bool:
@@ -76,6 +80,10 @@ class GuardMiddleware(Middleware):
     def _networks(self) -> list[ipaddress.IPv4Network | ipaddress.IPv6Network]:
         ranges = (entry for entry in self.hosts.may_be_private if "/" in entry)
         return [ipaddress.ip_network(entry, strict=False) for entry in ranges]
+
+
+def _is_local_name(host: str) -> bool:
+    return "." not in host or host.endswith(_LOCAL_ENDINGS)
 
 
 def _refusal(host: str) -> ProblemError:
