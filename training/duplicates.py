@@ -21,10 +21,10 @@ from pase_crawler.library.duplicates.clustering import cluster_profiles
 from pase_crawler.library.duplicates.features import describe, year_gap
 from pase_crawler.library.duplicates.profiles import profile
 from pase_crawler.library.duplicates.scoring import THRESHOLD, Scorer, needs_model
-from pase_crawler.library.duplicates.venues import OTHER_KIND, compare_venues
 from pase_crawler.library.forest import Forest
 from pase_crawler.model.citation import Citation, year_in
 from pase_crawler.model.names import split_names
+from pase_crawler.model.venues import OTHER_KIND, compare_venues
 from training.duplicates_noise import lookalike, miscited
 from training.forests import as_forest, save_forest
 

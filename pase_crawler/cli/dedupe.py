@@ -11,9 +11,10 @@ import click
 
 from pase_crawler.cli.options import bad_input_exits
 from pase_crawler.cli.records import citation_line, file_argument, report_bad_records
-from pase_crawler.terminal import counted
+from pase_crawler.terminal import counted, say
 
 if TYPE_CHECKING:
+    from pase_crawler.library.duplicates import Doubt
     from pase_crawler.model.citation import BadRecord, Citation
 
 _JSON_ID = re.compile(r'(?i)"id"\s*:\s*("?)(-?(?:0|[1-9]\d{0,30})(?:\.\d{1,9})?)\1\s*[,}]')
@@ -22,7 +23,10 @@ _JSON_ID = re.compile(r'(?i)"id"\s*:\s*("?)(-?(?:0|[1-9]\d{0,30})(?:\.\d{1,9})?)
 @click.command()
 @file_argument
 def dedupe(file: Path) -> None:
-    """Find the records in FILE that describe the same work. FILE may be - for standard input."""
+    """Find the records in FILE that describe the same work. FILE may be - for standard input.
+
+    Doubtful pairs stay apart, and are listed for you to decide.
+    """
     from pase_crawler.citations.reader import parse_bibliography, read_input
 
     with bad_input_exits():
@@ -30,23 +34,30 @@ def dedupe(file: Path) -> None:
         bibliography = parse_bibliography(data, str(file))
     records = bibliography.records
     bad_count = report_bad_records(file, records)
-    numbers = _cluster_numbers(records)
+    numbers, doubts = _cluster(records)
     if sys.stdout.isatty():
-        _show_groups(records, numbers)
+        _show_groups(records, numbers, doubts)
     else:
         as_given = _numeric_ids(data) if "JSON" in bibliography.format else {}
-        for record, number in zip(records, numbers, strict=True):
-            click.echo(json.dumps({"id": as_given.get(record.id, record.id), "cluster": number}))
+        ids = [as_given.get(record.id, record.id) for record in records]
+        doubtful = defaultdict[int, list[dict[str, object]]](list)
+        for one, other, field in doubts:
+            doubtful[one].append({"id": ids[other], "differs_in": field})
+            doubtful[other].append({"id": ids[one], "differs_in": field})
+        for at, number in enumerate(numbers):
+            click.echo(json.dumps({"id": ids[at], "cluster": number, "doubtful": doubtful[at]}))
+        if doubts:
+            say(f'{counted(len(doubts), "doubtful pair")} kept apart: see "doubtful" in the output.')
     if bad_count:
         sys.exit(1)
 
 
-def _cluster_numbers(records: "list[Citation | BadRecord]") -> list[int]:
-    from pase_crawler.library.duplicates import cluster
+def _cluster(records: "list[Citation | BadRecord]") -> "tuple[list[int], list[Doubt]]":
+    from pase_crawler.library.duplicates import cluster_with_doubts
     from pase_crawler.model.citation import Citation
 
     # An empty citation matches nothing.
-    return cluster([record if isinstance(record, Citation) else Citation() for record in records])
+    return cluster_with_doubts([record if isinstance(record, Citation) else Citation() for record in records])
 
 
 def _numeric_ids(data: bytes) -> dict[str, float]:
@@ -58,7 +69,7 @@ def _numeric_ids(data: bytes) -> dict[str, float]:
     return {digits: json.loads(digits) for _, digits in found if digits not in quoted}
 
 
-def _show_groups(records: "list[Citation | BadRecord]", numbers: list[int]) -> None:
+def _show_groups(records: "list[Citation | BadRecord]", numbers: list[int], doubts: "list[Doubt]") -> None:
     from pase_crawler.model.citation import Citation
 
     groups = defaultdict[int, list[Citation]](list)
@@ -67,7 +78,16 @@ def _show_groups(records: "list[Citation | BadRecord]", numbers: list[int]) -> N
             groups[number].append(record)
     repeated = [group for group in groups.values() if len(group) > 1]
     for group in repeated:
-        for record in group:
-            click.echo(citation_line(record, record.venue, record.doi, record.arxiv_id))
-        click.echo()
-    click.echo(f"{counted(len(records), 'record')}, {counted(len(repeated), 'group')} of duplicates.")
+        _show(group)
+    for one, other, field in doubts:
+        click.echo(f"Doubtful, and kept apart. Compare the {field}:")
+        _show([record for record in (records[one], records[other]) if isinstance(record, Citation)])
+    to_decide = f", {counted(len(doubts), 'doubtful pair')}" if doubts else ""
+    click.echo(f"{counted(len(records), 'record')}, {counted(len(repeated), 'group')} of duplicates{to_decide}.")
+
+
+def _show(records: "list[Citation]") -> None:
+    for record in records:
+        volume = (record.volume or "") + (f"({record.issue})" if record.issue else "")
+        click.echo(citation_line(record, record.venue, volume, record.pages, record.doi, record.arxiv_id))
+    click.echo()

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from rapidfuzz import fuzz, process
 
 from pase_crawler.model.citation import Citation
-from pase_crawler.model.same_work import have_other_dois, share_identifier
+from pase_crawler.model.same_work import have_other_dois, share_identifier, what_parts
 from pase_crawler.model.similarity import same_work_title, squash, words
 
 _LIKENESS_UNDER_ONE_ID = 75
@@ -80,4 +80,4 @@ def _corrects(old: Citation, new: Citation) -> bool:
     if old.id == new.id or share_identifier(old, new):
         is_alike = fuzz.ratio(squash(old.title), squash(new.title)) >= _LIKENESS_UNDER_ONE_ID
         return is_alike or same_work_title(old.title, new.title)
-    return same_work_title(old.title, new.title) and not have_other_dois(old, new)
+    return same_work_title(old.title, new.title) and not (have_other_dois(old, new) or what_parts(old, new))

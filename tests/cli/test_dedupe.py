@@ -49,3 +49,19 @@ def test_a_terminal_gets_the_groups(tmp_path, capsys, monkeypatch):
     assert first.startswith("a  okafor, lindqvist · 2011 · seasonal") and first.isprintable()
     assert second.startswith("c  ")
     assert summary == "3 records, 1 group of duplicates."
+
+
+def test_doubtful_pairs_stay_apart_and_are_listed(tmp_path, capsys, monkeypatch):
+    records = [BEETLES | {"id": number, "venue": "Ecology", "volume": number} for number in (1, 2)]
+    result = run(*records)
+    assert list(map(json.loads, result.stdout.splitlines())) == [
+        {"id": 1, "cluster": 0, "doubtful": [{"id": 2, "differs_in": "volume"}]},
+        {"id": 2, "cluster": 1, "doubtful": [{"id": 1, "differs_in": "volume"}]},
+    ]
+    assert "1 doubtful pair" in result.stderr
+    (file := tmp_path / "records.json").write_text(json.dumps(records))
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
+    dedupe.callback(file)
+    heading, first, second, _, summary = capsys.readouterr().out.splitlines()
+    assert heading.endswith("volume:") and first.endswith("Ecology · 1") and second.endswith("Ecology · 2")
+    assert summary.endswith("1 doubtful pair.")

@@ -3,7 +3,9 @@ from random import Random
 
 import pytest
 
-from pase_crawler.library.duplicates import blocking_keys, cluster, matching_clusters
+from pase_crawler.citations.repeats import group_repeats
+from pase_crawler.library.adding.versions import same_works
+from pase_crawler.library.duplicates import blocking_keys, cluster, cluster_with_doubts, matching_clusters
 from pase_crawler.library.duplicates.blocking import candidate_pairs
 from pase_crawler.library.duplicates.profiles import profile
 from pase_crawler.model.citation import Citation
@@ -165,3 +167,87 @@ def test_any_records_get_numbers_in_order():
     assert list(dict.fromkeys(numbers)) == list(range(max(numbers) + 1))
     assert max(len(blocking_keys(record)) for record in records) <= 7
     assert cluster([]) == []
+
+
+PRINTED = replace(ARTICLE, volume="12", issue="3", pages="345-357")
+
+
+def uses(one, other):
+    """Whether de-duplication, the search and the library each take the two for one work."""
+    return [are_joined(one, other), len(group_repeats([one, other])) == 1, bool(same_works(one, {1: [other]}))]
+
+
+@pytest.mark.parametrize(
+    ("change", "field"),
+    [
+        ({"venue": "Acta Botanica", "volume": None, "issue": None, "pages": None}, "venue"),
+        ({"venue": "Insect Behaviour Congress", "volume": None, "issue": None, "pages": None}, "venue"),
+        ({"volume": "13"}, "volume"),
+        ({"volume": "XIII", "pages": None}, "volume"),
+        ({"issue": "4", "pages": None}, "issue"),
+        ({"pages": "401-413"}, "pages"),
+        ({"pages": "357"}, "pages"),
+        ({"pages": "S12", "issue": None}, "pages"),
+    ],
+    ids=str,
+)
+def test_another_place_is_another_work_for_every_use(change, field):
+    other = replace(PRINTED, **change)
+    assert uses(PRINTED, other) == [False] * 3
+    assert cluster_with_doubts([PRINTED, other]) == ([0, 1], [(0, 1, field)])
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"venue": "J. Insect Behav.", "volume": None},
+        {"venue": "JIB", "pages": None},
+        {"venue": "Kun Chong Xing Wei Za Zhi"},
+        {"volume": "Vol. XII", "issue": "3-4"},
+        {"volume": "2013"},
+        {"issue": "Suppl 1"},
+        {"pages": "c345-57"},
+        {"pages": "350"},
+        {"pages": "1-13", "volume": None, "issue": None},
+        {"venue": "arXiv", "volume": "abs/1301.00001", "pages": None},
+    ],
+    ids=str,
+)
+def test_one_place_is_written_in_many_ways(change):
+    other = replace(PRINTED, **change)
+    assert uses(PRINTED, other) == [True] * 3
+    assert cluster_with_doubts([PRINTED, other]) == ([0, 0], [])
+
+
+def test_a_spreadsheets_date_is_read_as_pages():
+    dated = replace(PRINTED, pages="23-Jul")
+    assert [are_joined(dated, replace(PRINTED, pages=pages)) for pages in ("7-23", "24-30")] == [True, False]
+
+
+def test_volumes_of_a_book_are_two_works_and_its_cited_pages_are_not():
+    book = replace(HEADER, year=2011)
+    assert uses(replace(book, volume="1"), replace(book, volume="2")) == [False] * 3
+    assert same_works(replace(book, pages="19"), {1: [replace(book, pages="77")]}) == [1]
+
+
+def test_equal_pages_join_a_translated_title_but_not_two_abstracts():
+    translated = replace(PRINTED, title="Jahreszeitliche Wanderung von Käfern im Hochgebirge")
+    assert are_joined(PRINTED, translated)
+    for pages in ("345", "S340-S390"):
+        pair = [replace(PRINTED, pages=pages), replace(translated, pages=pages)]
+        assert cluster_with_doubts(pair) == ([0, 1], [(0, 1, "title")])
+
+
+@pytest.mark.parametrize("title", ["Migration of alpine beetles", f"{TITLE} AUTHORS' REPLY"])
+def test_a_title_inside_another_is_not_enough(title):
+    assert not are_joined(PRINTED, replace(ARTICLE, title=title))
+
+
+def test_a_record_without_a_place_chains_no_instalments():
+    first, _, second = cluster([PRINTED, ARTICLE, replace(PRINTED, pages="401-413")])
+    assert first != second
+
+
+def test_pubmed_ids_decide():
+    assert are_joined(replace(PRINTED, pmid="11"), Citation(pmid="11"))
+    assert uses(replace(PRINTED, pmid="11"), replace(PRINTED, pmid="12")) == [False] * 3

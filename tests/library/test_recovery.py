@@ -37,7 +37,7 @@ from tests.support.sample_library import FIND
 
 PAGE = 4096
 TRUSTED = [
-    {"title": each.title, "authors": authors, "venue": "Trusted Studies"}
+    {"title": each.title, "authors": authors, "venue": "Trusted Journal of Sample Studies"}
     for each, authors in ((papers.MANNERS, ["Cleo Placeholder"]), (papers.CRAWLING, ["Ada Example"]))
 ]
 

@@ -65,3 +65,9 @@ def test_two_versions_on_arxiv_share_an_identifier_and_are_searched_for_apart():
     first, second = Citation(arxiv_id="1501.00001v1"), Citation(arxiv_id="1501.00001v2")
     assert share_identifier(first, second) and not is_repeat(first, second)
     assert not share_identifier(Citation(), Citation())
+
+
+def test_a_sources_record_of_another_instalment_is_not_followed():
+    cited = replace(PAPER, venue="Fjord Notes", volume="4")
+    assert is_record_of(cited, replace(cited, volume="5"))
+    assert not is_record_of(cited, replace(cited, volume="5", pages="61-70"))

@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import product
 
 from pase_crawler.library.adding.simhash import distance
 from pase_crawler.library.duplicates import matching_clusters
 from pase_crawler.model.citation import Citation
-from pase_crawler.model.same_work import AGREES, DIFFERS, UNKNOWN, Comparison, are_editions, have_other_dois
+from pase_crawler.model.same_work import AGREES, DIFFERS, UNKNOWN, Comparison, are_editions, have_other_dois, what_parts
 
 # In bits of simhash. Two layouts of one paper can be 18 apart, and so can, rarely, unrelated papers.
 _SAME_TEXT = 6
@@ -27,18 +27,18 @@ def are_versions(one: Version, other: Version) -> bool:
     bits, headers = _bits_apart(one, other), Comparison(one.citation, other.citation)
     if bits is None or bits > _RELATED_TEXT or headers.authors(among_first=_AUTHORS_COMPARED) is DIFFERS:
         return False
-    if headers.title(subtitle_optional=True) is AGREES:
+    if headers.title(subtitle_optional=True) is AGREES and not what_parts(one.citation, other.citation):
         return True
     return bits <= _SAME_TEXT and not have_other_dois(one.citation, other.citation)
 
 
 def same_works(citation: Citation, candidates: Mapping[int, Sequence[Citation]]) -> list[int]:
-    """Best first. The model parts a preprint or a conference paper from its journal version; a library joins them."""
+    """Best first. The model parts a preprint from a much later article; a library joins them."""
     works = matching_clusters(citation, candidates)
     joined = [citation, *(record for work in works for record in candidates[work])]
     for work, records in candidates.items():
         is_edition = work not in works and any(are_editions(citation, record) for record in records)
-        if is_edition and not any(have_other_dois(*pair) for pair in combinations([*joined, *records], 2)):
+        if is_edition and not any(have_other_dois(*pair) or what_parts(*pair) for pair in product(joined, records)):
             works.append(work)
             joined += records
     return works

@@ -7,6 +7,7 @@ from zlib import crc32
 
 from pase_crawler.library.duplicates.profiles import Profile, profile
 from pase_crawler.model.citation import Citation
+from pase_crawler.model.numbering import numbers_in, page_ranges
 
 _KEY_WORDS = 3
 _STEM = 5
@@ -18,12 +19,15 @@ _NEIGHBOURS = 8
 
 
 def blocking_keys(record: Citation) -> set[str]:
-    """At most seven keys besides the identifiers. Two records of one work nearly always share one."""
+    """At most seven keys besides the identifiers and the place. Two records of one work nearly always share one."""
     return _keys(profile(record))
 
 
 def _keys(record: Profile) -> set[str]:
     keys = set(record.identifiers)
+    volumes, pages = numbers_in(record.record.volume), page_ranges(record.record.pages)
+    if volumes and pages:
+        keys.update(f"page:{surname}:{min(volumes)}:{pages[0].first}" for surname in record.surnames[:1])
     if not record.title:
         return keys
     if record.marks.is_rubric:

@@ -2,18 +2,40 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import product
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from pase_crawler.library.duplicates.blocking import candidate_pairs
 from pase_crawler.library.duplicates.profiles import Profile, profile
-from pase_crawler.library.duplicates.scoring import THRESHOLD, Scorer
+from pase_crawler.library.duplicates.scoring import THRESHOLD, Scorer, doubt_about
 from pase_crawler.model.citation import Citation
 
 K = TypeVar("K")
+_Scores = dict[tuple[int, int], float]
 
 _DELEGATES = 5
 _MAX_DELEGATES = 8
 _PAIRS_AT_ONCE = 20_000
+
+
+class Doubt(NamedTuple):
+    """Two records, by their positions, that were kept apart and may yet be one work."""
+
+    one: int
+    other: int
+    differs_in: str
+
+
+def cluster_with_doubts(records: Sequence[Citation]) -> tuple[list[int], list[Doubt]]:
+    """`cluster`, and for any two clusters at most one doubt, about their likeliest pair."""
+    profiles, scorer = [profile(record) for record in records], Scorer()
+    scores = _scores(profiles, scorer)
+    numbers = _join(profiles, scores, scorer, THRESHOLD)
+    doubts: dict[frozenset[int], Doubt] = {}
+    for (one, other), score in scores.items():
+        works = frozenset((numbers[one], numbers[other]))
+        if len(works) == 2 and works not in doubts and (field := doubt_about(profiles[one], profiles[other], score)):
+            doubts[works] = Doubt(one, other, field)
+    return numbers, sorted(doubts.values())
 
 
 def cluster(records: Sequence[Citation]) -> list[int]:
@@ -22,6 +44,10 @@ def cluster(records: Sequence[Citation]) -> list[int]:
 
 
 def cluster_profiles(records: Sequence[Profile], scorer: Scorer, threshold: float) -> list[int]:
+    return _join(records, _scores(records, scorer), scorer, threshold)
+
+
+def _join(records: Sequence[Profile], scores: _Scores, scorer: Scorer, threshold: float) -> list[int]:
     """The surest pairs come first, and each joins its two groups only if they agree as wholes."""
     parents = list(range(len(records)))
     delegates = [[record] for record in records]
@@ -32,7 +58,7 @@ def cluster_profiles(records: Sequence[Profile], scorer: Scorer, threshold: floa
             at = parents[at]
         return at
 
-    for pair in _likely_pairs(records, scorer, threshold):
+    for pair in (pair for pair, score in scores.items() if score >= threshold):
         one, other = sorted(map(root, pair))
         if one != other and scorer.groups(delegates[one], delegates[other]) >= threshold:
             parents[other] = one
@@ -41,14 +67,15 @@ def cluster_profiles(records: Sequence[Profile], scorer: Scorer, threshold: floa
     return [numbers.setdefault(root(at), len(numbers)) for at in range(len(records))]
 
 
-def _likely_pairs(records: Sequence[Profile], scorer: Scorer, threshold: float) -> list[tuple[int, int]]:
+def _scores(records: Sequence[Profile], scorer: Scorer) -> _Scores:
+    """Of the candidate pairs, the likeliest first."""
     pairs = sorted(set(candidate_pairs(records)))
-    likely: dict[tuple[int, int], float] = {}
+    scored: _Scores = {}
     for start in range(0, len(pairs), _PAIRS_AT_ONCE):
         batch = pairs[start : start + _PAIRS_AT_ONCE]
         scores = scorer.pairs([(records[one], records[other]) for one, other in batch])
-        likely.update((pair, score) for pair, score in zip(batch, scores, strict=True) if score >= threshold)
-    return sorted(likely, key=lambda pair: -likely[pair])
+        scored.update(zip(batch, scores, strict=True))
+    return dict(sorted(scored.items(), key=lambda item: -item[1]))
 
 
 def matching_clusters(record: Citation, candidates: Mapping[K, Sequence[Citation]]) -> list[K]:
@@ -69,7 +96,7 @@ def matching_clusters(record: Citation, candidates: Mapping[K, Sequence[Citation
 
 
 def _delegates(members: list[Profile]) -> list[Profile]:
-    """The fullest few records of a group, and a few more that have an identifier or a label which they lack."""
+    """The fullest few records of a group, and a few more that have an identifier, a label or a field that they lack."""
     if len(members) <= _DELEGATES:
         return members
     ranked = sorted(members, key=lambda one: (not one.title, not one.year, not one.surnames, not one.venue))
@@ -83,4 +110,5 @@ def _delegates(members: list[Profile]) -> list[Profile]:
 
 
 def _particulars(record: Profile) -> set[object]:
-    return {*record.identifiers, *record.marks.labels}
+    given = (field for field in ("volume", "issue", "pages") if getattr(record.record, field))
+    return {*record.identifiers, *record.marks.labels, *given}

@@ -7,7 +7,7 @@ from rapidfuzz import fuzz, process
 from rapidfuzz.distance import Indel, LCSseq, Postfix, Prefix
 
 from pase_crawler.library.duplicates.profiles import Profile
-from pase_crawler.library.duplicates.venues import UNKNOWN, compare_venues
+from pase_crawler.model.venues import UNKNOWN, compare_venues
 
 _YEARS_TO_PUBLISH = 3
 _TYPO_LIKENESS = 78

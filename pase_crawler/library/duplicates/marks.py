@@ -30,6 +30,10 @@ _NOTICE_PATTERNS = {
     )
     for kind, cue in _NOTICES.items()
 }
+# Web of Science adds these words with no mark before them.
+_REPLY_AT_END = re.compile(
+    r"(?:(?i:authors?['’]?s? (?:reply|response|respond)|in reply)|[a-z] (?:Reply|REPLY|RESPONSE))\W*$"
+)
 _ANY_NOTICE = re.compile(rf"(?i)\b(?:{'|'.join(_NOTICES.values())})\b")
 _RUBRIC = (
     "editorial editorials editor editors guest preface foreword introduction conclusion conclusions note notes letter "
@@ -78,6 +82,8 @@ def find_marks(title: str) -> Marks:
     roles = set[str]()
     if _ANY_NOTICE.search(title):
         roles = {kind for kind, pattern in _NOTICE_PATTERNS.items() if pattern.search(title)}
+    if _REPLY_AT_END.search(title):
+        roles.add("reply")
     head = main_title(title)
     if _LATER_PART.search(" ".join(plain)) or _LATER_ROMAN.search(title) or _is_sequel(title[len(head or title) :]):
         roles.add("sequel")

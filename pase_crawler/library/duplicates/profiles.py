@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from pase_crawler.library.duplicates.marks import Marks, find_marks, plain_numbers
-from pase_crawler.library.duplicates.venues import Venue, read_venue
 from pase_crawler.model.citation import Citation
 from pase_crawler.model.identifiers import is_archive_doi, parse_arxiv_id, without_version
 from pase_crawler.model.names import Name
 from pase_crawler.model.similarity import COMMON_WORDS, main_title, squash, words
+from pase_crawler.model.venues import Venue, read_venue
 
 _MAX_AUTHORS = 12
 _MAX_TITLE_LENGTH = 500
@@ -20,6 +20,7 @@ _NO_NAMES = frozenset({"et", "al", "etal", "and", "others", "jr", "sr", "eds", "
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Profile:
+    record: Citation
     title: str
     """Squashed, as are `main_title`, `byline` and `text`."""
     main_title: str
@@ -52,9 +53,10 @@ def profile(record: Citation) -> Profile:
     arxiv_id = without_version(record.arxiv_id or parse_arxiv_id(doi) or "")
     is_preprint = venue.kind == "preprint" if venue else bool(arxiv_id or doi) and not publisher_doi
     address = "" if plain or doi or arxiv_id else "".join(record.urls[:1])
-    identifiers = {"doi": doi, "arxiv": arxiv_id, "url": address}
+    identifiers = {"doi": doi, "arxiv": arxiv_id, "pmid": record.pmid, "url": address}
     page = re.search(r"\d+", record.pages or "")
     return Profile(
+        record=record,
         title="".join(plain),
         main_title=squash(main_title(title) or title),
         words=tuple(plain_numbers([word for word in plain if word not in COMMON_WORDS] or plain)),

@@ -9,13 +9,25 @@ from rapidfuzz import fuzz
 from pase_crawler.library.duplicates.features import describe, surnames_found, year_gap
 from pase_crawler.library.duplicates.marks import are_opposites
 from pase_crawler.library.duplicates.profiles import Profile
-from pase_crawler.library.duplicates.venues import compare_venues
 from pase_crawler.library.forest import Forest, shipped_forest
+from pase_crawler.model.same_work import (
+    AGREES,
+    Comparison,
+    fill_same_pages,
+    has_distinctive_title,
+    is_placed,
+    share_place,
+    what_parts,
+)
+from pase_crawler.model.venues import compare_venues
 
 THRESHOLD = 0.35
+_DOUBTFUL = 0.25
 # Above any probability, so that identifiers are followed first.
 _IDENTIFIED = 2.0
+_SAME_PRINT = 1.5
 _MIN_TITLE_LIKENESS = 55
+_SURE_TITLE_LIKENESS = 90
 
 Pair = tuple[Profile, Profile]
 
@@ -43,9 +55,15 @@ class Scorer:
         pairs = list(product(one, other))
         if any(_identifiers_differ(*pair) or _share_only_a_volume(*pair) for pair in pairs):
             return 0
-        if any(a.identifiers & b.identifiers for a, b in pairs):
-            return _IDENTIFIED
+        if shared := [(a, b) for a, b in pairs if a.identifiers & b.identifiers]:
+            return 0 if all(what_parts(a.record, b.record) for a, b in shared) else _IDENTIFIED
+        if any(what_parts(a.record, b.record) for a, b in pairs):
+            return 0
         if any(a.marks.labels_differ(b.marks) and _differ_little(a, b) for a, b in pairs):
+            return 0
+        if any(_is_same_print(*pair) for pair in pairs):
+            return _SAME_PRINT
+        if all(_has_unsure_title(*pair) for pair in pairs):
             return 0
         titled = [(a, b) for a, b in pairs if a.title and b.title]
         scored = list(zip(titled, self.pairs(titled), strict=True))
@@ -55,6 +73,17 @@ class Scorer:
             [score for (a, b), score in scored if a.surnames and b.surnames],
         )
         return min(map(fmean, filter(None, panels)), default=0)
+
+
+def doubt_about(one: Profile, other: Profile, score: float) -> str | None:
+    """For records that were kept apart: the field that a person should look at, if they may yet be one work."""
+    if _identifiers_differ(one, other):
+        is_alike = one.title and one.title == other.title and not one.marks.is_rubric
+        field = "doi" if _any_differ([(one.doi, other.doi)]) else "arxiv_id"
+        return field if is_alike and not _are_by_other_people(one, other) else None
+    if score >= _DOUBTFUL or share_place(one.record, other.record):
+        return what_parts(one.record, other.record) or ("title" if one.title != other.title else "details")
+    return None
 
 
 def needs_model(one: Profile, other: Profile) -> bool:
@@ -67,6 +96,8 @@ def _by_rule(one: Profile, other: Profile) -> float | None:
         return 0
     if one.identifiers & other.identifiers:
         return _IDENTIFIED
+    if _is_same_print(one, other):
+        return _SAME_PRINT
     if not _titles_resemble(one, other) or _titles_contradict(one, other):
         return 0
     if _are_by_other_people(one, other):
@@ -74,6 +105,34 @@ def _by_rule(one: Profile, other: Profile) -> float | None:
     if (one.marks.is_rubric or other.marks.is_rubric) and not _is_same_item(one, other):
         return 0
     return None
+
+
+def _is_same_print(one: Profile, other: Profile) -> bool:
+    """One place in a journal makes up for a translated title, or for garbled names."""
+    if not share_place(one.record, other.record):
+        return False
+    if one.title == other.title:
+        compared = Comparison(one.record, other.record)
+        return AGREES in (compared.authors(among_first=1), compared.page_range())
+    return fill_same_pages(one.record, other.record) and one.marks.roles - {"sequel"} == other.marks.roles - {"sequel"}
+
+
+def _has_unsure_title(one: Profile, other: Profile) -> bool:
+    """A database copies titles faithfully, so other words mean another work, unless the pages show that they do not.
+
+    Records without a place are left to the model: they are mostly parsed references, whose titles are full of debris.
+    """
+    short, long = sorted((one, other), key=lambda each: len(each.title))
+    compared = Comparison(short.record, long.record)
+    is_anonymous = not (one.surnames or other.surnames or one.venue or other.venue)
+    if not short.title or not (is_anonymous or is_placed(one.record) or is_placed(other.record)):
+        return False
+    if compared.page_range() is AGREES or compared.title(subtitle_optional=not is_anonymous) is AGREES:
+        return False
+    if has_distinctive_title(short.record) and short.title in long.title:
+        return not (long.title.startswith(short.title) or compared.first_page() is AGREES)
+    least = _SURE_TITLE_LIKENESS - 10 * (compared.first_page() is AGREES)
+    return is_anonymous or fuzz.ratio(one.title, other.title) < least
 
 
 def _identifiers_differ(one: Profile, other: Profile) -> bool:

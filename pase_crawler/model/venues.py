@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from pase_crawler.model.similarity import COMMON_WORDS, words
+from pase_crawler.model.similarity import COMMON_WORDS, squash, words
 
 _KINDS = {
     "preprint": r"arxiv|corr|biorxiv|medrxiv|chemrxiv|ssrn|preprints?",
@@ -18,6 +18,7 @@ _KIND = re.compile("|".join(rf"\b(?P<{kind}>{cues})\b" for kind, cues in _KINDS.
 _FILLER = COMMON_WORDS | {"proc", "proceedings", "annual", "vol", "volume", "pp", "pages", "no", "appear"}
 _GENERAL = frozenset({"international", "int", "intl", "conference", "conf", "journal", "j", "acm", "ieee"})
 _MAX_WORDS = 16
+_SHARE_OF_ONE_NAME = 0.75
 UNKNOWN = -1
 _SAME_KIND, _NO_KINDS, _ONE_KIND, OTHER_KIND = range(4)
 
@@ -68,3 +69,22 @@ def _share_found(venue: Venue, other: Venue) -> float:
         return is_acronym or any(word.startswith(its) or its.startswith(word) for its in other.words)
 
     return sum(map(is_found, venue.words)) / len(venue.words)
+
+
+def same_venue(one: str, other: str) -> bool | None:
+    """One may add words, as "Chest: the official journal of..." does. None where the names do not tell."""
+    share = compare_venues(read_venue(one), read_venue(other)).high
+    if share >= _SHARE_OF_ONE_NAME:
+        return True
+    return None if share == UNKNOWN or _may_shorten(one, other) or _may_shorten(other, one) else False
+
+
+def _may_shorten(short: str, long: str) -> bool:
+    """Whether `short` has an acronym such as "NeurIPS", or is run together, with letters that `long` has in order."""
+    acronyms = [word for word in re.findall(r"[^\W\d]+", short) if len(word) > 2 and not word[1:].islower()]
+    is_run_together = len(short) > 12 and short.isalpha()
+    for word in [short] if is_run_together else acronyms[:3] * (len(short.split()) <= 5):
+        letters = iter(squash(long))
+        if word.lower() not in _GENERAL and all(letter in letters for letter in squash(word)):
+            return True
+    return False
