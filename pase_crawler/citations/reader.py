@@ -13,7 +13,7 @@ from pase_crawler.citations.formats.common.entries import BadFileError, Entry, P
 from pase_crawler.citations.formats.common.text_file import TextFile, tidy
 from pase_crawler.citations.formats.detection import MAX_BYTES, read_any
 from pase_crawler.citations.formats.tag_lines.ris import write_ris
-from pase_crawler.decoding import is_text
+from pase_crawler.decoding import check_encoding, is_text
 from pase_crawler.errors import InputError
 from pase_crawler.model.citation import BadRecord, Citation, Links
 from pase_crawler.model.similarity import squash
@@ -74,8 +74,8 @@ def read_text(path: Path, what: str) -> str:
     return tidy(text)
 
 
-def read_citations(path: Path) -> list[Citation | BadRecord]:
-    return parse_bibliography(read_input(path), str(path)).records
+def read_citations(path: Path, encoding: str | None = None) -> list[Citation | BadRecord]:
+    return parse_bibliography(read_input(path), str(path), encoding).records
 
 
 @contextmanager
@@ -90,13 +90,15 @@ def _without_garbage_collection() -> Iterator[None]:
             gc.enable()
 
 
-def parse_bibliography(data: bytes, name: str) -> Bibliography:
+def parse_bibliography(data: bytes, name: str, encoding: str | None = None) -> Bibliography:
     """The format is told by the content. `name` is only for messages."""
+    if encoding:
+        check_encoding(encoding)
     with _about(describe(name)):
         if len(data) > MAX_BYTES:
             raise BadFileError(_TOO_LARGE)
         with _without_garbage_collection():
-            parsed = read_any(data)
+            parsed = read_any(data, encoding)
         if not parsed.entries:
             is_blank = parsed.format == "plain text"
             raise BadFileError("is empty" if is_blank else f"is empty: it is {parsed.format} without any record")

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import click
 
 from pase_crawler.cli.options import bad_input_exits
-from pase_crawler.cli.records import citation_line, file_argument, report_bad_records
+from pase_crawler.cli.records import citation_line, encoding_option, file_argument, report_bad_records
 from pase_crawler.terminal import counted, say
 
 if TYPE_CHECKING:
@@ -22,7 +22,8 @@ _JSON_ID = re.compile(r'(?i)"id"\s*:\s*("?)(-?(?:0|[1-9]\d{0,30})(?:\.\d{1,9})?)
 
 @click.command()
 @file_argument
-def dedupe(file: Path) -> None:
+@encoding_option
+def dedupe(file: Path, encoding: str | None) -> None:
     """Find the records in FILE that describe the same work. FILE may be - for standard input.
 
     Doubtful pairs stay apart, and are listed for you to decide.
@@ -31,7 +32,7 @@ def dedupe(file: Path) -> None:
 
     with bad_input_exits():
         data = read_input(file)
-        bibliography = parse_bibliography(data, str(file))
+        bibliography = parse_bibliography(data, str(file), encoding)
     records = bibliography.records
     bad_count = report_bad_records(file, records)
     numbers, doubts = _cluster(records)

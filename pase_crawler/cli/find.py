@@ -17,6 +17,7 @@ from pase_crawler.cli.options import (
     set_option,
     take_settings,
 )
+from pase_crawler.cli.records import encoding_option
 from pase_crawler.errors import SOME_MISSING, InputError
 from pase_crawler.terminal import write_line
 
@@ -24,12 +25,13 @@ if TYPE_CHECKING:
     from scrapy.settings import Settings
 
 _FILE_NAME = re.compile(
-    r"(?i).*\.(?:txt|bib|bbl|tex|ris|nbib|enw|xml|jsonl?|[ct]sv|xlsx?|pdf|ciw|docx?|md)$|[~.]{0,2}[/\\]|[\w.-]+/\S*$"
+    r"(?i).*\.(?:txt|bib|bbl|tex|ris|nbib|enw|xml|jsonl?|[ct]sv|xlsx?|pdf|ciw|docx?|md|rtf|rdf|od[st]|ovd|aux)$|[~.]{0,2}[/\\]|[\w.-]+/\S*$"
 )
 
 
 @click.command()
 @click.argument("what", metavar="FILE|TITLE|DOI|URL", nargs=-1, required=True)
+@encoding_option
 @folder_option
 @search_options
 @retry_option
@@ -37,7 +39,7 @@ _FILE_NAME = re.compile(
 @click.option(
     "--search", "is_search", is_flag=True, hidden=True, help="For `pase serve`: the id of one of its searches."
 )
-def find(what: tuple[str, ...], is_search: bool, **flags: Any) -> None:
+def find(what: tuple[str, ...], is_search: bool, encoding: str | None, **flags: Any) -> None:
     """Find, check and save an open copy of each paper in FILE, or of one paper.
 
     FILE is any bibliography, a list or a paper's PDF; - is standard input. Exits with 0 if every paper was found,
@@ -48,7 +50,9 @@ def find(what: tuple[str, ...], is_search: bool, **flags: Any) -> None:
 
     with bad_input_exits():
         settings = take_settings(flags)
-        code, spider = crawl_with(settings, flags | _input(what, settings, is_search=is_search))
+        code, spider = crawl_with(
+            settings, flags | {"encoding": encoding or ""} | _input(what, settings, is_search=is_search)
+        )
     tasks = cast(ListTasks, spider.tasks)
     for record in () if sys.stdout.isatty() else tasks.bibliography.records:
         if result := tasks.results.get(record.id):
@@ -72,7 +76,7 @@ def _input(what: tuple[str, ...], settings: "Settings", *, is_search: bool) -> d
         return {"citations": what[0]}
     if not what[0].strip():
         raise InputError("The title is empty.")
-    source = Input(ONE_CITATION, " ".join(what[0].split()).encode(errors="replace"))
+    source = Input(ONE_CITATION, " ".join(what[0].split()).encode(errors="replace"), encoding="utf-8")
     return {"citations": "", "_list": CitationList(ONE_CITATION, source)}
 
 

@@ -21,7 +21,7 @@ from pase_crawler.cli.options import (
     seed_option,
     take_settings,
 )
-from pase_crawler.cli.records import report_bad_records
+from pase_crawler.cli.records import encoding_option, report_bad_records
 from pase_crawler.errors import STOPPED_EARLY, InputError
 from pase_crawler.terminal import counted, erase_line, printable, say
 
@@ -62,10 +62,11 @@ def worker(**flags: Any) -> None:
 
 @click.command()
 @click.argument("file")
+@encoding_option
 @seed_option
 @retry_option
 @redis_options
-def enqueue(file: str, retry: str, **flags: Any) -> None:
+def enqueue(file: str, encoding: str | None, retry: str, **flags: Any) -> None:
     """Queue the citations of FILE for the workers. It is safe to run twice."""
     from pase_crawler.collection.inputs import load_input
     from pase_crawler.crawl.arguments import read_retry_policy
@@ -73,7 +74,7 @@ def enqueue(file: str, retry: str, **flags: Any) -> None:
 
     with _connected(flags) as (queue, settings):
         policy = read_retry_policy({"retry": retry}, settings)
-        records, added = planning.enqueue(queue, load_input(file), tuple(flags["seeds"].split()), policy)
+        records, added = planning.enqueue(queue, load_input(file, encoding), tuple(flags["seeds"].split()), policy)
     report_bad_records(file, records)
     click.echo(f"Queued {counted(added, 'job')} for {counted(len(records), 'record')}.")
 

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 import click
 
 from pase_crawler.cli.options import bad_input_exits, library_option
-from pase_crawler.cli.records import report_bad_records
+from pase_crawler.cli.records import encoding_option, report_bad_records
 from pase_crawler.errors import InputError
 from pase_crawler.terminal import counted, erase_line, say
 
@@ -28,6 +28,7 @@ _PATH = click.Path(path_type=Path, readable=False)
 @click.argument("paths", metavar="[FILE|FOLDER]...", nargs=-1, type=_PATH)
 @library_option
 @click.option("--metadata", metavar="FILE", multiple=True, type=_PATH, help="Records that correct the headers.")
+@encoding_option
 @click.option("--any-kind", is_flag=True, help="Also take what is not a paper or thesis.")
 @click.option("--rebuild", is_flag=True, help="Set a damaged library aside, and restore it from its papers.")
 @click.option("--workers", type=int, help="Documents at a time.  [default: one for each processor]")
@@ -35,6 +36,7 @@ def ingest(
     paths: tuple[Path, ...],
     folder: Path,
     metadata: tuple[Path, ...],
+    encoding: str | None,
     any_kind: bool,
     rebuild: bool,
     workers: int | None,
@@ -51,7 +53,7 @@ def ingest(
     from pase_crawler.library.storage.database import FILE_NAME, explained, is_lost
 
     with bad_input_exits(), explained(folder):
-        trusted = [record for path in metadata for record in _records(path)]
+        trusted = [record for path in metadata for record in _records(path, encoding)]
         named = offers.offers_for(paths, Folder(folder)) if paths else []
         if paths and not named:
             raise InputError(f"There is no PDF or PostScript file to add in {', '.join(map(str, paths))}.")
@@ -78,11 +80,11 @@ def ingest(
     sys.exit(actions[Action.FAILED] > 0)
 
 
-def _records(path: Path) -> list["Citation"]:
+def _records(path: Path, encoding: str | None) -> list["Citation"]:
     from pase_crawler.citations.reader import read_citations
     from pase_crawler.model.citation import Citation
 
-    records = read_citations(path)
+    records = read_citations(path, encoding)
     report_bad_records(path, records)
     return [record for record in records if isinstance(record, Citation)]
 

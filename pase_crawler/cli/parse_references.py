@@ -9,14 +9,15 @@ from typing import Any
 import click
 
 from pase_crawler.cli.options import bad_input_exits
-from pase_crawler.cli.records import file_argument
+from pase_crawler.cli.records import encoding_option, file_argument
 from pase_crawler.errors import InputError
 from pase_crawler.terminal import printable
 
 
 @click.command("parse-references")
 @file_argument
-def parse_references(file: Path) -> None:
+@encoding_option
+def parse_references(file: Path, encoding: str | None) -> None:
     """Split each line of FILE, a reference in any style, into its fields. FILE may be - for standard input.
 
     Prints the fields on a terminal, and JSON Lines otherwise.
@@ -24,21 +25,23 @@ def parse_references(file: Path) -> None:
     from pase_crawler.references.parser import parse_reference
 
     with bad_input_exits():
-        lines = _lines(file)
+        lines = _lines(file, encoding)
     for line in lines:
         fields = parse_reference(line).as_dict()
         click.echo(_readable(fields) if sys.stdout.isatty() else json.dumps(fields))
 
 
-def _lines(file: Path) -> list[str]:
+def _lines(file: Path, encoding: str | None) -> list[str]:
     """Each line stays as it was given, since the spans point into it. So `read_text`, which normalises, will not do."""
     from pase_crawler.citations.reader import describe, read_input
-    from pase_crawler.decoding import COLOUR_CODE, DOS_END, decode, is_text
+    from pase_crawler.decoding import COLOUR_CODE, DOS_END, check_encoding, decode, is_text
 
+    if encoding:
+        check_encoding(encoding)
     name, data = describe(file, "references file"), read_input(file, "references file")
     if data.startswith(b"%PDF-"):
         raise InputError(f"{name} is a PDF, whose references `pase extract` reads.")
-    text = COLOUR_CODE.sub("", decode(data)).rstrip(DOS_END)
+    text = COLOUR_CODE.sub("", decode(data, encoding)).rstrip(DOS_END)
     if not is_text(text):
         raise InputError(f"{name} is not a text file.")
     if not text.strip():

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from pase_crawler.model.citation import BadRecord, Citation
 
 file_argument = click.argument("file", type=click.Path(path_type=Path, readable=False, allow_dash=True))
+encoding_option = click.option("--encoding", metavar="NAME", help="The file's encoding, if it is guessed wrongly.")
 
 
 def report_bad_records(place: Path | str, records: "Iterable[Citation | BadRecord]") -> int:

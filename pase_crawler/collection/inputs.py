@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pase_crawler.citations.formats.detection import MAX_BYTES
-from pase_crawler.citations.reader import read_input
+from pase_crawler.citations.reader import Bibliography, parse_bibliography, read_input
 from pase_crawler.errors import InputError
 from pase_crawler.file_names import safe_name
 from pase_crawler.model.urls import file_name, host_of
@@ -21,6 +21,13 @@ class Input:
     data: bytes
     origin: str = ""
     """The file's whole path, if it is one."""
+    encoding: str | None = None
+    """What the user said it is."""
+    place: str = ""
+    """The path as the user typed it, for messages."""
+
+    def parse(self) -> Bibliography:
+        return parse_bibliography(self.data, self.place or self.name, self.encoding)
 
     @property
     def is_users_own(self) -> bool:
@@ -28,14 +35,16 @@ class Input:
         return not detect_format(self.data)
 
 
-def load_input(place: str) -> Input:
+def load_input(place: str, encoding: str | None = None) -> Input:
     if place.startswith(("http://", "https://")):
-        return Input(safe_name(Path(file_name(place)).stem)[:60] or "citations", _download(place))
+        return Input(safe_name(Path(file_name(place)).stem)[:60] or "citations", _download(place), encoding=encoding)
     path = Path(place).expanduser()
     data = read_input(path)
     # A name that is not valid text could not be stored.
     name, origin = (str(part).encode(errors="replace").decode() for part in (path.name, path.resolve()))
-    return Input(STANDARD_INPUT, data) if place == "-" else Input(name, data, origin)
+    return (
+        Input(STANDARD_INPUT, data, "", encoding, place) if place == "-" else Input(name, data, origin, encoding, place)
+    )
 
 
 def _download(url: str) -> bytes:

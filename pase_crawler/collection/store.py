@@ -37,6 +37,7 @@ MIGRATIONS = (
     CREATE TABLE harvested (site TEXT, sha256 TEXT, line TEXT NOT NULL, PRIMARY KEY (site, sha256));
     CREATE TABLE lists (origin TEXT PRIMARY KEY, name TEXT NOT NULL, used REAL NOT NULL, search TEXT, data BLOB);
     CREATE TABLE entries (list TEXT, id TEXT, key TEXT, answered REAL, result TEXT, PRIMARY KEY (list, id))""",
+    "ALTER TABLE lists ADD COLUMN encoding TEXT",
 )
 """The schema's version is the number of these that have been applied. Add to the end, and never change one."""
 _T = TypeVar("_T")
@@ -119,14 +120,16 @@ class Collection:
 
     def put_list(self, listed: CitationList, search: Mapping[str, Any] | None = None) -> None:
         values = (listed.origin, listed.source.name, time.time(), search and json.dumps(search), listed.source.data)
-        update = "ON CONFLICT (origin) DO UPDATE SET used = ?3, data = ?5"
-        self.run(f"INSERT INTO lists VALUES (?1, ?2, ?3, ?4, ?5) {update}", values)
+        update = "ON CONFLICT (origin) DO UPDATE SET used = ?3, data = ?5, encoding = ?6"
+        self.run(f"INSERT INTO lists VALUES (?1, ?2, ?3, ?4, ?5, ?6) {update}", (*values, listed.source.encoding))
 
     def find_list(self, search_id: str | None = None) -> CitationList | None:
         """That of a search, or else the one that the folder's own reports show."""
         which = "search IS NOT NULL AND origin = ?" if search_id else "search IS ? ORDER BY used DESC LIMIT 1"
-        rows = self.run(f"SELECT origin, name, data FROM lists WHERE {which}", (search_id,))
-        return next((CitationList(origin, Input(name, data), bool(search_id)) for origin, name, data in rows), None)
+        rows = self.run(f"SELECT origin, name, data, encoding FROM lists WHERE {which}", (search_id,))
+        for origin, name, data, encoding in rows:
+            return CitationList(origin, Input(name, data, encoding=encoding), bool(search_id))
+        return None
 
     def searches(self, search_id: str | None = None) -> list[dict[str, Any]]:
         """What the server keeps of one search, or of all."""

@@ -7,7 +7,6 @@ from typing import Any
 
 from scrapy.crawler import Crawler
 
-from pase_crawler.citations.reader import parse_bibliography
 from pase_crawler.citations.repeats import group_repeats
 from pase_crawler.collection.folder import Folder, append_line
 from pase_crawler.collection.inputs import ONE_CITATION, STANDARD_INPUT, load_input
@@ -41,14 +40,12 @@ class _LocalTasks(TaskSource):
 
 class ListTasks(_LocalTasks):
     def __init__(
-        self, given: str | CitationList, crawler: Crawler, options: Options, store: Store, sources: list[str]
+        self, listed: CitationList, crawler: Crawler, options: Options, store: Store, sources: list[str]
     ) -> None:
-        """`given` is the file's path or address, or a list that has been read already."""
         self._crawler, self._options, self._store = crawler, options, store
         self.at_once = int(number(crawler.settings, "PASE_OPEN_CITATIONS", least=1))
-        self._list = listed = _read(given, store.folder) if isinstance(given, str) else given
-        name = given if isinstance(given, str) and "://" not in given else listed.source.name
-        self.bibliography = parse_bibliography(listed.source.data, name)
+        self._list = listed
+        self.bibliography = listed.source.parse()
         self._works = group_repeats(self.bibliography.records)
         self.results: dict[str, Result] = {}
         self._open(store, listed.folder_in(store.folder))
@@ -103,10 +100,10 @@ class ListTasks(_LocalTasks):
         self.went_well = reason == "finished" and is_whole and not self._views.problems
 
 
-def _read(place: str, folder: Folder) -> CitationList:
+def read_list(place: str, encoding: str | None, folder: Folder) -> CitationList:
     if not place:
         raise InputError("Name the file of citations with -a citations=FILE, or set REDIS_URL to be a worker.")
-    source = load_input(place)
+    source = load_input(place, encoding)
     if source.origin in (
         str((folder.path / name).resolve()) for name in ("results.jsonl", "report.html", "report.csv")
     ):

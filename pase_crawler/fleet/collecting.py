@@ -8,7 +8,7 @@ from contextlib import closing, suppress
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
-from pase_crawler.citations.reader import Bibliography, parse_bibliography
+from pase_crawler.citations.reader import Bibliography
 from pase_crawler.citations.repeats import group_repeats
 from pase_crawler.collection.folder import Folder, json_line, write_atomically
 from pase_crawler.collection.inputs import Input
@@ -47,7 +47,7 @@ class _Answered:
 
 def collect(queue: JobQueue, folder: Folder) -> Collected:
     collected, jobs = Collected(), sorted(queue.attempts(), key=lambda pair: pair[1].recorded)
-    files = [(source, parse_bibliography(source.data, source.name)) for source in queue.inputs()]
+    files = [(source, source.parse()) for source in queue.inputs()]
     listed_jobs = ListedJobs(jobs)
     answers = [answer for _, bibliography in files for answer in _answers(bibliography, listed_jobs)]
     pushed = [_Answered(task.citation, task.citation, attempt) for task, attempt in jobs if not task.is_listed]
@@ -92,7 +92,7 @@ def _as_one_file(answers: list[_Answered]) -> tuple[Input, Bibliography]:
         for record in (answer.record for answer in answers)
     )
     source = Input("queue.jsonl", "".join(f"{json.dumps(record)}\n" for record in records).encode())
-    return source, parse_bibliography(source.data, source.name)
+    return source, source.parse()
 
 
 async def _take_in(

@@ -3,7 +3,6 @@
 import time
 from collections import defaultdict
 
-from pase_crawler.citations.reader import parse_bibliography
 from pase_crawler.citations.repeats import CitedWork, group_repeats
 from pase_crawler.collection.identity import citation_key, fingerprint, part_of
 from pase_crawler.collection.inputs import Input
@@ -23,7 +22,7 @@ def enqueue(
     queue: JobQueue, source: Input, seeds: tuple[str, ...], policy: RetryPolicy
 ) -> tuple[list[Citation | BadRecord], int]:
     """The file's records, and how many jobs were added. A work that is in the queue is not added again."""
-    records = parse_bibliography(source.data, source.name).records
+    records = source.parse().records
     jobs, tasks = ListedJobs(queue.attempts()), []
     for citation in (work.citation for work in group_repeats(records) if isinstance(work, CitedWork)):
         key, attempt = jobs.match(citation)

@@ -187,12 +187,12 @@ class JobQueue:
 
     def keep_input(self, source: Input) -> None:
         """A later file of the same name takes its place."""
-        entry = {"format": STORED_FORMAT, "data": base64.b64encode(source.data).decode()}
+        entry = {"format": STORED_FORMAT, "data": base64.b64encode(source.data).decode(), "encoding": source.encoding}
         self.client.hset(self.key("inputs"), source.name.encode(errors="replace"), json.dumps(entry))
 
     def inputs(self) -> list[Input]:
-        kept = sorted(self.client.hgetall(self.key("inputs")).items())
-        return [Input(name.decode(), base64.b64decode(json.loads(entry)["data"])) for name, entry in kept]
+        kept = ((name, json.loads(entry)) for name, entry in sorted(self.client.hgetall(self.key("inputs")).items()))
+        return [Input(name.decode(), base64.b64decode(one["data"]), encoding=one.get("encoding")) for name, one in kept]
 
     def announce(self, worker: str, state: dict[str, object] | None, seconds: float = 0) -> None:
         """A worker is listed for so many seconds, or with no state, no longer."""

@@ -6,9 +6,9 @@ from typing import Any
 
 from lxml import etree
 from parsel import Selector
-from w3lib.encoding import html_body_declared_encoding, http_content_type_encoding
+from w3lib.encoding import html_to_unicode
 
-from pase_crawler.decoding import decode
+from pase_crawler.decoding import detect_encoding
 from pase_crawler.matching.page import Boundary, Gap, Link, Page, PageLine, StyleRun
 from pase_crawler.matching.scripts import find_scripting
 from pase_crawler.matching.titles import SearchableText
@@ -41,7 +41,8 @@ _SCRIPTED_LINK = re.compile(r"""(?:location(?:\.href)?\s*=|(?:open|assign)\s*\()
 
 
 def decode_html(body: bytes, content_type: str = "") -> str:
-    return decode(body, http_content_type_encoding(content_type) or html_body_declared_encoding(body))
+    """As Scrapy's responses and browsers do it."""
+    return html_to_unicode(content_type, body, auto_detect_fun=detect_encoding)[1]
 
 
 def parse_page(url: str, html: str, link_header: str = "") -> Page:

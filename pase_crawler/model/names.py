@@ -29,6 +29,8 @@ MINOR_PARTICLE = re.compile(r"(?i)dela|d[aiu]s|do|bin|zu[mr]?|st\.")
 _SHORT_SURNAME = re.compile(
     "LI|XU|WU|YU|HU|LU|SU|GU|FU|DU|QI|XI|ZHU|LIU|LIN|KIM|LEE|LUO|GUO|GAO|SUN|HAN|TAN|PAN|CAO|CAI|XIE|YAO|CHO"
 )
+EASTERN_LETTER = r"[\u3005\u3041-\u3096\u3400-\u9fff\uac00-\ud7a3\uf900-\ufaff]"
+"""Han, hiragana and hangul, in which the surname comes first. Katakana spells foreign names, in their own order."""
 # Two letters stand for one in names from other alphabets.
 _DIGRAPH = re.compile(r"(?:Yu|Ya|Ph|Th|Ch|Zh|Sh|Kh)\.")
 
@@ -132,6 +134,8 @@ def _cut(text: str, abbreviated: bool) -> tuple[str, str]:
     """The given names and the surname."""
     if "," in text:
         return _cut_at_comma(text)
+    if eastern := re.fullmatch(rf"({EASTERN_LETTER}{{1,4}}) ({EASTERN_LETTER}{{1,4}})", text):
+        return eastern[2], eastern[1]
     words = [word for word in _with_initials_apart(text).split() if word.isalpha() or squash(word)]
     if initials := _count_last_initials(words, abbreviated):
         return " ".join(words[-initials:]), " ".join(words[:-initials]).strip(".")

@@ -9,7 +9,7 @@ from pathlib import Path
 from rapidfuzz import process
 from scrapy.settings import SETTINGS_PRIORITIES, Settings
 
-from pase_crawler.citations.reader import Bibliography, parse_bibliography
+from pase_crawler.citations.reader import Bibliography
 from pase_crawler.collection.folder import Folder
 from pase_crawler.collection.opening import open_collection
 from pase_crawler.collection.retry import Attempt
@@ -44,7 +44,7 @@ def attach_copy(key: str, place: str, settings: Settings, *, force: bool) -> tup
     with closing(folder.lock()), closing(open_collection(folder)) as collection:
         if not (listed := collection.find_list()):
             raise no_results
-        views, bibliography = Views(collection, listed), parse_bibliography(listed.source.data, listed.source.name)
+        views, bibliography = Views(collection, listed), listed.source.parse()
         records = _records_of_work(key, bibliography, results := views.results())
         citation = replace(records[0], title=records[0].title or results[key]["title"] or "")
         file = _download(place, citation, settings) if "://" in place else _read(Path(place).expanduser())

@@ -12,7 +12,7 @@ from scrapy.exceptions import DropItem
 
 from pase_crawler.collection.retry import Attempt, standing_attempt
 from pase_crawler.crawl.internals import run_pipelines
-from pase_crawler.crawl.local_tasks import ListTasks
+from pase_crawler.crawl.local_tasks import ListTasks, read_list
 from pase_crawler.crawl.tasks import Answer, CitationTask, StoppedError, TaskSource, checked_against_files
 from pase_crawler.model.causes import Cause
 from pase_crawler.model.citation import BadRecord, Citation
@@ -29,11 +29,13 @@ class PaseSpider(TaskSpider):
     """Finds, checks and saves an open copy of each citation."""
 
     name = "pase"
-    arguments: tuple[str, ...] = ("citations", *SEARCH_ARGUMENTS, "retry")
+    arguments: tuple[str, ...] = ("citations", "encoding", *SEARCH_ARGUMENTS, "retry")
 
     def own_tasks(self, crawler: Crawler, arguments: Mapping[str, Any]) -> TaskSource:
         """The citations come from a file, unless this is a worker."""
-        given = arguments.get("_list") or arguments.get("citations", "")
+        given = arguments.get("_list") or read_list(
+            arguments.get("citations", ""), arguments.get("encoding") or None, self.store.folder
+        )
         return ListTasks(given, crawler, self.options, self.store, [source.name for source in self.sources])
 
     async def find(self, task: CitationTask) -> list[Answer]:

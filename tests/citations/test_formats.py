@@ -45,7 +45,8 @@ def test_two_exports_may_be_joined(name):
 
 
 def test_a_stray_byte_in_utf8_is_read_as_windows_1252():
-    assert read("@misc{a, title={Müßig é ".encode() + b"caf\xe9}}")[0].title == "Müßig é café"
+    data = "@misc{a, title={Müßig é ".encode() + b"caf\xe9}}"
+    assert reader.parse_bibliography(data, "in", "utf-8").records[0].title == "Müßig é café"
 
 
 @pytest.mark.parametrize(

@@ -169,3 +169,9 @@ def test_queued_volumes_get_keys_of_their_own():
     jobs = ListedJobs([(CitationTask(CITED, key=key, is_listed=True), attempt)])
     first, second = (replace(CITED, volume=number) for number in "12")
     assert [jobs.match(one) for one in (first, second, first)] == [(key, attempt), (f"{key} 2:", None), (key, attempt)]
+
+
+def test_a_list_is_read_again_in_the_encoding_that_was_given(tmp_path):
+    with closing(open_collection(Folder(tmp_path))) as collection:
+        collection.put_list(CitationList("/a.txt", Input("a.txt", "Café".encode("mac-roman"), encoding="mac-roman")))
+        assert collection.find_list().source.parse().records[0].title == "Café"

@@ -50,7 +50,7 @@ _AFTER_RECORD = r"[\r\n](?!(?<=\r)\r?\n)(?:ER  - ?|E[RF]|\})?(?:\r{0,2}\n|\r)\uf
 _MARKUP = re.compile(r"\s*<(?:\?xml|!--|(?i:!doctype|html|xml|records|table|head|body|dblp|dblpperson|bht)\b)")
 
 
-def read_any(data: bytes) -> ParsedFile:
+def read_any(data: bytes, encoding: str | None = None) -> ParsedFile:
     """The readers that need a heavy library are imported only when their format is met."""
     if re.match(rb"[^@]{0,1000}?%PDF-\d\.\d[\r\n %]|%PDF-", data[:1100]):
         from pase_crawler.citations.formats.paper import read_paper
@@ -61,7 +61,7 @@ def read_any(data: bytes) -> ParsedFile:
             raise BadFileError(problem)
     if data.startswith((b"PK\x03\x04", b"PK\x05\x06")):
         return _read_zip(data)
-    source = TextFile.decode(data)
+    source = TextFile.decode(data, encoding)
     if not is_text(source.text):
         raise BadFileError(f"is not a text file, an Excel workbook or a PDF; {_EXPORT}")
     return _read_text(source)

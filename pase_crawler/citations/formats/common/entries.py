@@ -3,14 +3,15 @@
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from typing import NamedTuple
 
 from pase_crawler.citations.formats.common.addresses import find_addresses, is_link
 from pase_crawler.citations.formats.common.markup import from_html
+from pase_crawler.citations.formats.common.sources import split_source
 from pase_crawler.citations.formats.common.text_file import tidy
-from pase_crawler.citations.formats.common.titles import without_retraction_note
+from pase_crawler.citations.formats.common.titles import without_database_notes, without_retraction_note
 from pase_crawler.decoding import COLOUR_CODE
 from pase_crawler.model.citation import MAX_TITLE_LENGTH, TITLE_TOO_LONG, BadRecord, Citation, Links, with_plain_hyphens
 from pase_crawler.model.identifiers import parse_pmid
@@ -23,7 +24,7 @@ _PLACEHOLDER = re.compile(
     r"|not? (?:title |author name |abstract )?available|no (?:title|authors?|abstract)(?: listed)?)\.?\]?\.?"
 )
 _CONTROL = re.compile(rf"{COLOUR_CODE.pattern}|[\x00-\x08\x0e-\x1b\x7f\ufeff\u200b]")
-_RETRACTED_TYPE = re.compile(r"(?i)(?:^|[;,\n]) *retracted(?: publication| article)?\.? *(?:$|[;,\n])")
+_RETRACTED_TYPE = re.compile(r"(?i)(?:^|[;,.\n]) *retracted(?: publication| article)? *(?:$|[;,.\n])")
 # A spreadsheet turns "3-12" into a date.
 _MADE_A_DATE = re.compile(r"\d+[-/]\d+[-/]\d|\d+-[A-Z][a-z]{2}$")
 _YEAR = re.compile(r"(?<!\d)((?:1[4-9]|20)\d\d)(?:[01]\d[0-3]\d)?(?!\d)")
@@ -78,10 +79,19 @@ class RawFields:
     pmid: str = ""
     types: Sequence[str] = ()
     """Publication types, of which one may say that the work was retracted."""
+    source: str = ""
+    """The journal with its year, volume and pages in one text. It fills the fields that are empty."""
     details: Details = field(default_factory=Details)
 
     def entry(self) -> Entry:
-        return Entry(self._record(), self.details)
+        return Entry((self._with_source() if self.source else self)._record(), self.details)
+
+    def _with_source(self) -> "RawFields":
+        source = split_source(plain(self.source))
+        gaps = {
+            name: getattr(source, name) for name in ("venue", "volume", "issue", "pages") if not getattr(self, name)
+        }
+        return replace(self, dates=[*self.dates, source.year], **gaps)
 
     def _record(self) -> Citation | BadRecord:
         title, is_retracted = without_retraction_note(plain(self.title))
@@ -149,7 +159,7 @@ def _page_text(text: str) -> str:
 
 
 def _title(text: str) -> str:
-    title = plain(text)
+    title = without_database_notes(plain(text))
     if title.endswith(".") and not title.endswith(".."):
         title = title[:-1].rstrip()
     # MEDLINE and Embase put a translated title in brackets.

@@ -30,8 +30,8 @@ class TextFile:
     mark: bytes
 
     @classmethod
-    def decode(cls, data: bytes) -> "TextFile":
-        encoding, mark = find_encoding(data)
+    def decode(cls, data: bytes, encoding: str | None = None) -> "TextFile":
+        encoding, mark = find_encoding(data, encoding)
         try:
             text = data[len(mark) :].decode(encoding, "surrogateescape")
         except UnicodeError:

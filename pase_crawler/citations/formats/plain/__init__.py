@@ -17,6 +17,8 @@ from pase_crawler.references.parser import ParsedReference
 
 _EMPHASIS = re.compile(r"(?<![\w*/])(\*{1,2}|_)(?=\w)([^*_]{1,400})\1(?![\w*])")
 _COLUMN_NAME = re.compile(r"(?i)\W?(?:doi|url|link|arxiv(?: id)?)s?\W?")
+_NUMBERS = re.compile(r"(?:PMIDs?:? ?)?(?:[1-9][0-9]{0,7}\b[,; ]*)+")
+_NUMBER_FIRST = re.compile(r"(\[\d{1,4}\]|\(?\d{1,3}[.)]) ?(?=[^\W\d])")
 _SAMPLE_ENTRIES, _SAMPLE_LINES = 200, 3000
 # Shares of the entries that read as references.
 _SOME, _MOSTLY = 0.1, 0.4
@@ -34,25 +36,30 @@ def read_plain(text: str) -> Iterator[Citation | BadRecord]:
 def _read_list(lines: list[PastedLine]) -> Iterator[Citation | BadRecord]:
     if not lines:
         return
-    if pmids := _bare_pmids(lines):
-        yield from (Citation(pmid=pmid) for pmid in pmids)
-        return
+    lines = _with_pmids_labelled(lines)
     words, last = words_of(lines), ParsedReference("")
     groups, among_references = _entries(with_labels(lines), words)
     for group in groups:
-        if reference := _reference(_text(group, words), last, among_references):
+        text, label = _text(group, words), group[0].label
+        # A reference that was copied from a numbered list brings its number, which is in no series here.
+        if not label and (number := _NUMBER_FIRST.match(text)) and reads_as_reference(text[number.end() :]):
+            text, label = text[number.end() :], number[1]
+        if reference := _reference(text, last, among_references):
             last = reference
-            yield with_notes(as_record(reference, id_of(group[0].label), group[0].number), reference.text)
+            yield with_notes(as_record(reference, id_of(label), group[0].number), reference.text)
         else:
             yield from _read_other(joined(group, words), group[0])
 
 
-def _bare_pmids(lines: list[PastedLine]) -> list[str]:
-    """PubMed saves a list of PMIDs as bare numbers. A few short ones are more likely years or row numbers."""
-    numbers = [number for line in lines for number in re.split(r"[,; ]+", line.text) if number]
-    if not all(re.fullmatch(r"[1-9][0-9]{0,7}", number) for number in numbers):
-        return []
-    return numbers if 2 * sum(len(number) > 5 for number in numbers) > len(numbers) else []
+def _with_pmids_labelled(lines: list[PastedLine]) -> list[PastedLine]:
+    """PubMed saves PMIDs as bare numbers. Short ones, and any among titles, are more likely years or row numbers."""
+    if not all(_NUMBERS.fullmatch(line.text) or links_in(line.text) for line in lines):
+        return lines
+    numbers = [re.findall(r"\d+", line.text) if _NUMBERS.fullmatch(line.text) else [] for line in lines]
+    if sum(1 if len(number) > 5 else -1 for row in numbers for number in row) <= 0:
+        return lines
+    texts = ([f"PMID: {number}" for number in row] or [line.text] for line, row in zip(lines, numbers, strict=True))
+    return [replace(line, text=text) for line, row in zip(lines, texts, strict=True) for text in row]
 
 
 def _entries(lines: list[PastedLine], words: set[str]) -> tuple[list[list[PastedLine]], bool]:

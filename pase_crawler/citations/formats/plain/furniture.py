@@ -8,7 +8,7 @@ from itertools import pairwise
 from pase_crawler.citations.formats.plain.lines import PastedLine
 from pase_crawler.references.wording import is_list_heading, is_surely_reference
 
-_PAGE_NUMBER = re.compile(r"(?i)(?:page |[-–—] ?)?(?:\d{1,4}|[xv]i{0,3})(?: ?(?:of|/) ?\d{1,4}| ?[-–—])?")
+_PAGE_NUMBER = re.compile(r"(?i)(?:page |([-–—]) ?)?(?:\d{1,4}|[xv]i{0,3})(?: ?(?:of|/) ?\d{1,4}|(?(1) ?[-–—]))?")
 _SHORT_HEAD = re.compile(r"(?i)\d{1,4} \W{0,2}\D{1,40} et al\.?|\D{1,40} et al\.? (?:\| |page )?\d{1,3}(?: of \d+)?")
 _BUTTONS = re.compile(
     r"(?i)(?:[\[(| ]{0,3}(?:google scholar|cross ?ref|pubmed(?: central|/ncbi)?|pmc free article|web of science"

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from pase_crawler.citations.formats.common.titles import without_retraction_note
+from pase_crawler.citations.formats.common.titles import without_database_notes, without_retraction_note
 from pase_crawler.model.citation import BadRecord, Citation
 from pase_crawler.model.identifiers import parse_pmid
 
@@ -17,7 +17,7 @@ def with_notes(record: Citation | BadRecord, text: str) -> Citation | BadRecord:
     title, is_retracted = without_retraction_note(record.title)
     return replace(
         record,
-        title=title,
+        title=without_database_notes(title),
         pmid=pmid[1] if pmid else parse_pmid("".join(record.urls)),
         pmcid=pmcid[0] if pmcid else None,
         is_retracted=is_retracted or bool(re.search(r"(?i)\[retracted\b|\. retraction in: ", text)),

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 
 from pase_crawler.citations.formats.common.people import read_names
-from pase_crawler.citations.formats.common.titles import without_retraction_note
+from pase_crawler.citations.formats.common.titles import without_database_notes, without_retraction_note
 from pase_crawler.model.citation import MAX_TITLE_LENGTH, TITLE_TOO_LONG, BadRecord, Citation, year_in
 from pase_crawler.model.identifiers import find_pmcid, parse_arxiv_id, parse_doi, parse_pmcid, parse_pmid, pmc_url
 from pase_crawler.model.similarity import squash
@@ -141,7 +141,7 @@ def _citation(record: _Record) -> Citation | BadRecord:
     urls = tuple(filter(None, (_address(url) for url in links if not parse_doi(url) and not parse_arxiv_id(url))))
     citation = Citation(
         id=record.value("NUM"),
-        title=title,
+        title=without_database_notes(title),
         authors=tuple(read_names(record.values("AUTHOR"))),
         year=year_in(record.value("YEAR")),
         venue=record.value("TYPE") or None,

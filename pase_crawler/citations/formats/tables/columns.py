@@ -18,27 +18,30 @@ NO_HEADER = "has no header row that names a Title, DOI or URL column; add one ab
 _NAMES = {
     "title": "title titles titel titre titulo titolo ti t1",
     "authors": "authorfull authorsfull af author authors autor autoren autores auteur auteurs creator creators au "
-    "firstauthor authorlist",
+    "firstauthor authorlist authorshipsauthordisplay authorshipsrawauthor",
     "editors": "editor editors bookeditors be",
     "dates": "year publicationyear pubyear yearpublished publishedyear yearpublication py jahr annee ano anno "
     "publicationdate datepublication pubdate datepublished publisheddate date published issued datum",
     "venue": "journal sourcetitle journaltitle publicationtitle journalbook venue booktitle containertitle "
-    "publication so conference zeitschrift revista revue source",
+    "publication so conference zeitschrift revista revue periodicalfull periodical periodicalabbrev "
+    "locationsourcedisplay locationdisplay hostvenuedisplay sourcedisplay source",
+    "source": "source",
     "doi": "doi dois doilink doiurl doinumber doiid di",
     "links": "fulltexturl fulltextlink pdfurl pdflink pdf url urls link links weblink website linkattachments "
-    "sourcelinkout pmcid pmc",
+    "sourcelinkout pmcid pmc idspmcid bestoalocationpdfurl locationpdfurl openaccessoaurl oaurl",
     "arxiv": "arxivid arxiv eprint",
     "key": "citationkey bibtexkey citekey key id num recordid refid pmid ut utuniquewosid eid publicationid",
-    "pages": "pages page pagination pagerange pagestart startpage firstpage bp",
-    "last_page": "pageend endpage lastpage ep",
-    "volume": "volume vol vl",
-    "issue": "issue issuenumber is",
+    "pages": "pages page pagination pagerange pagestart startpage firstpage bibliofirstpage bp",
+    "last_page": "pageend endpage lastpage otherpages bibliolastpage ep",
+    "volume": "volume vol bibliovolume vl",
+    "issue": "issue issuenumber biblioissue is",
     "abstract": "abstract abstractnote ab",
-    "pmid": "pmid pmids pubmedid medlinepmid pm",
+    "pmid": "pmid pmids pubmedid medlinepmid idspmid pm",
     "types": "publicationtype type dt",
+    "is_retracted": "isretracted retracted",
     "reference": "reference references citation citations fullreference fullcitation",
     # A column of one of these names holds the titles if no other does.
-    "work": "publicationtitle paper papers article articles booktitle publication name",
+    "work": "publicationtitle paper papers article articles booktitle publication display name",
 }
 _FILLER = frozenset({"article", "paper", "document", "study", "item", "primary", "of", "the", "name", "names", "s"})
 _KNOWN = frozenset(name for names in _NAMES.values() for name in names.split())
@@ -73,13 +76,16 @@ class Header:
         def value(field: str) -> str:
             return next(iter(values(field)), "")
 
+        # Beside a column for the journal, "Source" may name the database, which is no venue.
+        venue, source = value("venue"), value("source")
         fields = RawFields(
             line,
             key=value("key"),
             title=value("title"),
             authors=read_name_list(value("authors")),
             dates=values("dates"),
-            venue=value("venue"),
+            venue=venue if venue != source and _has_year(source) else "",
+            source=source if _has_year(source) else venue,
             pages=value("pages"),
             last_page=value("last_page"),
             doi=value("doi"),
@@ -88,7 +94,7 @@ class Header:
             issue=value("issue"),
             abstract=value("abstract"),
             pmid=value("pmid"),
-            types=values("types"),
+            types=["retracted"] if value("is_retracted").lower() in ("true", "yes", "1") else values("types"),
             details=Details(editors=read_name_list(value("editors"))),
         )
         entry = (_with_reference(fields, value("reference")) if value("reference") else fields).entry()
@@ -164,6 +170,10 @@ def _name(cell: str) -> str:
     return "".join(part for part in parts if part not in _FILLER) or "".join(parts[:1])
 
 
+def _has_year(cell: str) -> bool:
+    return bool(re.search(r"\b(?:19|20)\d\d\b", cell))
+
+
 def _is_word(cell: str) -> bool:
     return any(map(str.isalpha, cell))
 
@@ -185,7 +195,7 @@ def _with_reference(fields: RawFields, text: str) -> RawFields:
         title=reference.title or "",
         authors=fields.authors or reference.authors or reference.editors,
         dates=[*fields.dates, str(reference.year or "")],
-        venue=fields.venue or reference.venue or "",
+        venue=fields.venue if fields.source else reference.venue or "",
         pages=fields.pages or reference.pages or "",
         volume=fields.volume or reference.volume or "",
         issue=fields.issue or reference.issue or "",
