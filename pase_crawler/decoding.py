@@ -4,8 +4,6 @@ import re
 
 from w3lib.encoding import read_bom
 
-from pase_crawler.errors import InputError
-
 # Text that was saved from a terminal has colour codes, and one from DOS ends in a mark.
 COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
 DOS_END = "\x1a"
@@ -25,10 +23,10 @@ def is_text(text: str) -> bool:
 def find_encoding(data: bytes, given: str | None = None) -> tuple[str, bytes]:
     """The encoding and the byte order mark, which a copy of the file keeps. A mark outranks the user's word."""
     marked, mark = read_bom(data)
-    return marked or given or detect_encoding(data), mark or b""
+    return marked or given or _detected(data), mark or b""
 
 
-def detect_encoding(data: bytes) -> str:
+def _detected(data: bytes) -> str:
     import chardet
 
     # With the DOS and Macintosh code pages among the candidates, a few accents are often taken for one of those.
@@ -41,10 +39,3 @@ def detect_encoding(data: bytes) -> str:
         prefer_superset=False,
     )
     return found["encoding"] or "utf-8"
-
-
-def check_encoding(name: str) -> None:
-    try:
-        b"\xe9".decode(name, "replace")
-    except (LookupError, ValueError):
-        raise InputError(f"{name!r} is not an encoding; name one such as utf-8, cp1250 or gb18030.") from None

@@ -13,7 +13,7 @@ from pase_crawler.citations.formats.common.entries import BadFileError, Entry, P
 from pase_crawler.citations.formats.common.text_file import TextFile, tidy
 from pase_crawler.citations.formats.detection import MAX_BYTES, read_any
 from pase_crawler.citations.formats.tag_lines.ris import write_ris
-from pase_crawler.decoding import check_encoding, is_text
+from pase_crawler.decoding import is_text
 from pase_crawler.errors import InputError
 from pase_crawler.model.citation import BadRecord, Citation, Links
 from pase_crawler.model.similarity import squash
@@ -74,6 +74,13 @@ def read_text(path: Path, what: str) -> str:
     return tidy(text)
 
 
+def check_encoding(name: str | None) -> None:
+    try:
+        b"\xe9".decode(name or "utf-8", "replace")
+    except (LookupError, ValueError):
+        raise InputError(f"{name!r} is not an encoding; name one such as utf-8, cp1250 or gb18030.") from None
+
+
 def read_citations(path: Path, encoding: str | None = None) -> list[Citation | BadRecord]:
     return parse_bibliography(read_input(path), str(path), encoding).records
 
@@ -92,8 +99,7 @@ def _without_garbage_collection() -> Iterator[None]:
 
 def parse_bibliography(data: bytes, name: str, encoding: str | None = None) -> Bibliography:
     """The format is told by the content. `name` is only for messages."""
-    if encoding:
-        check_encoding(encoding)
+    check_encoding(encoding)
     with _about(describe(name)):
         if len(data) > MAX_BYTES:
             raise BadFileError(_TOO_LARGE)

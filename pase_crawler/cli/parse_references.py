@@ -33,11 +33,10 @@ def parse_references(file: Path, encoding: str | None) -> None:
 
 def _lines(file: Path, encoding: str | None) -> list[str]:
     """Each line stays as it was given, since the spans point into it. So `read_text`, which normalises, will not do."""
-    from pase_crawler.citations.reader import describe, read_input
-    from pase_crawler.decoding import COLOUR_CODE, DOS_END, check_encoding, decode, is_text
+    from pase_crawler.citations.reader import check_encoding, describe, read_input
+    from pase_crawler.decoding import COLOUR_CODE, DOS_END, decode, is_text
 
-    if encoding:
-        check_encoding(encoding)
+    check_encoding(encoding)
     name, data = describe(file, "references file"), read_input(file, "references file")
     if data.startswith(b"%PDF-"):
         raise InputError(f"{name} is a PDF, whose references `pase extract` reads.")

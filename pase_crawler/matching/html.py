@@ -8,7 +8,6 @@ from lxml import etree
 from parsel import Selector
 from w3lib.encoding import html_to_unicode
 
-from pase_crawler.decoding import detect_encoding
 from pase_crawler.matching.page import Boundary, Gap, Link, Page, PageLine, StyleRun
 from pase_crawler.matching.scripts import find_scripting
 from pase_crawler.matching.titles import SearchableText
@@ -42,7 +41,7 @@ _SCRIPTED_LINK = re.compile(r"""(?:location(?:\.href)?\s*=|(?:open|assign)\s*\()
 
 def decode_html(body: bytes, content_type: str = "") -> str:
     """As Scrapy's responses and browsers do it."""
-    return html_to_unicode(content_type, body, auto_detect_fun=detect_encoding)[1]
+    return html_to_unicode(content_type, body)[1]
 
 
 def parse_page(url: str, html: str, link_header: str = "") -> Page:
