@@ -7,6 +7,7 @@ import click
 
 from pase_crawler.cli.options import bad_input_exits
 from pase_crawler.programs import CHROMIUM_ADVICE, GHOSTSCRIPT_ADVICE, find_chromium, find_ghostscript
+from pase_crawler.terminal import printable
 
 if TYPE_CHECKING:
     from scrapy.settings import Settings
@@ -15,10 +16,12 @@ _Row = tuple[str, bool, str]
 
 
 @click.command()
-def doctor() -> None:
+@click.option("--live", is_flag=True, help="Ask each source one known question, and check its answer.")
+def doctor(*, live: bool) -> None:
     """Show which sources and optional programs are ready, and how to get the rest.
 
-    It reads the PASE_ variables of the environment, and contacts nothing.
+    It reads the PASE_ variables of the environment, and contacts nothing without --live. With it, the exit code is 1
+    if a source fails.
     """
     from scrapy.settings import Settings
 
@@ -31,6 +34,20 @@ def doctor() -> None:
         for name, is_ready, note in rows:
             state = click.style("ready", "green") if is_ready else click.style("off  ", "yellow")
             click.echo(f"  {name:<16} {state}  {note}".rstrip())
+    if live and not _show_answers(settings):
+        raise SystemExit(1)
+
+
+def _show_answers(settings: "Settings") -> bool:
+    from pase_crawler.service.live_check import check_sources
+
+    click.secho("Answers", bold=True)
+    with bad_input_exits():
+        checked = check_sources(settings)
+    states = {True: click.style("works", "green"), False: click.style("fails", "red"), None: "-    "}
+    for name, (passed, note) in checked.items():
+        click.echo(f"  {name:<16} {states[passed]}  {printable(note)}".rstrip())
+    return all(passed is not False for passed, _ in checked.values())
 
 
 def _sources(settings: "Settings") -> Iterator[_Row]:

@@ -1,0 +1,137 @@
+"""Ask each source one question whose answer is known, by the same path as a crawl does."""
+
+import asyncio
+from collections.abc import AsyncIterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from scrapy import Request, Spider
+from scrapy.crawler import AsyncCrawlerProcess
+from scrapy.http import Response
+from scrapy.settings import Settings
+
+from pase_crawler.crawl.arguments import read_options
+from pase_crawler.crawl.coordinator import Coordinator
+from pase_crawler.crawl.extensions import tidy_log
+from pase_crawler.crawl.fetcher import Fetcher
+from pase_crawler.crawl.hosts import HostPolicy
+from pase_crawler.crawl.internals import START_URL
+from pase_crawler.crawl.replies import STOPPED, ProblemError
+from pase_crawler.crawl.services import SourceClient
+from pase_crawler.crawl.tasks import TaskSource
+from pase_crawler.model.citation import Citation
+from pase_crawler.model.questions import Clues, Hit, Query, SourceError, Work
+from pase_crawler.model.similarity import same_work_title
+from pase_crawler.sources import Source
+from pase_crawler.sources.registry import BUILT_IN, chosen_sources
+
+PATIENCE_SECONDS = 45
+Checked = tuple[bool | None, str]
+"""Whether the source passed, or None if it was not asked; and what to tell the user."""
+
+
+@dataclass(frozen=True)
+class KnownQuestion:
+    """The answer is a record with `title`, or a hit whose title or address has `hit` in it."""
+
+    title: str = ""
+    doi: str | None = None
+    has_link: bool = True
+    """Whether the record must lead to a copy."""
+    hit: str = ""
+    clues: Mapping[str, Any] = field(default_factory=dict)
+
+    def query_of(self, source: Source) -> Query | None:
+        return next(iter(source.queries(Clues(Citation(title=self.title, doi=self.doi), **self.clues))), None)
+
+    def fault_in(self, answers: list[Work | Hit]) -> str | None:
+        if not answers:
+            return "it gave nothing"
+        if self.hit:
+            said = (f"{one.title} {one.url}".lower() for one in answers if isinstance(one, Hit))
+            return None if any(self.hit in one for one in said) else f'no answer has "{self.hit}" in it'
+        works = [one for one in answers if isinstance(one, Work) and same_work_title(one.citation.title, self.title)]
+        if not works:
+            return "it gave only other works"
+        return "its record has no link to a copy" if self.has_link and not any(one.leads for one in works) else None
+
+
+_TISSUES = (
+    "Developing functional musculoskeletal tissues through hypoxia and lysyl oxidase-induced collagen cross-linking",
+    "10.1073/pnas.1414271111",
+)
+_PREPRINT = KnownQuestion("Augmenting large language models with chemistry tools", has_link=False)
+_ON_ARXIV = KnownQuestion("Speech Emotion Recognition Using Multi-hop Attention Mechanism")
+_ON_THE_WEB = KnownQuestion("Attention is all you need", hit="attention is all you need")
+KNOWN_QUESTIONS = {
+    "openalex": KnownQuestion(*_TISSUES),
+    "crossref": _PREPRINT,
+    "unpaywall": KnownQuestion(*_TISSUES),
+    "semanticscholar": _PREPRINT,
+    "datacite": _ON_ARXIV,
+    "arxiv": _ON_ARXIV,
+    "europepmc": KnownQuestion(*_TISSUES, has_link=False),
+    "hal": KnownQuestion("Attention Mechanism, Transformers, BERT, and GPT: Tutorial and Survey"),
+    "zenodo": KnownQuestion("News Recommendation with Attention Mechanism"),
+    "eric": KnownQuestion("Systematic Phonics Instruction: Findings of the National Reading Panel", has_link=False),
+    "orcid": KnownQuestion(hit="cthoyt.com", clues={"orcids": ("0000-0003-4423-4370",)}),
+    "searxng": _ON_THE_WEB,
+    "dblp": KnownQuestion("Deep Residual Learning for Image Recognition", has_link=False),
+    "fatcat": KnownQuestion(doi="10.1371/journal.pmed.0020124", hit="web.archive.org", clues={"lost_open_copy": True}),
+    "wayback": KnownQuestion(hit="nasa.gov", clues={"dead_links": ("http://www.nasa.gov/",)}),
+    "core": KnownQuestion(_ON_ARXIV.title, "10.1109/icassp.2019.8683483", has_link=False),
+    "brave": _ON_THE_WEB,
+    "serper": _ON_THE_WEB,
+}
+
+
+def check_sources(settings: Settings) -> dict[str, Checked]:
+    """Raises `InputError` for a wrong setting. It runs the reactor, so it works once in a process."""
+    settings.setdict({"ITEM_PIPELINES": {}, "PASE_NETWORK_WAIT": 0, "LOG_LEVEL": "ERROR"}, "cmdline")
+    process, checked = AsyncCrawlerProcess(settings), dict[str, Checked]()
+    sources, options = chosen_sources(settings), read_options({}, settings)
+    process.crawl(_CheckSpider, sources=sources, options=options, checked=checked)
+    process.start()
+    return {source.name: checked.get(source.name, (False, "the check was stopped")) for source in sources}
+
+
+class _CheckSpider(Spider):
+    name = "doctor"
+    sources: list[Source]
+    options: Any
+    checked: dict[str, Checked]
+    tasks = TaskSource()
+
+    async def start(self) -> AsyncIterator[Request]:
+        tidy_log(self.settings["LOG_LEVEL"], self.sources)
+        self.hosts = HostPolicy(self.crawler, self.options, Coordinator())
+        self.fetcher = Fetcher(self.crawler, self.hosts, lambda _: asyncio.sleep(0))
+        yield Request(START_URL, self.parse, dont_filter=True)
+
+    async def parse(self, response: Response, **_: Any) -> None:
+        async def check(source: Source) -> None:
+            self.checked[source.name] = await self._check(source)
+
+        await asyncio.gather(*map(check, self.sources))
+        self.hosts.pace.drop_all(ProblemError(STOPPED))
+
+    def service_addresses(self) -> list[str]:
+        return [query.url for source in self.sources if (query := _known_query(source))]
+
+    async def _check(self, source: Source) -> Checked:
+        if not (query := _known_query(source)):
+            return None, "no known question"
+        try:
+            async with asyncio.timeout(PATIENCE_SECONDS):
+                fault = KNOWN_QUESTIONS[source.name].fault_in(await SourceClient(source, self.fetcher).ask(query))
+        except SourceError as error:
+            fault = str(error)
+        except TimeoutError:
+            fault = f"no answer in {PATIENCE_SECONDS} s"
+        return not fault, f'asked for "{query.text}": {fault}' if fault else ""
+
+
+def _known_query(source: Source) -> Query | None:
+    """A third party's source may have taken a built-in one's name."""
+    is_built_in = source.name in BUILT_IN and isinstance(source, BUILT_IN[source.name])
+    return KNOWN_QUESTIONS[source.name].query_of(source) if is_built_in else None
