@@ -55,6 +55,9 @@ def parse_page(url: str, html: str, link_header: str = "") -> Page:
     page = Page(url, title, text, walker.lines, walker.links, base, meta, announced, is_paywalled(html, text.raw, meta))
     for link in page.links:
         link.text = " ".join(page.text.raw[link.start : min(link.end, link.start + _MAX_LINK_TEXT)].split())
+    if "radio" in html:
+        values = tags.xpath("descendant::input[@type='radio']/@value[starts-with(., 'http')]").getall()
+        page.choices = tuple(filter(None, map(web_url, values)))
     own_links = {link.url for link in page.links if link.url.startswith(base[: base.find("/", 8)])}
     page.scripted = find_scripting(tags, html, base, len(text.letters), len(own_links))
     return page

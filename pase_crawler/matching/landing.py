@@ -52,7 +52,8 @@ def landing_links(page: Page) -> list[Lead]:
 
 def offers(page: Page, url: str) -> bool:
     """Whether the page gives this address as its PDF's."""
-    return any(url_key(lead.url) == url_key(url) for lead in _files(page))
+    given = [lead.url for lead in _files(page)]
+    return url_key(url) in map(url_key, given + [ruled[0] for ruled in map(apply_rule, given) if ruled])
 
 
 def _files(page: Page) -> list[Lead]:
@@ -95,6 +96,10 @@ def _declared(page: Page, title_words: frozenset[str]) -> Iterator[Lead]:
         if url and not names_other_file(url):
             is_doubtful = role_of(Link(url, 0, 0), title_words) is Role.DOUBTFUL
             yield Lead(url, (PROMISING + 10 if is_doubtful else 98) - min(order, 9), True, why)
+    for order, url in enumerate(page.choices[:_MAX_ANCHORS] if _values(page, _TITLE_TAGS) else ()):
+        if not names_other_file(url):
+            is_file = names_document(url)
+            yield Lead(url, LIKELY + 5 + 10 * is_file - order, is_file, "the page's download form")
     if ruled := apply_rule(page.url):
         yield Lead(ruled[0], LIKELY - 1, True, f"the rule for {ruled[1].site}")
 

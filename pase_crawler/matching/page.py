@@ -74,6 +74,8 @@ class Page:
     is_paywalled: bool
     scripted: Scripted | None = None
     """Set if scripts seem to build part of the page."""
+    choices: tuple[str, ...] = ()
+    """The addresses that a form lets the reader choose among, as RePEc's does for a paper's files."""
 
     def links_between(self, start: int, end: int) -> list[Link]:
         """The links that start in a range of the text, its end included."""

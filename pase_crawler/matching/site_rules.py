@@ -74,6 +74,26 @@ RULES = (
         "https://ling.auf.net/lingbuzz/006747",
     ),
     SiteRule(
+        "OSF and its preprint servers",
+        r"https?://(?:(?:www\.)?(?:osf\.io(?:/preprints(?:/[a-z]+)?)?|(?:psy|ed|soc)arxiv\.(?:com|org))"
+        r"|(?:dx\.)?doi\.org/10\.(?!17605/)\d+/(?i:osf\.io))/(?!login|share)([a-z0-9]{5}(?:_v\d+)?)/?(?:\?.*)?",
+        r"https://osf.io/download/\1/?format=pdf",
+        "https://osf.io/preprints/psyarxiv/ab3de_v2",
+    ),
+    SiteRule(
+        "Wiley",
+        r"(https?://(?:[\w-]+\.)?onlinelibrary\.wiley\.com/doi)/e?pdf/(10\.[^?]+)(?:\?.*)?",
+        r"\1/pdfdirect/\2",
+        "https://onlinelibrary.wiley.com/doi/pdf/10.1002/ece3.1234",
+    ),
+    SiteRule(
+        "Research Square",
+        r"https?://(?:(?:www\.)?researchsquare\.com/article|(?:dx\.)?doi\.org/10\.21203/rs\.\d+(?=\.rs-))"
+        r"[/.](rs-\d+/(?:v\d+|latest))/?(?:\?.*)?",
+        r"https://www.researchsquare.com/article/\1.pdf",
+        "https://www.researchsquare.com/article/rs-123456/v2",
+    ),
+    SiteRule(
         "OJS",
         r"(https?://.+/article)/view/(\d+/\d+)/?",
         r"\1/download/\2",
