@@ -1,5 +1,8 @@
 """The `pase` command. Each subcommand imports what it needs when it runs, so that `pase --help` is quick."""
 
+import io
+import sys
+
 import click
 
 from pase_crawler import __version__
@@ -60,3 +63,6 @@ class _GroupInSections(click.Group):
 @click.version_option(__version__, prog_name="pase")
 def main() -> None:
     """Find, check and save open copies of cited papers, and make a searchable library of them."""
+    if sys.platform == "win32" and isinstance(sys.stdout, io.TextIOWrapper):
+        # A pipe or a file would get the ANSI code page, which lacks most letters.
+        sys.stdout.reconfigure(encoding="utf-8")

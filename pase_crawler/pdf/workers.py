@@ -95,21 +95,29 @@ class WorkerPool:
 def _start_worker(memory_mb: int, scratch: str) -> subprocess.Popen[bytes]:
     # A group of its own keeps Ctrl-C from the worker, and lets one signal end Ghostscript with it.
     return subprocess.Popen(
-        [sys.executable, "-P", "-c", f"from {__name__} import serve; serve({memory_mb:d})"],
+        [sys.executable, "-P", "-c", f"from {__name__} import serve; serve({memory_mb:d}, {os.getpid()})"],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
         env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "TMPDIR": scratch},
         process_group=None if sys.platform == "win32" else 0,
+        creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
     )
 
 
 def _kill(worker: subprocess.Popen[bytes]) -> None:
     with contextlib.suppress(ProcessLookupError, PermissionError):
-        if sys.platform == "win32":
+        if worker.returncode is None:
+            _kill_with_children(worker.pid)
             worker.kill()
-        elif worker.returncode is None:
-            os.killpg(worker.pid, signal.SIGKILL)
+
+
+def _kill_with_children(process: int) -> None:
+    if sys.platform == "win32":
+        with contextlib.suppress(OSError):
+            subprocess.run(["taskkill", "/F", "/T", "/PID", str(process)], capture_output=True, check=False)
+    else:
+        os.killpg(process, signal.SIGKILL)
 
 
 def _reap(worker: subprocess.Popen[bytes]) -> None:
@@ -118,9 +126,9 @@ def _reap(worker: subprocess.Popen[bytes]) -> None:
         pass
 
 
-def serve(memory_mb: int) -> None:
+def serve(memory_mb: int, parent: int) -> None:
     """A worker's life: answer calls until the parent closes the pipe or dies."""
-    threading.Thread(target=_die_with, args=(os.getppid(),), daemon=True).start()
+    threading.Thread(target=_die_with, args=(parent,), daemon=True).start()
     _set_limits(memory_mb * 1024**2)
     # Reading makes many small objects and few cycles.
     gc.set_threshold(50_000)
@@ -135,11 +143,18 @@ def serve(memory_mb: int) -> None:
 
 def _die_with(parent: int) -> None:
     """The time limit is the parent's to enforce, so a hung worker must not outlive it."""
-    while os.getppid() == parent:
-        time.sleep(0.5)
-    if sys.platform != "win32":
-        shutil.rmtree(os.environ["TMPDIR"], ignore_errors=True)
-        os.killpg(0, signal.SIGKILL)
+    if sys.platform == "win32":
+        import _winapi
+
+        # There a process keeps its parent's id for ever.
+        with contextlib.suppress(OSError):
+            _winapi.WaitForSingleObject(_winapi.OpenProcess(_winapi.SYNCHRONIZE, False, parent), _winapi.INFINITE)
+    else:
+        launcher = os.getppid()
+        while os.getppid() == launcher:
+            time.sleep(0.5)
+    shutil.rmtree(os.environ["TMPDIR"], ignore_errors=True)
+    _kill_with_children(os.getpid())
 
 
 def _outcomes(function: str, arguments: tuple[object, ...]) -> Iterator[object]:
