@@ -43,5 +43,3 @@ def tidy_log(level: object, sources: list[Source]) -> None:
     if level not in ("DEBUG", "INFO", logging.DEBUG, logging.INFO):
         for name in _NOISY_LOGGERS:
             logging.getLogger(name).setLevel(logging.CRITICAL)
-        # Twisted logs a traceback for a certificate that names no host. The result says `bad_certificate`.
-        logging.getLogger("twisted").addFilter(lambda record: "while verifying certificate" not in record.getMessage())

@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import Any
-from urllib.parse import urlsplit
 
 from cachetools import TLRUCache
 from scrapy import Request
@@ -49,16 +48,16 @@ class Fetcher:
 
     async def follow(self, url: str, hop: Hop) -> tuple[str, Reply | Problem]:
         """Scrapy's own redirects are off, so that each hop is cached, paced and judged under its own host."""
-        visits = Counter[str]()
+        visits, has_cookie = Counter[str](), False
         while visits.total() <= self.crawler.settings.getint("REDIRECT_MAX_TIMES") and visits[url] < _MAX_VISITS:
-            if visits[url]:
-                # A site that leads back to an address has set a cookie on the way, and will now answer otherwise.
+            if visits[url] and has_cookie:
+                # A site that leads back to an address with a cookie may now answer otherwise.
                 self._cache.pop(url, None)
             visits[url] += 1
             reply = await hop(url)
             if isinstance(reply, Problem) or not reply.location:
                 return url, reply
-            url = reply.location
+            url, has_cookie = reply.location, has_cookie or reply.sets_cookie or reply.is_in_session
         return url, ENDLESS
 
     async def get(
@@ -81,7 +80,7 @@ class Fetcher:
         if policy in ("no-referrer", "never") or (not is_own_site and policy == "same-origin"):
             return {}
         if is_own_site and policy not in ("origin", "strict-origin"):
-            return {"Referer": origin + urlsplit(page_url)._replace(scheme="", netloc="").geturl()}
+            return {"Referer": f"{origin}/{page_url.partition('://')[2].partition('/')[2]}"}
         return {"Referer": f"{origin}/"} if is_own_site or not self.hosts.is_private(page_url) else {}
 
     async def send(self, request: Request, *, at_once: bool = False) -> Reply | Problem:

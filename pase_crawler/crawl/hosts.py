@@ -22,8 +22,16 @@ from scrapy.robotstxt import RobotParser
 from pase_crawler.concurrency import in_background
 from pase_crawler.configuration import number
 from pase_crawler.crawl.coordinator import Coordinator
-from pase_crawler.crawl.internals import ArrivingBody, Downloader, downloader_of, slot_of
+from pase_crawler.crawl.internals import (
+    ArrivingBody,
+    Downloader,
+    close_spare_connections,
+    downloader_of,
+    slot_of,
+    use_tls_policy,
+)
 from pase_crawler.crawl.replies import STOPPED, ProblemError, problem_of
+from pase_crawler.crawl.tls import TrustPolicy
 from pase_crawler.model.causes import Cause
 from pase_crawler.model.urls import host_name, origin_of
 from pase_crawler.reporting.summary import Queues
@@ -77,6 +85,7 @@ class HostPolicy:
         self._too_slow: dict[str, Problem] = {}
         self._overloads: dict[str, _Overload] = {}
         self._servers: LRUCache[str, _Server] = LRUCache(_REMEMBERED_SERVERS)
+        self.network_wait = number(crawler.settings, "PASE_NETWORK_WAIT")
         crawler.signals.connect(self._note_answer, signals.headers_received)
         crawler.signals.connect(self._apply_crawl_delay, signals.robots_parsed)
         _allow_many_open_files()
@@ -131,7 +140,11 @@ class HostPolicy:
 
     def note_failure(self, request: Request, error: Exception) -> None:
         """A server rests once it is silent on its first address, or on two in a row. A slow body is no silence."""
-        if isinstance(error, IgnoreRequest) or "pase_unanswered_since" not in request.meta:
+        if (
+            isinstance(error, IgnoreRequest)
+            or "pase_probe" in request.meta
+            or "pase_unanswered_since" not in request.meta
+        ):
             return
         server = self._servers.setdefault(origin_of(request.url), _Server())
         server.silent_on.add(request.url)
@@ -219,6 +232,8 @@ class DownloadHandler(HTTP11DownloadHandler):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._one_large_body = asyncio.Lock()
+        if crawler.settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES"):
+            use_tls_policy(self, TrustPolicy)
 
     async def download_request(self, request: Request) -> Response:
         hosts, slot, task = cast(Any, self.crawler.spider).hosts, slot_of(request), asyncio.current_task()
@@ -241,6 +256,7 @@ class DownloadHandler(HTTP11DownloadHandler):
             response = await super().download_request(request)
         finally:
             del request.meta["pase_body"]
+            close_spare_connections(self)
             if clock := request.meta.get("pase_clock"):
                 clock.seconds += monotonic() - started
         if not body.is_on_disk:

@@ -1,7 +1,10 @@
 """Every use of a private part of Scrapy or scrapy-playwright. These hold both to one minor release."""
 
 import asyncio
+import sys
 from collections import Counter
+from collections.abc import Callable
+from itertools import islice
 from time import monotonic
 from typing import Any, cast
 
@@ -13,6 +16,7 @@ from scrapy.http import Response
 from scrapy.pipelines.files import FilesPipeline
 from scrapy.settings import BaseSettings
 from twisted.internet.defer import Deferred, succeed
+from twisted.internet.ssl import CertificateOptions
 
 from pase_crawler.model.urls import host_of
 from pase_crawler.search.documents import Body
@@ -20,6 +24,8 @@ from pase_crawler.search.documents import Body
 START_URL = "data:,start"
 """The downloader answers this address itself."""
 MAX_STALLED = 512
+# On Windows the reactor uses select(), which fails beyond 512 sockets. Each scheme has its own idle connections.
+MAX_ACTIVE, MAX_IDLE = (280, 80) if sys.platform == "win32" else (sys.maxsize, 2000)
 _STALL_SECONDS = 0.75
 
 
@@ -46,6 +52,8 @@ class Downloader(downloader.Downloader):
 
     def needs_backout(self) -> bool:
         """A request that gets no answer uses no bandwidth, so it does not count towards `CONCURRENT_REQUESTS`."""
+        if len(self.active) >= MAX_ACTIVE:
+            return True
         if not super().needs_backout():
             return False
         now, usual = monotonic(), self.total_concurrency
@@ -90,6 +98,19 @@ class Downloader(downloader.Downloader):
 
 def downloader_of(crawler: Crawler) -> Downloader:
     return cast(Downloader, crawler.engine.downloader)
+
+
+def use_tls_policy(handler: Any, policy: Callable[[CertificateOptions], object]) -> None:
+    """The setting for this is deprecated. The options carry Scrapy's settings for versions and ciphers."""
+    handler._contextFactory = policy(CertificateOptions(**handler._contextFactory._get_cert_options_kwargs()))
+
+
+def close_spare_connections(handler: Any) -> None:
+    """Twisted limits the idle connections to each host, and not their number. The oldest come first."""
+    timeouts = handler._pool._timeouts
+    for timeout in islice(timeouts.values(), max(len(timeouts) - MAX_IDLE, 0)):
+        if timeout.active():
+            timeout.reset(0)
 
 
 def wake_engine(crawler: Crawler) -> None:

@@ -11,7 +11,14 @@ from pase_crawler.matching.html import decode_html, parse_page
 from pase_crawler.matching.landing import landing_links
 from pase_crawler.matching.page import Page
 from pase_crawler.matching.site_rules import is_for_people_only, is_shadow_library
-from pase_crawler.matching.walls import bot_wall, challenge_at, has_password_field, hints_at_paywall, names_login
+from pase_crawler.matching.walls import (
+    bot_wall,
+    challenge_at,
+    has_password_field,
+    hints_at_paywall,
+    names_login,
+    speaks_of_outage,
+)
 from pase_crawler.model.causes import TRANSIENT, Cause
 from pase_crawler.model.urls import host_of, names_document, path_of, url_key, web_url
 from pase_crawler.pdf.formats import detect_format
@@ -22,6 +29,7 @@ from pase_crawler.search.interfaces import FORBIDDEN, Problem
 MAX_PAGE_BYTES = 5 * 1024 * 1024
 STOPPED = Problem(Cause.INTERRUPTED, "the crawl was stopped")
 _LOGIN = Problem(Cause.PAYWALL, "it asks for a login")
+_LONGEST_NOTICE = 4000
 _CAPTURE = re.compile(r"(https?://web\.archive\.org/web/\d+id_/)(https?://.+)")
 
 
@@ -142,6 +150,8 @@ def interpret(reply: Reply) -> Page | File | Problem:
     if "html" not in content_type and "<" not in html[:1024]:
         return Problem(Cause.NOT_A_DOCUMENT, "it is neither a page nor a PDF or PostScript file")
     page = _parse_capture(reply.url, html) or parse_page(reply.url, html, headers.get("link", ""))
+    if _is_only_a_notice_of_outage(page):
+        return Problem(Cause.SERVER_ERROR, "the site says that it is down for now")
     return _LOGIN if has_password_field(html) and _is_only_a_login(page) else page
 
 
@@ -166,6 +176,15 @@ def _parse_capture(url: str, html: str) -> Page | None:
 def _is_only_a_login(page: Page) -> bool:
     """Many an open page has a login form in its margin."""
     return (names_login(f"{page.title} {path_of(page.url)}") or not page.links) and not landing_links(page)
+
+
+def _is_only_a_notice_of_outage(page: Page) -> bool:
+    """A working page may carry such a notice too, and a paper may be about maintenance."""
+    if len(page.text.raw) > _LONGEST_NOTICE or "citation_title" in page.meta:
+        return False
+    is_bare = names_document(page.url) or len(page.links) < 2
+    said = f"{page.title}\n{page.text.raw}" if is_bare else page.title
+    return speaks_of_outage(said) and not any(link.is_document and link.url != page.url for link in page.links)
 
 
 def _status_problem(status: int, html: str) -> Problem:

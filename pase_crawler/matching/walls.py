@@ -38,6 +38,15 @@ _FOR_SALE = re.compile(
     r"|(?:subscribers|members) only|(?:only |restricted |available )(?:to|for) (?:subscribers|registered users)",
     re.IGNORECASE,
 )
+_OUTAGE = re.compile(
+    r"(?:down|closed|offline|unavailable) (?:for|due to) (?:\w+ ){0,2}(?:maintenance|upgrades?)|^\W*maintenance\W*$"
+    r"|(?:under|undergoing|performing|scheduled|planned|site|system|server) (?:\w+ )?maintenance\b"
+    r"|maintenance (?:mode|in progress)|(?:temporarily|currently) (?:unavailable|down|offline|out of service)"
+    r"|service (?:is )?unavailable|(?:be|check) (?:right )?back (?:soon|shortly)|try again (?:later|in a few)"
+    r"|error establishing a database connection|wartungs(?:arbeiten|modus)|en (?:cours de )?maintenance"
+    r"|en mantenimiento|em manutenção|in manutenzione|технические работы|维护中|系统维护|メンテナンス中",
+    re.MULTILINE,
+)
 _PASSWORD_FIELD = re.compile(r"""(?i)<input\b[^<>]{0,400}\btype\s*=\s*["']?password""")
 _LOGIN = re.compile(r"(?i)\b(?:(?:log|sign)[ _-]?[io]n|sso|idp|shibboleth|authenticat\w+|anmeld\w+|connexion)\b")
 
@@ -66,6 +75,10 @@ def is_paywalled(html: str, text: str, meta: dict[str, list[str]]) -> bool:
 def hints_at_paywall(text: str) -> bool:
     """Such words may be about print copies or other works. They can explain a failure, but not foretell one."""
     return bool(_FOR_SALE.search(text[:30_000]))
+
+
+def speaks_of_outage(text: str) -> bool:
+    return bool(_OUTAGE.search(text.lower()))
 
 
 def has_password_field(html: str) -> bool:

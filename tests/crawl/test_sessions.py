@@ -1,15 +1,26 @@
-"""Sites that expect cookies or a Referer, bot checks, and session tokens. One crawl meets them all."""
+"""Sites that expect cookies or a Referer, bot checks, session tokens and certificates. One crawl meets them all."""
 
 import pytest
+import trustme
+from cryptography import x509
+from cryptography.hazmat.primitives import hashes, serialization
 
 from demo.documents import paper
 from pase_crawler.model.tokens import without_tokens
 from tests.support.crawling import SEARXNG, crawl, record
-from tests.support.web import Reply, Web, redirect
+from tests.support.web import AUTHORITY, Reply, Web, redirect
 
 PATTERNS = ("itself", "flagged", "signon", "landing", "bounce", "forbids")
 # The PDF's own address is tried first, and its page is met only afterwards.
 PDF_FIRST = ("landing", "bounce", "forbids")
+BAD_CERTIFICATES = ("nameless", "misnamed", "untrusted")
+RULED = {
+    "osf": "https://doi.org/10.31234/osf.io/ab3de_v1",
+    "square": "https://doi.org/10.21203/rs.3.rs-12/v1",
+    "wiley": "https://onlinelibrary.wiley.com/doi/10.1002/a.1",
+    "repec": "https://ideas.repec.org/p/a/1.html",
+}
+REPEC_FORM = '<form action="/cgi-bin/get_doc.pl"><input type="radio" name="url" value="https://bank.test/wp1.pdf">'
 AKAMAI = """<title>&nbsp;</title><meta http-equiv="refresh" content="5; URL='/p.pdf?bm-verify=AAQ'">"""
 FASTLY = '<title>Client Challenge</title><meta http-equiv="refresh" content="0; url=/next">'
 
@@ -35,6 +46,16 @@ def with_cookie(reply, otherwise):
 
 def from_page(reply, otherwise):
     return lambda seen: reply if seen.headers.get("referer") == seen.url.replace("p.pdf", "article") else otherwise
+
+
+def nameless_certificate():
+    """A trusted one with no subjectAltName."""
+    leaf = AUTHORITY.issue_cert("a.test")
+    old = x509.load_pem_x509_certificate(leaf.cert_chain_pems[0].bytes())
+    dates = old.not_valid_before_utc, old.not_valid_after_utc
+    new = x509.CertificateBuilder(old.issuer, old.subject, old.public_key(), old.serial_number, *dates)
+    signed = new.sign(serialization.load_pem_private_key(AUTHORITY.private_key_pem.bytes(), None), hashes.SHA256())
+    return trustme.LeafCert(leaf.private_key_pem.bytes(), signed.public_bytes(serialization.Encoding.PEM), [])
 
 
 def site(kind, name):
@@ -82,18 +103,57 @@ def web():
         "bucket.test/p.pdf": paper(title("token")),
         "gone.test/article": redirect("/article2?error=cookies_not_supported&code=SECRET", 302),
     }
-    with Web(routes) as web:
+    routes |= {f"{name}.test/p.pdf": paper(title(name)) for name in BAD_CERTIFICATES} | {
+        "osf.io/download/ab3de_v1/": paper(title("osf")),
+        "www.researchsquare.com/article/rs-12/v1.pdf": paper(title("square")),
+        "onlinelibrary.wiley.com/doi/10.1002/a.1": page("wiley", "/doi/pdf/10.1002/a.1"),
+        "onlinelibrary.wiley.com/doi/pdfdirect/10.1002/a.1": paper(title("wiley")),
+        "ideas.repec.org/p/a/1.html": f'<meta name="citation_title" content="{title("repec")}">{REPEC_FORM}',
+        "bank.test/wp1.pdf": paper(title("repec")),
+        "resting.test/p.pdf": "<title>Library</title><h1>We are down for scheduled maintenance</h1>",
+        "notice.test/article": '<p>Scheduled maintenance on Friday. <a href="/p.pdf">' + title("notice"),
+        "notice.test/p.pdf": paper(title("notice")),
+    }
+    with Web(routes, untrusted=["untrusted.test"]) as web:
+        web.certificates = {"nameless.test": nameless_certificate(), "misnamed.test": AUTHORITY.issue_cert("a.test")}
         yield web
 
 
 @pytest.fixture(scope="module")
 def run(web, tmp_path_factory):
-    urls = {name: f"https://doi.test/{name}" for name in (*PATTERNS, "plain", "shy", "token", "gone")}
-    direct = (*(f"direct{kind}" for kind in PDF_FIRST), "closed", "akamai", "fastly", "sent")
+    urls = {name: f"https://doi.test/{name}" for name in (*PATTERNS, "plain", "shy", "token", "gone", "notice")}
+    direct = (
+        *(f"direct{kind}" for kind in PDF_FIRST),
+        "closed",
+        "akamai",
+        "fastly",
+        "sent",
+        "resting",
+        *BAD_CERTIFICATES,
+    )
     urls |= {name: f"https://{name}.test/p.pdf" for name in direct}
-    urls |= {"suffix": "https://one.co.uk/article?q=1", "inside": "https://wiki.internal/article"}
+    urls |= RULED | {"suffix": "https://one.co.uk/article?q=1", "inside": "https://wiki.internal/article"}
     citations = [record(name, title(name), url=url) for name, url in urls.items()]
-    return crawl(tmp_path_factory.mktemp("sessions"), web, citations, settings=SEARXNG | {"PASE_REPORT": 0})
+    # As on Windows, OpenSSL knows no root. The test's authority stands in for certifi's bundle.
+    folder, empty = tmp_path_factory.mktemp("sessions"), tmp_path_factory.mktemp("empty")
+    (folder / "certifi.py").write_text(f"def where():\n    return {str(folder / 'ca.pem')!r}\n")
+    bare = {"SSL_CERT_FILE": str(empty / "none.pem"), "SSL_CERT_DIR": str(empty), "PYTHONPATH": str(folder)}
+    return crawl(folder, web, citations, settings=SEARXNG | {"PASE_REPORT": 0}, environment=bare)
+
+
+@pytest.mark.parametrize("name", BAD_CERTIFICATES)
+def test_a_certificate_that_is_not_for_the_host_is_refused(run, web, name):
+    assert run.outcome(name) == ("incomplete", "bad_certificate") and not web.requests(f"{name}.test")
+
+
+@pytest.mark.parametrize("name", RULED)
+def test_a_file_that_no_link_names_is_found_by_its_sites_rule(run, name):
+    assert run.saved(name) == paper(title(name))
+
+
+def test_a_maintenance_page_is_no_miss_and_a_notice_on_a_working_page_is_no_obstacle(run):
+    assert run.outcome("resting") == ("incomplete", "server_error")
+    assert run["notice"]["status"] == "found"
 
 
 @pytest.mark.parametrize("name", [*PATTERNS, *(f"direct{kind}" for kind in PDF_FIRST)])

@@ -46,11 +46,13 @@ def redirect(url, status=301):
 class Web:
     """`routes` maps "host/path" to a body, a `Reply`, or a function from the request to either.
 
-    A key that ends in "*" matches any rest. Hosts in `untrusted` get a certificate that nobody vouches for.
+    A key that ends in "*" matches any rest. Hosts in `untrusted` get a certificate that nobody vouches for, and
+    those in `certificates` the one given there. While `is_down()`, every connection is dropped.
     """
 
     def __init__(self, routes=(), untrusted=()):
         self.routes, self.untrusted, self.seen = dict(routes), untrusted, []
+        self.certificates, self.is_down = {}, lambda: False
         self.closing = threading.Event()
         self._server = _Server(("127.0.0.1", 0), _Handler)
         self._server.web = self
@@ -91,10 +93,18 @@ class _Handler(BaseHTTPRequestHandler):
     disable_nagle_algorithm = True
     origin = ""
 
+    def parse_request(self):
+        is_understood = super().parse_request()
+        if self.server.web.is_down():
+            raise ConnectionAbortedError
+        return is_understood
+
     def do_CONNECT(self):
         host = self.path.partition(":")[0]
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-        (trustme.CA() if host in self.server.web.untrusted else AUTHORITY).issue_cert(host).configure_cert(context)
+        web = self.server.web
+        authority = trustme.CA() if host in web.untrusted else AUTHORITY
+        (web.certificates.get(host) or authority.issue_cert(host)).configure_cert(context)
         self.send_response(200)
         self.end_headers()
         self.origin, self.request = f"https://{host}", context.wrap_socket(self.connection, server_side=True)

@@ -1,0 +1,73 @@
+"""The network drops, or a captive portal answers in its place."""
+
+import subprocess
+import sys
+import time
+
+from demo.documents import paper
+from tests.support.crawling import ROOT, SEARXNG, clean_environment, crawl, record
+from tests.support.web import Reply, Web, redirect
+
+PORTAL = "<html><title>Hotel Miramar</title><p>Accept the terms to use our free Wi-Fi."
+
+
+def title(number):
+    return f"Glaciers of Valley {'ABCDEF'[number] * 4} and their Moraines"
+
+
+class Outage:
+    """It begins with the first request for `place`."""
+
+    def __init__(self, place, seconds):
+        self.place, self.seconds, self.end = place, seconds, None
+
+    def __call__(self, seen=None):
+        if seen and seen.place == self.place and self.end is None:
+            self.end = time.monotonic() + self.seconds
+        return self.end is not None and time.monotonic() < self.end
+
+
+def sites(count):
+    def search(seen):
+        numbers = [n for n in range(count) if title(n).lower() in seen.query["q"]]
+        return {"results": [{"url": f"http://site{n}.test/p.pdf", "title": title(n)} for n in numbers]}
+
+    return {f"site{n}.test/p.pdf": paper(title(n)) for n in range(count)} | {"search.test/search": search}
+
+
+def run_with(folder, web, count, **settings):
+    citations = [record(str(n), title(n)) for n in range(count)]
+    return crawl(folder, web, citations, settings=SEARXNG | {"PASE_OPEN_CITATIONS": 1, "PASE_REPORT": 0} | settings)
+
+
+def test_drops_and_portals_pause_the_crawl_and_only_a_lasting_one_costs_results(tmp_path):
+    at_site, at_source = Outage("site1.test/robots.txt", 1), Outage("site2.test/p.pdf", 1)
+    page, detour = Outage("site3.test/p.pdf", 1), Outage("site4.test/robots.txt", 1)
+    lasting = Outage("site5.test/robots.txt", 600)
+    with Web(sites(6)) as web:
+        usual, web.is_down = web.answer, lambda: at_site() or at_source() or lasting()
+
+        def answer(seen):
+            at_source(seen)
+            if at_site(seen) or lasting(seen):
+                raise ConnectionAbortedError
+            if page(seen):
+                return Reply(PORTAL)
+            return redirect("http://gateway.test/", 302) if detour(seen) else usual(seen)
+
+        web.answer = answer
+        run = run_with(tmp_path, web, 6, PASE_NETWORK_WAIT=3)
+    assert [run.saved(str(n)) for n in range(5)] == [paper(title(n)) for n in range(5)]
+    assert not any(run[str(n)]["rejected"] for n in range(5)) and not web.requests("gateway.test")
+    assert run.outcome("5") == ("incomplete", "offline")
+    assert (run.output.count("The crawl is paused"), run.output.count("The network is back")) == (5, 4)
+
+
+def test_a_harvest_behind_a_portal_ends_at_once_and_finds_no_site_quiet(tmp_path):
+    with Web({"*": redirect("http://gateway.test/", 302)}) as web:
+        command = [sys.executable, "-m", "scrapy", "crawl", "harvest", "-s", f"PASE_DIR={tmp_path}"]
+        command += ["-a", "seeds=http://one.test/,http://two.test/"]
+        environment = clean_environment() | dict.fromkeys(("http_proxy", "https_proxy"), f"http://{web.address}")
+        run = subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, text=True, timeout=60, check=True)
+    assert "sign-in page" in run.stderr and "Not wholly read: 2." in run.stderr
+    assert not web.places()
