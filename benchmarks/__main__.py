@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-_SCORES = ("inputs", "papers", "kinds", "references", "duplicates", "authors")
+_SCORES = ("inputs", "papers", "kinds", "references", "duplicates", "reviews", "authors")
 QUICK = {
     "cpu": "-m benchmarks.speed {data} cpu",
     "politeness": "-m benchmarks.speed {data} politeness",

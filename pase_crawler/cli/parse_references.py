@@ -22,12 +22,12 @@ def parse_references(file: Path, encoding: str | None) -> None:
 
     Prints the fields on a terminal, and JSON Lines otherwise.
     """
-    from pase_crawler.references.parser import parse_reference
+    from pase_crawler.references.lists import parse_lines
 
     with bad_input_exits():
         lines = _lines(file, encoding)
-    for line in lines:
-        fields = parse_reference(line).as_dict()
+    for reference in parse_lines(lines):
+        fields = reference.as_dict()
         click.echo(_readable(fields) if sys.stdout.isatty() else json.dumps(fields))
 
 

@@ -13,6 +13,9 @@ _ARXIV = re.compile(
     r"(?!\d)"
 )
 _NO_PART_OF_LINK = re.compile(r"(?i)[(<]|(?:doi|pmid|pmcid|arxiv|url|https?|isbn|issn)\b:?|(?:19|20)\d\d[a-z]?[.,]?$")
+_AFTER_LINK = re.compile(
+    r"(?i) (?:\[|\(?(?:pmid|pmcid|pubmed|epub|accessed|retrieved|available|https?|arxiv)|\(\d{4}\))"
+)
 
 
 def doi_place(text: str) -> tuple[int, int] | None:
@@ -53,7 +56,7 @@ def _place(start_pattern: re.Pattern[str], text: str) -> tuple[int, int] | None:
     if not start or not piece:
         return None
     while (following := _PIECE.match(text, piece.end() + 1)) and text[piece.end()] == " ":
-        if not _goes_on(piece[0], following[0], is_last=not text[following.end() : following.end() + 3].strip()):
+        if not _goes_on(piece[0], following[0], text[following.end() : following.end() + 30]):
             break
         piece = following
     link = text[start.start() : piece.end()].rstrip(".,;:")
@@ -62,11 +65,17 @@ def _place(start_pattern: re.Pattern[str], text: str) -> tuple[int, int] | None:
     return start.start(), start.start() + len(link)
 
 
-def _goes_on(piece: str, following: str, is_last: bool) -> bool:
+def _goes_on(piece: str, following: str, rest: str) -> bool:
     """Whether a space stands inside a link: what follows looks like more of it, and not like a word or a year."""
+    is_last = not rest[:3].strip()
+    if piece[-1] in "./-" and re.fullmatch(r"(?:19|20)\d\d\.", following) and re.match(r" \d\d[\d.]{2}", rest):
+        return True
+    if piece[-1].isdigit() and re.match(r"\(\d{2,4}\)\d", following):
+        return True
     if piece[-1] in ",;>" or _NO_PART_OF_LINK.match(following):
         return False
     is_code = bool(re.search(r"[/_=]|\w\.\w|\d-\d|[a-z]\d|\d{5}", following))
     if piece[-1] in "./-_=?:#~":
-        return is_code or (is_last and not following[0].isupper())
+        is_last_number = re.fullmatch(r"\d+[a-z]?[.,;]?|\d+-[\dxX][.,;]?", following) and _AFTER_LINK.match(rest)
+        return is_code or bool(is_last_number) or (is_last and not following[0].isupper())
     return (following[0] in "./_-" and len(following) > 1) or (is_last and is_code and not following[0].isupper())

@@ -1,6 +1,7 @@
 """A reference as one of a list: its authors may be those of the one before, and it becomes a record."""
 
 import re
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from pase_crawler.model.citation import MAX_TITLE_LENGTH, TITLE_TOO_LONG, BadRecord, Citation
@@ -18,12 +19,22 @@ _NO_TITLE = re.compile(
 
 
 def parse_after(text: str, last: ParsedReference) -> ParsedReference:
-    """A dash at the start stands for the authors of `last`."""
+    """A dash at the start, or a word such as "Idem" or "Dies.", stands for the authors of `last`."""
     dash = SAME_AUTHORS.match(text)
     if not dash:
         return parse_reference(text)
     reference = parse_reference(_STAND_IN + re.sub(r"^\s*\.", "", text[dash.end() :]))
     return replace(reference, text=text, authors=(*(last.authors or last.editors), *reference.authors[1:]))
+
+
+def parse_lines(lines: Sequence[str]) -> Iterator[ParsedReference]:
+    """With spans that point into each line. If the first line has a dash too, the dashes are bullets."""
+    last = ParsedReference("")
+    for line in lines:
+        reference = parse_reference(line)
+        if SAME_AUTHORS.match(line) and not SAME_AUTHORS.match(lines[0]):
+            reference = replace(parse_after(line, last), spans=reference.spans)
+        yield (last := reference)
 
 
 def id_of(label: str | None) -> str:

@@ -13,16 +13,18 @@ from typing import Any
 import pycrfsuite
 
 from pase_crawler.model.citation import with_plain_hyphens
-from pase_crawler.model.names import Name, split_names
+from pase_crawler.model.names import Name
+from pase_crawler.references.bylines import read_names
 from pase_crawler.references.features import TOKEN, features
 from pase_crawler.references.links import find_arxiv_id, find_doi, find_url
 from pase_crawler.references.spans import FieldSpan, repaired
+from pase_crawler.references.standards import spans_by_standard
 
 # A longer string is no reference, and would only cost memory.
 _MAX_LENGTH = 10_000
 _MARKER = re.compile(
     r"\s*(?:\[(?:\d{1,4}|[^\W\d][^\[\]\s]{0,10} ?\d\d[a-z]?|[^\[\]]{2,60}, \d{4}[a-z]?)\]\.?"
-    r"|\(\d{1,3}\)|\d{1,3}[.)](?!\d)|[•*·▪●]|\d{1,3}(?=\s+(?:[A-Z]\.|[^\W\d]+,? [A-Z]{1,3}\b)))"
+    r"|［\d{1,4}］|\(\d{1,3}\)|\d{1,3}[.)](?!\d)|[•*·▪●]|\d{1,3}(?=\s+(?:[A-Z]\.|[^\W\d]+,? [A-Z]{1,3}\b)))"
 )
 _YEAR = re.compile(r"(?<!\d)(?:1[4-9]|20)\d\d(?!\d)")
 
@@ -57,7 +59,7 @@ def parse_reference(text: str) -> ParsedReference:
     marker = _MARKER.match(text)
     offset = marker.end() if marker else 0
     body = text[offset:_MAX_LENGTH]
-    spans = repaired(body, _model().spans(body))
+    spans = spans_by_standard(body) or repaired(body, _model().spans(body))
     values: dict[str, list[str]] = {}
     for start, end, label in spans:
         values.setdefault(label, []).append(" ".join(unicodedata.normalize("NFC", body[start:end]).split()))
@@ -69,10 +71,10 @@ def parse_reference(text: str) -> ParsedReference:
     return ParsedReference(
         text,
         tuple(FieldSpan(start + offset, end + offset, label) for start, end, label in spans),
-        authors=tuple(name for value in values.get("author", ()) for name in split_names(value)),
-        editors=split_names(first["editor"]) if "editor" in first else (),
+        authors=tuple(name for value in values.get("author", ()) for name in read_names(value)),
+        editors=read_names(first["editor"]) if "editor" in first else (),
         title=first.get("title"),
-        venue=first.get("venue"),
+        venue=re.sub(r"^(?:en|dans|em) (?=[A-ZÀ-Þ])", "", first.get("venue", "")) or None,
         year=_year(values),
         volume=first.get("volume"),
         issue=first.get("issue"),

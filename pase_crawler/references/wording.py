@@ -29,8 +29,10 @@ IMPRINT = re.compile(
     r"(?::| (?:on )?\w+ \w+,? \d{4})|Downloaded (?:from|by|\d)|This (?:content|article) "
     r"|(?i:key ?words):"
 )
+_IDEM = r"(?i:(?:[ií]dem|eadem|iidem|(?:он|она|они|его|ее|её) же)(?=[,.:]| \(?\d)|(?:id|ead|ders|dies)\.(?=[ ,.:/]))"
 # TeX draws the dash as a rule, which leaves only the comma after it.
-SAME_AUTHORS = re.compile(r"(?:[-–—―_−⸺⸻] ?){2,}|[—―⸺⸻]|[-–](?= ?[,.(\d])|(?=, )|(?:Idem|Id\.|Ders\.)(?=[ ,.])")
+SAME_AUTHORS = re.compile(rf"(?:[-–—―_−⸺⸻] ?){{2,}}|[—―⸺⸻]|[-–](?= ?[,.(\d])|(?=, )|{_IDEM}")
+EAST_ASIAN = "\u3005\u3041-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7a3\uf900-\ufaff"
 NUMBER_STYLES = tuple(
     re.compile(rf"(?P<label>{form})\s*")
     for form in (

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pase_crawler.extraction import header
-from pase_crawler.extraction.header.names import as_name, is_name, parts_of
+from pase_crawler.extraction import header, references
+from pase_crawler.extraction.header.names import as_name, has_surnames_first, is_name, parts_of
 from tests.support.typesetting import BOLD, FILLER, ITALIC, block, extracted, line
 
 TITLE = "Growth of Coastal Lichens under Salt Spray"
@@ -177,3 +177,82 @@ def test_an_essay_has_no_abstract():
 @given(st.text(max_size=80))
 def test_any_byline_gives_names_with_surnames(text):
     assert all(as_name(part).family for part in parts_of(text) if is_name(part))
+
+
+@pytest.mark.parametrize(
+    ("byline", "surnames"),
+    [
+        ("Ada Example, D.V.M., M.Sc.N., Bo Sample, Pharm.D., FACS", ["Example", "Sample"]),
+        ("Ada Example, MSN, DNP, and J. R. Sample, EdD", ["Example", "Sample"]),
+        ("Zhao Min (赵敏), Sun Li-Hua (孙丽华)", ["Zhao", "Sun"]),
+        ("Min Zhao (赵敏) and Li-Hua Sun 孙丽华", ["Zhao", "Sun"]),
+        ("ZHAO Min, SUN Lihua", ["Zhao", "Sun"]),
+        ("赵敏，孙丽华", ["赵敏", "孙丽华"]),
+        ("Anna Vetrova (Анна Ветрова)", ["Vetrova"]),
+        ("© 2017 г. А. П. Ветрова и О. Л. Ким", ["Ветрова", "Ким"]),
+    ],
+)
+def test_degrees_and_other_scripts_in_a_byline(byline, surnames):
+    parts = parts_of(byline)
+    assert all(map(is_name, parts))
+    assert [as_name(part, surname_first=has_surnames_first(byline, parts)).family for part in parts] == surnames
+
+
+@pytest.mark.parametrize("size", [18, 15])
+def test_a_translation_is_no_part_of_the_title(size):
+    title = "La croissance des lichens sur la côte"
+    assert fields(line(title, 96, 18, BOLD) + line(TITLE, 120, size, BOLD) + BYLINE + TEXT)["title"] == title
+
+
+@pytest.mark.parametrize(
+    ("kind", "by", "jury"),
+    [
+        ("THÈSE DE DOCTORAT", "présentée et soutenue par", "Soutenue le 3 mai 2017 devant le jury"),
+        ("Inaugural-Dissertation", "vorgelegt von", "zur Erlangung des Doktorgrades"),
+        ("TESIS DOCTORAL", "presentada por", "para optar al grado de doctor"),
+    ],
+)
+def test_a_thesis_page(kind, by, jury):
+    head = line(kind, 90, 22, BOLD) + line(by, 130, 12) + line("Ada EXAMPLE", 150, 12)
+    found = fields(head + line(TITLE, 220, 18, BOLD) + line(jury, 250, 13) + line("Bo SAMPLE", 280, 12), TEXT)
+    assert (found["title"], names(found)) == (TITLE, ["Ada Example"])
+
+
+@pytest.mark.parametrize(
+    ("foot", "doi"),
+    [
+        (["Data availability: https://doi.org/10.1000/data"], None),
+        (["https://doi.org/10.5061/dryad.1", "https://doi.org/10.1000/own"], "10.1000/own"),
+        (["The data are available from", "https://doi.org/10.1000/data", "doi:10.1000/own"], "10.1000/own"),
+        (["https://doi.org/10.1000/own.", "2017.004"], "10.1000/own.2017.004"),
+        (["https://doi.org/10.1000/own.", "1234-5678/$ see front matter"], "10.1000/own"),
+        (["https://doi.org/10.5281/zenodo.1"], "10.5281/zenodo.1"),
+    ],
+)
+def test_the_papers_own_doi(foot, doi):
+    lines = [row for at, text in enumerate(foot) for row in line(text, 735 + 10 * at, 8)]
+    assert fields(HEAD + BYLINE + TEXT + lines)["doi"] == doi
+
+
+def test_the_end_of_the_previous_article_is_left_out():
+    ending = line("References", 90, 10, BOLD) + line("Other, C. (1999). Sand. Dune Notes, 2(1), 1-9.", 105, 10)
+    ending += line("DOI: 10.1000/other", 125, 10)
+    first = ending + line(TITLE, 300, 18, BOLD) + line("Ada Example", 330, 12) + TEXT
+    last = line("References", 290, 10, BOLD) + line("Sample, B. (2011). Salt. Shore Notes, 8(2), 11-19.", 305, 10)
+    found = extracted([first, last], header, references).fields
+    assert (found["doi"], [each["year"] for each in found["references"]]) == (None, [2011])
+
+
+def test_works_are_cited_in_footnotes():
+    notes = [
+        "1 See Bo Sample, Salt and Stone (Kiel: Gull Press, 2011), 19; Cy Other, Sand (Oslo: Fjord",
+        "Press, 1999), 4.",
+        "2 Ibid., 21.",
+        "3 This was first noticed in 2004, and we have not seen it since.",
+        "4 Sample, Salt and Stone, 30.",
+    ]
+    page = HEAD + BYLINE + TEXT
+    for at, note in enumerate(notes):
+        page += line(note, 700 + 10 * at, 8)
+    found = extracted([page], references).fields["references"]
+    assert [(each["label"], each["title"]) for each in found] == [("1", "Salt and Stone"), ("1", "Sand")]

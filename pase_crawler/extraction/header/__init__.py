@@ -9,12 +9,12 @@ from pase_crawler.extraction.header.authors import find_authors
 from pase_crawler.extraction.header.emails import find_emails
 from pase_crawler.extraction.header.imprint import find_doi, find_year
 from pase_crawler.extraction.header.keywords import find_keywords
-from pase_crawler.extraction.header.title import find_titles
+from pase_crawler.extraction.header.title import end_of_previous_article, find_titles
 from pase_crawler.extraction.paper import Paper
 
 
 def extract(paper: Paper) -> dict[str, Any]:
-    titles = find_titles(paper)
+    titles = paper.once(find_titles)
     title = next(iter(titles), None)
     page = title.page if title else 0
     byline = find_authors(paper, title) if title else None
@@ -29,6 +29,6 @@ def extract(paper: Paper) -> dict[str, Any]:
         "emails": find_emails(paper.layout.pages[page]),
         "abstract": find_abstract(paper.layout, page, last_header_line),
         "keywords": find_keywords(paper.layout, page),
-        "doi": find_doi(paper.document, page),
+        "doi": find_doi(paper.document, page, end_of_previous_article(paper)),
         "year": find_year(paper.document, page),
     }

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise, takewhile
 
 from pase_crawler.extraction.header import cues
-from pase_crawler.extraction.header.names import as_name, is_name, is_name_list, parts_of
+from pase_crawler.extraction.header.names import as_name, has_surnames_first, is_name, is_name_list, parts_of
 from pase_crawler.extraction.header.rows import TAB, HeaderRow, read_row
 from pase_crawler.extraction.header.title import Title
 from pase_crawler.extraction.paper import Paper
@@ -16,7 +16,9 @@ from pase_crawler.pdf.model import Line
 _MAX_LINES = 120
 _OTHER_PEOPLE = re.compile(
     r"(?i)\W*(?:(?:\w+ )?editors?\b|(?:edited|reviewed|communicated|supervised) by|(?:co-?)?(?:supervis|advis)[eo]rs?"
-    r"|(?:\w+ )?committee|examiner|betreuer|gutachter)"
+    r"|(?:\w+ )?committee|examiner|betreuer|gutachter"
+    r"|(?:membres du |composition du )?jury\b|rapporteu?r|direct(?:eur|rice|ora?)s? de|sous la direction"
+    r"|dirig[ié]\w+ p[ao]r|orientador|tutora?\b|научный руководитель)"
 )
 
 
@@ -31,11 +33,21 @@ class Byline:
 def find_authors(paper: Paper, title: Title) -> Byline:
     lines = [line for line in paper.layout.pages[title.page].lines if not line.turned]
     front = [read_row(paper, title.page, line) for line in _below(lines, title)]
-    rows = _author_rows(front)
+    rows = _author_rows([read_row(paper, title.page, line) for line in _presenter(lines)])[:1] or _author_rows(front)
     for others in (_above(lines, title), _in_margin(lines, title)):
         rows = rows or _author_rows([read_row(paper, title.page, line) for line in others])
     found = {squash(part): part for part in _parts(rows) if is_name(part)}
-    return Byline([as_name(part) for part in found.values()], [row.line for row in rows], front)
+    surname_first = has_surnames_first(" ".join(row.text for row in rows), list(found.values()))
+    names = [as_name(part, surname_first=surname_first) for part in found.values()]
+    return Byline(names, [row.line for row in rows], front)
+
+
+def _presenter(lines: list[Line]) -> list[Line]:
+    """A thesis names its author after "présentée par" or the like, above the title or far below it."""
+    if not any(cues.THESIS_WORDING.match(line.text) and line.text[:9].lower() != "submitted" for line in lines[:30]):
+        return []
+    at = next((at for at, line in enumerate(lines[:30]) if cues.PRESENTED_BY.match(line.text)), len(lines))
+    return lines[at : at + 2]
 
 
 def _below(lines: list[Line], title: Title) -> list[Line]:

@@ -39,7 +39,7 @@ INSTITUTION = re.compile(
     r"|[ée]cole|escola|escuela|hochschule|pol[iy]tec|research\b|inc\b|ltd\b|llc\b|gmbh|corp(?:\b|oration)|company|museum"
     r"|foundation|ministry|council|agency|observator|(?:central|reserve|world) bank|bank of|technolog|group\b|unit\b"
     r"|program(?:me)?\b|sciences?\b|engineering|mathemati|informati[kcq]|statistics|economics|computing"
-    r"|international\b)"
+    r"|international\b|институт|университет|академи|кафедр|факультет)"
     r"|\b(?:MIT|CNRS|INRIA|Inria|CMU|EPFL|ETH|UCLA|UCL|UC|KU|TU|IIT|NYU|KAIST|NBER|CEPR|IBM|CWI|NASA|CERN|RIKEN|Caltech"
     r"|Google|Microsoft|DeepMind|Facebook|Amazon|Adobe|Intel|NVIDIA|Yahoo|Tech|AI|AG)\b"
 )
@@ -49,6 +49,18 @@ PLACE = re.compile(
     r"|Australia|New Zealand|Bra[sz]il|M[eé]xico|Argentina|Singapore|Taiwan|Hong Kong|Ireland|Republic|New York"
     r"|Los Angeles|San (?:Francisco|Diego|Jose)|Santa (?:Barbara|Cruz|Clara)|Ann Arbor|Palo Alto|Mountain View|Tel Aviv"
     r"|New (?:Haven|Jersey|Delhi)|S[aã]o Paulo|Buenos Aires|Street|Road|Avenue|Box)\b|, [A-Z]{2}\b(?![ .]\w)|\d{4}"
+)
+# What a thesis's title page says around the title.
+PRESENTED_BY = re.compile(
+    r"(?i)(?:(?:pr[ée]sent[ée]e?|soutenue?)\b.{0,50} par|(?:vorgelegt|eingereicht) von"
+    r"|(?:a?presentad[ao]|realizad[ao]) por|(?:submitted|presented) by)\b ?:? ?"
+)
+THESIS_WORDING = re.compile(
+    r"(?i)(?:pr[ée]sent[ée]e? (?:par|et|[àa]|pour|en|devant)|soutenue? (?:le|par|publ)|pour (?:obtenir|l.obtention)"
+    r"|en vue de l.obtention|sous la direction|(?:sp[ée]cialit[ée]|discipline) ?:|[ée]cole doctorale|zur erlangung"
+    r"|(?:vorgelegt|eingereicht) (?:von|a[mn])|a?presentad[ao] (?:por|para|a|à)|para (?:optar|obtener|obten[çc])"
+    r"|(?:an? )?(?:thesis|dissertation) (?:submitted|presented)|submitted (?:by|to|in|for)|in partial fulfil+ment"
+    r"|на соискание)\b"
 )
 EMAIL = re.compile(r"(?:[{\[(]([\w.+\-,;| ]{1,300})[}\])]|([\w.+-]{1,64})) ?@ ?([A-Za-z\d-]+(?:\.[A-Za-z\d-]+)+)")
 

@@ -1,13 +1,26 @@
 """Find a paper's own DOI and year, as against those that it cites."""
 
 import re
+from dataclasses import replace
 from datetime import date
+from itertools import pairwise
 
 from pase_crawler.extraction.front_matter import is_placeholder, own_dois
 from pase_crawler.pdf.model import Document, Line, PdfPage
 
 _YEAR = r"(?<![\d./–-])((?:19|20)\d\d)(?![\d–-]|\.\d)"
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_ABOUT_DATA = re.compile(
+    r"(?i)\b(?:data|code|software|materials?) (?:availability|accessibility|deposition|citation)|availability of data"
+    r"|^(?:data(?: ?sets?)?|code|software)(?: doi)? ?:|\b(?:data(?: ?sets?)?|code)\b.{0,60}\b(?:are|is|been) "
+    r"(?:\w+ )?(?:available|deposited|archived)"
+)
+# Zenodo, Dryad, figshare, OSF, Dataverse, Mendeley Data and PANGAEA.
+# A paper may have one, if its head and foot give no other.
+_DATA_DOI = re.compile(r"10\.(?:5281|5061|6084|17605|7910|17632|1594)/")
+_CUT_DOI = re.compile(r"\b10\.\d{4,9}/(?:\S*[./_-])?$|doi\.org/(?:10\.)?$")
+# Not a year, a page's number, or the ISSN that starts a copyright line.
+_REST_OF_DOI = re.compile(r"(?!(?:19|20)\d\d\.?(?: |$)|\d{4}-\d{3}[\dX](?:[/ ]|$))(?=\S*\d)[\w./()-]{3,}(?=$|(?<=\.) )")
 # The surest first.
 _DATES = tuple(
     re.compile(pattern, re.IGNORECASE)
@@ -24,10 +37,33 @@ _DATES = tuple(
 )
 
 
-def find_doi(document: Document, page: int) -> str | None:
-    found = [doi for each in document.pages[: page + 1][::-1] for doi in own_dois(each) if not is_placeholder(doi)]
+def find_doi(document: Document, page: int, start: float = 0) -> str | None:
+    """`start` is how far down the first page the paper begins."""
+    pages = [_with_own_lines(each, 0 if at else start) for at, each in enumerate(document.pages[: page + 1])]
+    found = [doi for each in reversed(pages) for doi in own_dois(each) if not is_placeholder(doi)]
+    margins = " ".join(line.text.lower() for line in pages[-1].lines if _is_in_margin(line, pages[-1]))
+    if found and _DATA_DOI.match(found[0]):
+        found = [doi for doi in found if doi in margins and not _DATA_DOI.match(doi)] or found
     # A line break may have cut the first one short. A figure's DOI is longer too: it adds ".g001".
     return max((doi for doi in found if doi.startswith(found[0]) and ".g0" not in doi), key=len, default=None)
+
+
+def _with_own_lines(page: PdfPage, start: float) -> PdfPage:
+    """With each DOI whole, and without the statement of where the data are."""
+    lines: list[Line] = []
+    is_about_data = False
+    for last, line in pairwise([*page.lines[:1], *page.lines]):
+        is_next = abs(line.size - last.size) < 0.5 and 0 < line.bottom - last.bottom < 1.6 * line.size
+        # The statement goes on until its sentence ends, or it has given its address.
+        goes_on = is_about_data and is_next and not re.search(r"\.$|10\.\d{4,}/\w", last.text)
+        is_about_data = goes_on or bool(_ABOUT_DATA.search(line.text[:200]))
+        if is_about_data or 0.08 * page.height < line.top < start:
+            continue
+        if lines and is_next and _CUT_DOI.search(lines[-1].text) and (rest := _REST_OF_DOI.match(line.text)):
+            lines[-1] = lines[-1]._replace(text=lines[-1].text + rest[0])
+        else:
+            lines.append(line)
+    return replace(page, lines=tuple(lines))
 
 
 def find_year(document: Document, page: int) -> int | None:
@@ -39,11 +75,14 @@ def find_year(document: Document, page: int) -> int | None:
     return next((year for year in years if year <= date.today().year + 1), None)
 
 
+def _is_in_margin(line: Line, page: PdfPage) -> bool:
+    return line.top < 0.13 * page.height or line.bottom > 0.9 * page.height or line.turned
+
+
 def _is_imprint(line: Line, page: PdfPage, body_size: float) -> bool:
     """Running text and footnotes give the years of other works."""
-    in_margin = line.top < 0.13 * page.height or line.bottom > 0.9 * page.height or line.turned
     is_dateline = len(line.text) < 45 and not line.text[0].islower() and not line.text.endswith(").")
     has_cue = re.search(
         r"(?i)©|^# ?[a-z]|^c\W+\d{4}|copyright|received|accepted|published|proceedings of|appears in", line.text
     )
-    return in_margin or is_dateline or (bool(has_cue) and line.size <= body_size)
+    return _is_in_margin(line, page) or is_dateline or (bool(has_cue) and line.size <= body_size)

@@ -4,14 +4,39 @@ import re
 
 from pase_crawler.extraction.header import cues
 from pase_crawler.model.names import Name
-from pase_crawler.model.similarity import COMMON_WORDS
+from pase_crawler.model.similarity import COMMON_WORDS, words
+from pase_crawler.references.wording import EAST_ASIAN
 
-_SEPARATOR = re.compile(r"[^\w\s.'’‘\-‐‑\u0300-\u036f]|\d+|_|\s(?:and|AND|And|und|et|with|y(?= \w+ \w)|e(?= \w+ \w))\s")
-_LEAD_IN = re.compile(r"(?i)^\W*(?:(?:written |presented )?by|authors?(?:\(s\))?\s*:|von(?= \w+ \w)|par|por)\s+")
+_SEPARATOR = re.compile(
+    r"[^\w\s.'’‘\-‐‑\u0300-\u036f]|\d+|_|\s(?:and|AND|And|und|et|with|и|y(?= \w+ \w)|e(?= \w+ \w))\s"
+)
+_LEAD_IN = re.compile(
+    r"(?i)^\W*(?:(?:written |presented )?by|(?:author|auteur|autor)s?(?:\(s\))?\s*:"
+    r"|von(?= \w+ \w)|par|por|\d{4} ?[гр]\.)\s+"
+)
 _DEGREES = re.compile(
     r"\b(?:Ph\.? ?D|M\.?D|MSc|M\.Sc|BSc|MPH|MBA|MBBS|DPhil|DrPH|PharmD|FRCP\w*|Dr|Prof(?:essor)?|Jr|Sr|III|ID|iD"
     r"|(?:Senior |Student |Life |Graduate Student )?(?:Member|Fellow),? (?:IEEE|ACM)|IEEE)\b\.?"
     r"|(?<=, )(?:[MB]\.?[AS]|RN)\b(?!\.? ?[A-Z])"
+    # After a comma and before no surname, dotted capitals are a degree, unless they are a state.
+    r"|(?<=, )(?:(?!U\.[SK]|N\.[YJ]\.|D\.C\.)(?:[A-Z][a-z]{0,4}\. ?){1,5}[A-Z][a-z]{0,4}\.?"
+    r"|[BM](?:S[NWc]|HSc?|Ed|Phil|Eng|Pharm|Res|Med|DS)|MB ?(?:ChB|BCh|BChir)|MSPH|MSCE|MPP|MPA"
+    r"|D(?:DS|MD|VM|NP|PT|Sc|O)|(?:Sc|Ed|Psy|J)D"
+    r"|F(?:AC|RC|RAC|AA)[A-Z]{1,2}|MRC[A-Z]\w*|APRN|CRN[AP]|RDN?|NP|PT|OTR)(?= *(?:$|[^\w\s.]|\d|and ))"
+)
+_NATIVE_NAME = re.compile(
+    rf"(?<=[A-Za-z]) ?(?:\| )*[(（][\W\d]*[{EAST_ASIAN}\u0400-\u06ff][^()（）A-Za-z]*[)）]"
+    rf"|(?<=[a-z]) [{EAST_ASIAN}]{{2,5}}(?!\w)"
+)
+_EAST_ASIAN_NAME = re.compile(r"[\u3400-\u9fff]{1,3} ?[\u3400-\u9fff]{1,3}|[\uac00-\ud7a3]{3}")
+_EAST_ASIAN_OTHER = re.compile(
+    r"[学學院所部系省市県室科]$|大学|研究|摘 ?要|要 ?旨|概 ?要|[关關][键鍵]|引 ?言|作者|論文|论文|中国|[학과원록약론]$"
+)
+_EAST_ASIAN_SURNAMES = frozenset(
+    words(
+        "wang li zhang liu chen yang huang zhao wu zhou xu sun ma zhu hu guo he gao lin luo zheng liang xie song tang "
+        "han feng deng cao peng zeng xiao tian dong pan yuan cai jiang yu du ye cheng su lu ding shen kim lee park choi"
+    )
 )
 _NICKNAME = re.compile(r"(?<=\w) [(“\"][A-Z]\w+[)”\"](?= [A-Z])")
 _REMARK = re.compile(r"\([^()]{12,}\)")
@@ -38,13 +63,17 @@ _NOT_NAMES = frozenset(
 
 def parts_of(text: str) -> list[str]:
     """The pieces of a byline between commas, marks and conjunctions."""
-    text = _DEGREES.sub(",", _LEAD_IN.sub("", cues.EMAIL.sub(",", text)))
+    if presented := cues.PRESENTED_BY.match(text):
+        text = text[presented.end() :]
+    text = _DEGREES.sub(",", _LEAD_IN.sub("", cues.EMAIL.sub(",", _NATIVE_NAME.sub(",", text))))
     text = _LETTER_MARKS.sub(",", _REMARK.sub(",", _NICKNAME.sub("", text)))
     parts = (" ".join(part.split()).strip(" -'’") for part in _SEPARATOR.split(f" {text} "))
     return [part for part in parts if len(part.strip(".")) > 1]
 
 
 def is_name(part: str) -> bool:
+    if _EAST_ASIAN_NAME.fullmatch(part):
+        return (" " in part or len(part) < 5) and not _EAST_ASIAN_OTHER.search(part)
     found = re.sub(r"\.(?=\w)", ". ", part).split()
     capitalised = [word for word in found if word[0].isupper() or re.match(r"(?:d|al|el)['’-][A-Z]", word)]
     if not 2 <= len(capitalised) <= 6 or not all(word in capitalised or word in _PARTICLES for word in found):
@@ -60,8 +89,23 @@ def is_name_list(text: str) -> bool:
     return bool(parts) and is_name(parts[0]) and sum(map(is_name, parts)) >= 0.6 * len(parts)
 
 
-def as_name(part: str) -> Name:
+def has_surnames_first(byline: str, parts: list[str]) -> bool:
+    """Chinese and Korean journals may print "Wang Xiao-Ming", beside the name in its own script or in capitals."""
+    ends = [(part.split()[0], part.split()[-1]) for part in parts if " " in part]
+    is_marked = any(
+        first.isupper() and not last.isupper() and len(first) > 1 and first.isalpha() for first, last in ends
+    )
+    if not (is_marked or re.search(f"[{EAST_ASIAN}]", byline)):
+        return False
+    firsts = sum((first.lower() in _EAST_ASIAN_SURNAMES) + ("-" in last) for first, last in ends)
+    return firsts > sum((last.lower() in _EAST_ASIAN_SURNAMES) + ("-" in first) for first, last in ends)
+
+
+def as_name(part: str, *, surname_first: bool = False) -> Name:
     """Names in capitals get their usual case."""
+    if " " in part and (surname_first or _EAST_ASIAN_NAME.fullmatch(part)):
+        family, given = part.split(maxsplit=1)
+        return Name(given.title() if given.isupper() else given, family.title())
     found = re.sub(r"(?<=\.)(?=\w\w)", " ", re.sub(r"(?<=\w\w)\.$", "", part)).split()
     in_capitals = part.isupper()
     return Name.parse(

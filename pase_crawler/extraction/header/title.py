@@ -7,11 +7,13 @@ from heapq import nlargest
 
 from pase_crawler.extraction.front_matter import MASTHEAD, is_cover_sheet
 from pase_crawler.extraction.header import cues
+from pase_crawler.extraction.header.languages import is_translation
 from pase_crawler.extraction.header.names import is_name_list
 from pase_crawler.extraction.layout import Layout
 from pase_crawler.extraction.paper import Paper
 from pase_crawler.model.similarity import COMMON_WORDS, content_words, squash, words
 from pase_crawler.pdf.model import Line, PdfPage
+from pase_crawler.references.wording import is_list_heading, is_surely_reference
 
 _PAGES = 3
 _MAX_LINES = 7
@@ -22,9 +24,17 @@ _RUBRIC = re.compile(
     r"|table of|graphical|abstract|chapter \w+|part \w+|and|\d+)s?\b ?)+"
 )
 _VOLUME = re.compile(r"(?i)\b(?:vol(?:ume)?\.? ?\d|no\. ?\d|pp\.? ?\d|issn|doi\b|www\.|https?:)|\d\(\d+\)|@|©")
-_DEGREE = re.compile(r"(?i)(?:an? )?(?:(?:master|doctor|bachelor)(?:.s)? (?:of|thesis)|thesis$|dissertation$)")
+_DEGREE = re.compile(
+    r"(?i)(?:an? )?(?:(?:master|doctor|bachelor)(?:.s)? (?:of|thesis)|thesis$|dissertation$)"
+    r"|(?:th[èe]se|m[ée]moire|tesis?|tese|disserta[çc][ãa]o)"
+    r"(?:$| doctoral| d[ei] (?:do[cut]|ma[se]|mestr|laurea|fin d))"
+    r"|th[èe]se (?:pour|pr[ée]sent)|habilitation(?:$|sschrift| [àa] diriger)|docteur (?:de|en)\b"
+    r"|inaugural.?dissertation|(?:master|bachelor|diplom|doktor)arbeit$"
+    r"|диссертация|автореферат|universi(?:dade?|t[éàä]t?) "
+)
 _NOTE_MARKS = re.compile(
-    r"^(?:Research|Original|Review) [Aa]rticle:? (?=[A-Z])|(?<=[a-z]{3})\d$|(?<=\w) \?$|(?<=\w)/$"
+    r"^(?i:titre|título|sujet)(?: de la thèse)? ?: "
+    r"|^(?:Research|Original|Review) [Aa]rticle:? (?=[A-Z])|(?<=[a-z]{3})\d$|(?<=\w) \?$|(?<=\w)/$"
     r"|[\s,*∗⋆†‡§¶✩☆★$\x00-\x1f\ue000-\uf8ff]+$"
 )
 
@@ -52,6 +62,22 @@ def find_titles(paper: Paper) -> list[Title]:
     places = [other for other in candidates if other is best or _sets_again(other, best)]
     whole = (_with_subtitle(title, candidates, layout) for title in reversed(places))
     return [replace(title, text=_NOTE_MARKS.sub("", " ".join(title.text.split()))) for title in whole]
+
+
+def end_of_previous_article(paper: Paper) -> float:
+    """How far down the first page another article reaches, as in a journal that starts no new page. Mostly 0."""
+    title = next(iter(paper.once(find_titles)), None)
+    if not title or title.page or title.size < 1.1 * paper.layout.body_size:
+        return 0
+    top, lines = title.lines[0].top, paper.layout.pages[0].lines
+    after = lines[lines.index(title.lines[-1]) + 1 :][:4]
+    if is_list_heading(title.text) or not any(
+        is_name_list(line.text) or cues.ABSTRACT.match(line.text) for line in after
+    ):
+        return 0
+    above = [line.text for line in lines if line.bottom < top and not line.turned]
+    is_ending = sum(map(cues.is_prose, above)) > 5 or sum(map(is_surely_reference, above)) > 1
+    return top if is_ending or any(map(is_list_heading, above)) else 0
 
 
 def _pages(layout: Layout) -> Iterator[tuple[int, float]]:
@@ -87,6 +113,8 @@ def _goes_on(group: list[Line], line: Line, body: float) -> bool:
         return False
     if len(group) > _MAX_LINES and line.size == last.size:
         return True
+    if is_under and _starts_other_text(group, line):
+        return False
     in_capitals = last.text.isupper() and line.text.isupper()
     is_open = _is_open(last.text) or line.text[0].islower()
     # A line in small capitals has two sizes, and may be measured by either.
@@ -100,6 +128,14 @@ def _goes_on(group: list[Line], line: Line, body: float) -> bool:
     is_byline = is_name_list(line.text) and (not is_close or has_initial or (size < 1.25 * body and not in_capitals))
     leaves_capitals = last.text.isupper() and not in_capitals
     return is_alike and not is_byline and (is_close or (line.size == last.size and not leaves_capitals))
+
+
+def _starts_other_text(group: list[Line], line: Line) -> bool:
+    """Whether the line is a translation, or the wording of a thesis's page, however like the title it is set."""
+    if cues.THESIS_WORDING.match(line.text) or (len(group) == 1 and _DEGREE.fullmatch(group[0].text)):
+        return True
+    may_start = not (_is_open(group[-1].text) or line.text[0].islower())
+    return may_start and is_translation(" ".join(each.text for each in group), line.text)
 
 
 def _is_open(text: str) -> bool:
@@ -140,7 +176,7 @@ def _score(title: Title, layout: Layout, stated: str) -> float:
         (is_watermark, -6),
         (all(len(word) == 1 for word in plain), -4),
         (bool(is_address), -2),
-        (is_code or bool(_DEGREE.match(title.text)), -3),
+        (is_code or bool(_DEGREE.match(title.text) or cues.THESIS_WORDING.match(title.text)), -3),
         (any(line.bottom < first.top and cues.ABSTRACT.match(line.text) for line in page.lines), -1.5),
     )
     return _prominence(title, layout) + sum(value * weight for value, weight in evidence)
@@ -173,6 +209,10 @@ def _with_subtitle(title: Title, candidates: list[Title], layout: Layout) -> Tit
     if below is None or below.page != title.page:
         return title
     if not 0 < below.lines[0].bottom - title.lines[-1].bottom < 2.6 * title.size:
+        return title
+    if cues.THESIS_WORDING.match(below.text) or _DEGREE.match(below.text):
+        return title
+    if is_translation(title.text, below.text) and not title.text.endswith(":"):
         return title
     is_other = cues.INSTITUTION.search(below.text) or cues.PLACE.search(below.text) or cues.ABSTRACT.match(below.text)
     is_large = below.size > 1.15 * layout.body_size and len(below.lines) <= 2 and not is_other

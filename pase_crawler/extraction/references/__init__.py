@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from pase_crawler.extraction.header.title import end_of_previous_article
 from pase_crawler.extraction.paper import Paper
 from pase_crawler.extraction.references.lists import find_entries
 from pase_crawler.references.lists import parse_after
@@ -10,7 +11,7 @@ from pase_crawler.references.parser import ParsedReference
 
 def extract(paper: Paper) -> dict[str, Any]:
     references, last = [], ParsedReference("")
-    for entry in find_entries(paper.layout):
+    for entry in find_entries(paper.layout, end_of_previous_article(paper)):
         last = parse_after(entry.text, last)
         fields = last.as_dict()
         del fields["spans"]

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from pase_crawler.extraction.layout import Layout
 from pase_crawler.extraction.references.entries import PrintedReference
+from pase_crawler.extraction.references.footnotes import footnote_entries
 from pase_crawler.extraction.references.numbered import numbered_entries
 from pase_crawler.extraction.references.rows import ListRow, levelled
 from pase_crawler.extraction.references.unnumbered import unnumbered_entries
@@ -16,15 +17,21 @@ _MAX_TRIES = 60
 _NAME_AND_INITIAL = re.compile(r"[^\W\d][\w'’ -]{1,30},? [A-Z]{1,3}[., ]")
 
 
-def find_entries(layout: Layout) -> list[PrintedReference]:
-    rows = _rows(layout)
-    return list(_under_headings(rows, layout)) or _without_heading(rows, layout)
+def find_entries(layout: Layout, start: float = 0) -> list[PrintedReference]:
+    """`start` is how far down the first page the document begins."""
+    rows = _rows(layout, start)
+    if listed := list(_under_headings(rows, layout)):
+        return listed
+    unheaded, noted = _without_heading(rows, layout), footnote_entries(rows, layout)
+    # The notes of a page or two can look like a short list.
+    return noted if len(noted) > len(unheaded) else unheaded
 
 
-def _rows(layout: Layout) -> list[ListRow]:
+def _rows(layout: Layout, start: float) -> list[ListRow]:
     rows: list[ListRow] = []
     for index, page in enumerate(layout.pages):
-        for line in levelled([line for line in page.lines if not line.turned and line.text.strip()]):
+        own = [line for line in page.lines if index or not start or line.bottom > start]
+        for line in levelled([line for line in own if not line.turned and line.text.strip()]):
             rows.append(ListRow(len(rows), index, line))
     return rows
 

@@ -3,6 +3,7 @@
 import re
 
 from pase_crawler.references.parser import ParsedReference, parse_reference
+from pase_crawler.references.standards import spans_by_standard
 from pase_crawler.references.wording import CAPITAL, SAME_AUTHORS
 
 _YEAR = r"(?:1[5-9]|20)\d\d"
@@ -46,6 +47,8 @@ def _evidence(reference: ParsedReference) -> int:
     text, spans = reference.text, reference.spans
     if SAME_AUTHORS.match(text) and re.match(r"\W{1,12}[.,(]|\W{1,12} \d{4}\W|[\W_]{3}", text):
         return _ENOUGH if reference.year else _ENOUGH - 1
+    if spans_by_standard(text) or (SAME_AUTHORS.match(text) and text[0].isalpha() and reference.year):
+        return _ENOUGH
     if not spans:
         return 0
     head, rest = text[: spans[0].end], text[spans[0].end :]
