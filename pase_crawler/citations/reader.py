@@ -13,12 +13,14 @@ from pase_crawler.citations.formats.common.entries import BadFileError, Entry, P
 from pase_crawler.citations.formats.common.text_file import TextFile, tidy
 from pase_crawler.citations.formats.detection import MAX_BYTES, read_any
 from pase_crawler.citations.formats.tag_lines.ris import write_ris
+from pase_crawler.citations.formats.tex import draft
 from pase_crawler.decoding import is_text
 from pase_crawler.errors import InputError
 from pase_crawler.model.citation import BadRecord, Citation, Links
 from pase_crawler.model.similarity import squash
 
 _CHUNK_BYTES = 2**24
+_DRAFT_START = 100_000
 _TOO_LARGE = f"is larger than {MAX_BYTES // 10**6:,} MB; split it into several files"
 
 
@@ -81,8 +83,25 @@ def check_encoding(name: str | None) -> None:
         raise InputError(f"{name!r} is not an encoding; name one such as utf-8, cp1250 or gb18030.") from None
 
 
+def read_citation_file(path: Path, encoding: str | None = None) -> bytes:
+    """As `read_input`, but a LaTeX draft brings the files that it names."""
+    check_encoding(encoding)
+    data = read_input(path)
+    if str(path) == "-" or b"\\" not in data[:_DRAFT_START]:
+        return data
+    if not draft.starts_as_draft(TextFile.decode(data[:_DRAFT_START], encoding).text):
+        return data
+
+    def read(file: Path) -> str:
+        return tidy(TextFile.decode(read_input(file, "file"), encoding).text)
+
+    text = tidy(TextFile.decode(data, encoding).text)
+    # The mark outranks `encoding`.
+    return draft.with_its_files(text, path.expanduser(), read).encode("utf-8-sig")
+
+
 def read_citations(path: Path, encoding: str | None = None) -> list[Citation | BadRecord]:
-    return parse_bibliography(read_input(path), str(path), encoding).records
+    return parse_bibliography(read_citation_file(path, encoding), str(path), encoding).records
 
 
 @contextmanager

@@ -28,10 +28,10 @@ def dedupe(file: Path, encoding: str | None) -> None:
 
     Doubtful pairs stay apart, and are listed for you to decide.
     """
-    from pase_crawler.citations.reader import parse_bibliography, read_input
+    from pase_crawler.citations.reader import parse_bibliography, read_citation_file
 
     with bad_input_exits():
-        data = read_input(file)
+        data = read_citation_file(file, encoding)
         bibliography = parse_bibliography(data, str(file), encoding)
     records = bibliography.records
     bad_count = report_bad_records(file, records)

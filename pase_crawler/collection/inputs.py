@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pase_crawler.citations.formats.detection import MAX_BYTES
-from pase_crawler.citations.reader import Bibliography, parse_bibliography, read_input
+from pase_crawler.citations.reader import Bibliography, parse_bibliography, read_citation_file
 from pase_crawler.errors import InputError
 from pase_crawler.file_names import safe_name
 from pase_crawler.model.urls import file_name, host_of
@@ -39,7 +39,7 @@ def load_input(place: str, encoding: str | None = None) -> Input:
     if place.startswith(("http://", "https://")):
         return Input(safe_name(Path(file_name(place)).stem)[:60] or "citations", _download(place), encoding=encoding)
     path = Path(place).expanduser()
-    data = read_input(path)
+    data = read_citation_file(path, encoding)
     # A name that is not valid text could not be stored.
     name, origin = (str(part).encode(errors="replace").decode() for part in (path.name, path.resolve()))
     return (

@@ -5,40 +5,29 @@ from collections.abc import Callable, Iterable
 
 from pase_crawler.citations.formats.common.entries import BadFileError, Entry, ParsedFile
 from pase_crawler.citations.formats.common.text_file import LineCounter, TextFile, tidy
+from pase_crawler.citations.formats.exports.pubmed_text import is_pubmed_text, read_pubmed_text
+from pase_crawler.citations.formats.exports.scopus_text import is_scopus_text, read_scopus_text
 from pase_crawler.citations.formats.tables.delimited import read_delimited
+from pase_crawler.citations.formats.tables.other_workbooks import read_workbook
 from pase_crawler.citations.formats.tag_lines import endnote, pubmed, ris, web_of_science
-from pase_crawler.citations.formats.tex import bibtex_syntax
+from pase_crawler.citations.formats.tag_lines.databases import DIALECTS
+from pase_crawler.citations.formats.tex import bibtex_syntax, draft
 from pase_crawler.citations.formats.tex.bbl import is_bbl, read_bbl
 from pase_crawler.citations.formats.tex.bibtex import read_bibtex
+from pase_crawler.citations.formats.unknown import EXPORT, refuse_known_format
 from pase_crawler.citations.formats.xml_json import csl_json
 from pase_crawler.decoding import is_text
 from pase_crawler.model.citation import BadRecord, Citation
 
 MAX_BYTES = 1_000_000_000
-_EXPORT = "export the records as RIS or BibTeX"
-_PASTE = "save its reference list as plain text, or the document as a PDF"
 _UNSUPPORTED = {
-    b"\xd0\xcf\x11\xe0": "is an old Excel or Word file, or has a password; save it as .xlsx, CSV or plain text",
-    b"{\\rtf": f"is an RTF document; {_PASTE}",
     b"%!PS": "is PostScript; convert it to PDF",
     b"\x1f\x8b": "is compressed with gzip; unpack it first",
-    b"SQLite format 3": f"is a reference manager's database; {_EXPORT}",
-}
-_UNSUPPORTED_ZIPS = {
-    b"word/document.xml": f"is a Word document; {_PASTE}",
-    b"opendocument.spreadsheet": "is an OpenDocument spreadsheet; save it as .xlsx or CSV",
-    b"opendocument.text": f"is an OpenDocument text; {_PASTE}",
-    b"xl/workbook.bin": "is a binary Excel workbook; save it as .xlsx or CSV",
-}
-# Read as a list, these would give a search for every line.
-_UNSUPPORTED_TEXTS = {
-    "in RefWorks' tagged format": r"RT [A-Z][\w ,/]{2,40}[\r\n]{1,3}[A-Z][A-Z0-9] ",
-    "the Cochrane Library's plain text": r"Record #\d+ of \d+\s+ID: ",
-    "Embase's plain text": r"RECORD \d+\s+TITLE\s",
-    "CSL YAML": r"references:\s+- \w+:",
+    b"SQLite format 3": f"is a reference manager's database; {EXPORT}",
 }
 # Each is known by how a line of it starts.
 _TAGGED: dict[str, tuple[str, Callable[[TextFile], ParsedFile]]] = {
+    **{dialect.name: (dialect.signature, dialect.read) for dialect in DIALECTS},
     "BibTeX": (bibtex_syntax.SIGNATURE, read_bibtex),
     "RIS": (ris.SIGNATURE, ris.read_ris),
     "PubMed": (pubmed.SIGNATURE, pubmed.read_pubmed),
@@ -47,7 +36,12 @@ _TAGGED: dict[str, tuple[str, Callable[[TextFile], ParsedFile]]] = {
 }
 _ANY_TAGGED = re.compile(rf"(?<![^\r\n\ufeff])(?:{'|'.join(signature for signature, _ in _TAGGED.values())})")
 _AFTER_RECORD = r"[\r\n](?!(?<=\r)\r?\n)(?:ER  - ?|E[RF]|\})?(?:\r{0,2}\n|\r)\ufeff?"
-_MARKUP = re.compile(r"\s*<(?:\?xml|!--|(?i:!doctype|html|xml|records|table|head|body|dblp|dblpperson|bht)\b)")
+# A list may start with "<i>Species</i> in …" or with an address in angle brackets.
+_MARKUP = re.compile(
+    r"\s*<(?:\?xml|!--|(?i:!doctype|html|xml|records|table|head|body|dblp|dblpperson|bht)\b"
+    r"|(?!(?:i|b|u|em|strong|su[bp]|span|italic|scp?|mml:\w+)\b)([A-Za-z][\w:.-]{0,60})"
+    r"(?:\s+[\w:.-]+\s?=|\s*>(?=\s*<|(?s:.){0,5000}?</\1>)))"
+)
 
 
 def read_any(data: bytes, encoding: str | None = None) -> ParsedFile:
@@ -61,21 +55,44 @@ def read_any(data: bytes, encoding: str | None = None) -> ParsedFile:
             raise BadFileError(problem)
     if data.startswith((b"PK\x03\x04", b"PK\x05\x06")):
         return _read_zip(data)
+    if data.startswith(b"\xd0\xcf\x11\xe0"):
+        if "WordDocument".encode("utf-16-le") in data and "Workbook".encode("utf-16-le") not in data:
+            raise BadFileError("is an old Word document; save it as .docx")
+        return read_workbook(data, MAX_BYTES)
+    if re.match(rb"(?:\xef\xbb\xbf)?\s*\{\\rtf", data[:100]):
+        from pase_crawler.citations.formats.documents.text import rtf_text
+
+        return _read_document(rtf_text(data[data.index(b"{") :]))
     source = TextFile.decode(data, encoding)
     if not is_text(source.text):
-        raise BadFileError(f"is not a text file, an Excel workbook or a PDF; {_EXPORT}")
+        raise BadFileError(f"is not a text file, a document, a workbook or a PDF; {EXPORT}")
     return _read_text(source)
 
 
 def _read_zip(data: bytes) -> ParsedFile:
     # A zip file lists its members' names at its end, and an OpenDocument file its type at its start.
     ends = data[:200] + data[-100_000:]
-    if b"xl/workbook.xml" not in ends and b"xl/worksheets/sheet1.xml" not in ends:
-        known = (problem for name, problem in _UNSUPPORTED_ZIPS.items() if name in ends)
-        raise BadFileError(next(known, f"is a zip archive; unpack it first, or {_EXPORT}"))
-    from pase_crawler.citations.formats.tables.xlsx import read_xlsx
+    if b"word/document.xml" in ends or b"opendocument.text" in ends:
+        from pase_crawler.citations.formats.documents.text import zipped_text
 
-    return read_xlsx(data, MAX_BYTES)
+        return _read_document(zipped_text(data, MAX_BYTES))
+    if b"xl/workbook.xml" in ends or b"xl/worksheets/sheet1.xml" in ends:
+        from pase_crawler.citations.formats.tables.xlsx import read_xlsx
+
+        return read_xlsx(data, MAX_BYTES)
+    if b"xl/workbook.bin" in ends or b"opendocument.spreadsheet" in ends or b"META-INF/manifest.xml" in ends:
+        return read_workbook(data, MAX_BYTES)
+    raise BadFileError(f"is a zip archive; unpack it first, or {EXPORT}")
+
+
+def _read_document(text: str) -> ParsedFile:
+    """It may hold any text format, as Ovid's export for Word does. But a manuscript's tables are not its references."""
+    from pase_crawler.citations.formats.documents.manuscript import reference_list
+
+    text = tidy(text)
+    if not _ANY_TAGGED.search(text) and (listed := reference_list(text, is_document=True)) != text:
+        return _read_plain(listed)
+    return _read_text(TextFile(text, "utf-8", b""))
 
 
 def _read_text(source: TextFile) -> ParsedFile:
@@ -83,10 +100,11 @@ def _read_text(source: TextFile) -> ParsedFile:
     if csl_json.START.match(text):
         return csl_json.read_json(source)
     if _MARKUP.match(text) or "<records>" in text[:1000]:
-        from pase_crawler.citations.formats.xml_json import dblp_xml, endnote_xml
+        from pase_crawler.citations.formats.xml_json.roots import read_xml
 
-        is_dblp = dblp_xml.SIGNATURE.search(text, 0, 2000)
-        return dblp_xml.read_dblp_xml(source) if is_dblp else endnote_xml.read_endnote_xml(source)
+        return read_xml(source)
+    if draft.starts_as_draft(text):
+        return draft.read_draft(source)
     tagged = _ANY_TAGGED.search(text)
     # A table's cell may hold a whole BibTeX entry.
     if table := read_delimited(source, tagged.start() if tagged else None):
@@ -97,12 +115,22 @@ def _read_text(source: TextFile) -> ParsedFile:
         return _TAGGED[name][1](source)
     if is_bbl(text):
         return _listed("LaTeX bibliography", read_bbl(tidy(text)))
-    for name, pattern in _UNSUPPORTED_TEXTS.items():
-        if re.search(rf"(?<![^\r\n]){pattern}", text[:20_000]):
-            raise BadFileError(f"is {name}; {_EXPORT}")
+    if is_scopus_text(text):
+        return read_scopus_text(source)
+    if is_pubmed_text(text):
+        return read_pubmed_text(source)
+    if draft.has_commands(text):
+        return draft.read_draft(source)
+    refuse_known_format(text)
+    from pase_crawler.citations.formats.documents.manuscript import reference_list
+
+    return _read_plain(reference_list(tidy(text), is_document=False))
+
+
+def _read_plain(text: str) -> ParsedFile:
     from pase_crawler.citations.formats.plain import read_plain
 
-    return _listed("plain text", read_plain(re.sub(r"[\x00-\x08]", "", tidy(text))))
+    return _listed("plain text", read_plain(re.sub(r"[\x00-\x08]", "", text)))
 
 
 def _refuse_mixture(text: str, name: str) -> None:

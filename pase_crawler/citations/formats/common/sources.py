@@ -48,7 +48,7 @@ def split_source(text: str) -> Source:
     year = re.match(rf"\(({_YEAR})\) ", text)
     text = text[year.end() if year else 0 :][:1000]
     if not (end := _END_OF_NAME.search(text, 1)):
-        return Source(text.removesuffix(".") if year else text, year[1] if year else "")
+        return Source(text.rstrip(" ,.") if year else text, year[1] if year else "")
     rest, label, published = text[end.end() :].partition("Date of Publication")
     source = _numbers(_REMARKS.sub("", rest).strip(), has_year=bool(year))
     found = year[1] if year else source.year or "".join(re.findall(_YEAR, published)[:1])

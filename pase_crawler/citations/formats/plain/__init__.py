@@ -11,6 +11,7 @@ from pase_crawler.citations.formats.plain.lines import PastedLine, joined, lines
 from pase_crawler.citations.formats.plain.links import links_in, title_and_link
 from pase_crawler.citations.formats.plain.notes import with_notes
 from pase_crawler.citations.formats.plain.tagged import read_line, tagged_records
+from pase_crawler.citations.formats.unknown import refuse_labelled_lines
 from pase_crawler.model.citation import BadRecord, Citation
 from pase_crawler.references.lists import as_record, id_of, parse_after
 from pase_crawler.references.parser import ParsedReference
@@ -26,7 +27,12 @@ _SOME, _MOSTLY = 0.1, 0.4
 
 def read_plain(text: str) -> Iterator[Citation | BadRecord]:
     rows, done = re.split(r"\r\n|\r|\n", text), 0
-    for first, last, record in tagged_records(text):
+    tagged = list(tagged_records(text))
+    held = {at for first, last, _ in tagged[:_SAMPLE_LINES] for at in range(first - 1, last)}
+    refuse_labelled_lines(
+        [row for at, row in enumerate(rows[:_SAMPLE_LINES]) if at not in held], has_records=bool(tagged)
+    )
+    for first, last, record in tagged:
         yield from _read_list(lines_of(rows[done : first - 1], done + 1))
         yield record
         done = last

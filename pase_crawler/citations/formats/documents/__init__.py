@@ -1,0 +1,1 @@
+"""Word, OpenDocument and RTF documents, and the reference list in a manuscript."""
