@@ -238,7 +238,7 @@ class DownloadHandler(HTTP11DownloadHandler):
     async def download_request(self, request: Request) -> Response:
         hosts, slot, task = cast(Any, self.crawler.spider).hosts, slot_of(request), asyncio.current_task()
         assert task
-        hosts.pace.transfers.add(task)
+        hosts.pace.transfers[task] = request
         try:
             async with hosts.coordinator.turn(slot, hosts.pace.delay(slot), hosts.pace.concurrency(slot)):
                 # The host may have closed its door while this request waited.
@@ -247,11 +247,11 @@ class DownloadHandler(HTTP11DownloadHandler):
         except asyncio.CancelledError:
             raise ProblemError(STOPPED) from None
         finally:
-            hosts.pace.transfers.discard(task)
+            del hosts.pace.transfers[task]
 
     async def _download(self, request: Request) -> Response:
         request.meta["pase_body"] = body = ArrivingBody()
-        started = monotonic()
+        request.meta["pase_sent"] = started = monotonic()
         try:
             response = await super().download_request(request)
         finally:

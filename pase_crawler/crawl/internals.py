@@ -39,7 +39,7 @@ class Downloader(downloader.Downloader):
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        self.transfers: set[asyncio.Task[Any]] = set()
+        self.transfers: dict[asyncio.Task[Any], Request] = {}
 
     def fetch(self, request: Request, spider: Spider | None = None) -> Deferred[Response | Request]:
         if request.url == START_URL:

@@ -4,15 +4,18 @@ import subprocess
 import sys
 import time
 
+import pytest
+
 from demo.documents import paper
 from tests.support.crawling import ROOT, SEARXNG, clean_environment, crawl, record
 from tests.support.web import Reply, Web, redirect
 
+NOTICE = "<h1>Wartungsarbeiten</h1>"
 PORTAL = "<html><title>Hotel Miramar</title><p>Accept the terms to use our free Wi-Fi."
 
 
 def title(number):
-    return f"Glaciers of Valley {'ABCDEF'[number] * 4} and their Moraines"
+    return f"Glaciers of Valley {'ABCDEFG'[number] * 4} and their Moraines"
 
 
 class Outage:
@@ -43,31 +46,45 @@ def run_with(folder, web, count, **settings):
 def test_drops_and_portals_pause_the_crawl_and_only_a_lasting_one_costs_results(tmp_path):
     at_site, at_source = Outage("site1.test/robots.txt", 1), Outage("site2.test/p.pdf", 1)
     page, detour = Outage("site3.test/p.pdf", 1), Outage("site4.test/robots.txt", 1)
-    lasting = Outage("site5.test/robots.txt", 600)
-    with Web(sites(6)) as web:
+    silence, lasting = Outage("site5.test/p.pdf", 7), Outage("site6.test/robots.txt", 600)
+    with Web(sites(7)) as web:
         usual, web.is_down = web.answer, lambda: at_site() or at_source() or lasting()
 
         def answer(seen):
             at_source(seen)
             if at_site(seen) or lasting(seen):
                 raise ConnectionAbortedError
+            if silence(seen):
+                web.closing.wait()
             if page(seen):
                 return Reply(PORTAL)
             return redirect("http://gateway.test/", 302) if detour(seen) else usual(seen)
 
         web.answer = answer
-        run = run_with(tmp_path, web, 6, PASE_NETWORK_WAIT=3)
-    assert [run.saved(str(n)) for n in range(5)] == [paper(title(n)) for n in range(5)]
-    assert not any(run[str(n)]["rejected"] for n in range(5)) and not web.requests("gateway.test")
-    assert run.outcome("5") == ("incomplete", "offline")
-    assert (run.output.count("The crawl is paused"), run.output.count("The network is back")) == (5, 4)
+        run = run_with(tmp_path, web, 7, PASE_NETWORK_WAIT=3, DOWNLOAD_TIMEOUT=600)
+    assert [run.saved(str(n)) for n in range(6)] == [paper(title(n)) for n in range(6)]
+    assert not any(run[str(n)]["rejected"] for n in range(6)) and not web.requests("gateway.test")
+    assert run.outcome("6") == ("incomplete", "offline")
+    assert (run.output.count("The crawl is paused"), run.output.count("The network is back")) == (6, 5)
 
 
-def test_a_harvest_behind_a_portal_ends_at_once_and_finds_no_site_quiet(tmp_path):
-    with Web({"*": redirect("http://gateway.test/", 302)}) as web:
+@pytest.mark.parametrize(
+    ("routes", "said", "places"),
+    [
+        ({"*": redirect("http://gateway.test/", 302)}, "sign-in page", 0),
+        (
+            {"one.test/": NOTICE, "two.test/": '<a href="p.pdf">A paper</a>', "two.test/p.pdf": NOTICE},
+            "down for now",
+            3,
+        ),
+    ],
+    ids=["portal", "maintenance"],
+)
+def test_a_site_that_a_harvest_could_not_see_is_not_taken_for_quiet(tmp_path, routes, said, places):
+    with Web(routes) as web:
         command = [sys.executable, "-m", "scrapy", "crawl", "harvest", "-s", f"PASE_DIR={tmp_path}"]
         command += ["-a", "seeds=http://one.test/,http://two.test/"]
         environment = clean_environment() | dict.fromkeys(("http_proxy", "https_proxy"), f"http://{web.address}")
         run = subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, text=True, timeout=60, check=True)
-    assert "sign-in page" in run.stderr and "Not wholly read: 2." in run.stderr
-    assert not web.places()
+    assert said in run.stderr and "Not wholly read: 2." in run.stderr
+    assert len(web.places()) == places

@@ -169,7 +169,7 @@ def test_a_pdf_that_leads_back_to_its_page_all_the_same_is_a_paywall(run, web):
 @pytest.mark.parametrize(("name", "wall"), [("akamai", "Akamai"), ("fastly", "Fastly"), ("sent", "Akamai")])
 def test_a_challenge_is_named_and_never_taken(run, web, name, wall):
     assert run.outcome(name) == ("incomplete", "blocked") and wall in run[name]["reason"]["message"]
-    assert [seen.url for seen in web.requests(f"{name}.test")][1:] == [f"https://{name}.test/p.pdf"]
+    assert web.places(f"{name}.test") == [f"{name}.test/p.pdf"]
 
 
 def test_no_session_token_is_reported_and_a_signed_address_gives_way_to_the_lasting_one(run):

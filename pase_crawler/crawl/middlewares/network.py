@@ -28,6 +28,7 @@ PROBE_SECONDS = 7
 _MAX_PROBES = 12
 _MAX_WITNESSES = 4
 _RECHECK_SECONDS = 120
+_SILENCE_SECONDS = 4
 _STEP_SECONDS = 0.3
 _LONGEST_GAP = 15
 _PORTAL_WORDS = re.compile(
@@ -54,8 +55,10 @@ class NetworkMiddleware(Middleware):
         self._has_answer = False
         self._proved_at = self._checked_at = self._lost_at = self._restored_at = 0.0
         self._check: asyncio.Task[bool] | None = None
+        self._watch: asyncio.Task[None] | None = None
         self._probing: dict[str, asyncio.Task[Response | None]] = {}
         crawler.signals.connect(self._note_headers, signals.headers_received)
+        crawler.signals.connect(self._end_tasks, signals.spider_closed)
 
     async def process_request(self, request: Request) -> None:
         if request.meta.pop("pase_hurried", False):
@@ -69,6 +72,7 @@ class NetworkMiddleware(Middleware):
         elif not self._has_answer and self._first_probes and self._timeout > PROBE_SECONDS:
             request.meta.update(download_timeout=PROBE_SECONDS, pase_hurried=True)
         request.meta["pase_sent"] = monotonic()
+        self._watch = self._watch or asyncio.create_task(self._watch_for_silence())
 
     async def process_response(self, request: Request, response: Response) -> Request | Response:
         if not _is_remote(request.url) or self._is_secure(request):
@@ -88,6 +92,8 @@ class NetworkMiddleware(Middleware):
         return response
 
     async def process_exception(self, request: Request, exception: Exception) -> Request | None:
+        if request.meta.pop("pase_cut_off", False) and not is_closing(self.crawler):
+            return request.copy()
         if isinstance(exception, IgnoreRequest | DownloadCancelledError) or not _is_watched(request):
             return None
         if request.meta.get("pase_hurried") and isinstance(exception, DownloadTimeoutError) and self._has_answer:
@@ -99,6 +105,10 @@ class NetworkMiddleware(Middleware):
             await self._require_network()
         was_cut_short = request.meta.get("pase_hurried") and isinstance(exception, DownloadTimeoutError)
         return request.copy() if was_cut_short else None
+
+    def _end_tasks(self) -> None:
+        for task in filter(None, (self._watch, self._check)):
+            task.cancel()
 
     def _is_secure(self, request: Request) -> bool:
         return self._verifies and request.url.startswith("https:")
@@ -157,20 +167,41 @@ class NetworkMiddleware(Middleware):
         """Whether the network was down for the request, and is back. Raises if it stays down."""
         sent: float = request.meta.get("pase_sent", self._restored_at)
         if self._restored_at <= sent:
-            if not self._check or (self._check.done() and self._check.result()):
-                known = self._witnesses | (self._first_probes if "pase_slot" in request.meta else {})
-                # One server that falls silent proves nothing.
-                if all(host_of(origin) == host_of(request.url) for origin in known):
-                    return False
-                self._check = asyncio.create_task(self._wait_for_network())
+            if not self._start_check(request):
+                return False
             await self._require_network()
         return self._restored_at > sent
+
+    def _start_check(self, request: Request) -> bool:
+        """Returns whether there is one to wait for. One server that falls silent proves nothing."""
+        if not self._check or (self._check.done() and self._check.result()):
+            known = self._witnesses | (self._first_probes if "pase_slot" in request.meta else {})
+            if all(host_of(origin) == host_of(request.url) for origin in known):
+                return False
+            self._check = asyncio.create_task(self._wait_for_network())
+        return True
+
+    async def _watch_for_silence(self) -> None:
+        """Requests may hang instead of failing, and time out only when the network is long back."""
+        looked_at = 0.0
+        while await asyncio.sleep(1, self.hosts.pace.active):
+            transfers, limit = self.hosts.pace.transfers, monotonic() - _SILENCE_SECONDS
+            slow = [one for one in transfers.values() if _is_watched(one) and looked_at < one.meta["pase_sent"] < limit]
+            if self._witnesses and self._proved_at < limit and any(map(self._start_check, slow)):
+                looked_at = monotonic()
+        self._watch = None
+
+    def _resend_unanswered(self) -> None:
+        for transfer, request in self.hosts.pace.transfers.items():
+            if _is_watched(request) and "pase_unanswered_since" in request.meta:
+                request.meta["pase_cut_off"] = True
+                transfer.cancel()
 
     async def _wait_for_network(self) -> bool:
         since, patience = monotonic(), self.hosts.network_wait
         while not await self._is_proved(since):
             if not self._lost_at and not is_closing(self.crawler):
-                self._lost_at = since
+                self._lost_at = monotonic()
                 message = "The network has gone. The crawl is paused until it is back, for up to %g s. %s"
                 logger.warning(message, patience, _PORTAL_ADVICE)
             self._checked_at = monotonic()
@@ -181,8 +212,9 @@ class NetworkMiddleware(Middleware):
                 return False
             await self._sleep(min(waited / 4, _LONGEST_GAP), since)
         if self._lost_at:
-            logger.warning("The network is back after %.0f s, and the crawl goes on.", monotonic() - self._lost_at)
+            logger.warning("The network is back after a pause of %.0f s.", monotonic() - self._lost_at)
             self._lost_at, self._restored_at = 0, monotonic()
+            self._resend_unanswered()
         return True
 
     async def _is_proved(self, since: float) -> bool:
@@ -194,7 +226,8 @@ class NetworkMiddleware(Middleware):
             await self._sleep(0 if self._lost_at else _STEP_SECONDS, since, probes)
             if self._proved_at > since or is_closing(self.crawler):
                 return self._proved_at > since
-            probes.append(self._probe(origin, slot))
+            is_full = pace.sending(slot) >= pace.concurrency(slot)
+            probes.append(self._probe(origin, f"probe:{host_of(origin)}" if is_full else slot))
         await self._sleep(PROBE_SECONDS + 1, since, probes)
         return self._proved_at > since
 
