@@ -9,7 +9,7 @@ from pase_crawler.search.documents import open_file, verdict_on
 from pase_crawler.search.interfaces import CLOCK, FileItem
 from pipelines.base import Pipeline
 
-_OTHER_WORDING = (Cause.OTHER_TITLE, Cause.SIBLING, Cause.MENTION, Cause.OTHER_AUTHORS)
+_OTHER_WORDING = (Cause.OTHER_TITLE, Cause.SIBLING, Cause.MENTION, Cause.OTHER_AUTHORS, Cause.PROBABLE_VERSION)
 
 
 class VerifyPipeline(Pipeline):
@@ -22,7 +22,7 @@ class VerifyPipeline(Pipeline):
         opening = await open_file(item.file, self.spider.workers, with_picture=self.spider.options.report)
         if isinstance(opening, OverdueError) and (clock := CLOCK.get()):
             clock.seconds += self.spider.options.pdf_timeout
-        verdict = await verdict_on(item.citation, opening, item.at_cited_address)
+        verdict = await verdict_on(item.citation, opening, item.route)
         # An index may spell a title or a name unlike the paper. The DOI or arXiv id that the user gave then decides.
         if verdict.cause in _OTHER_WORDING and not item.as_given.title:
             by_identifier = await verdict_on(item.as_given, opening)

@@ -6,7 +6,14 @@ from typing import TYPE_CHECKING
 import click
 
 from pase_crawler.cli.options import bad_input_exits
-from pase_crawler.programs import CHROMIUM_ADVICE, GHOSTSCRIPT_ADVICE, find_chromium, find_ghostscript
+from pase_crawler.programs import (
+    CHROMIUM_ADVICE,
+    GHOSTSCRIPT_ADVICE,
+    TESSERACT_ADVICE,
+    find_chromium,
+    find_ghostscript,
+    find_tesseract,
+)
 from pase_crawler.terminal import printable
 
 if TYPE_CHECKING:
@@ -67,3 +74,5 @@ def _programs(settings: "Settings") -> Iterator[_Row]:
     chromium, ghostscript = find_chromium(settings.get("PASE_CHROMIUM", "")), find_ghostscript()
     yield "Chromium", bool(chromium), chromium or f"for pages built by scripts, {CHROMIUM_ADVICE}"
     yield "Ghostscript", bool(ghostscript), ghostscript or f"to check .ps and .ps.gz files, {GHOSTSCRIPT_ADVICE}"
+    tesseract = find_tesseract()
+    yield "Tesseract", bool(tesseract), tesseract or f"to read scans, {TESSERACT_ADVICE}"

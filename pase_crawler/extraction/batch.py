@@ -16,6 +16,7 @@ from pase_crawler.extraction.options import Options
 from pase_crawler.extraction.plan import Step, plan
 from pase_crawler.model.urls import web_url
 from pase_crawler.pdf.model import Format, OverdueError, UnreadableError
+from pase_crawler.pdf.scans import with_text_layer
 from pase_crawler.pdf.workers import WorkerPool
 
 FORMAT_VERSION = 1
@@ -47,29 +48,39 @@ class Extractor:
     def extract_file(self, path: Path) -> Result:
         """For a task of `pool`. If an extractor hangs or kills its worker, a new worker goes on with the others."""
         result: Result = {"format": FORMAT_VERSION, "file": str(path), "pages": None, "error": None, "failed": {}}
-        steps = self._steps
+        steps, after_ocr = self._steps, None
         while steps and not result["error"]:
-            steps = self._run_in_worker(path, steps, result)
+            steps, after_ocr = self._run_in_worker(path, steps, result, after_ocr)
         return result
 
-    def _run_in_worker(self, path: Path, steps: list[Step], result: Result) -> list[Step]:
-        """Add what one worker gives to the result, and return the steps that it did not reach."""
-        is_read = False
+    def _run_in_worker(
+        self, path: Path, steps: list[Step], result: Result, after_ocr: bytes | None
+    ) -> tuple[list[Step], bytes | None]:
+        """Add what one worker gives to the result, and return the steps that it did not reach and any OCR."""
+        is_read, scanned = False, []
         try:
-            for part in self.pool.stream(f"{worker.__name__}:extract_parts", path, steps, result, self._options):
+            for part in self.pool.stream(
+                f"{worker.__name__}:extract_parts", path, steps, result, self._options, after_ocr
+            ):
+                if part.name == worker.SCAN:
+                    scanned = part.fields["pages"]
+                    continue
                 is_read = True
                 result |= part.fields
                 if part.failure:
                     result["failed"][part.name] = part.failure
                 if part.name != worker.READING:
                     steps = steps[1:]
+            if scanned:
+                data = path.read_bytes()
+                after_ocr = with_text_layer(data, scanned, self.pool) or data
         except UnreadableError as error:
             if not is_read:
                 result["error"] = {"code": error.code, "message": str(error)}
             elif steps:
                 result["failed"][steps[0].name] = _cause(error, self._options)
                 steps = steps[1:]
-        return steps
+        return steps, after_ocr
 
     def in_order(self, task: Callable[[_Item], _Outcome], items: Iterable[_Item]) -> Iterator[_Outcome]:
         """Run the task for each item in the pool."""

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from pase_crawler.model.identifiers import find_dois
 from pase_crawler.model.similarity import squash, words
-from pase_crawler.pdf.model import PdfPage
+from pase_crawler.pdf.model import Document, PdfPage
 
 # Large text that is not a title: a journal, a publisher, a repository or an arXiv stamp.
 MASTHEAD = re.compile(
@@ -32,6 +32,14 @@ _LABELLED = re.compile(r"^DOI:? |^[A-Z ]{15,}, pp\. |\[(?:DOI: |https?://(?:dx\.
 def is_cover_sheet(page: PdfPage) -> bool:
     """Whether a page is a repository's or a publisher's note on the file."""
     return bool(_COVER.search(" ".join(words(page.text)))) and not has_body([page])
+
+
+def is_scan(document: Document) -> bool:
+    """Whether it has no text but a stamp or a cover. A title page may have a blank back, but not two blank pages."""
+    first, *rest = document.pages
+    if any(page.has_text for page in rest):
+        return document.is_only_stamped
+    return not first.has_text or (bool(rest) and is_cover_sheet(first)) or (len(rest) > 1 and not has_body([first]))
 
 
 def opens_text(line: str) -> bool:

@@ -6,14 +6,16 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from pase_crawler.extraction.front_matter import is_scan
 from pase_crawler.extraction.options import Options
 from pase_crawler.extraction.paper import Paper
 from pase_crawler.extraction.plan import Step
 from pase_crawler.pdf.formats import detect_format
 from pase_crawler.pdf.model import Document, UncheckableError, UnreadableError
 from pase_crawler.pdf.reader import open_pdf
+from pase_crawler.programs import TESSERACT_ADVICE, find_tesseract
 
-READING = "reading"
+READING, SCAN = "reading", "scan"
 
 
 class StepResult(NamedTuple):
@@ -24,12 +26,17 @@ class StepResult(NamedTuple):
     failure: str | None = None
 
 
-def extract_parts(path: Path, steps: list[Step], fields: dict[str, Any], options: Options) -> Iterator[StepResult]:
-    """Each part is sent as it is done, so that a crash in a later one cannot take it along."""
+def extract_parts(
+    path: Path, steps: list[Step], fields: dict[str, Any], options: Options, after_ocr: bytes | None
+) -> Iterator[StepResult]:
+    """Each part is sent as it is done, so that a crash in a later one cannot take it along.
+
+    Of a scan it gives only the pages that need OCR, and is then called again with the outcome.
+    """
     try:
         if path.exists() and not path.is_file():
             raise UncheckableError("it is not a regular file")
-        data = path.read_bytes()
+        data = after_ocr or path.read_bytes()
         if not data:
             yield _unreadable("empty", "it is empty")
             return
@@ -38,8 +45,12 @@ def extract_parts(path: Path, steps: list[Step], fields: dict[str, Any], options
             return
         with open_pdf(data) as pdf:
             document = pdf.read()
+            if not after_ocr and is_scan(document) and find_tesseract():
+                yield StepResult(SCAN, {"pages": document.pages_without_text})
+                return
             if not _has_text(document):
-                yield _unreadable("no_text_layer", "it has no text layer; a scan needs OCR first", document.page_count)
+                advice = "OCR found no text" if after_ocr else f"for OCR, {TESSERACT_ADVICE}"
+                yield _unreadable("no_text_layer", f"it has no text layer; {advice}", document.page_count)
                 return
             yield StepResult(READING, {"pages": document.page_count})
             yield from _run(Paper(path, document, pdf, options, fields), steps)

@@ -1,7 +1,9 @@
 """Check that a document is signed by the cited authors, and does not just name them."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import takewhile
 
 from pase_crawler.matching.heading import Heading
@@ -9,7 +11,7 @@ from pase_crawler.model.names import Name
 from pase_crawler.model.similarity import COMMON_WORDS, has_full_name, has_surname, squash, surname_forms, words
 from pase_crawler.pdf.model import Document
 
-_MAX_CHECKED = 9
+MAX_CHECKED = 9
 _PROSE_STARTS = re.compile(r"(?i)\W*(?:abstract|summary|(?:[1i]\W+)?introduction|references)\b")
 _REFERENCES = re.compile(r"(?i)[\dIVX]{0,4}\W*(?:references|bibliography)\W*")
 _CITES = re.compile(r"^(?>.*?[a-z] ).*(?:\bet al\b|\w,? \(?(?:19|20)\d\d[a-z]?\)|\w \[\d+\])")
@@ -28,10 +30,30 @@ def check_authors(cited: Sequence[Name], document: Document, heading: Heading) -
     """The cited authors whom the document names, or None if they are too few."""
     if not cited:
         return []
-    cited, byline = cited[:_MAX_CHECKED], _byline(document, heading)
-    named = [name for name in cited if _is_in_byline(name, byline) or _signs_elsewhere(name, document)]
+    cited, byline = cited[:MAX_CHECKED], _byline(document, heading)
+    named = [name for name in cited if _is_named(name, byline, document)]
     is_anonymous = not named and re.search(r"(?i)\banonym(?:ous|i[sz]ed)|double.blind", byline)
     return named if is_anonymous or len(named) >= max(len(cited) // 3, 1) else None
+
+
+def _is_named(name: Name, byline: str, document: Document) -> bool:
+    # "Mueller" is printed as "Müller" too.
+    spellings = {name, replace(name, family=re.sub("(?<=[aouAOU])e", "\u0308", name.family))}
+    has_umlaut = "\u0308" in unicodedata.normalize("NFD", byline) or "¨" in byline
+    is_signed = any(_is_in_byline(each, byline) for each in (spellings if has_umlaut else [name]))
+    return is_signed or _is_acronym(name, byline) or _signs_elsewhere(name, document)
+
+
+def _is_acronym(name: Name, byline: str) -> bool:
+    """Whether one of the two spells out the organisation that the other gives by its initials."""
+    if name.family.isupper() and len(name.family) > 2 and not name.given:
+        return any(squash(name.family) == _initials(part) for part in re.split(r"[,;()\n]", byline))
+    initials = _initials(str(name)).upper()
+    return len(initials) > 2 and not name.given and initials in re.findall(r"\w+", byline)
+
+
+def _initials(text: str) -> str:
+    return "".join(word[0] for word in words(text) if word not in COMMON_WORDS)
 
 
 def _byline(document: Document, heading: Heading) -> str:

@@ -2,14 +2,18 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from pase_crawler.extraction.front_matter import MASTHEAD
 from pase_crawler.matching.titles import SearchableText, TitleMatch
 from pase_crawler.model.similarity import squash, words
 from pase_crawler.pdf.model import Document, Line, PdfPage
 
+YEAR = re.compile(r"\b(?:19|20)\d\d\b")
 _MIN_SCORE = 80
+_LINE_NUMBER = re.compile(r"(\d{1,4})(?:\s+|$)")
+RETRACTED = re.compile(r"(?i)^\W*(?:retracted|withdrawn)(?: article)?\s*(?:[:—–]|$)\s*")
 _REFERENCE_GOES_ON = re.compile(r"""["”’]?[.,]["”’]?\s.{0,120}\b(?:19|20)\d\d\b""", re.DOTALL)
 
 
@@ -27,6 +31,25 @@ class Heading:
     is_display: bool
     """Whether it is set as a title is, and not as running text."""
 
+    @property
+    def whole(self) -> str:
+        return self.before + self.text + self.after
+
+
+def without_clutter(document: Document) -> Document:
+    """Without a manuscript's line numbers, or the stamp of a retraction."""
+    return replace(document, pages=tuple(map(_without_clutter, document.pages)))
+
+
+def _without_clutter(page: PdfPage) -> PdfPage:
+    numbers = [int(found[1]) for line in page.lines if (found := _LINE_NUMBER.match(line.text))]
+    is_numbered = sum(later == number + 1 for number, later in pairwise(numbers)) >= max(8, len(page.lines) // 4)
+    lines = []
+    for line in page.lines:
+        found = (is_numbered and _LINE_NUMBER.match(line.text)) or RETRACTED.match(line.text)
+        lines.append(line._replace(text=line.text[found.end() :]) if found else line)
+    return replace(page, lines=tuple(line for line in lines if line.text))
+
 
 def find_headings(document: Document, title: str) -> Iterator[Heading]:
     body = document.body_size
@@ -34,6 +57,17 @@ def find_headings(document: Document, title: str) -> Iterator[Heading]:
         text = SearchableText([line.text for line in page.lines])
         for span in text.find(title, _MIN_SCORE):
             yield _heading(number, page, text, span, body)
+
+
+def largest_headings(document: Document) -> Iterator[Heading]:
+    """The phrases in each page's largest types, for a title whose words have changed."""
+    for number, page in enumerate(document.pages):
+        size = own_title(page)[1]
+        for first, last in _paragraphs(page.lines):
+            line, text = page.lines[first], "\n".join(line.text for line in page.lines[first : last + 1])
+            is_display = line.size >= 1.12 * document.body_size or (line.bold and number == 0 and first < 12)
+            if is_display and line.size >= 0.6 * size and len(text) < 400:
+                yield Heading(number, first, last, "", text, "", line.size, True)
 
 
 def own_title(page: PdfPage) -> tuple[str, float]:
@@ -83,7 +117,7 @@ def _heading(number: int, page: PdfPage, text: SearchableText, span: TitleMatch,
     after = text.raw[span.end : text.line_starts[bottom + 1] - 1]
     words_found = text.raw[span.start : span.end]
     is_capitals = sum(map(str.isupper, words_found)) > 0.8 * sum(map(str.isalpha, words_found))
-    stands_alone = not squash(text.raw[text.line_starts[first] : span.start]) and len(squash(before)) < 80
+    stands_alone = squash(text.raw[text.line_starts[first] : span.start]) in ("", "title") and len(squash(before)) < 80
     # Type little larger than the text's is a title's only at the head of a page, and there only if no reference.
     is_at_head = first < (6 if size > body and number == 0 else 3) and not _REFERENCE_GOES_ON.match(after)
     is_display = size >= 1.12 * body or (

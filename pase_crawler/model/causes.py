@@ -25,6 +25,7 @@ class Cause(StrEnum):
     CANNOT_OPEN = "cannot_open"
     NOTHING_TO_COMPARE = "nothing_to_compare"
     NOT_CHECKED = "not_checked"
+    PROBABLE_VERSION = "probable_version"
     # The address gave nothing.
     DEAD_LINK = "dead_link"
     PAYWALL = "paywall"
@@ -53,7 +54,9 @@ class Cause(StrEnum):
     BAD_RECORD = "bad_record"
 
 
-UNCHECKED = frozenset({Cause.NO_TEXT, Cause.CANNOT_OPEN, Cause.NOTHING_TO_COMPARE, Cause.NOT_CHECKED})
+UNCHECKED = frozenset(
+    {Cause.NO_TEXT, Cause.CANNOT_OPEN, Cause.NOTHING_TO_COMPARE, Cause.NOT_CHECKED, Cause.PROBABLE_VERSION}
+)
 """The file may be the paper."""
 
 TRANSIENT = frozenset({Cause.BLOCKED, Cause.TIMEOUT, Cause.UNREACHABLE, Cause.SERVER_ERROR, Cause.OFFLINE})

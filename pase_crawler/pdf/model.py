@@ -10,6 +10,11 @@ from itertools import islice
 from typing import NamedTuple
 
 _MIN_LETTERS = 40
+_SAMPLE = 1500
+_LATIN = re.compile("[A-Za-z]")
+_VOWEL = re.compile("[aeiouyAEIOUY]")
+_WORD = re.compile("[A-Za-z][a-z]{2,}|[A-Z]{3,}")
+_OTHER_SCRIPT = re.compile("[\u0370-\u1dff\u2e80-\ud7ff]")
 
 
 class Format(StrEnum):
@@ -99,7 +104,18 @@ class PdfPage:
     def has_text(self) -> bool:
         """A font without a character map gives symbols, which are no better than a scan."""
         has_letters = len(list(islice(filter(str.isalpha, self.text), _MIN_LETTERS))) == _MIN_LETTERS
-        return has_letters and sum(map(str.isalnum, self.text)) > 0.3 * len(self.text)
+        return has_letters and sum(map(str.isalnum, self.text)) > 0.3 * len(self.text) and not self.is_garbled
+
+    @cached_property
+    def is_garbled(self) -> bool:
+        """Whether a wrong character map has made its letters into something that no language writes."""
+        text = self.text[:_SAMPLE]
+        latin = len(_LATIN.findall(text))
+        if latin < 200 or len(_OTHER_SCRIPT.findall(text)) > 0.1 * latin:
+            return False
+        # Spaces do not count, since some files have one after every letter.
+        in_words = sum(map(len, _WORD.findall(text.replace(" ", ""))))
+        return len(_VOWEL.findall(text)) < 0.22 * latin or in_words < 0.55 * latin
 
 
 @dataclass(frozen=True)
@@ -110,12 +126,19 @@ class Document:
     page_count: int
     later_page_starts: tuple[str, ...] = ()
     """How the pages that were not read begin, where the file is long enough to be a volume."""
+    is_recognised: bool = False
+    """Whether its text comes from OCR."""
 
     @property
     def is_only_stamped(self) -> bool:
         """Whether every page has the same short text, as an archive's stamp on a scan."""
         stamps = {re.sub(r"\d", "", page.text) for page in self.pages}
         return len(self.pages) > 1 and len(stamps) == 1 and len(stamps.pop()) < 400
+
+    @property
+    def pages_without_text(self) -> list[int]:
+        is_stamped = self.is_only_stamped
+        return [index for index, page in enumerate(self.pages) if is_stamped or not page.has_text]
 
     @cached_property
     def body_size(self) -> float:

@@ -25,7 +25,7 @@ def first_page(data: bytes) -> bytes:
 def opening_and_first_page(data: bytes, pages: int) -> Iterator[Document | bytes]:
     """A page that has just been read is drawn in half the time."""
     with open_pdf(data) as pdf:
-        yield pdf.read(pages)
+        yield pdf.opening(pages)
         yield pdf.page(0).jpeg(_LONGER_SIDE)
 
 

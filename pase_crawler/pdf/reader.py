@@ -1,5 +1,6 @@
 """Open a document with PDFium. It can hang or crash, so this module is for worker processes."""
 
+import re
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 
@@ -11,6 +12,8 @@ from pase_crawler.pdf.page import OpenPage
 
 _VOLUME_PAGES = range(40, 80)
 _PAGES_KEPT_OPEN = 64
+_FRONT_MATTER_PAGES = 14
+_OF_BOOK = re.compile(r"(?im)\bISBN\b|^(?:edited by|series editors?|herausgegeben von|(?:table of )?contents$)")
 
 
 class OpenPdf:
@@ -42,6 +45,14 @@ class OpenPdf:
         later = range(len(pages), min(count, _VOLUME_PAGES.stop)) if count >= _VOLUME_PAGES.start else ()
         return Document(pages, count, tuple(map(self._page_start, later)))
 
+    def opening(self, pages: int) -> Document:
+        """So many pages, or more where a book's front matter may stand before a chapter."""
+        document = self.read(pages)
+        is_front_matter = (
+            any(_OF_BOOK.search(page.text) for page in document.pages) and len(document.pages[0].text) < 1500
+        )
+        return self.read(_FRONT_MATTER_PAGES) if is_front_matter and self.page_count < _VOLUME_PAGES.stop else document
+
     def _read_page(self, index: int) -> PdfPage:
         """A damaged page, other than the first, costs only its own text."""
         try:
@@ -60,9 +71,15 @@ class OpenPdf:
 
 @contextmanager
 def open_pdf(data: bytes) -> Iterator[OpenPdf]:
+    with open_pdfium(data) as pdf:
+        yield OpenPdf(pdf)
+
+
+@contextmanager
+def open_pdfium(data: bytes) -> Iterator[pdfium.PdfDocument]:
     try:
         with closing(pdfium.PdfDocument(as_pdf(data))) as pdf:
-            yield OpenPdf(pdf)
+            yield pdf
     except pdfium.PdfiumError as error:
         if "password" in str(error).lower():
             raise EncryptedError("the PDF needs a password") from None
@@ -72,3 +89,8 @@ def open_pdf(data: bytes) -> Iterator[OpenPdf]:
 def read_document(data: bytes, max_pages: int | None = None) -> Document:
     with open_pdf(data) as pdf:
         return pdf.read(max_pages)
+
+
+def read_opening(data: bytes, pages: int) -> Document:
+    with open_pdf(data) as pdf:
+        return pdf.opening(pages)

@@ -58,15 +58,21 @@ class Row:
 
 
 def describe_evidence(found: Mapping[str, Any]) -> str:
+    points = found.get("points", {})
     parts = (
         found.get("title_page") and f"the title on page {found['title_page']}",
+        "changed_title" in points and f'a changed title, "{found["title"]}"',
+        "nearly_the_title" in points and f'worded "{found["title"]}"',
+        found.get("ocr") and "read by OCR",
         found.get("authors") and f"the byline with {', '.join(found['authors'])}",
         found.get("doi") and f"the DOI {found['doi']}",
         found.get("arxiv_id") and f"the stamp arXiv:{found['arxiv_id']}",
+        "cited_pages" in points and "the cited page numbers",
+        "indexed_version" in points and "an index's link from the cited DOI",
         found.get("at_cited_address") and "the cited address",
         found.get("pages") and counted(found["pages"], "page"),
     )
-    return "; ".join(filter(None, parts))
+    return "; ".join(part for part in parts if part)
 
 
 def rows(records: list[Citation | BadRecord], results: Mapping[str, Result]) -> list[Row]:

@@ -6,18 +6,21 @@ import tempfile
 import threading
 import weakref
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import IO
 
 from pase_crawler.collection.folder import Folder, write_atomically
 from pase_crawler.concurrency import in_background
+from pase_crawler.extraction.front_matter import is_scan
+from pase_crawler.matching.evidence import Route
 from pase_crawler.matching.verdict import OPENING_PAGES, Verdict, judge
 from pase_crawler.model.causes import Cause
 from pase_crawler.model.citation import Citation
 from pase_crawler.pdf.formats import detect_format
 from pase_crawler.pdf.model import Document, Format, UncheckableError, UnreadableError
+from pase_crawler.pdf.scans import with_text_layer
 from pase_crawler.pdf.workers import WorkerPool
 
 SMALL_BODY_BYTES = 256 * 1024
@@ -84,7 +87,7 @@ async def open_file(file: File, workers: WorkerPool, *, with_picture: bool = Fal
     """The file's first pages. A picture of the first is left in `file`, and its failure costs nothing."""
 
     def read() -> Document | UnreadableError:
-        function = "pictures:opening_and_first_page" if with_picture else "reader:read_document"
+        function = "pictures:opening_and_first_page" if with_picture else "reader:read_opening"
         parts = workers.stream(f"pase_crawler.pdf.{function}", file.body.read(), OPENING_PAGES)
         try:
             document: Document = next(parts)
@@ -93,18 +96,25 @@ async def open_file(file: File, workers: WorkerPool, *, with_picture: bool = Fal
             return type(error)(*error.args)
         with suppress(UnreadableError):
             file.picture = next(iter(list(parts)), None)
-        return document
+        return _recognised(file, document, workers) if is_scan(document) else document
 
     file.opening = file.opening or asyncio.wrap_future(workers.run(read))
     return await asyncio.shield(file.opening)
 
 
-async def verdict_on(
-    citation: Citation, opening: Document | UnreadableError, at_cited_address: bool = False
-) -> Verdict:
+def _recognised(file: File, scan: Document, workers: WorkerPool) -> Document:
+    """The opening as OCR reads it. If that fails, the file is still a scan that may be the paper."""
+    with suppress(UnreadableError):
+        if data := with_text_layer(file.body.read(), scan.pages_without_text[:OPENING_PAGES], workers):
+            read: list[Document] = list(workers.stream("pase_crawler.pdf.reader:read_opening", data, OPENING_PAGES))
+            return replace(read[0], is_recognised=True)
+    return scan
+
+
+async def verdict_on(citation: Citation, opening: Document | UnreadableError, route: Route = Route.LOOSE) -> Verdict:
     if isinstance(opening, UnreadableError):
         return Verdict(Cause.CANNOT_OPEN if isinstance(opening, UncheckableError) else Cause.DAMAGED, str(opening))
-    return await in_background(lambda: judge(citation, opening, at_cited_address=at_cited_address))
+    return await in_background(lambda: judge(citation, opening, route))
 
 
 async def save_picture(file: File, workers: WorkerPool, folder: Folder) -> None:

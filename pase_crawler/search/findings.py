@@ -117,6 +117,8 @@ class Findings:
 
     def keep_unchecked(self, find: Find, cause: Cause, detail: str) -> None:
         message = f"{find.url} is likely the paper, but it was not checked: {detail}."
+        if cause is Cause.PROBABLE_VERSION:
+            message = f"{find.url} is probably another version of the paper: {detail}."
         self.unchecked.append((find, reason(cause, message, find.url)))
 
     def reject(self, url: str, cause: Cause, detail: str, visit: Visit) -> None:
@@ -135,8 +137,8 @@ class Findings:
         if self.verified:
             return Status.FOUND, None, self.verified
         if self.unchecked and not self.cut_short:
-            # A file in hand is worth more than a link.
-            best = sorted(self.unchecked, key=lambda pair: pair[0].file is None)[:wanted]
+            # A file in hand is worth more than a link, and one that has been read more than one that has not.
+            best = sorted(self.unchecked, key=lambda pair: (pair[0].file is None, not pair[0].evidence))[:wanted]
             return Status.UNVERIFIED, best[0][1], [find for find, _ in best]
         why = self.cut_short or self._obstacle(silent_sources) or self._why_absent()
         return Status.INCOMPLETE if why["code"] in WORTH_ANOTHER_TRY else Status.NOT_FOUND, why, []

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from pase_crawler.matching.evidence import Route
 from pase_crawler.model.citation import Citation
 from pase_crawler.model.identifiers import arxiv_url, doi_url, find_pmcid
 from pase_crawler.model.leads import CERTAIN, LIKELY, PUBLISHER_PAGE, Lead
@@ -45,6 +46,7 @@ class Inquiry:
         self._has_tried_publisher = False
         self._dead: dict[str, Visit] = {}
         self._records: list[tuple[str, Citation]] = []
+        self._of_cited_doi: set[Origin] = set()
 
     def starting_points(self) -> list[Visit]:
         own = [Lead(url, CERTAIN, names_document(url), "the citation's own link") for url in self.given.urls]
@@ -72,6 +74,12 @@ class Inquiry:
             ):
                 return source, record
         return None
+
+    def route(self, visit: Visit) -> Route:
+        is_tied = visit.lead.score >= LIKELY
+        if is_tied and visit.origin in self._of_cited_doi and all(step.score >= LIKELY for step in visit.came_by):
+            return Route.INDEXED
+        return Route.CITED if visit.is_cited else Route.LINKED if is_tied else Route.LOOSE
 
     def note_dead_link(self, visit: Visit) -> None:
         lead = visit.lead
@@ -130,6 +138,8 @@ class Inquiry:
         if not self._is_cited_work(work.citation, query):
             return
         self._records.append((origin.source, work.citation))
+        if self.given.doi and work.citation.doi and work.citation.doi in self._own_dois:
+            self._of_cited_doi.add(origin)
         if query.stage is Stage.IDENTIFIER and (self.given.doi or self.given.arxiv_id or not self.citation.title):
             self.learn(work.citation)
         leads = [

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from pase_crawler.matching.blocks import CitationBlock
+from pase_crawler.matching.evidence import Route
 from pase_crawler.matching.page import Page
 from pase_crawler.matching.verdict import Verdict
 from pase_crawler.model.causes import Cause
@@ -39,7 +40,7 @@ class FileItem:
     file: File
     as_given: Citation
     """The citation before any record completed it."""
-    at_cited_address: bool
+    route: Route
     verdict: Verdict | None = None
 
 

@@ -201,13 +201,13 @@ class Search:
     async def _check_file(self, file: File, visit: Visit) -> None:
         if self._findings.has_copy(file.sha256):
             return
-        item = FileItem(self.inquiry.citation, file, self.inquiry.given, visit.is_cited)
+        item = FileItem(self.inquiry.citation, file, self.inquiry.given, self.inquiry.route(visit))
         await self._inspect(item)
         verdict = item.verdict or _UNOPENED
         if verdict.cause is None:
             self._findings.verified.append(Find(file.url, visit, file, verdict.evidence))
         elif verdict.cause in UNCHECKED and visit.lead.score >= LIKELY:
-            self._findings.keep_unchecked(Find(file.url, visit, file), verdict.cause, verdict.detail)
+            self._findings.keep_unchecked(Find(file.url, visit, file, verdict.evidence), verdict.cause, verdict.detail)
         else:
             self._findings.reject(file.url, verdict.cause, verdict.detail, visit)
             if verdict.cause in (Cause.PREVIEW, Cause.ABSTRACT):

@@ -17,6 +17,7 @@ from pase_crawler.configuration import number, text
 from pase_crawler.crawl.stores import Store
 from pase_crawler.errors import InputError
 from pase_crawler.locating import locate
+from pase_crawler.matching.evidence import Route
 from pase_crawler.model.causes import UNCHECKED
 from pase_crawler.model.citation import Citation
 from pase_crawler.model.leads import CERTAIN, Lead
@@ -108,7 +109,7 @@ def _download(url: str, citation: Citation, settings: Settings) -> File:
 async def _check_and_save(citation: Citation, file: File, old: Result, settings: Settings, *, force: bool) -> Result:
     store = Store(settings)
     with closing(WorkerPool(1, number(settings, "PASE_PDF_TIMEOUT", least=0.1))) as workers:
-        verdict = await verdict_on(citation, await open_file(file, workers, with_picture=True))
+        verdict = await verdict_on(citation, await open_file(file, workers, with_picture=True), Route.LINKED)
         if verdict.cause and verdict.cause not in UNCHECKED and not force:
             raise TurnedDownError(f"That is not the paper: {verdict.detail}. --force records it as unverified.")
         if verdict.cause and old["status"] == Status.FOUND:

@@ -1,11 +1,11 @@
 import pytest
 
 from demo.documents import PROSE, first_page, paper, pdf, scan, slides, supplement
-from pase_crawler.matching.title_check import check_title
+from pase_crawler.matching.evidence import Route
 from pase_crawler.matching.verdict import OPENING_PAGES, judge
 from pase_crawler.model.citation import Citation
 from pase_crawler.model.names import Name
-from pase_crawler.pdf.reader import read_document
+from pase_crawler.pdf.reader import read_document, read_opening
 from tests.support.kinds import appendix, cv, letter, syllabus
 
 TITLE = "Sorting Networks for Sparse Inputs"
@@ -238,7 +238,7 @@ def test_a_name_that_is_not_a_signature_proves_nothing(line):
 
 def test_a_cover_may_label_a_supplement_that_reads_as_a_paper():
     data = pdf([(12, "Supplementary Material")], first_page(TITLE, "Ada Example"), PROSE)
-    assert check_title(CITED, read_document(data, OPENING_PAGES)).cause == "supplement"
+    assert judge(CITED, read_document(data, OPENING_PAGES)).cause == "supplement"
 
 
 def test_a_typewritten_title_is_told_from_the_name_under_it():
@@ -297,14 +297,134 @@ def test_without_a_title_the_identifier_or_the_cited_address_decides():
     labelled = paper(TITLE, above=[(13, "Supplementary Material"), (8, "doi:10.1000/right")])
     assert cause(labelled, Citation(doi="10.1000/right")) == "supplement"
     assert cause(paper(TITLE), Citation(doi="10.1000/right")) == "nothing_to_compare"
-    assert cause(paper(TITLE), Citation(), at_cited_address=True) is None
+    assert cause(paper(TITLE), Citation(), route=Route.CITED) is None
     in_prose = pdf([(18, "Ada Example"), (12, "Curriculum Vitae"), *PROSE], PROSE)
-    assert cause(in_prose, Citation(), at_cited_address=True) == "nothing_to_compare"
-    assert cause(letter(), Citation(), at_cited_address=True) == "nothing_to_compare"
-    assert cause(cv(), Citation(), at_cited_address=True) == "not_a_paper"
-    assert cause(slides(TITLE), Citation(), at_cited_address=True) == "slides"
+    assert cause(in_prose, Citation(), route=Route.CITED) == "nothing_to_compare"
+    assert cause(letter(), Citation(), route=Route.CITED) == "nothing_to_compare"
+    assert cause(cv(), Citation(), route=Route.CITED) == "not_a_paper"
+    assert cause(slides(TITLE), Citation(), route=Route.CITED) == "slides"
 
 
 def test_a_kind_that_the_cited_title_names_is_no_fault():
     title = "A Syllabus for Teaching Sparse Sorting"
     assert cause(syllabus(title), Citation(title=title)) is None
+
+
+def verdict(data, route=Route.LINKED, **cited):
+    return judge(Citation(**{"title": TITLE, "authors": ADA} | cited), read_opening(data, OPENING_PAGES), route)
+
+
+@pytest.mark.parametrize(
+    ("cited", "printed"),
+    [
+        (TITLE, f"{TITLE} 1"),
+        (TITLE, f"{TITLE} q"),
+        (TITLE, f"{TITLE}1[OPEN]"),
+        (TITLE, f"RETRACTED ARTICLE: {TITLE}"),
+        (f"RETRACTED: {TITLE}", TITLE),
+        ("Withdrawn Children at School", "WITHDRAWN CHILDREN AT SCHOOL"),
+        (TITLE, "Sorting Network on Sparse Inputs"),
+        (f"{TITLE}. [Review] [12 refs]", TITLE),
+        (f"Redes de ordenación para entradas dispersas [{TITLE}]", TITLE),
+        (f"{TITLE}; [Redes de ordenación para entradas dispersas]", TITLE),
+        ("Sorting Nuclear Magnetic Resonance Spectra", "Sorting NMR Spectra"),
+    ],
+)
+def test_marks_notes_and_small_words_leave_it_the_same_title(cited, printed):
+    assert verdict(paper(printed), title=cited).cause is None
+
+
+@pytest.mark.parametrize(
+    ("cited", "printed"),
+    [
+        (TITLE, f"Towards {TITLE}"),
+        (TITLE, f"{TITLE} 2"),
+        (f"{TITLE} [Part 2]", TITLE),
+        ("Sorting Sparse Inputs with Comparators", "Sorting Sparse Inputs without Comparators"),
+        ("Sorting Networks of Type A for Inputs", "Sorting Networks of Type E for Inputs"),
+        (f"{TITLE} in 2019", f"{TITLE} in 2020"),
+    ],
+)
+def test_a_telling_word_is_not_a_small_one(cited, printed):
+    assert verdict(paper(printed), title=cited).cause in ("sibling", "probable_version")
+
+
+def test_a_stamp_of_retraction_is_no_title():
+    assert verdict(paper(TITLE, above=[(40, "RETRACTED ARTICLE")])).cause is None
+    assert verdict(paper(f"Retracted: {TITLE}", above=[(13, "Retraction")])).cause == "notice"
+
+
+@pytest.mark.parametrize(
+    ("name", "byline", "expected"),
+    [
+        (Name("Joerg", "Koehler"), "Jörg Köhler", None),
+        (Name("", "SSA"), "Sample Society of Algorithms", None),
+        (Name("", "Sample Society of Algorithms"), "SSA", None),
+        (Name("", "SSA"), "Other Society of Algorithms", "other_authors"),
+    ],
+)
+def test_an_author_may_be_spelled_another_way(name, byline, expected):
+    assert verdict(paper(TITLE, byline), authors=(name,)).cause == expected
+
+
+def test_a_changed_title_needs_the_works_own_link_and_to_be_sure_an_identifier():
+    printed, doi = f"Faster {TITLE} on Graphics Cards", "10.1000/right"
+    data = paper(printed)
+    assert verdict(data, Route.LOOSE).cause == "sibling"
+    probable = verdict(data)
+    assert probable.cause == "probable_version" and printed in probable.detail and f'"{TITLE}"' in probable.detail
+    assert verdict(paper(printed, "Bo Sample"), Route.INDEXED).cause == "sibling"
+    assert verdict(data, Route.INDEXED, doi=doi).cause is None
+    assert verdict(paper(printed, above=[(8, f"doi:{doi}")]), doi=doi).cause is None
+    assert verdict(paper(f"{TITLE}: Part II"), Route.INDEXED, doi=doi).cause == "sibling"
+
+
+@pytest.mark.parametrize(
+    ("imprint", "expected"),
+    [
+        ("Sample Letters 7(2) (2020) 41-43", None),
+        ("Sample Letters (2019) 1-3", None),
+        ("Sample Workshop (2017) 90-92", None),
+        ("Sample Lett. 7 (2020) 90-92", "sibling"),
+        ("Sample Letters 7(4) 2020", "sibling"),
+        ("Sample Letters 1 (2012) 1-3", "sibling"),
+        ("2020, doi:10.1000/template", None),
+        ("2017, doi:10.1000/workshop", "other_doi"),
+        ("2020, doi:10.2000/other", "other_doi"),
+    ],
+)
+def test_the_imprint_tells_one_publication_from_another(imprint, expected):
+    cited = {"venue": "Sample Letters", "year": 2020, "volume": "7", "issue": "2", "pages": "41-43", "doi": "10.1000/a"}
+    assert verdict(paper(TITLE, above=[(8, imprint)]), **cited).cause == expected
+
+
+def test_a_thesis_is_not_the_article_of_its_title():
+    degree = (
+        "A dissertation submitted in partial fulfillment of the requirements for the degree of Doctor of Philosophy"
+    )
+    data = pdf([(20, TITLE), (12, "by"), (12, "Ada Example"), (12, degree), (12, "Sample University")], *[PROSE] * 30)
+    assert verdict(data, venue="Sample University").cause is None
+    assert verdict(data, venue="Journal of Samples").cause == "sibling"
+    assert verdict(data, pages="41-44").cause == "sibling"
+
+
+def test_a_chapter_may_follow_its_books_front_matter():
+    front = [
+        [(24, "Essays on Many Samples"), (12, "Edited by Bo Sample")],
+        [(9, "ISBN 978-0-00-000000-2")],
+        CONTENTS,
+        [],
+    ]
+    chapter = first_page(TITLE, "Ada Example")
+    assert verdict(pdf(*front, chapter, PROSE), pages="41-43").evidence["title_page"] == 5
+    assert verdict(pdf(*front, chapter, *[PROSE] * 40), pages="41-43").cause in ("whole_volume", "only_mentioned")
+
+
+def test_one_short_page_is_the_work_only_by_its_own_link():
+    data = pdf([(17, TITLE), (11, "Ada Example"), *PROSE[:2]])
+    assert (verdict(data).cause, verdict(data, Route.LOOSE).cause) == (None, "abstract_only")
+
+
+def test_a_garbled_text_layer_is_not_another_paper():
+    shifted = [[(size, "".join(chr(ord(c) + 3) if c.islower() else c for c in text)) for size, text in PROSE]] * 2
+    assert verdict(pdf(*shifted)).cause == "no_text_layer"
