@@ -18,12 +18,15 @@ from scrapy_playwright.page import PageMethod
 
 from pase_crawler.crawl.internals import launch_browser
 from pase_crawler.crawl.replies import Reply
-from pase_crawler.matching.scripts import is_tracker
+from pase_crawler.matching.scripts import MAX_LISTS, is_tracker, named_lists
 from pase_crawler.model.urls import names_document, web_url
 from pase_crawler.pdf.formats import detect_format
 
 MAX_PAGES_AT_ONCE = 2
 MAX_PARTS = 40
+_IDLE_LOOKS = 20
+_BODY = "() => document.body.innerHTML"
+_SCRIPT_LINKS = 'a[href^="javascript:"], [onclick]'
 _NO_NETWORK = [
     "--host-resolver-rules=MAP * ~NOTFOUND",
     "--no-proxy-server",
@@ -59,9 +62,12 @@ class Browser:
         with contextlib.suppress(Exception):
             await self._handler.close()
 
-    async def run_scripts(self, url: str, html: str) -> str | None:
-        """The page once its scripts have gone quiet, or None if they hang or crash it."""
-        visit = _Tab(html, self._fetch_part, self._timeout)
+    async def run_scripts(self, url: str, html: str, loaded: list[str]) -> str | None:
+        """The page once its scripts have gone quiet, or None if they hang or crash it.
+
+        The addresses of the data that they ask for are added to `loaded`.
+        """
+        visit = _Tab(html, self._fetch_part, self._timeout, loaded)
         meta = {
             "playwright": True,
             "playwright_context_kwargs": self._context,
@@ -80,7 +86,8 @@ class Browser:
 
 
 class _Tab:
-    def __init__(self, html: str, fetch_part: FetchPart, timeout: float) -> None:
+    def __init__(self, html: str, fetch_part: FetchPart, timeout: float, loaded: list[str]) -> None:
+        self._loaded, self._pending = loaded, 0
         self._html: str | None = html
         self._fetch_part, self._timeout = fetch_part, timeout
         self._parts_left = MAX_PARTS
@@ -92,8 +99,30 @@ class _Tab:
 
     async def settle(self, page: Page) -> None:
         """A page that never stops asking for things is taken as it stands."""
+        deadline = asyncio.get_running_loop().time() + self._timeout
         with contextlib.suppress(Error):
             await page.wait_for_load_state("networkidle", timeout=1000 * self._timeout)
+            with contextlib.suppress(TimeoutError):
+                async with asyncio.timeout_at(deadline):
+                    await self._open_menu(page)
+
+    async def _open_menu(self, page: Page) -> None:
+        """Follow the script links that load a list, and keep what each shows."""
+        code = await page.eval_on_selector_all(_SCRIPT_LINKS, "links => links.map(a => a.outerHTML.slice(0, 500))")
+        is_menu = bool(named_lists(" ".join(code), page.url))
+        links = [index for index, markup in enumerate(code) if is_menu and named_lists(markup, page.url)][:MAX_LISTS]
+        await page.evaluate("links => { window.paseLinks = document.querySelectorAll(links) }", _SCRIPT_LINKS)
+        shown = []
+        for index in links:
+            shown.append(await page.evaluate(_BODY))
+            await page.evaluate("index => window.paseLinks[index].click()", index)
+            idle = 0
+            while idle < _IDLE_LOOKS and (self._pending or await page.evaluate(_BODY) == shown[-1] or idle < 2):
+                await asyncio.sleep(0.1)
+                idle = 0 if self._pending else idle + 1
+        await page.evaluate(
+            "html => document.body.insertAdjacentHTML('beforeend', html)", "<hr>".join(dict.fromkeys(shown))
+        )
 
     async def close(self) -> None:
         if self._page:
@@ -118,5 +147,11 @@ class _Tab:
         if not url or not is_content or names_document(url) or is_tracker(url) or not self._parts_left:
             return None
         self._parts_left -= 1
-        part = await self._fetch_part(url)
+        self._pending += 1
+        try:
+            part = await self._fetch_part(url)
+        finally:
+            self._pending -= 1
+        if part is not None and request.resource_type != "script":
+            self._loaded.append(url)
         return part if part is not None and not detect_format(part.body.read()) else None

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from scrapy import exceptions
 from scrapy.http import Response
 
-from pase_crawler.matching.html import decode_html, parse_page
+from pase_crawler.matching.html import decode_html, parse_page, within_limit
 from pase_crawler.matching.landing import landing_links
 from pase_crawler.matching.page import Page
 from pase_crawler.matching.site_rules import is_for_people_only, is_shadow_library
@@ -26,7 +26,6 @@ from pase_crawler.pdf.model import Format
 from pase_crawler.search.documents import Body, File
 from pase_crawler.search.interfaces import FORBIDDEN, Problem
 
-MAX_PAGE_BYTES = 5 * 1024 * 1024
 STOPPED = Problem(Cause.INTERRUPTED, "the crawl was stopped")
 _LOGIN = Problem(Cause.PAYWALL, "it asks for a login")
 _LONGEST_NOTICE = 4000
@@ -140,7 +139,7 @@ def interpret(reply: Reply) -> Page | File | Problem:
         return File(reply.url, reply.body, file_format, hashlib.sha256(body).hexdigest())
     content_type = headers.get("content-type", "")
     is_text = b"\0" not in body[:1024] or body.startswith((b"\xff\xfe", b"\xfe\xff"))
-    html = decode_html(body[:MAX_PAGE_BYTES], content_type) if is_text else ""
+    html = within_limit(decode_html(body, content_type)) if is_text else ""
     if wall := bot_wall(html, headers.get("cf-mitigated", "")) or (headers.get("x-amzn-waf-action") and "AWS WAF"):
         return _behind(wall)
     if not 200 <= status < 300:

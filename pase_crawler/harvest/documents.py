@@ -6,12 +6,13 @@ from typing import Any
 from pase_crawler.extraction import header
 from pase_crawler.extraction.kind import SCHOLARLY, classify
 from pase_crawler.extraction.paper import Paper
+from pase_crawler.harvest.statements import stated_licence, stated_version
 from pase_crawler.matching.verdict import OPENING_PAGES
 from pase_crawler.pdf.reader import open_pdf
 
 
 def glance(data: bytes) -> dict[str, Any] | None:
-    """The kind, title, authors and year of a paper or thesis, and None for anything else."""
+    """The kind, title, authors, year, DOI, version and licence of a paper or thesis, and None for anything else."""
     with open_pdf(data) as pdf:
         document = pdf.read(OPENING_PAGES)
         if not any(page.has_text for page in document.pages) or (kind := classify(document).kind) not in SCHOLARLY:
@@ -21,9 +22,14 @@ def glance(data: bytes) -> dict[str, Any] | None:
         except Exception:
             # A header that cannot be read must not cost the paper.
             fields = {}
+    first = document.pages[0]
     return {
         "kind": str(kind),
         "title": fields.get("title"),
         "authors": fields.get("authors", []),
         "year": fields.get("year"),
+        "doi": fields.get("doi"),
+        # In running text the words may be about another work.
+        "version": stated_version("\n".join(line.text for line in first.lines[:6] + first.lines[-6:])),
+        "licence": stated_licence(first.text),
     }

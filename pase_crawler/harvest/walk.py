@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import count
 from typing import Any
+from urllib.parse import unquote
 
 from scrapy import Request
 
@@ -19,17 +20,21 @@ from pase_crawler.crawl.tasks import Document
 from pase_crawler.file_names import file_stem
 from pase_crawler.harvest.history import Address, History, SiteVisit
 from pase_crawler.harvest.scope import Blocklist, is_within, scope_of
+from pase_crawler.harvest.statements import stated_licence, stated_version
 from pase_crawler.matching.blocks import entry_text, find_blocks
 from pase_crawler.matching.companions import companion_links, listed
 from pase_crawler.matching.landing import is_about, landing_links
 from pase_crawler.matching.page import Page
 from pase_crawler.model.causes import TRANSIENT, Cause
 from pase_crawler.model.citation import Citation
+from pase_crawler.model.identifiers import parse_doi
 from pase_crawler.model.leads import CERTAIN, LIKELY, PROMISING
+from pase_crawler.model.similarity import squash
 from pase_crawler.model.tokens import lasting_address, without_tokens
 from pase_crawler.model.urls import host_of, names_document, url_key
 from pase_crawler.pdf.model import UnreadableError
 from pase_crawler.pdf.workers import WorkerPool
+from pase_crawler.references.parser import parse_reference
 from pase_crawler.search.documents import File
 from pase_crawler.search.interfaces import Problem
 from pase_crawler.search.links import link_scorer
@@ -72,6 +77,7 @@ class SiteWalk:
         self._scopes, self._order, self._met = [scope_of(self.site)], count(), {url_key(self.site): self.site}
         self._waiting = [_Step((-CERTAIN, -1), self.site, 0, names_document(self.site))]
         self._left = {False: self.options.harvest_pages, True: MAX_DOCUMENTS}
+        self._cut: list[str] = []
         self._renders_left = _MAX_RENDERED_PAGES
         self._visit = SiteVisit(time.time(), 0, 0)
 
@@ -84,7 +90,7 @@ class SiteWalk:
                 self._left[step.is_document] -= 1
                 if (problem := await self._take(step)) and (step.page_url is None or problem.cause in TRANSIENT):
                     problems.append(f"{step.link}: {problem.detail}" if step.page_url else problem.detail)
-        return next(iter(problems), None)
+        return next(iter(problems + self._cut), None)
 
     def end(self, problem: str | None) -> None:
         self._visit.new, self._visit.problem = len(self.documents), problem
@@ -135,6 +141,7 @@ class SiteWalk:
             # A refresh or a frame on an empty page stands for a redirect.
             self._scopes += [scope_of(link.url) for link in page.links if link.embedded]
             address = Address(address.fetched)
+        self._cut += [f"{page.url}: {page.cut}"] if page.cut else []
         address.links = await in_background(self._links, page)
         if address.etag or address.modified:
             self.history.addresses[step.link] = address
@@ -190,6 +197,10 @@ class SiteWalk:
             return True
         work = Citation.from_fields(found)
         entry = await self._entry(step, work.title)
+        # The entry describes the work as published, and the file knows best which copy it is.
+        found |= {name: entry.pop(name, None) or found.get(name) for name in ("venue", "year", "doi")}
+        stated = {name: entry.pop(name, None) for name in ("version", "licence")}
+        found |= {name: found[name] or value for name, value in stated.items()}
         saved = await self.store.save(file_stem(work), file)
         self.history.kept.append(file.sha256)
         origin = {
@@ -206,4 +217,24 @@ class SiteWalk:
 def _describe_entry(page: Page, title: str, link: str) -> dict[str, Any]:
     blocks, is_landing_page = (find_blocks(page, title), is_about(page, title)) if title else ([], False)
     companions = companion_links(page, blocks, title, is_landing_page=is_landing_page)
-    return {"block": entry_text(page, title, link), "companions": listed(companions, besides=[link])}
+    text = entry_text(page, title, link)
+    own = [one for one in page.links if one.url == link]
+    around = [block for block in blocks if block.exact and any(block.start <= one.start <= block.end for one in own)]
+    links = [one.url for block in around[:1] for one in page.links_between(block.start, block.end)]
+    entry = {
+        "block": text,
+        "companions": listed(companions, besides=[link]),
+        "version": stated_version(" ".join(f"[{one.text}]" for one in own if squash(title) not in squash(one.text))),
+        "licence": stated_licence(" ".join([text or "", *links, *page.meta.get("dc.rights", [])])),
+    }
+    if not around:
+        return entry
+    # A new line ends a field, as a full stop does in a printed reference.
+    lines = page.text.raw[around[0].start : around[0].end].split("\n")
+    parsed = parse_reference(". ".join(line.strip(" .,") for line in lines))
+    linked_dois = (doi for url in links if "doi.org/" in url and (doi := parse_doi(unquote(url))))
+    return entry | {
+        "venue": parsed.venue or parsed.publisher,
+        "year": parsed.year,
+        "doi": parsed.doi or next(linked_dois, None),
+    }

@@ -30,13 +30,18 @@ _IMPLIED_ENDS = {
 _MAX_UNCLOSED = 12
 _MAX_LINK_TEXT = 2000
 MAX_ELEMENTS = 100_000
+MAX_PAGE_BYTES = 5 * 1024 * 1024
+_INLINE_DATA = re.compile(r"(;base64,)[A-Za-z0-9+/=%\r\n]{200,}")
 _UNSEEN = frozenset({"script", "style", "svg", "title", "annotation"})
 _EMBEDS = {"frame": "src", "iframe": "src", "embed": "src", "object": "data"}
 _LEADING_ATTRIBUTES = frozenset({"href", "src", "data", "http-equiv", "onclick", "data-href"})
 _MAX_HINTS = 400
 _HINT_ATTRIBUTES = ("alt", "title", "aria-label", "class", "type", "id", "data-icon", "data-download-type")
 _SPACE = re.compile(r"\s+")
-_SCRIPTED_LINK = re.compile(r"""(?:location(?:\.href)?\s*=|(?:open|assign)\s*\()\s*['"]([^'"]+)['"]""")
+_SCRIPTED_LINK = re.compile(
+    r"""(?:location(?:\.href)?\s*=|(?:open|assign)\s*\(|[(,](?=\s*['"][^'"]+\.(?:html?|php|pdf)['"?]))"""
+    r"""\s*['"]([^'"]+)['"]"""
+)
 
 
 def decode_html(body: bytes, content_type: str = "") -> str:
@@ -44,15 +49,27 @@ def decode_html(body: bytes, content_type: str = "") -> str:
     return html_to_unicode(content_type, body)[1]
 
 
+def within_limit(html: str) -> str:
+    """Without inline images, and one character over the limit if it is cut."""
+    return _INLINE_DATA.sub(r"\1", html)[: MAX_PAGE_BYTES + 1]
+
+
 def parse_page(url: str, html: str, link_header: str = "") -> Page:
-    root = _tree(html)
+    html = within_limit(html)
+    root, is_too_deep = _tree(html)
     tags = Selector(root=root, type="html")
     base = web_url(tags.xpath("descendant::base/@href").get(""), url) or url
     walker = _Walker(base)
-    walker.walk(root)
+    is_whole = walker.walk(root)
     title = " ".join(tags.xpath("string(descendant::title[1])").get("").split())
     text, meta, announced = SearchableText(walker.texts), _meta(tags), _announced_pdfs(tags, base, link_header)
     page = Page(url, title, text, walker.lines, walker.links, base, meta, announced, is_paywalled(html, text.raw, meta))
+    limits = {
+        "5 MB": len(html) > MAX_PAGE_BYTES,
+        f"{MAX_ELEMENTS:,} elements": not is_whole,
+        "nested tags": is_too_deep,
+    }
+    page.cut = next((f"it was read only up to the limit of {name}" for name, is_hit in limits.items() if is_hit), None)
     for link in page.links:
         link.text = " ".join(page.text.raw[link.start : min(link.end, link.start + _MAX_LINK_TEXT)].split())
     if "radio" in html:
@@ -63,12 +80,14 @@ def parse_page(url: str, html: str, link_header: str = "") -> Page:
     return page
 
 
-def _tree(html: str) -> Any:
-    """Without lxml.html's classes, which cost a Python call for each element."""
+def _tree(html: str) -> tuple[Any, bool]:
+    """The root, and whether the parser gave up at its greatest depth. lxml.html's classes would cost a call each."""
     # The parser drops whatever follows an early end tag, which old pages often have.
     body = re.sub(r"(?i)</(?:html|body)\s*>", "", html).strip().replace("\0", "").encode(errors="replace")
-    root = etree.fromstring(body, etree.HTMLParser(encoding="utf-8", huge_tree=True)) if body else None
-    return etree.Element("html") if root is None else root
+    parser = etree.HTMLParser(encoding="utf-8", huge_tree=True)
+    root = etree.fromstring(body, parser) if body else None
+    is_too_deep = any("depth" in error.message for error in parser.error_log.filter_from_fatals())
+    return etree.Element("html") if root is None else root, is_too_deep
 
 
 def _meta(tags: Selector) -> dict[str, list[str]]:
@@ -109,7 +128,8 @@ class _Walker:
         self._gap, self._shallowest = Gap.RULE, 0
         self._preformatted = 0
 
-    def walk(self, root: Any) -> None:
+    def walk(self, root: Any) -> bool:
+        """Returns whether it reached the end."""
         events = etree.iterwalk(root, events=("start", "end", "comment", "pi"))
         for event, element in islice(events, 2 * MAX_ELEMENTS):
             if event == "start" and element.tag in _UNSEEN:
@@ -122,6 +142,7 @@ class _Walker:
                     self._leave(element)
                 self._add_text(element.tail)
         self._end_line(Gap.RULE)
+        return next(events, None) is None
 
     def _enter(self, element: Any) -> None:
         tag = element.tag

@@ -74,6 +74,8 @@ class Page:
     is_paywalled: bool
     scripted: Scripted | None = None
     """Set if scripts seem to build part of the page."""
+    cut: str | None = None
+    """Which limit kept the rest of the page from being read."""
     choices: tuple[str, ...] = ()
     """The addresses that a form lets the reader choose among, as RePEc's does for a paper's files."""
 

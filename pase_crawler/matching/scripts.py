@@ -36,6 +36,13 @@ _WRITES_LINKS = re.compile(
     r"""(?i)(?:document\.write|innerHTML|insertAdjacentHTML|\.html\(|\.append\()[^;]{0,400}href|\.href\s*="""
 )
 
+_DATA_FILE = re.compile(r"""(?i)(?<=['"`=])[\w./:~%-]{1,200}\.(?:bib|json|ya?ml|md)(?=['"`?&])""")
+_MENTIONS_DATA = re.compile(r"\.(?:bib|json|ya?ml|md)\b")
+_OF_PAPERS = re.compile(r"(?i)\.bib$|pub(?!lic/)|paper|bib|article|research|works|list|data\.|content")
+_NAMING = "//bibtex/@src | //@data-src | //@data-bib | //zero-md/@src | //script/@src | //@onload"
+_CLICKED = "//a/@href[starts-with(., 'javascript:')] | //@onclick"
+MAX_LISTS = 12
+
 
 @dataclass(frozen=True, slots=True)
 class Scripted:
@@ -45,6 +52,15 @@ class Scripted:
     has_inline_program: bool
     own_scripts: tuple[str, ...]
     """Addresses of the scripts that could build the content, likeliest first."""
+    lists: tuple[str, ...] = ()
+    """Addresses of the data files that the page names."""
+
+
+def named_lists(code: str, base: str) -> list[str]:
+    """The data files that may hold a list of papers. Of very many, each is one entry's BibTeX."""
+    names = filter(_OF_PAPERS.search, dict.fromkeys(_DATA_FILE.findall(code)))
+    urls = [url for name in names if (url := web_url(name, base))]
+    return urls[:MAX_LISTS] if len(urls) <= 2 * MAX_LISTS else []
 
 
 def is_tracker(text: str) -> bool:
@@ -58,7 +74,10 @@ def find_scripting(tags: Selector, html: str, base: str, letters: int, own_links
     sources = (web_url(each.get("src"), base) for each in programs if "src" in each.attrib)
     urls = [url for url in sources if url and not is_tracker(url)]
     own = [url for url in urls if host_of(url) == host_of(base) or _LIST_SCRIPT.search(url)]
-    if not inline and not own:
+    # Few pages name such a file, and the queries cost more than this look.
+    attributes = tags.xpath(f"{_NAMING} | {_CLICKED}").getall() if _MENTIONS_DATA.search(html) else []
+    lists = named_lists(" ".join([inline, *(f'"{value}"' for value in attributes)]), base)
+    if not inline and not own and not lists:
         return None
     # A page has many of these, and a selector for each would cost more than the look at it.
     empty = list(filter(_is_placeholder, tags.root.xpath(_EMPTY_CONTAINER)))
@@ -71,10 +90,10 @@ def find_scripting(tags: Selector, html: str, base: str, letters: int, own_links
     signs_of_menu = [_MENU.search(names), _MENU.search(script_names) or _WRITES_LINKS.search(inline)]
     lacks_menu = (any if own_links < _FEW_LINKS else all)(signs_of_menu)
     is_unfinished = can_build and (letters < _THIN_PAGE_LETTERS or is_waiting or lacks_menu)
-    if not lacks_list and not is_unfinished and "document.write" not in inline:
+    if not lists and not lacks_list and not is_unfinished and "document.write" not in inline:
         return None
     own.sort(key=lambda url: not (_LIST_SCRIPT.search(url) or _MENU.search(url)))
-    return Scripted(html, bool(inline), tuple(own))
+    return Scripted(html, bool(inline), tuple(own), tuple(lists))
 
 
 def _text(box: Any) -> str:

@@ -178,6 +178,8 @@ class Findings:
         message = "None of the leads gave a copy."
         if self.listed_at:
             message += f" The title is listed at {self.listed_at}."
-        if closest := self._best_rejection(set(Cause), NEAR_MISS):
+        if cut := self._best_rejection({Cause.TOO_LARGE}, 0):
+            message += f" It may be at {cut.url}, but {cut.detail}."
+        if closest := self._best_rejection(set(Cause) - {Cause.TOO_LARGE}, NEAR_MISS):
             message += f" The closest was {closest.url}, but {closest.detail}."
         return reason(Cause.NO_COPY, message, self.listed_at)

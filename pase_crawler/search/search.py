@@ -145,6 +145,8 @@ class Search:
         if page.is_paywalled and item.is_landing_page:
             self._findings.reject(page.url, Cause.PAYWALL, FOR_SUBSCRIBERS, visit)
             return
+        if page.cut:
+            self._findings.reject(page.url, Cause.TOO_LARGE, page.cut, visit)
         if item.lists_title and not item.is_landing_page:
             self._findings.listed_at = self._findings.listed_at or page.url
         leads = item.leads

@@ -1,6 +1,8 @@
 """Pages built by scripts, in a real Chromium."""
 
+import os
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -18,7 +20,11 @@ TITLE = {
     "static": "Notes on Typewritten Indexes",
     "short": "Brief Pages and Their Readers",
     "endless": "Loops That Never Reach Their End",
+    "template": "Templates That Are Never Filled",
+    "clicked": "Menus That Load Their Lists",
+    "vue": "Components of a Reading List",
 }
+VUE = Path("/usr/share/javascript/vue/vue.min.js")
 WELCOME = "<h1>Ada Example</h1><p>" + "I work on many things, and this page tells of some. " * 12
 LOADER = (
     WELCOME
@@ -52,6 +58,25 @@ def routes(direct_address):
         "short.test/": "<script src=site.js></script><a href=papers.html>Publications</a>",
         "short.test/site.js": javascript("var x = 1"),
         "short.test/papers.html": f"<a href=a.pdf>{TITLE['short']}</a>",
+        # As with bibtex-js, the list is loaded, and then the script stops for want of a helper from another host.
+        "template.test/": WELCOME
+        + "<bibtex src=mine.bib></bibtex><div id=bibtex_display></div><script src=http://gone.test/dates.js></script>"
+        '<div class=bibtex_template><a href="+BIBTEXKEY+.pdf">pdf</a></div><script src=bibtex.js></script>',
+        "template.test/bibtex.js": javascript(
+            "fetch(document.querySelector('bibtex').getAttribute('src')).then(dates)"
+        ),
+        "template.test/mine.bib": f"@article{{a, title={{{TITLE['template']}}}}}",
+        "clicked.test/": WELCOME
+        + "".join(f"<a href=\"javascript:load('{name}.bib')\">{name}</a>" for name in ("new", "old"))
+        + "<p id=out>Choose a list from the menu, to see what I have written.</p><script>function load(name) { fetch(name)"
+        ".then(r => r.text()).then(t => out.innerHTML = `<a href=${t[9]}.pdf>${t.match(/title={(.*?)}/)[1]}</a>`) }</script>",
+        "clicked.test/new.bib": f"@article{{a, title={{{TITLE['clicked']}}}}}",
+        "clicked.test/old.bib": "@article{b, title={An Older Paper}}",
+        "vue.test/": "<div id=app></div><script src=vue.js></script><script>new Vue({el: '#app', data: {works: []},"
+        "template: `<ul><li v-for='w in works'>{{w.heading}} <a :href='w.id + \".pdf\"'>pdf</a></li></ul>`,"
+        "async created() { this.works = await (await fetch('/api/works')).json() }})</script>",
+        "vue.test/vue.js": lambda _: javascript(VUE.read_text()),
+        "vue.test/api/works": Reply(f'[{{"heading": "{TITLE["vue"]}", "id": "a"}}]'),
         "endless.test/": "<div id=app></div><script>while (true) {}</script>",
     }
 
@@ -67,11 +92,19 @@ def citations(*names):
     return [record(name, TITLE[name], url=f"https://{name}.test/") for name in names]
 
 
+@pytest.fixture(scope="module")
+def rendered(tmp_path_factory):
+    names = ["json", "bib", "fragment", "menu", "template", "clicked", "barred", *["vue"] * VUE.exists()]
+    with Web() as web:
+        web.routes = routes(web.address)
+        yield crawl(tmp_path_factory.mktemp("rendered"), web, citations(*names)), web
+
+
 @needs("chromium")
-def test_lists_and_menus_built_by_scripts_are_read_under_the_crawls_own_rules(tmp_path, web):
-    built = ["json", "bib", "fragment", "menu"]
-    run = crawl(tmp_path, web, citations(*built, "barred"))
-    assert [run[name]["status"] for name in built] == ["found"] * 4
+def test_lists_and_menus_built_by_scripts_are_read_under_the_crawls_own_rules(rendered):
+    run, web = rendered
+    built = ["json", "bib", "fragment", "menu", "template", "clicked"]
+    assert [run[name]["status"] for name in built] == ["found"] * len(built)
     assert run["barred"]["status"] == "not_found" and web.places("barred.test") == ["barred.test/"]
     assert sorted(set(web.places("json.test")) - {"json.test/other.pdf"}) == [
         "json.test/",
@@ -80,6 +113,12 @@ def test_lists_and_menus_built_by_scripts_are_read_under_the_crawls_own_rules(tm
     ]
     assert len(web.places()) == len(set(web.places()))
     assert all(seen.headers["user-agent"].startswith("PaSE/") and ".test" in seen.place for seen in web.seen)
+
+
+@needs("chromium")
+@pytest.mark.skipif(not VUE.exists() and not os.environ.get("CI"), reason="libjs-vue is not installed")
+def test_a_list_built_by_vue_is_read(rendered):
+    assert rendered[0]["vue"]["status"] == "found"
 
 
 @needs("chromium")
@@ -99,7 +138,9 @@ def test_a_crawl_that_renders_nothing_does_not_even_load_playwright(tmp_path, we
     ("program", "words"), [("/no/such/browser", "install Chromium"), (shutil.which("false"), "did not start")]
 )
 def test_without_a_browser_the_crawl_says_so_once_and_goes_on(tmp_path, web, program, words):
-    run = crawl(tmp_path, web, citations("bib", "fragment", "static"), settings=QUICK | {"PASE_CHROMIUM": program})
+    names = ("bib", "fragment", "static", "json", "template")
+    run = crawl(tmp_path, web, citations(*names), settings=QUICK | {"PASE_CHROMIUM": program})
+    assert run["json"]["status"] == run["template"]["status"] == "found"
     assert run.output.count(words) == 1
     assert (run["static"]["status"], run.causes("bib")) == ("found", ["needs_browser"])
     assert run.outcome("bib") == ("incomplete", "needs_browser") and run["bib"]["reason"]["url"] == "https://bib.test/"

@@ -8,6 +8,7 @@ from demo.documents import paper, slides
 from pase_crawler.errors import InputError
 from pase_crawler.harvest.history import DAY, History, SiteVisit
 from pase_crawler.harvest.scope import Blocklist, is_within, scope_of
+from pase_crawler.harvest.statements import stated_licence, stated_version
 from tests.support.crawling import ROOT, clean_environment
 from tests.support.web import Reply, Web, redirect
 
@@ -54,7 +55,8 @@ def harvest(folder, web):
 def test_a_harvest_keeps_the_papers_with_their_entries_and_the_next_only_what_is_new(tmp_path):
     entries = (
         f'<ul><li>A. Example. <b>{TITLES[0]}</b>. Sample Letters, 2020. <a href="1.pdf">pdf</a> <a href="talk.pdf">slides</a>'
-        f'<li>A. Example. <b>{TITLES[1]}</b>. Shore Notes, 2021. <a href="http://archive.test/2.pdf">pdf</a></ul>'
+        f'<li>A. Example. <b>{TITLES[1]}</b>. Shore Notes, 2021. <a href="http://archive.test/2.pdf">postprint</a>'
+        ' <a href="https://doi.org/10.1000/shore.1">doi</a> (CC BY-NC)</ul>'
         '<a href="copy.pdf">mirror</a> <a href="http://files.barred.test/3.pdf">x</a> <a href="drafts/3.pdf">x</a>'
     )
     routes = {
@@ -78,6 +80,9 @@ def test_a_harvest_keeps_the_papers_with_their_entries_and_the_next_only_what_is
             first[TITLES[1]]["block"].startswith(f"A. Example. {TITLES[1]}. Shore Notes, 2021.")
             and TITLES[0] not in first[TITLES[1]]["block"]
         )
+        described = [first[TITLES[1]][name] for name in ("venue", "year", "doi", "version", "licence")]
+        assert described == ["Shore Notes", 2021, "10.1000/shore.1", "accepted", "cc-by-nc"]
+        assert first[TITLES[0]]["version"] is first[TITLES[0]]["licence"] is None
         assert harvest(tmp_path, web) == {}
         assert [seen.headers.get("if-none-match") for seen in web.seen if seen.place.endswith(".pdf")] == ['"1"']
         web.routes |= {
@@ -138,3 +143,17 @@ def test_a_site_is_due_sooner_the_more_it_changes_and_seldom_if_it_yields_nothin
     assert days_until_due([5, 1, 1, 1, 1]) < days_until_due([5, 0, 1, 0, 1]) < days_until_due([5, 0, 0, 0, 0]) == 28
     assert days_until_due([0, 0], kept=()) == 90
     assert [days_until_due([5], problems=count) for count in (1, 3)] == [1, 4]
+
+
+@pytest.mark.parametrize(
+    ("text", "version", "licence"),
+    [
+        ("Preprint submitted to Sample Letters", "submitted", None),
+        ("arXiv preprint arXiv:2001.01234", None, None),
+        ("Accepted manuscript, under creativecommons.org/licenses/by-nc-nd/4.0/", "accepted", "cc-by-nc-nd"),
+        ("This is the published version. Creative Commons Attribution-\nShareAlike", "published", "cc-by-sa"),
+        ("It may differ from the published version.", None, None),
+    ],
+)
+def test_a_version_or_licence_is_recorded_only_where_it_is_stated(text, version, licence):
+    assert (stated_version(text), stated_licence(text)) == (version, licence)

@@ -68,3 +68,24 @@ def test_a_page_is_read_up_to_its_limits():
     deep = parse_page("http://a.test/", "<a href=x>first" + "<div>" * 3000 + "beyond")
     assert len(many.lines) > MAX_ELEMENTS - 10 and "beyond" not in many.text.raw
     assert deep.text.raw == "first"
+
+
+@pytest.mark.parametrize(
+    ("start", "limit"),
+    [
+        (f'<img src="data:image/png;base64,{"A" * 6_000_000}">', None),
+        (f"<!--{'x' * 6_000_000}-->", "5 MB"),
+        ("<i></i>" * 100_001, "elements"),
+        ("<div>" * 3000, "nested"),
+    ],
+    ids=["image", "size", "elements", "nesting"],
+)
+def test_a_page_is_read_whole_or_names_the_limit_that_cut_it(start, limit):
+    page = parse_page("http://a.test/", f"<p>Papers{start}<a href=a.pdf>pdf</a>")
+    assert limit in page.cut if limit else page.cut is None
+    assert bool(page.links) == (not limit)
+
+
+def test_a_script_link_leads_to_the_page_that_it_names():
+    page = parse_page("http://a.test/", """<a href="javascript:show('main', 'papers.html')">Papers</a>""")
+    assert [link.url for link in page.links] == ["http://a.test/papers.html"]

@@ -1,0 +1,27 @@
+"""What an entry or a file says of the copy's version and licence."""
+
+import re
+
+_VERSIONS = {
+    "accepted": r"accepted (?:author )?(?:manuscript|version)|author'?’?s'? (?:accepted|final) \w+|\bpost-?print\b",
+    "submitted": r"(?<!arxiv )\bpre-?print\b|submitted (?:version|manuscript)|arxiv:\S+v\d+ +\[",
+    "published": r"(?:this is the|[\[(]) ?(?:final )?(?:published version|publisher'?’?s version|version of record)",
+}
+_TERMS = {"nc": r"\bnc\b|non-? ?commercial", "nd": r"\bnd\b|no-? ?deriv", "sa": r"\bsa\b|share-? ?alike"}
+_ATTRIBUTION = re.compile(
+    r"creativecommons\.org/ ?licenses/ ?by[a-z-]*|\bcc[ -]by\b(?:[ -](?:nc|nd|sa)\b)*"
+    r"|creative commons attribution(?:[\s,–-]*(?:non-? ?commercial|no-? ?deriv\w*|share-? ?alike))*"
+)
+
+
+def stated_version(text: str) -> str | None:
+    plain = " ".join(text.lower().split())
+    return next((version for version, pattern in _VERSIONS.items() if re.search(pattern, plain)), None)
+
+
+def stated_licence(text: str) -> str | None:
+    """A Creative Commons licence, named as the indexes name it: "cc-by-nc"."""
+    plain = " ".join(text.lower().replace("-\n", "-").split())
+    if found := _ATTRIBUTION.search(plain):
+        return "-".join(["cc-by", *(term for term, pattern in _TERMS.items() if re.search(pattern, found[0]))])
+    return "cc0" if "creativecommons.org/publicdomain/zero" in plain else None
