@@ -227,7 +227,13 @@ def test_a_copy_carries_its_hash_trail_and_evidence(run):
     assert [step["url"] for step in copy["trail"]["steps"]] == [
         f"http://{host}/{path}" for path in ("", "about/", "right.pdf")
     ]
-    assert copy["evidence"] == {"title": TITLE["landing page"], "title_page": 1, "authors": ["Ada Example"], "pages": 2}
+    assert copy["evidence"] == {
+        "title": TITLE["landing page"],
+        "title_page": 1,
+        "authors": ["Ada Example"],
+        "pages": 2,
+        "points": {"same_title": 6, "most_authors": 2, "own_link": 1},
+    }
 
 
 def test_rejected_candidates_are_listed_beside_a_find(run):
