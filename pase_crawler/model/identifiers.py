@@ -6,7 +6,7 @@ from urllib.parse import quote, unquote
 _DOI = r"10\.\d{4,9}/[^\s\"]+"
 _DOI_PREFIX = r"(?:doi:?\s*|(?:https?://)?(?:dx\.|www\.)?doi\.org/)*"
 _ARXIV = r"(\d{2}(?:0[1-9]|1[0-2])\.\d{4,5}|[a-z]+(?:-[a-z]+)?(?:\.[a-z]{2})?/\d{7})(v\d+)?"
-_ARXIV_PREFIX = r"(?:arxiv[:.]?\s*|(?:https?://)?(?:www\.|export\.)?arxiv\.org/(?:abs|pdf)/|10\.48550/arxiv\.)?"
+_ARXIV_PREFIX = r"(?:arxiv[:.-]?\s*|(?:https?://)?(?:www\.|export\.)?arxiv\.org/(?:abs|pdf)/|10\.48550/arxiv\.)?"
 _PMID = re.compile(
     r"(?i)(?:(?:pmid|pubmed(?: ?id)?|medline)\s*[:=]?\s*|(?:https?://)?(?:www\.)?(?:pubmed\.ncbi\.nlm\.nih\.gov"
     r"|ncbi\.nlm\.nih\.gov/pubmed|pubmed\.gov|europepmc\.org/(?:abstract|article)/med)/)([1-9][0-9]{0,7})[/.]?(?:[?#]\S*)?"

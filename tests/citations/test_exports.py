@@ -58,7 +58,7 @@ def test_each_export_is_read_however_it_was_saved(name):
 @pytest.mark.parametrize("write", [docx, odt, rtf])
 def test_a_document_gives_its_references_and_nothing_else(write):
     assert works(read(write(REFERENCES))) == works(read(write(MANUSCRIPT))) == WORKS
-    assert works(read(write([PROSE, PROSE, *REFERENCES]))) == WORKS
+    assert works(read(write(["On lichens", PROSE, "Results", *REFERENCES]))) == WORKS
     assert [one.title for one in read(write([FIRST, SECOND]))] == [FIRST, SECOND]
     with pytest.raises(InputError, match="without a reference list"):
         read(write(["Introduction", PROSE]))

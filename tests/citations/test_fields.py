@@ -39,6 +39,11 @@ def ris(*lines):
         ("J Tests, 2001, 4(1), 5-12", "J Tests|2001|4|1|5-12"),
         ("(2001) Tests, Mocks and Stubs, 4 (1), pp. 5 - 12, Cited 6 times.", "Tests, Mocks and Stubs|2001|4|1|5 - 12"),
         ("(2001) J Tests, 4, art. no. 110806, .", "J Tests|2001|4||"),
+        ("J Tests. 4:i6, 2001 01 28.", "J Tests|2001|4||i6"),
+        ("J Tests; Jan2001; Vol. 4 Issue 1; p5-12", "J Tests|2001|4|1|5-12"),
+        ("J Tests v4 n1 p5-12 Jan 2001", "J Tests|2001|4|1|5-12"),
+        ("Made-up Abstracts: Section B. Vol.4(3-B),2001, pp. 1942.", "Made-up Abstracts: Section B|2001|4|3-B|1942"),
+        ("TESTS 2001", "TESTS 2001|2001|||"),
         ("TESTS (2001)", "TESTS (2001)|2001|||"),
         ("Tests 2000", "Tests 2000||||"),
         ("Proc. 2001 Conference on Tests", "Proc. 2001 Conference on Tests||||"),
@@ -56,6 +61,7 @@ def test_a_source_field_is_split(text, parts):
         ("Icy moons.[Miscellaneous Article]", "Icy moons", False),
         ("[Icy moons]. [Review] [Slovene]", None, False),
         ("Icy moons? [Erratum appears in J Tests. 2001;4(1):5]", "Icy moons?", False),
+        ("Icy moons. (English)", "Icy moons", False),
         ("Icy moons [in French]", "Icy moons", False),
         ("Icy moons. [Part Two]", "Icy moons. [Part Two]", False),
         ("Uptake of [3H]", "Uptake of [3H]", False),
@@ -81,6 +87,8 @@ def test_notes_leave_the_title(written, title, is_retracted):
         "Example, A.; Sample,\n B.; and Mock, C.;",
         "Example, A. & Sample, B. & Mock, C.",
         "['Ada Example', 'Ben Sample', \"Cy Mock\"]",
+        "By Dr. Ada Example · Prof. Ben Sample · Cy Mock",
+        "Example, Ada, 1950-; Sample, Ben, 1901-1999.; Mock, Cy",
         "Ada Example1,2*, Ben Sample2, Cy Mock†",
         "Ada Example, MD, PhD, Ben Sample, MD, and Cy Mock, MPH",
         "Ada Example <ada@site.test>, Ben Sample (Corresponding Author), Cy Mock cy@site.test",
@@ -145,11 +153,13 @@ def test_further_fields_survive_json_lines_and_ris():
         "biblio.first_page,biblio.last_page\nIcy moons,2001,J Tests,Ada Example|Cy Mock,4,5,12",
         '"Authors, Primary",Title Primary,Periodical Full,Pub Year,Volume,Start Page,Other Pages\n'
         '"Example,Ada;Mock,Cy",Icy moons,J Tests,2001,4,5,12',
+        "TY  - JOUR\nTI  - Icy moons\nAU  - Example A\nAU  - Mock C\nJO  - J Tests. 4:5-12, 2001.\nER  - ",
+        "<1. >\nAU  - Example, Ada MD 1; Mock, Cy PhD 2,3\nTI  - Icy moons.\nSO  - J Tests. 4:5-12, 2001.",
         'Title,Authors,Source\nIcy moons,"Example A., Mock C.","J Tests. 4(1):5-12, 2001 Jan."',
         'Title,Authors,Journal,Source\nIcy moons,"Example A., Mock C.",J Tests 2001;4:5-12,Scopus',
     ],
 )
-def test_exporters_columns(table):
+def test_exporters_own_ways_with_the_same_fields(table):
     (one,) = read(table)
     assert (one.title, len(one.authors), one.year, one.venue, one.volume, one.pages) == (
         "Icy moons",

@@ -84,7 +84,11 @@ class RawFields:
     details: Details = field(default_factory=Details)
 
     def entry(self) -> Entry:
-        return Entry((self._with_source() if self.source else self)._record(), self.details)
+        fields = self
+        # A record without a date may have its whole source in the journal's field.
+        if not (self.source or any(self.dates)) and split_source(plain(self.venue)).pages:
+            fields = replace(self, venue="", source=self.venue)
+        return Entry((fields._with_source() if fields.source else fields)._record(), self.details)
 
     def _with_source(self) -> "RawFields":
         source = split_source(plain(self.source))
@@ -98,7 +102,7 @@ class RawFields:
         key, title, venue = one_line(self.key), _title(title), plain(self.venue)
         links = [title, *self.links] if is_link(title) else self.links
         doi, arxiv_id, urls, pmid, pmcid = find_addresses(self.doi, links)
-        pmid = parse_pmid(f"PMID {_number(self.pmid)}") or parse_pmid(self.pmid) or pmid
+        pmid = _pmid(self.pmid) or pmid
         arxiv_id = arxiv_id or find_arxiv_id(f"{venue} {self.volume}")
         if is_link(title) or len(title) > MAX_TITLE_LENGTH or not squash(title):
             if not (doi or arxiv_id or urls or pmid):
@@ -150,6 +154,12 @@ def _number(text: str) -> str | None:
     """A volume, an issue or an id. A spreadsheet writes 12 as 12.0."""
     number = plain(text[:100]).removesuffix(".0") if text else ""
     return number if number and not _MADE_A_DATE.match(number) else None
+
+
+def _pmid(text: str) -> str | None:
+    """A spreadsheet may have set thousands separators."""
+    number = unicodedata.normalize("NFKC", _number(text) or "")
+    return parse_pmid(number) or parse_pmid("PMID " + re.sub(r"(?<=\d)[,.' ](?=\d{3}\b)", "", number))
 
 
 def _page_text(text: str) -> str:

@@ -20,13 +20,14 @@ _EXTRA = re.compile(
     rf"|, (?:{_ROLE})\.?(?=;|$)(?<!, Ed)(?<!, Ed\.)"
     r"|(?<=[^\W\d]{2}|\w\.) ?[*†‡§+¹²³⁴⁵⁶⁷⁸⁹]+(?=[,; ]|$)|(?<=[^\W\d]{3})\d(?:,\d)*\*?(?=[,;]|$| and )"
 )
+_HONOUR_OR_DATES = re.compile(r"^[Bb]y:? (?=\S+ \S)|\b(?:(?:Dr|Prof)\. )+(?=\w)|, 1[5-9]\d\d-(?:\d{4})?\.?(?=[,;]|$)")
 _SURE_DEGREE = r"Ph\.? ?D|D\.?Phil|MPH|[BMD]Sc|MBBS|MBChB|Pharm\.?D|DrPH|FRC[PS]C?"
 # These are initials too, unless a name in the list has one of the others.
 _DEGREE = re.compile(
     rf"(?:,? (?:{_SURE_DEGREE})\b\.?"
     rf"|(?:,|(?<=[a-z] [A-Z]\.)|(?<=[a-z])(?= \w+,? (?:{_SURE_DEGREE}))) (?:M\.?D|RN|MS|MA)\b\.?)"
 )
-_EASTERN_SEPARATORS = str.maketrans("；、", ";;")
+_OTHER_SEPARATORS = str.maketrans("；、•", ";;;")
 # A whole name has two to four characters. With only two names, "山田, 太郎" may be one.
 _EASTERN_LIST = re.compile(
     rf"(?:{EASTERN_LETTER}{{2,4}}[,，、] ?){{2,}}{EASTERN_LETTER}{{2,4}}"
@@ -49,7 +50,7 @@ def read_name_list(text: str) -> list[Name]:
         return read_names(re.split(r"""["'], ?["']""", text[2:-2]))
     # Where semicolons part the names, or a line ends in a comma, a line break is only a wrap.
     text = re.sub(r"(?<!\s)(?<!,)\s*\n\s*", " " if ";" in text else ";", text)
-    text = _without_extras(plain(text)).translate(_EASTERN_SEPARATORS)
+    text = _without_extras(plain(text)).translate(_OTHER_SEPARATORS).replace(" · ", ";")
     parts = re.split(r";|\||//", text.strip(";, ") if ";" in text else text)
     if len(parts) > 1 or _EASTERN_LIST.fullmatch(text):
         return read_names(parts)
@@ -60,7 +61,7 @@ def read_name_list(text: str) -> list[Name]:
 
 
 def _without_extras(text: str) -> str:
-    text = _EXTRA.sub("", text)
+    text = _EXTRA.sub("", _HONOUR_OR_DATES.sub("", text))
     return _DEGREE.sub("", text) if re.search(rf" (?:{_SURE_DEGREE})\b", text) else text
 
 

@@ -6,12 +6,14 @@ from typing import NamedTuple
 _YEAR = r"(?:1[6-9]|20)\d\d"
 _MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec|Spr|Sum|Fal|Aut|Win)[a-z]{0,6}\.?"
 _MONTHS = rf"{_MONTH}(?:[-/]{_MONTH})?"
-_DATE = rf"(?:(?:\d\d? )?{_MONTHS}(?: \d\d?(?:-\d\d?)?,)? )?(?P<year>{_YEAR})(?: {_MONTHS})?(?: \d\d?(?:-\d\d?)?\b)?"
+_DATE = (
+    rf"(?:(?:\d\d? )?{_MONTHS}(?: \d\d?(?:-\d\d?)?,)? ?)?(?P<year>{_YEAR})(?: {_MONTHS})?(?: \d\d?(?:-\d\d?)?\b){{0,2}}"
+)
 _PAGES = r"[A-Za-z]{0,3}\d[\dA-Za-z]*(?: ?[-–] ?[A-Za-z]{0,3}\d+[A-Za-z]?)?"
 _END_OF_NAME = re.compile(
     rf" ?(?=\({_YEAR}\))|[.,;] (?=Conference: |Date of Publication|[Vv]ol(?:ume|\.)? ?\d|\(?pp?\.? \w?\d|art\. no"
-    rf"|\(no pagination|:?\d++(?![^\W\d]| (?!{_MONTH}\b|Suppl|Pt|LNCS)[^\W\d])|{_MONTHS}(?: \d\d?,)? {_YEAR})"
-    rf"| (?={_YEAR}(?: {_MONTHS})?(?: \d\d?)?; ?\d|\d+ ?\([\w-]+\) ?[:,]|\d+:[a-z]?\d)"
+    rf"|\(no pagination|:?\d++(?![^\W\d]| (?!{_MONTH}\b|Suppl|Pt|LNCS)[^\W\d])|{_MONTHS}(?: \d\d?,)? ?{_YEAR})"
+    rf"| (?={_YEAR}(?: {_MONTHS})?(?: \d\d?)?; ?\d|\d+ ?\([\w-]+\) ?[:,]|\d+:[a-z]?\d|v\d+ [np]\d)"
 )
 _REMARKS = re.compile(
     r"Conference: .*\. (?=\d+ ?\(|\(|\d+, )|Conference: .*|(?:doi:|Epub|eCollection|Cited|Article Number:) .*"
@@ -23,12 +25,12 @@ _DATES = [
     for pattern in (
         rf"^\({_DATE}\)",
         rf"^{_DATE}(?=[;.,:]|$)(?!.*, {_YEAR}\b(?!-))",
-        rf"(?:^|, | \(){_DATE}(?:\)|(?=[.,]|$))",
+        rf"(?:^|, ?| \(| (?={_MONTH})){_DATE}(?:\)|(?=[.,]|$))",
     )
 ]
 _VOLUME = re.compile(
-    r"[\s,;.]*(?:[Vv]ol(?:ume|\.)? ?)?(?P<volume>\d+[A-Z]?(?:-\d+)?)(?: (?:Suppl\w*\.?|Pt|LNCS)(?: \w+)?)?"
-    r"(?: ?\((?!pp? )(?P<issue>[^()]{1,30})\)|,? (?:no\.|[Ii]ssue) ?(?P<number>[\w-]+))?"
+    r"[\s,;.]*(?:[Vv]ol(?:ume|\.)? ?|v)?(?P<volume>\d+[A-Z]?(?:-\d+)?)(?: (?:Suppl\w*\.?|Pt|LNCS)(?: \w+)?)?"
+    r"(?: ?\((?!pp? )(?P<issue>[^()]{1,30})\)|,? (?:no\.|[Ii]ssue|n(?=\d)) ?(?P<number>[\w-]+))?"
 )
 _EMBASE_NUMBERS = re.compile(
     rf" (?P<volume>\d+\w?)(?::(?P<issue>[\w-]+))?(?: [A-Z][\w .]*?)?(?: \((?P<pages>{_PAGES})\))?\.? *$"
@@ -48,7 +50,9 @@ def split_source(text: str) -> Source:
     year = re.match(rf"\(({_YEAR})\) ", text)
     text = text[year.end() if year else 0 :][:1000]
     if not (end := _END_OF_NAME.search(text, 1)):
-        return Source(text.rstrip(" ,.") if year else text, year[1] if year else "")
+        # "2000" ends the names of several journals.
+        last = re.findall(rf" (?!2000)({_YEAR})$", text)
+        return Source(text.rstrip(" ,."), year[1]) if year else Source(text, "".join(last))
     rest, label, published = text[end.end() :].partition("Date of Publication")
     source = _numbers(_REMARKS.sub("", rest).strip(), has_year=bool(year))
     found = year[1] if year else source.year or "".join(re.findall(_YEAR, published)[:1])

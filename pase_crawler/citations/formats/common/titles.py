@@ -19,6 +19,8 @@ _KNOWN_NOTE = re.compile(
     r"|electronic resource|(?:published )?(?:erratum|correction) appears? in .*"
     r"|(?:erratum|comment|update|reprint|republished|corrected and republished|expression of concern) in\b.*"
 )
+_MAX_LENGTH = 2000
+_LANGUAGE_NOTE = re.compile(rf"(?i)(?<=[.?]) \((?:{_LANGUAGE})\)$| \(in (?:{_LANGUAGE})\)$")
 _LAST_NOTE = re.compile(r"(?P<stop>\.|(?<=\]))? ?\[(?P<note>[^\[\]]{1,400})\]\.?$")
 
 
@@ -30,7 +32,8 @@ def without_retraction_note(title: str) -> tuple[str, bool]:
 
 def without_database_notes(title: str) -> str:
     """As in "Title. [Review] [42 refs]". A bracket that may name a part or translate the title stays."""
-    while title.endswith(("]", "].")) and (last := _LAST_NOTE.search(title, max(len(title) - 410, 1))):
+    title = _LANGUAGE_NOTE.sub("", title) if title.endswith(")") else title
+    while title.endswith(("]", "].")) and len(title) < _MAX_LENGTH and (last := _LAST_NOTE.search(title, 1)):
         note = last["note"]
         is_label = last["stop"] is not None and re.fullmatch(r"(?!Part\b)[A-Z][a-z]+(?:,? [A-Z][a-z]+){0,2}", note)
         if not (is_label or _KNOWN_NOTE.fullmatch(note)):

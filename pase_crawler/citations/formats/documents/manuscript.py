@@ -30,14 +30,20 @@ def reference_list(text: str, *, is_document: bool) -> str:
     sections = [section for section in sections if _share_cited(bare[section.start : section.stop]) > 0.2]
     if sections and _share_cited(bare[: sections[0].start - 1]) <= 0.5:
         kept = {at for section in sections for at in section}
-    elif _share_cited(bare) <= 0.5 and _is_mostly_prose(bare):
-        # Without a heading, only what is surely a reference counts.
-        kept = {at for at, line in enumerate(bare) if not _is_prose(line) and _is_cited(line)}
-        if not kept:
+    elif not (kept := _without_heading(bare) if is_document or _is_mostly_prose(bare) else set()):
+        if _is_mostly_prose(bare):
             raise BadFileError('is running text without a reference list; put the list under a heading "References"')
-    else:
         return text
     return "\n".join(line if at in kept else "" for at, line in enumerate(lines))
+
+
+def _without_heading(lines: list[str]) -> set[int]:
+    """Among prose only what is surely a reference counts. After it, the list runs from its first reference on."""
+    prose = {at for at, line in enumerate(lines) if _is_prose(line)}
+    cited = [at for at, line in enumerate(lines) if at not in prose and _is_cited(line)] if prose else []
+    last_prose = max(prose, default=0)
+    start = next((at for at in cited if at > last_prose), len(lines))
+    return {*cited, *_section(lines, start, len(lines))}
 
 
 def _section(lines: list[str], start: int, end: int) -> range:

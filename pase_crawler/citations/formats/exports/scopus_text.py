@@ -8,9 +8,9 @@ from pase_crawler.citations.formats.common.people import read_name_list
 from pase_crawler.citations.formats.common.text_file import TextFile
 from pase_crawler.citations.formats.exports.paragraphs import Paragraph, paragraphs_of
 
-_SIGNATURE = re.compile(r"(?<![^\r\n])(?:Scopus\s+EXPORT DATE:|SOURCE:\sScopus[ \t]*(?![^\r\n]))")
+_SIGNATURE = re.compile(r"(?<![^\r\n])(?:Scopus\s+EXPORT DATE:|(?:SOURCE|Source):\sScopus[ \t]*(?![^\r\n]))")
 _SOURCE = re.compile(r"\(\d{4}\)(?: |$)")
-_FIELD = re.compile(r"([A-Z][A-Z /\d]{1,40}): ?(.*)")
+_FIELD = re.compile(r"([A-Z][A-Z /\d]{1,40}|Document Type|Publication Stage|Access Type|Source): ?(.*)")
 _LINES_BEFORE_SOURCE = 5
 
 
@@ -36,7 +36,7 @@ def _records(text: str) -> Iterator[Paragraph]:
             record, is_closed = Paragraph(line, []), False
         if record:
             record.lines.extend(lines)
-            is_closed = is_closed or "SOURCE: Scopus" in lines
+            is_closed = is_closed or "SOURCE: SCOPUS" in map(str.upper, lines)
     yield from filter(None, [record])
 
 
@@ -44,7 +44,7 @@ def _entry(record: Paragraph) -> Entry:
     lines, at = record.lines, _source_at(record.lines)
     # A title may start with a word in capitals and a colon.
     others = lines[: max(at - 1, 0)] + lines[at:]
-    fields = {found[1]: found[2] for line in reversed(others) if (found := _FIELD.match(line))}
+    fields = {found[1].upper(): found[2] for line in reversed(others) if (found := _FIELD.match(line))}
     return RawFields(
         record.line,
         key=fields.get("EID", ""),

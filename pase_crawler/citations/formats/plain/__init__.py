@@ -19,7 +19,7 @@ from pase_crawler.references.parser import ParsedReference
 _EMPHASIS = re.compile(r"(?<![\w*/])(\*{1,2}|_)(?=\w)([^*_]{1,400})\1(?![\w*])")
 _COLUMN_NAME = re.compile(r"(?i)\W?(?:doi|url|link|arxiv(?: id)?)s?\W?")
 _NUMBERS = re.compile(r"(?:PMIDs?:? ?)?(?:[1-9][0-9]{0,7}\b[,; ]*)+")
-_NUMBER_FIRST = re.compile(r"(\[\d{1,4}\]|\(?\d{1,3}[.)]) ?(?=[^\W\d])")
+_NUMBER_FIRST = re.compile(r"(\[\d{1,4}\]|\(?\d{1,3}[.)]|\d{1,3}(?= \S+,? [A-Z]{1,3}[,.])) ?(?=[^\W\d])")
 _SAMPLE_ENTRIES, _SAMPLE_LINES = 200, 3000
 # Shares of the entries that read as references.
 _SOME, _MOSTLY = 0.1, 0.4

@@ -17,16 +17,16 @@ NO_HEADER = "has no header row that names a Title, DOI or URL column; add one ab
 # The names of each field's column, best first, without the words of _FILLER. Two letters are Web of Science's.
 _NAMES = {
     "title": "title titles titel titre titulo titolo ti t1",
-    "authors": "authorfull authorsfull af author authors autor autoren autores auteur auteurs creator creators au "
+    "authors": "authorfull authorsfull af fa author authors autor autoren autores auteur auteurs creator creators au "
     "firstauthor authorlist authorshipsauthordisplay authorshipsrawauthor",
     "editors": "editor editors bookeditors be",
-    "dates": "year publicationyear pubyear yearpublished publishedyear yearpublication py jahr annee ano anno "
+    "dates": "year publicationyear pubyear yearpublished publishedyear yearpublication py yr jahr annee ano anno "
     "publicationdate datepublication pubdate datepublished publisheddate date published issued datum",
     "venue": "journal sourcetitle journaltitle publicationtitle journalbook venue booktitle containertitle "
     "publication so conference zeitschrift revista revue periodicalfull periodical periodicalabbrev "
     "locationsourcedisplay locationdisplay hostvenuedisplay sourcedisplay source",
     "source": "source",
-    "doi": "doi dois doilink doiurl doinumber doiid di",
+    "doi": "doi dois doilink doiurl doinumber doiid di do",
     "links": "fulltexturl fulltextlink pdfurl pdflink pdf url urls link links weblink website linkattachments "
     "sourcelinkout pmcid pmc idspmcid bestoalocationpdfurl locationpdfurl openaccessoaurl oaurl",
     "arxiv": "arxivid arxiv eprint",

@@ -30,17 +30,18 @@ class Dialect:
     def read(self, source: TextFile) -> ParsedFile:
         content = (*self._tags("authors"), *self._tags("doi"))
         syntax = Syntax(re.compile(self.tag), self.start, self._tags("title"), content)
-        return ParsedFile(self.name, [self._entry(record) for record in read_records(source.text, syntax)])
+        records = read_records(source.text.replace("\xa0", " "), syntax)
+        return ParsedFile(self.name, [self._entry(record) for record in records])
 
     def _tags(self, field: str) -> tuple[str, ...]:
         return tuple(filter(None, self.tags.get(field, "").split("|")))
 
     def _names(self, record: TagRecord, field: str) -> list[Name]:
-        values = next(filter(None, map(record.values, self._tags(field))), [])
+        values = [_bare(value) for value in next(filter(None, map(record.values, self._tags(field))), [])]
         if not self.has_name_lists:
             return read_names(line for value in values for line in value.split("\n"))
-        # Ovid may give each name a line, or set two spaces between names.
-        text = re.sub(r"(?<![,;\s])[ \t]{2,}", ";", "\n".join(values))
+        # Ovid may give each name a line, or set two spaces or a full stop between names.
+        text = re.sub(r"(?<![,;\s])[ \t]{2,}|(?<=[a-z]{2})\. (?=[^,;.]{2,30}, )", ";", "\n".join(values))
         return read_name_list(re.sub(r"(?<=[a-z]{2})\.$", "", text))
 
     def _entry(self, record: TagRecord) -> Entry:
@@ -65,7 +66,7 @@ class Dialect:
             last_page=value("last_page"),
             abstract=value("abstract"),
             doi=value("doi").replace("\n", ""),
-            pmid=value("pmid").partition(" [")[0] or pmid_of(key, values("database")),
+            pmid=re.split(r" \[|[,;]", value("pmid"))[0] or pmid_of(key, values("database")),
             links=values("links"),
             types=values("types"),
             details=Details(
@@ -75,6 +76,12 @@ class Dialect:
                 editors=self._names(record, "editors"),
             ),
         ).entry()
+
+
+def _bare(names: str) -> str:
+    """Ovid's full-text journals keep the degrees and the marks of a byline: "Example, Ada MD, PhD 1,2"."""
+    names = re.sub(r"(?m) [\d*+][\d,*+ ]{0,20}(?=;|$)", "", names)
+    return re.sub(r"(, [A-Z][^,;\n]{0,40}?[a-z.]) (?:MD|RN|M[AS]|B[AS]|MB|DO|PhD)\b[^;\n]*", r"\1", names)
 
 
 DIALECTS = (
@@ -92,7 +99,7 @@ DIALECTS = (
     ),
     Dialect(
         "Ovid text",
-        rf"{_OVID_NUMBER}{_BREAK}[A-Z](?![A-Z]\s)[A-Za-z /-]{{1,40}}{_BREAK}\S",
+        rf"{_OVID_NUMBER}{_BREAK}[A-Z](?![A-Z]\s)[A-Za-z \xa0/-]{{1,40}}{_BREAK}\S",
         rf"({_OVID_START}|[A-Z][A-Za-z ,/&()'-]{{0,60}}[A-Za-z)](?=:?\s*$)):?",
         "<",
         {
@@ -107,7 +114,7 @@ DIALECTS = (
     ),
     Dialect(
         "Embase text",
-        rf"RECORD \d{{1,6}}{_BREAK}(?:TITLE|AUTHOR NAMES){_BREAK}",
+        rf"RECORD\s\d{{1,6}}{_BREAK}(?:TITLE|AUTHOR NAMES){_BREAK}",
         r"(RECORD(?= \d+\s*$)|(?:AiP|[A-Z])[A-Z /()-]{0,60}[A-Z)](?=\s*$))",
         "RECORD",
         {

@@ -51,6 +51,7 @@ def _entry(record: TagRecord) -> Entry:
         last_page=record.value("EP"),
         doi=record.value("DO", "DOI", "DI"),
         links=[*record.values("UR", "L1", "L2", "LK", "C2", "PMC", "PMCID"), *filter(is_link, notes)],
+        source=record.value("SO"),
         volume=record.value("VL"),
         issue=record.value("IS"),
         abstract=" ".join(record.values("AB")) or record.value("N2"),

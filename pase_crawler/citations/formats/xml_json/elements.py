@@ -55,7 +55,7 @@ def parse_element(markup: str) -> Element:
 
 def texts(element: Element, *paths: str) -> list[str]:
     found = ("".join(map(str, inner.itertext())) for path in paths for inner in element.iterfind(path))
-    return [one for one in map(str.strip, found) if one]
+    return [one.replace("\xa0", " ") for one in map(str.strip, found) if one]
 
 
 def text(element: Element, *paths: str) -> str:
