@@ -19,9 +19,11 @@ BROKEN = {
 
 
 def check(folder, sources, broken, code):
-    routes = {}
+    capture = {"url": "https://web.archive.org/web/20200102030405/http://journal.test/a.pdf"}
+    routes = {"scholar.archive.org/api/fatcat/v2/release/web.archive.org/files": {"items": [{"urls": [capture]}]}}
     for name in SERVICES:
-        answer = broken[name][0] if name in broken else [Work(KNOWN_QUESTIONS[name].title, "known")]
+        known = KNOWN_QUESTIONS[name]
+        answer = broken[name][0] if name in broken else [Work(known.title, known.hit or "known")]
         routes |= playing(name, lambda _, answer=answer: answer)
     AUTHORITY.cert_pem.write_to_path(folder / "ca.pem")
     variables = SETTINGS | {"PASE_SOURCES": sources, "SSL_CERT_FILE": str(folder / "ca.pem"), "PYTHONPATH": str(ROOT)}
