@@ -15,6 +15,8 @@ QUICK = {
     **{f"score-{name}": f"{{data}}/score.py {name}" for name in _SCORES},
 }
 SLOW = {
+    "first-run": "{data}/web/judge_default.py",
+    "long-list": "-m benchmarks.long_list {data}",
     "finding": "-m benchmarks.locating {data}/web/judge.py headline",
     "methods": "-m benchmarks.locating {data}/web/judge.py methods",
     "three-workers": "-m benchmarks.workers {data}/web/judge.py",

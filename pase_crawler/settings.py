@@ -19,6 +19,7 @@ PASE_PDF_WORKERS = 2
 PASE_PDF_TIMEOUT = 60
 PASE_CITATION_TIMEOUT = 300
 PASE_NETWORK_WAIT = 3600
+PASE_SOURCE_REST = 15
 PASE_RETRY_AFTER_DAYS = 30
 PASE_REPORT = True
 PASE_TRUST_INPUT = True
@@ -34,6 +35,10 @@ ROBOTSTXT_OBEY = True
 ROBOTSTXT_USER_AGENT = "PaSE"
 DOWNLOAD_DELAY = 1
 DOWNLOAD_DELAY_JITTER = 0
+# These hosts are built for programs, and a large share of all requests go to them.
+DOWNLOAD_SLOTS = {
+    host: {"delay": 0.2} for host in ("doi.org", "storage.googleapis.com", "pmc-oa-opendata.s3.amazonaws.com")
+}
 CONCURRENT_REQUESTS = 64
 # Scrapy starts this many tasks for every response, although only one callback yields items.
 CONCURRENT_ITEMS = 4
@@ -67,6 +72,7 @@ DOWNLOADER_MIDDLEWARES = {
     "scrapy.downloadermiddlewares.redirect.MetaRefreshMiddleware": None,
     # The fetcher follows redirects.
     "scrapy.downloadermiddlewares.redirect.RedirectMiddleware": None,
+    "pase_crawler.crawl.middlewares.keys.StoredFilesMiddleware": 90,
     "pase_crawler.crawl.middlewares.robots.RobotsMiddleware": 100,
     # Further from the network than the retries, so that it counts only final failures.
     "pase_crawler.crawl.hosts.HealthMiddleware": 540,

@@ -101,6 +101,7 @@ class Fetcher:
         request.callback, request.errback, request.dont_filter = settle, settle, True
         request.meta.update(pase_reply=reply, handle_httpstatus_all=True)
         self.hosts.waiting[slot := slot_of(request)] += 1
+        self.hosts.asked[slot] += 1
         try:
             self.crawler.engine.crawl(request)
             return await reply

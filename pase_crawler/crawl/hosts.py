@@ -34,7 +34,7 @@ from pase_crawler.crawl.replies import STOPPED, ProblemError, problem_of
 from pase_crawler.crawl.tls import TrustPolicy
 from pase_crawler.model.causes import Cause
 from pase_crawler.model.urls import host_name, origin_of
-from pase_crawler.reporting.summary import Queues
+from pase_crawler.reporting.forecast import Queue
 from pase_crawler.search.interfaces import Problem
 from pase_crawler.search.options import Options
 
@@ -79,8 +79,8 @@ class HostPolicy:
         self.may_be_private = set(options.private_hosts)
         self.private = set(options.private_hosts)
         """The hosts that were allowed as private, or have answered from such an address."""
-        self.waiting = Counter[str]()
-        """How many requests each slot has yet to answer."""
+        self.asked, self.waiting = Counter[str](), Counter[str]()
+        """How many requests each slot has had, and has yet to answer."""
         self._longest_delay = number(crawler.settings, "PASE_MAX_CRAWL_DELAY")
         self._too_slow: dict[str, Problem] = {}
         self._overloads: dict[str, _Overload] = {}
@@ -105,9 +105,13 @@ class HostPolicy:
         """About how many seconds a new request would wait for its turn."""
         return self.pace.seconds_until_turn(slot) + self.waiting[slot] * self.pace.delay(slot)
 
-    def queues(self) -> Queues:
-        waiting = ((slot, count) for slot, count in self.waiting.items() if not slot.startswith("source:"))
-        return {slot: (count, self.pace.delay(slot), self.pace.seconds_until_turn(slot)) for slot, count in waiting}
+    def queues(self) -> dict[str, Queue]:
+        """Of the hosts. A source has its own."""
+        delays = ((slot, self.pace.delay(slot)) for slot in self.waiting if not slot.startswith("source:"))
+        return {
+            slot: Queue(self.waiting[slot], delay, self.pace.seconds_until_turn(slot), self.asked[slot], delay)
+            for slot, delay in delays
+        }
 
     async def check(self, request: Request) -> None:
         """Raise if the host is to be left alone. A source is given up by its `SourceClient`."""

@@ -47,6 +47,7 @@ class ListTasks(_LocalTasks):
         self._list = listed
         self.bibliography = listed.source.parse()
         self._works = group_repeats(self.bibliography.records)
+        self.total = len(self._works)
         self.results: dict[str, Result] = {}
         self._open(store, listed.folder_in(store.folder))
         last = None if listed.is_search else self._collection.find_list()
@@ -64,6 +65,9 @@ class ListTasks(_LocalTasks):
                 yield CitationTask(work)
             else:
                 yield CitationTask(work.citation, tuple(work.records), is_users_own=is_users_own)
+
+    def expect(self, seconds: float) -> None:
+        self._summary.show_time_left(seconds)
 
     def first_addresses(self) -> list[str]:
         """Where the citations lead with no source's help."""

@@ -68,6 +68,8 @@ class TaskSource:
 
     coordinator: Coordinator
     at_once: int
+    total = 0
+    """How many tasks there are, if that is known."""
     is_stopping = went_well = False
 
     def tasks(self) -> AsyncIterator[CitationTask | SiteTask]:
@@ -78,6 +80,9 @@ class TaskSource:
 
     def abandon(self, task: CitationTask | SiteTask) -> None:
         """The task will get no result."""
+
+    def expect(self, seconds: float) -> None:
+        """The crawl will take about so much longer."""
 
     def first_addresses(self) -> list[str]:
         """Some that the crawl will ask for, by which to tell whether there is a network."""

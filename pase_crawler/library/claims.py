@@ -37,7 +37,9 @@ class Provenance:
             claims[origin] = known.completed_by(Citation.from_fields(fields)).description()
         finds: dict[str | None, dict[str, Any]] = {}
         for find in (*self.finds, *later.finds):
-            finds.setdefault(find["url"], find)
+            # A retraction is news whenever it comes.
+            mark = {"retracted": True} if find.get("retracted") else {}
+            finds[find["url"]] = finds.get(find["url"], find) | mark
         return Provenance(storable(claims), storable(list(finds.values())))
 
 

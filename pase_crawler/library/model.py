@@ -53,6 +53,7 @@ class Work:
     document: int | None
     changed: str
     origins: dict[str, str]
+    retracted: bool = False
 
     @classmethod
     def from_row(cls, row: Row, **more: Any) -> Self:

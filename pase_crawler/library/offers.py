@@ -27,7 +27,7 @@ class Offer:
 
 def offers_of(line: Mapping[str, Any], folder: Folder) -> list[Offer]:
     """The saved files of a result or of a harvest's line. One that is not verified may be another paper."""
-    companions = {"companions": line.get("companions") or []}
+    companions = {"companions": line.get("companions") or []} | ({"retracted": True} if line.get("retracted") else {})
     copies: list[dict[str, Any]]
     if "site" in line:
         steps = [{"url": line["page"], "via": line["block"] or ""}] if line["page"] else []

@@ -28,6 +28,8 @@ class Cause(StrEnum):
     PROBABLE_VERSION = "probable_version"
     # The address gave nothing.
     DEAD_LINK = "dead_link"
+    DEAD_DOI = "dead_doi"
+    WRONG_DOI = "wrong_doi"
     PAYWALL = "paywall"
     BLOCKED = "blocked"
     ROBOTS = "robots_txt"

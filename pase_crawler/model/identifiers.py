@@ -36,6 +36,12 @@ def arxiv_url(arxiv_id: str) -> str:
     return f"https://arxiv.org/abs/{arxiv_id}"
 
 
+def arxiv_bucket_url(arxiv_id: str) -> str | None:
+    """Where arXiv's public bucket has this version of a paper since 2007. Its pace is not arxiv.org's 15 s."""
+    match = re.fullmatch(r"(\d{4})\.\d+v\d+", arxiv_id)
+    return f"https://storage.googleapis.com/arxiv-dataset/arxiv/arxiv/pdf/{match[1]}/{arxiv_id}.pdf" if match else None
+
+
 def find_pmcid(url: str) -> str | None:
     match = re.search(
         r"(?:nih\.gov/(?:pmc/)?articles|europepmc\.org/(?:articles|article/pmc))/(?:PMC)?(\d+)", url, re.IGNORECASE

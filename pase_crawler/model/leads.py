@@ -42,6 +42,8 @@ class Lead:
     why: str = ""
     version: str | None = None
     licence: str | None = None
+    is_open: bool = False
+    """Whether an index calls it an open copy, which allows an archive to be asked for it."""
 
 
 def best_of_each(leads: list[Lead]) -> list[Lead]:

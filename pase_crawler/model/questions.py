@@ -33,6 +33,17 @@ class Clues:
     dead_links: tuple[str, ...] = ()
     is_doi_cited: bool = True
     """False if the DOI, once there is one, comes from a record with the same title, which may be a reprint's."""
+    orcids: tuple[str, ...] = ()
+    """The iDs of those authors that have one, in their order."""
+    fields: frozenset[str] = frozenset()
+    """The fields of research that the work is in, by OpenAlex's names."""
+    lost_open_copy: bool = False
+    """Whether a copy that an index calls open is dead or behind a bot check."""
+    working_sources: frozenset[str] = frozenset()
+    """The names of the run's sources that have not failed this citation, for one that another makes needless."""
+
+    def may_be_in(self, *fields: str) -> bool:
+        return not self.fields or not self.fields.isdisjoint(fields)
 
     @property
     def has_sure_doi(self) -> bool:
@@ -52,6 +63,10 @@ class Query:
     """JSON to POST."""
     is_exact: bool = False
     """Whether every hit must hold the title, which makes each worth a visit."""
+    clause: str = ""
+    """Its part of a combined query. Only queries that have one, and are of one stage, go to `Source.combine`."""
+    most: int = 0
+    """The size of a combined query's page. If it comes back full, the batch is asked again in halves."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,9 +76,13 @@ class Work:
     citation: Citation
     leads: tuple[Lead, ...] = ()
     pmcid: str | None = None
+    orcids: tuple[str, ...] = ()
+    fields: frozenset[str] = frozenset()
+    is_closed: bool = False
+    """Whether the index tracks open access, and says that the publisher's copy is not open."""
 
     def __post_init__(self) -> None:
-        _require_text(self.pmcid or "", *(lead.url for lead in self.leads))
+        _require_text(self.pmcid or "", *self.fields, *(lead.url for lead in self.leads))
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,6 +94,8 @@ class Hit:
     snippet: str = ""
     copy_of: str | None = None
     """The dead link that this address stands in for."""
+    is_home_page: bool = False
+    """Whether an author names it as their own."""
 
     def __post_init__(self) -> None:
         _require_text(self.url, self.title, self.snippet)
@@ -92,6 +113,10 @@ class SourceError(Exception):
 
 class SourceUnusableError(SourceError):
     """The service will answer no more queries in this run. The message gives the remedy."""
+
+
+class QuotaSpentError(SourceError):
+    """The service will answer again when the user's allowance is renewed."""
 
 
 class NoNetworkError(SourceError):

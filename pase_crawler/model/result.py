@@ -59,6 +59,7 @@ class Result(TypedDict):
     cited: dict[str, Any] | None
     record: dict[str, Any] | None
     companions: list[dict[str, str]]
+    retracted: bool
     format: int
 
 
@@ -78,4 +79,6 @@ def is_attached(result: Result) -> bool:
 def for_record(result: Result, record: Citation, same_as: str | None) -> Result:
     """A work's result, as that of one of the records that cite it."""
     title = record.title or result["title"]
-    return {**result, "id": record.id, "title": title, "same_as": same_as, "cited": record.description()}
+    own: Result = {**result, "id": record.id, "title": title, "same_as": same_as, "cited": record.description()}
+    # A result of an earlier release lacks the field.
+    return own | {"retracted": record.is_retracted or result.get("retracted", False)}

@@ -96,6 +96,12 @@ def content_words(text: str) -> frozenset[str]:
     return frozenset(word for word in words(text) if word not in COMMON_WORDS)
 
 
+def title_overlap(one: str, other: str) -> float:
+    """The share of the shorter title's words that the other has too."""
+    mine, theirs = content_words(one) or frozenset(words(one)), content_words(other) or frozenset(words(other))
+    return len(mine & theirs) / max(min(len(mine), len(theirs)), 1)
+
+
 @lru_cache(maxsize=4096)
 def main_title(title: str) -> str | None:
     """What stands before the subtitle, if the title has one."""

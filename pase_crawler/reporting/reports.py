@@ -21,7 +21,9 @@ from pase_crawler.spreadsheets import as_text
 from pase_crawler.terminal import counted
 
 MAX_EMBEDDED_PICTURES = 2000
-COLUMNS = "id status title authors year doi file url evidence trail reason explanation link_to_open tried same_as"
+COLUMNS = (
+    "id status title authors year doi file url evidence trail reason explanation link_to_open tried same_as retracted"
+)
 _LONGEST_CELL = 32_000
 _ORDER = ("found", "unverified", "incomplete", "not_found", "invalid")
 _STATUSES = {name: name.replace("_", " ").capitalize() for name in _ORDER}
@@ -43,7 +45,9 @@ class Row:
         cited, reason = self.citation, self.result["reason"]
         if reason is None:
             return None
-        own = [cited.doi and doi_url(cited.doi), cited.arxiv_id and arxiv_url(cited.arxiv_id)]
+        is_doi_bad = any(one["cause"] in ("dead_doi", "wrong_doi") for one in self.result["rejected"])
+        doi = (None if is_doi_bad else cited.doi) or (self.result.get("record") or {}).get("doi")
+        own = [doi and doi_url(doi), cited.arxiv_id and arxiv_url(cited.arxiv_id)]
         title = self.result["title"]
         search = title and f"https://scholar.google.com/scholar?{urlencode({'q': title}, errors='replace')}"
         # A list that names the title without a link is of less use than the publisher's page.
@@ -141,4 +145,5 @@ def _cells(folder: Folder, row: Row) -> tuple[object, ...]:
         row.best_link,
         "; ".join(tried),
         result["same_as"],
+        result.get("retracted") and "yes",
     )

@@ -3,18 +3,15 @@
 import logging
 import sys
 from collections import Counter
-from heapq import nlargest
 from time import monotonic
+from typing import Any
 
 from pase_crawler.model.result import Result, Status, code_of
+from pase_crawler.reporting.forecast import duration
 from pase_crawler.terminal import counted, say
 
-logger = logging.getLogger(__name__)
 _MAX_LISTED = 12
 _MAX_MISSES = 5
-_NOTICEABLE_SECONDS = 30
-Queues = dict[str, tuple[int, float, float]]
-"""For each host or source: the requests that wait, the seconds between two, and the seconds until the next."""
 
 
 class Summary:
@@ -28,7 +25,12 @@ class Summary:
         self._statuses[result["status"]] += 1
         self._new.update([result["id"]] if is_new else ())
         if self._bar:
-            self._bar.show(found := self._statuses[Status.FOUND], self._statuses.total() - found)
+            done, found = self._statuses.total(), self._statuses[Status.FOUND]
+            self._bar.show(completed=done, found=found, missed=done - found)
+
+    def show_time_left(self, seconds: float) -> None:
+        if self._bar:
+            self._bar.show(to_go=f", about {duration(seconds)} to go")
 
     def close(self, results: list[Result], reason: str, requests: int) -> None:
         if self._bar:
@@ -47,6 +49,8 @@ class Summary:
                 say(f"  {status:<11}{codes.total():>6}" + (f"  ({causes})" if causes else ""))
         if repeats := sum(bool(result["same_as"]) for result in results):
             say(f"  Of these, {counted(repeats, 'record')} only repeated another; see same_as in the table.")
+        if retracted := sum(result.get("retracted", False) for result in results):
+            say(f"  Retracted: {retracted:,}; see the report.")
         if remembered := len(results) - len(new := [result for result in results if result["id"] in self._new]):
             news = ", ".join(f"{count:,} {name}" for name, count in Counter(one["status"] for one in new).most_common())
             finds = [f"  {one['id']}  {one['title']}" for one in new if one["status"] == Status.FOUND]
@@ -65,20 +69,20 @@ def _entry(result: Result) -> tuple[str, str]:
 class _ProgressBar:
     def __init__(self, total: int) -> None:
         from rich.console import Console
-        from rich.progress import BarColumn, Progress, TimeElapsedColumn, TimeRemainingColumn
+        from rich.progress import BarColumn, Progress, TimeElapsedColumn
 
         counts = "[green]{task.fields[found]:,} found[/]  [yellow]{task.fields[missed]:,} missed[/]  "
         left = "{task.remaining:,} left"
-        columns = (BarColumn(None), counts + left, TimeElapsedColumn(), "spent,", TimeRemainingColumn(), "to go")
+        columns = (BarColumn(None), counts + left, TimeElapsedColumn(), "spent{task.fields[to_go]}")
         self._bar = Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False, expand=True)
-        self._task = self._bar.add_task("", total=total, found=0, missed=0)
+        self._task = self._bar.add_task("", total=total, found=0, missed=0, to_go="")
         self._screen = sys.stderr
         self._handlers = [each for each in logging.root.handlers if getattr(each, "stream", None) is self._screen]
         self._bar.start()
         self._log_to(sys.stderr)
 
-    def show(self, found: int, missed: int) -> None:
-        self._bar.update(self._task, completed=found + missed, found=found, missed=missed)
+    def show(self, **values: Any) -> None:
+        self._bar.update(self._task, **values)
 
     def close(self) -> None:
         self._log_to(self._screen)
@@ -89,17 +93,3 @@ class _ProgressBar:
         for handler in self._handlers:
             if isinstance(handler, logging.StreamHandler):
                 handler.setStream(stream)
-
-
-def name_bottleneck(queues: Queues, told: set[str]) -> None:
-    """Say once for each host or source that its pace is what sets the time left."""
-    waits = nlargest(2, ((pause + count * delay, name) for name, (count, delay, pause) in queues.items()))
-    (seconds, name), (next_longest, _) = [*waits, (0, ""), (0, "")][:2]
-    if seconds >= max(_NOTICEABLE_SECONDS, 2 * next_longest) and name not in told:
-        told.add(name)
-        count, delay, pause = queues[name]
-        rule = f"asked for a pause of {pause:.0f} s" if pause > 2 * delay else f"allows one request in {delay:.3g} s"
-        left = f"{seconds / 60:.0f} min" if seconds >= 90 else f"{seconds:.0f} s"
-        logger.warning(
-            "%s sets the time left: it %s, and with %d waiting that is at least %s.", name, rule, count, left
-        )

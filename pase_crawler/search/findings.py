@@ -1,14 +1,15 @@
 """What one citation's search has met, the status and reason that follow from it, and the result that users read."""
 
 from collections.abc import Mapping, Set
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from pase_crawler.matching.companions import KINDS as COMPANION_KINDS
 from pase_crawler.matching.companions import listed
 from pase_crawler.matching.verdict import Verdict
-from pase_crawler.model.causes import OPENS_BY_HAND, TRANSIENT, UNCHECKED, WORTH_ANOTHER_TRY, Cause
+from pase_crawler.model.causes import BARS_PROGRAMS, OPENS_BY_HAND, TRANSIENT, UNCHECKED, WORTH_ANOTHER_TRY, Cause
 from pase_crawler.model.citation import BadRecord, Citation
 from pase_crawler.model.leads import LIKELY, NEAR_MISS, PLAUSIBLE, PROMISING
+from pase_crawler.model.questions import NoNetworkError, QuotaSpentError, SourceError
 from pase_crawler.model.result import RESULT_FORMAT, Copy, Reason, Result, Status, Trail, reason
 from pase_crawler.model.tokens import lasting_address, without_tokens
 from pase_crawler.model.urls import host_of
@@ -62,8 +63,9 @@ class Outcome:
     companions: dict[str, Cause] = field(default_factory=dict)
     asked: list[str] = field(default_factory=list)
     heard_every_source: bool = True
+    is_retracted: bool = False
     indexed: tuple[str, Citation] | None = None
-    """A source's name and its record of the work, where the copy bears that out."""
+    """A source's name and its record of the work. For a find, the copy must bear it out."""
 
     @classmethod
     def invalid(cls, record: BadRecord) -> "Outcome":
@@ -89,6 +91,7 @@ class Outcome:
             cited=None,
             record={"source": self.indexed[0], **self.indexed[1].description()} if self.indexed else None,
             companions=listed(self.companions, besides=[find.url for find in self.finds]),
+            retracted=self.is_retracted,
             format=RESULT_FORMAT,
         )
         return without_tokens(result)
@@ -112,7 +115,7 @@ class Findings:
     """The first page that names the title."""
     pages_read: int = 0
     ran_out_of_budget: bool = False
-    is_offline: bool = False
+    doi_fault: Rejection | None = None
     cut_short: Reason | None = None
 
     def keep_unchecked(self, find: Find, cause: Cause, detail: str) -> None:
@@ -122,18 +125,33 @@ class Findings:
         self.unchecked.append((find, reason(cause, message, find.url)))
 
     def reject(self, url: str, cause: Cause, detail: str, visit: Visit) -> None:
-        self.is_offline |= cause is Cause.OFFLINE
         same = [one for one in self.rejected if (one.url, one.cause, one.detail) == (url, cause, detail)]
         self.rejected = [one for one in self.rejected if one not in same]
         self.rejected.append(Rejection(url, cause, detail, max([visit.lead.score, *(one.score for one in same)])))
         if cause in COMPANION_KINDS:
             self.companions[url] = cause
 
+    def take_refusals_for_paywall(self, publisher_hosts: Set[str]) -> None:
+        """An index calls the work closed, so there is nothing behind its publisher's refusal to wait for."""
+        refusals, detail = (
+            {Cause.BLOCKED, *BARS_PROGRAMS},
+            "an index calls it closed, and its publisher refuses programs",
+        )
+        for find, why in list(self.unchecked):
+            if why["code"] in refusals and host_of(find.url) in publisher_hosts:
+                self.unchecked.remove((find, why))
+                self.reject(find.url, Cause.PAYWALL, detail, find.visit)
+        for at, one in enumerate(self.rejected):
+            if one.cause in refusals and host_of(one.url) in publisher_hosts:
+                self.rejected[at] = replace(one, cause=Cause.PAYWALL, detail=detail)
+
     def has_copy(self, sha256: str) -> bool:
         finds = [*self.verified, *(find for find, _ in self.unchecked)]
         return any(find.file and find.file.sha256 == sha256 for find in finds)
 
-    def ending(self, wanted: int, silent_sources: Mapping[str, str]) -> tuple[Status, Reason | None, list[Find]]:
+    def ending(
+        self, wanted: int, silent_sources: Mapping[str, SourceError]
+    ) -> tuple[Status, Reason | None, list[Find]]:
         if self.verified:
             return Status.FOUND, None, self.verified
         if self.unchecked and not self.cut_short:
@@ -141,23 +159,29 @@ class Findings:
             best = sorted(self.unchecked, key=lambda pair: (pair[0].file is None, not pair[0].evidence))[:wanted]
             return Status.UNVERIFIED, best[0][1], [find for find, _ in best]
         why = self.cut_short or self._obstacle(silent_sources) or self._why_absent()
+        if fault := self.doi_fault:
+            why = {**why, "message": f"{why['message']} Note that {fault.detail}."}
         return Status.INCOMPLETE if why["code"] in WORTH_ANOTHER_TRY else Status.NOT_FOUND, why, []
 
     def _best_rejection(self, causes: Set[Cause], least_score: float) -> Rejection | None:
         fitting = [one for one in self.rejected if one.cause in causes and one.score >= least_score]
         return max(fitting, key=lambda one: one.score, default=None)
 
-    def _obstacle(self, silent_sources: Mapping[str, str]) -> Reason | None:
+    def _obstacle(self, silent_sources: Mapping[str, SourceError]) -> Reason | None:
         """What kept the search from a lead that mattered. Once the author's list is read, only its links do."""
-        if self.is_offline:
+        is_offline = any(isinstance(error, NoNetworkError) for error in silent_sources.values())
+        if is_offline or self._best_rejection({Cause.OFFLINE}, 0):
             return reason(Cause.OFFLINE, f"There was no network. {OFFLINE_ADVICE}", self.listed_at)
+        paywalled = self._best_rejection({Cause.PAYWALL}, PROMISING)
+        if paywalled:
+            # A spent allowance casts no doubt on a paywall that was seen.
+            silent_sources = {name: why for name, why in silent_sources.items() if not isinstance(why, QuotaSpentError)}
         blocked = self._best_rejection(WORTH_ANOTHER_TRY, PLAUSIBLE if self.listed_at else PROMISING)
         blocked = blocked or self._failure_on_listing_site() or self._best_rejection(OPENS_BY_HAND, PROMISING)
         if blocked and (blocked.score >= LIKELY or not silent_sources):
             return reason(blocked.cause, f"{blocked.url} could not be read: {blocked.detail}.", blocked.url)
         if silent_sources:
             silent = "; ".join(f"{name}: {why}" for name, why in silent_sources.items())
-            paywalled = self._best_rejection({Cause.PAYWALL}, PROMISING)
             link = next((one.url for one in (paywalled, blocked) if one), self.listed_at)
             return reason(Cause.SOURCE_FAILED, f"No copy was found, but not every source answered ({silent}).", link)
         return None

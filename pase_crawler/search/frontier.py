@@ -50,7 +50,7 @@ class Visit:
     def then(self, lead: Lead, *, hops: int = 1, at_home: bool = False) -> "Visit":
         """The visit that follows a link of this one's page. A record's version and licence pass to its file."""
         if lead.score >= LIKELY:
-            lead = replace(lead, version=self.lead.version, licence=self.lead.licence)
+            lead = replace(lead, version=self.lead.version, licence=self.lead.licence, is_open=self.lead.is_open)
         return Visit(lead, self.origin, self.depth + hops, (*self.came_by, self.lead), at_home, self.referer)
 
 

@@ -2,18 +2,21 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from urllib.parse import unquote
 
 from pase_crawler.matching.evidence import Route
+from pase_crawler.model.causes import Cause
 from pase_crawler.model.citation import Citation
-from pase_crawler.model.identifiers import arxiv_url, doi_url, find_pmcid
-from pase_crawler.model.leads import CERTAIN, LIKELY, PUBLISHER_PAGE, Lead
-from pase_crawler.model.questions import Clues, Hit, NoNetworkError, Query, SourceError, Stage, Work
+from pase_crawler.model.identifiers import arxiv_url, doi_url, find_pmcid, without_version
+from pase_crawler.model.leads import CERTAIN, HOME_PAGE, LIKELY, PUBLISHER_PAGE, Lead
+from pase_crawler.model.questions import Clues, Hit, Query, SourceError, Stage, Work
 from pase_crawler.model.result import CITATION
-from pase_crawler.model.same_work import have_other_dois, is_record_of
-from pase_crawler.model.similarity import has_surname, same_title, same_work_title
-from pase_crawler.model.urls import names_document, web_url
-from pase_crawler.search.findings import Find
+from pase_crawler.model.same_work import DIFFERS, Comparison, have_other_dois, is_record_of
+from pase_crawler.model.similarity import has_surname, same_title, same_work_title, title_overlap, words
+from pase_crawler.model.urls import host_of, names_document, web_url
+from pase_crawler.search.findings import Find, Rejection
 from pase_crawler.search.frontier import Origin, Visit
 from pase_crawler.search.interfaces import Service
 from pase_crawler.search.links import hit_visit, seed_visits
@@ -21,6 +24,7 @@ from pase_crawler.search.options import Options
 
 MAX_DEAD_LINKS = 3
 MAX_HITS = 10
+_ENGLISH = frozenset({"and", "for", "from", "in", "of", "on", "the", "to", "with"})
 _SHORT_WAIT = 3
 _HANDICAPS = {Stage.IDENTIFIER: 0, Stage.TITLE: 2, Stage.ARCHIVE: 3, Stage.WEB: 4, Stage.RATIONED: 60}
 """The seconds of waiting that a later stage must save to go first. One that costs money never does."""
@@ -32,21 +36,26 @@ class Inquiry:
         self.given = citation
         self.citation = citation
         """What a copy is checked against: the user's words, completed only from the record of the user's identifier."""
-        pmcid = next(filter(None, map(find_pmcid, citation.urls)), None)
-        self.clues = Clues(citation, pmcid, is_doi_cited=bool(citation.doi))
+        pmcid = citation.pmcid or next(filter(None, map(find_pmcid, citation.urls)), None)
+        names = frozenset(service.name for service in services)
+        self.clues = Clues(citation, pmcid, is_doi_cited=bool(citation.doi), working_sources=names)
         """What the sources are asked. It also holds what a record with the same title says, which could be wrong."""
         self._own_dois = {citation.doi}
         """The cited DOI, and those of the records that it has been merged into."""
         self.asked: dict[str, None] = {}
         """The sources, in the order in which they were first asked."""
-        self.silent_sources: dict[str, str] = {}
+        self.silent_sources: dict[str, SourceError] = {}
         """Why each source that left a question unanswered did so."""
-        self.is_offline = False
+        self.is_closed = self.is_retracted = False
+        self.doi_fault: Rejection | None = None
+        self.publisher_hosts: set[str] = set()
         self._sent: set[Query] = set()
         self._has_tried_publisher = False
         self._dead: dict[str, Visit] = {}
-        self._records: list[tuple[str, Citation]] = []
         self._of_cited_doi: set[Origin] = set()
+        self._failed: dict[str, tuple[str, Cause]] = {}
+        """Where each failed address ended, and why: an index may call it open only afterwards."""
+        self.records: list[tuple[str, Citation]] = []
 
     def starting_points(self) -> list[Visit]:
         own = [Lead(url, CERTAIN, names_document(url), "the citation's own link") for url in self.given.urls]
@@ -68,7 +77,7 @@ class Inquiry:
 
     def confirmed_record(self, verified: Find) -> tuple[str, Citation] | None:
         """The first source whose record has the title and the first author that the copy prints, and that record."""
-        for source, record in self._records:
+        for source, record in self.records:
             if same_work_title(record.title, str(verified.evidence["title"])) and _prints_first_author(
                 verified, record
             ):
@@ -81,12 +90,66 @@ class Inquiry:
             return Route.INDEXED
         return Route.CITED if visit.is_cited else Route.LINKED if is_tied else Route.LOOSE
 
-    def note_dead_link(self, visit: Visit) -> None:
-        lead = visit.lead
+    def is_via_doi(self, visit: Visit) -> bool:
+        """Whether the visit is to the publisher's page for the work, or to what that page offers."""
+        doi = self.clues.citation.doi
+        has_doi = (unquote(lead.url).lower().endswith(f"doi.org/{doi}") for lead in (*visit.came_by, visit.lead))
+        return bool(doi) and visit.lead.score >= LIKELY and any(has_doi)
+
+    def note_arrival(self, visit: Visit, url: str) -> None:
+        if self.is_via_doi(visit) and host_of(url) != "doi.org":
+            self.publisher_hosts.add(host_of(url))
+            self._list_dead_links()
+
+    def note_failure(self, visit: Visit, url: str, cause: Cause) -> None:
+        """An archive is asked for a likely link that is dead, and for an open copy that is behind a bot check."""
+        lead, is_dead = visit.lead, cause in (Cause.DEAD_LINK, Cause.UNREACHABLE)
+        if host_of(url) == "doi.org":
+            if cause is Cause.DEAD_LINK and visit.is_cited and self.is_via_doi(visit) and not self.records:
+                self._disown_doi(Cause.DEAD_DOI, "the cited DOI is not registered")
+            return
+        self._failed |= dict.fromkeys((lead.url, url), (url, cause))
         is_likely = lead.score >= LIKELY or (visit.at_home and not visit.came_by)
-        if is_likely and len(self._dead) < MAX_DEAD_LINKS and not lead.url.startswith(doi_url("")):
-            self._dead[lead.url] = visit
-            self.clues = replace(self.clues, dead_links=tuple(self._dead))
+        is_wanted = (is_dead and is_likely) or (lead.is_open and cause is Cause.BLOCKED)
+        if is_wanted and len(self._dead) < MAX_DEAD_LINKS:
+            self._dead[url if host_of(lead.url) == "doi.org" else lead.url] = visit
+            self._list_dead_links()
+
+    def _list_dead_links(self) -> None:
+        """An archive is never asked for a publisher's copy, unless an index calls that open."""
+        doi, links = self.clues.citation.doi, []
+        for url, visit in self._dead.items():
+            is_publishers = host_of(url) in self.publisher_hosts or bool(doi and doi in unquote(url).lower())
+            links += [url] if visit.lead.is_open or not is_publishers else []
+        is_lost = any(visit.lead.is_open for visit in self._dead.values())
+        self.clues = replace(self.clues, dead_links=tuple(links), lost_open_copy=is_lost)
+
+    def check_cited_doi(self, record: Citation) -> None:
+        """`record` is what the cited DOI names. The same authors under a title in another language are no fault."""
+        cited = self.given
+        if cited.doi and cited.title and record.title and title_overlap(cited.title, record.title) < 0.5:
+            is_one_language = _ENGLISH.isdisjoint(words(cited.title)) == _ENGLISH.isdisjoint(words(record.title))
+            if is_one_language or Comparison(cited, record).authors() is DIFFERS:
+                self._disown_doi(Cause.WRONG_DOI, f'the cited DOI is that of another work, "{record.title[:200]}"')
+
+    def _disown_doi(self, cause: Cause, detail: str) -> None:
+        """The search goes on by title, if there is one."""
+        if doi := self.given.doi:
+            self.doi_fault = Rejection(doi_url(doi), cause, detail, 0)
+        if self.given.title:
+            self.given, self.citation = replace(self.given, doi=None), replace(self.citation, doi=None)
+            self.clues = replace(self.clues, citation=replace(self.clues.citation, doi=None), is_doi_cited=False)
+            self._has_tried_publisher, self.publisher_hosts = False, set()
+
+    async def latest_version(self, arxiv_id: str) -> str:
+        """The id with its version, if it names one or DataCite knows it."""
+        clues = Clues(Citation(arxiv_id=arxiv_id))
+        for service in self._services if arxiv_id == without_version(arxiv_id) else ():
+            for query in service.queries(clues) if service.name == "datacite" else ():
+                with suppress(SourceError):
+                    for work in await service.ask(query):
+                        return (isinstance(work, Work) and work.citation.arxiv_id) or arxiv_id
+        return arxiv_id
 
     async def ask_next(self, last_stage: Stage) -> list[Visit] | None:
         """Ask the cheapest question that is still open. Returns None when there is none."""
@@ -102,8 +165,8 @@ class Inquiry:
         try:
             answers = await service.ask(query)
         except SourceError as error:
-            self.is_offline |= isinstance(error, NoNetworkError)
-            self.silent_sources.setdefault(service.name, str(error))
+            self.silent_sources.setdefault(service.name, error)
+            self.clues = replace(self.clues, working_sources=self.clues.working_sources - {service.name})
             return []
         ranked = [(answer, Origin(service.name, rank, query.text)) for rank, answer in enumerate(answers, 1)]
         # The first fitting record supplies the DOI, so one with the very title goes before one with a subtitle more.
@@ -126,21 +189,32 @@ class Inquiry:
     def _use(self, answer: Work | Hit, origin: Origin, query: Query) -> Iterator[Visit]:
         if isinstance(answer, Work):
             yield from self._use_record(answer, origin, query)
-        elif (url := web_url(answer.url)) and (dead := self._dead.get(answer.copy_of or "")):
-            lead = replace(dead.lead, url=url, why="the archived copy of a dead link")
-            yield replace(dead, lead=lead, came_by=(*dead.came_by, dead.lead))
+        elif (url := web_url(answer.url)) and answer.copy_of:
+            if dead := self._dead.get(answer.copy_of) or self._open_copy_at(answer.copy_of):
+                lead = replace(dead.lead, url=url, why="the archived copy of a link that failed", is_open=False)
+                yield replace(dead, lead=lead, came_by=(*dead.came_by, dead.lead))
+        elif url and answer.is_home_page:
+            yield Visit(Lead(url, HOME_PAGE, names_document(url), "an author's home page"), origin, at_home=True)
         elif url and origin.rank <= MAX_HITS:
             yield hit_visit(replace(answer, url=url), origin, query, self.clues.citation, self._options)
+
+    def _open_copy_at(self, original: str) -> Visit | None:
+        """An archive lists closed files too. One counts if it is from the open copy's host, or if all are open."""
+        lost = ((url, visit) for url, visit in self._dead.items() if visit.lead.is_open)
+        return next((visit for url, visit in lost if host_of(url) == host_of(original) or self.is_via_doi(visit)), None)
 
     def _use_record(self, work: Work, origin: Origin, query: Query) -> Iterator[Visit]:
         if query.stage is Stage.IDENTIFIER and query.text == self.given.doi:
             self._own_dois.add(work.citation.doi)
+            if not self.records:
+                self.check_cited_doi(work.citation)
         if not self._is_cited_work(work.citation, query):
             return
-        self._records.append((origin.source, work.citation))
         if self.given.doi and work.citation.doi and work.citation.doi in self._own_dois:
             self._of_cited_doi.add(origin)
-        if query.stage is Stage.IDENTIFIER and (self.given.doi or self.given.arxiv_id or not self.citation.title):
+        self.records.append((origin.source, work.citation))
+        is_cited = self.given.doi or self.given.arxiv_id or self.given.pmid
+        if query.stage is Stage.IDENTIFIER and (is_cited or not self.citation.title):
             self.learn(work.citation)
         leads = [
             replace(lead, url=url, why=lead.why or "its record") for lead in work.leads if (url := web_url(lead.url))
@@ -148,6 +222,16 @@ class Inquiry:
         pmcids = [self.clues.pmcid, work.pmcid, *(find_pmcid(lead.url) for lead in leads)]
         known = self.clues.citation.completed_by(work.citation)
         self.clues = replace(self.clues, citation=known, pmcid=next(filter(None, pmcids), None))
+        self.clues = replace(
+            self.clues, orcids=self.clues.orcids or work.orcids, fields=self.clues.fields | work.fields
+        )
+        # A namesake, such as a republished version, may be neither closed nor retracted.
+        if work.citation.doi in (known.doi, *self._own_dois):
+            self.is_closed |= work.is_closed
+            self.is_retracted |= work.citation.is_retracted
+        for lead in leads:
+            if lead.is_open and lead.url in self._failed:
+                self.note_failure(Visit(lead, origin), *self._failed[lead.url])
         # What a record links besides copies of the work are its authors' home pages.
         yield from (Visit(lead, origin, at_home=lead.score < LIKELY) for lead in leads)
 

@@ -12,11 +12,12 @@ from pase_crawler.matching.site_rules import apply_rule, is_profile
 from pase_crawler.matching.verdict import Verdict
 from pase_crawler.model.causes import UNCHECKED, Cause
 from pase_crawler.model.citation import Citation
+from pase_crawler.model.identifiers import arxiv_bucket_url, parse_arxiv_id
 from pase_crawler.model.leads import BEST_GUESS, FALLBACK, LIKELY, LONG_SHOT, PLAUSIBLE, PROMISING, Lead
 from pase_crawler.model.questions import Stage
 from pase_crawler.model.result import SHARED_PAGE, reason
 from pase_crawler.model.similarity import words
-from pase_crawler.model.urls import url_key
+from pase_crawler.model.urls import host_of, url_key
 from pase_crawler.search.documents import File
 from pase_crawler.search.findings import Find, Findings, Outcome
 from pase_crawler.search.frontier import Frontier, Origin, Visit
@@ -66,10 +67,14 @@ class Search:
 
     def outcome(self) -> Outcome:
         met, inquiry = self._findings, self.inquiry
-        met.ran_out_of_budget, met.is_offline = self._frontier.ran_out, met.is_offline or inquiry.is_offline
+        met.ran_out_of_budget, met.doi_fault = self._frontier.ran_out, inquiry.doi_fault
+        if inquiry.is_closed:
+            met.take_refusals_for_paywall(inquiry.publisher_hosts)
         ending = met.ending(self._options.copies, inquiry.silent_sources)
         outcome = Outcome(inquiry.citation, *ending, met.rejected, met.pages_read, met.companions, list(inquiry.asked))
-        outcome.heard_every_source = not inquiry.silent_sources
+        outcome.rejected = [*filter(None, [inquiry.doi_fault]), *met.rejected]
+        outcome.heard_every_source, outcome.is_retracted = not inquiry.silent_sources, inquiry.is_retracted
+        outcome.indexed = next((pair for pair in inquiry.records if pair[1].title), None)
         for best in met.verified[:1]:
             outcome.citation, outcome.indexed = inquiry.description(best), inquiry.confirmed_record(best)
         return outcome
@@ -126,7 +131,10 @@ class Search:
             if lead.score >= LIKELY:
                 self._findings.keep_unchecked(Find(lead.url, visit), Cause.NOT_CHECKED, _UNOPENED.detail)
             return
+        if await self._found_in_arxiv_bucket(visit):
+            return
         url, found = await self._web.fetch(lead.url, lead.score, visit.referer)
+        self.inquiry.note_arrival(visit, url)
         if url_key(url) != url_key(lead.url) and not self._frontier.mark_taken(url):
             if isinstance(found, Page) and await _stands_in_for_file(found, lead):
                 self._note_page_for_file(await self._look_at(found, visit), visit)
@@ -140,7 +148,22 @@ class Search:
         if found is FORBIDDEN or (isinstance(found, Page) and lead.is_document):
             self._frontier.note_refusal(visit)
 
+    async def _found_in_arxiv_bucket(self, visit: Visit) -> bool:
+        """Whether the bucket had the file that arxiv.org would give. The result links to arXiv all the same."""
+        url = visit.lead.url
+        if host_of(url) == "arxiv.org" and visit.lead.is_document and (arxiv_id := parse_arxiv_id(url)):
+            stored = arxiv_bucket_url(await self.inquiry.latest_version(arxiv_id))
+            if stored and isinstance(file := (await self._web.fetch(stored, visit.lead.score))[1], File):
+                await self._check_file(replace(file, url=url), visit)
+                return True
+        return False
+
     async def _read_page(self, page: Page, visit: Visit) -> None:
+        if visit.is_cited and self.inquiry.is_via_doi(visit) and page.meta.get("citation_title"):
+            if not self.inquiry.records:
+                self.inquiry.check_cited_doi(await in_background(describe, page))
+            if not self.inquiry.is_via_doi(visit):
+                return
         item = await self._look_at(page, visit)
         if page.is_paywalled and item.is_landing_page:
             self._findings.reject(page.url, Cause.PAYWALL, FOR_SUBSCRIBERS, visit)
@@ -225,8 +248,7 @@ class Search:
         elif visit.is_candidate or (lead.score >= PROMISING and not _is_beside_the_point(url, cause, visit)):
             # A login page is of no use to the user without the link that led to it.
             self._findings.reject(lead.url if cause is Cause.PAYWALL else url, cause, problem.detail, visit)
-        if cause in (Cause.DEAD_LINK, Cause.UNREACHABLE):
-            self.inquiry.note_dead_link(visit)
+        self.inquiry.note_failure(visit, url, cause)
 
 
 class OpenSearches:

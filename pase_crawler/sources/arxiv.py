@@ -1,4 +1,4 @@
-"""arXiv's Atom API."""
+"""arXiv's Atom API. It is slow and often refuses, so titles are searched here only where DataCite is not."""
 
 from collections.abc import Iterator
 from urllib.parse import urlencode
@@ -6,13 +6,13 @@ from urllib.parse import urlencode
 from scrapy.http import TextResponse
 
 from pase_crawler.model.questions import Clues, Query, SourceError, Stage, Work
-from pase_crawler.sources.base import Source
-from pase_crawler.sources.fields import arxiv_location, plain, record, xml_root
+from pase_crawler.sources.batching import BooleanSearch
+from pase_crawler.sources.fields import arxiv_location, record, xml_root
 
 _API = "https://export.arxiv.org/api/query"
 
 
-class Arxiv(Source):
+class Arxiv(BooleanSearch):
     name = "arxiv"
     rate = 1 / 3
     empty_statuses = ()
@@ -20,13 +20,15 @@ class Arxiv(Source):
     def headers(self) -> dict[str, str]:
         return {"Accept": "application/atom+xml, */*"}
 
+    def address(self, expression: str, rows: int) -> str:
+        return f"{_API}?{urlencode({'search_query': expression, 'start': 0, 'max_results': rows})}"
+
     def queries(self, clues: Clues) -> Iterator[Query]:
-        arxiv_id, title = clues.citation.arxiv_id, plain(clues.citation.title)
+        arxiv_id, title = clues.citation.arxiv_id, clues.citation.title
         if arxiv_id and not title:
             yield Query(Stage.IDENTIFIER, f"{_API}?{urlencode({'id_list': arxiv_id})}", arxiv_id)
-        elif title and not arxiv_id:
-            parameters = {"search_query": f'ti:"{title}"', "start": 0, "max_results": 5}
-            yield Query(Stage.TITLE, f"{_API}?{urlencode(parameters)}", title)
+        elif not arxiv_id and "datacite" not in clues.working_sources:
+            yield from self.by_title("ti", title)
 
     def parse(self, response: TextResponse, query: Query) -> Iterator[Work]:
         for entry in xml_root(response, "feed").iterfind("{*}entry"):

@@ -1,14 +1,16 @@
 """The contract of a source: clues in, queries out; a reply in, answers out. A source sends nothing itself."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import ClassVar
 
 from scrapy.http import TextResponse
 from scrapy.settings import BaseSettings
 
 from pase_crawler.configuration import number, text
+from pase_crawler.model.identifiers import without_version
 from pase_crawler.model.questions import Clues, Hit, Query, SourceError, SourceUnusableError, Stage, Work
+from pase_crawler.model.similarity import title_overlap
 
 
 class Source(ABC):
@@ -23,8 +25,13 @@ class Source(ABC):
     rate: float = 1
     """Requests a second; `PASE_<NAME>_RATE` overrides it."""
     concurrency: int = 1
+    batch_size: int = 1
+    """How many queries `combine` can make one of."""
+    longest_address: int = 3500
+    stored_files: ClassVar[str | None] = None
+    """How the addresses start of files that the service keeps. They are fetched with its `headers`, if it has a key."""
     patience: int = 4
-    """How many queries in a row may fail before the source is given up."""
+    """How many queries in a row may fail before the source is rested."""
     parsed_statuses: tuple[int, ...] = (200,)
     empty_statuses: tuple[int, ...] = (404,)
     """To a look-up by identifier, these say that the service knows nothing of the work."""
@@ -48,6 +55,19 @@ class Source(ABC):
     @abstractmethod
     def parse(self, response: TextResponse, query: Query) -> Iterable[Work | Hit | Query]:
         """The answers in a reply. A `Query` among them is sent at once, and its answers are added."""
+
+    def combine(self, queries: Sequence[Query]) -> Query:
+        """One query that asks all of these. `parse` reads its reply, and `is_answer_to` shares the answers out."""
+        raise NotImplementedError
+
+    def is_answer_to(self, query: Query, answer: Work | Hit) -> bool:
+        """By the query's `text`. It may be loose with titles, as each search compares them again."""
+        if not isinstance(answer, Work):
+            return False
+        found = answer.citation
+        if query.stage is Stage.IDENTIFIER:
+            return query.text in (found.doi, found.pmid, without_version(found.arxiv_id or ""))
+        return title_overlap(query.text, found.title) > 0.5
 
     def headers(self) -> dict[str, str]:
         """Sent to this service alone."""

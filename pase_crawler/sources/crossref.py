@@ -1,17 +1,17 @@
 """Crossref: from a citation to its DOI, and from a DOI to its metadata. It does not know what is open."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 from urllib.parse import quote, urlencode
 
 from scrapy.http import TextResponse
 
 from pase_crawler.model.identifiers import doi_url
-from pase_crawler.model.leads import OPEN_PAGE, Lead
+from pase_crawler.model.leads import RECORD_PAGE, Lead
 from pase_crawler.model.names import Name
 from pase_crawler.model.questions import Clues, Query, Stage, Work
 from pase_crawler.sources.base import Source
-from pase_crawler.sources.fields import plain, read_each, record
+from pase_crawler.sources.fields import orcids_in, plain, read_each, record
 
 _WORKS = "https://api.crossref.org/works"
 # These share a title with the paper that they belong to.
@@ -20,18 +20,33 @@ _NOT_WORKS = ("component", "peer-review", "dataset")
 
 class Crossref(Source):
     name = "crossref"
+    batch_size = 20
 
     def documented_rate(self) -> float:
         return 3 if self.email else 1
 
     def queries(self, clues: Clues) -> Iterator[Query]:
-        citation, polite = clues.citation, {"mailto": self.email} if self.email else {}
+        citation = clues.citation
         if not citation.doi and citation.title:
             words = plain(" ".join([citation.title, *(name.family for name in citation.authors[:3])]))
-            yield Query(Stage.TITLE, f"{_WORKS}?{urlencode({'query.bibliographic': words, 'rows': 5} | polite)}", words)
-        elif citation.doi and not citation.arxiv_id and not (citation.title and citation.authors and citation.year):
-            url = f"{_WORKS}/{quote(citation.doi)}?{urlencode(polite)}".rstrip("?")
-            yield Query(Stage.IDENTIFIER, url, citation.doi)
+            yield Query(Stage.TITLE, self._list({"query.bibliographic": words, "rows": 5}), words)
+        elif citation.doi and clues.is_doi_cited and not citation.arxiv_id:
+            url = f"{_WORKS}/{quote(citation.doi)}?{urlencode(self._polite)}".rstrip("?")
+            # A comma would end the filter.
+            yield Query(
+                Stage.IDENTIFIER, url, citation.doi, clause="" if "," in citation.doi else f"doi:{citation.doi}"
+            )
+
+    def combine(self, queries: Sequence[Query]) -> Query:
+        wanted = {"filter": ",".join(query.clause for query in queries), "rows": len(queries)}
+        return Query(Stage.IDENTIFIER, self._list(wanted), "")
+
+    @property
+    def _polite(self) -> dict[str, str]:
+        return {"mailto": self.email} if self.email else {}
+
+    def _list(self, parameters: dict[str, Any]) -> str:
+        return f"{_WORKS}?{urlencode(parameters | self._polite)}"
 
     def check(self, response: TextResponse) -> None:
         super().check(response)
@@ -43,7 +58,7 @@ class Crossref(Source):
 
     def parse(self, response: TextResponse, query: Query) -> Iterator[Work]:
         message = response.json()["message"]
-        items = [message] if query.stage is Stage.IDENTIFIER else message["items"]
+        items = [message] if "DOI" in message else message["items"]
         return filter(None, read_each(items, _work))
 
 
@@ -57,7 +72,10 @@ def _work(item: dict[str, Any]) -> Work | None:
     preprints = [
         link["id"] for link in (item.get("relation") or {}).get("has-preprint", ()) if link.get("id-type") == "doi"
     ]
+    facts = {"year": date[0] if date else None, "doi": item["DOI"], "pages": item.get("page"), "venue": venue}
+    is_retracted = any(notice.get("type") == "retraction" for notice in item.get("updated-by") or ())
     return Work(
-        record(title, authors, year=date[0] if date else None, doi=item["DOI"], pages=item.get("page"), venue=venue),
-        tuple(Lead(doi_url(doi), OPEN_PAGE - 5, why="the record's preprint", version="submitted") for doi in preprints),
+        record(title, authors, **facts, is_retracted=is_retracted),
+        tuple(Lead(doi_url(doi), RECORD_PAGE, why="the record's preprint", version="submitted") for doi in preprints),
+        orcids=orcids_in(author.get("ORCID") for author in item.get("author") or ()),
     )

@@ -8,30 +8,40 @@ from urllib.parse import urlencode
 from scrapy.http import TextResponse
 
 from pase_crawler.model.names import Name
-from pase_crawler.model.questions import Clues, Query, SourceError, Stage, Work
+from pase_crawler.model.questions import Clues, Hit, Query, SourceError, Stage, Work
 from pase_crawler.model.urls import file_name
-from pase_crawler.sources.base import Source
-from pase_crawler.sources.fields import open_location, plain, quoted, read_each, record, xml_root
+from pase_crawler.sources.batching import BooleanSearch
+from pase_crawler.sources.fields import open_location, quoted, read_each, record, xml_root
 
 _SEARCH = "https://www.ebi.ac.uk/europepmc/webservices/rest/search"
 _BUCKET = "https://pmc-oa-opendata.s3.amazonaws.com"
 
 
-class EuropePmc(Source):
+class EuropePmc(BooleanSearch):
     name = "europepmc"
     rate = 2
     parsed_statuses = (200, 404)
     empty_statuses = ()
 
+    def address(self, expression: str, rows: int) -> str:
+        return f"{_SEARCH}?{urlencode({'query': expression, 'resultType': 'core', 'format': 'json', 'pageSize': rows})}"
+
     def queries(self, clues: Clues) -> Iterator[Query]:
-        doi, title = clues.citation.doi, plain(clues.citation.title)
+        doi, pmid = clues.citation.doi, clues.citation.pmid
         if clues.pmcid:
             yield Query(Stage.IDENTIFIER, f"{_BUCKET}/?list-type=2&prefix={clues.pmcid}.", clues.pmcid)
+            if not clues.citation.title:
+                yield self.search(Stage.IDENTIFIER, f"PMCID:{clues.pmcid}", clues.pmcid)
             return
-        if doi:
-            yield _search(Stage.IDENTIFIER, f"DOI:{quoted(doi)}", doi)
-        if title and not clues.has_sure_doi:
-            yield _search(Stage.TITLE, f'TITLE:"{title}"', title)
+        if pmid:
+            yield self.search(Stage.IDENTIFIER, f"(EXT_ID:{pmid} AND SRC:MED)", pmid)
+        elif doi:
+            yield self.search(Stage.IDENTIFIER, f"DOI:{quoted(doi)}", doi)
+        if not clues.has_sure_doi and not pmid:
+            yield from self.by_title("TITLE", clues.citation.title)
+
+    def is_answer_to(self, query: Query, answer: Work | Hit) -> bool:
+        return super().is_answer_to(query, answer) or (isinstance(answer, Work) and answer.pmcid == query.text)
 
     def parse(self, response: TextResponse, query: Query) -> Iterable[Work | Query]:
         if query.url.startswith(f"{_BUCKET}/metadata/"):
@@ -41,11 +51,6 @@ class EuropePmc(Source):
         if query.url.startswith(_SEARCH):
             return read_each(response.json()["resultList"]["result"], _search_result)
         return _latest_version(response, query)
-
-
-def _search(stage: Stage, expression: str, text: str) -> Query:
-    parameters = {"query": expression, "resultType": "core", "format": "json", "pageSize": 5}
-    return Query(stage, f"{_SEARCH}?{urlencode(parameters)}", text)
 
 
 def _search_result(item: dict[str, Any]) -> Work:
@@ -68,6 +73,8 @@ def _search_result(item: dict[str, Any]) -> Work:
         doi=item.get("doi"),
         pages=item.get("pageInfo"),
         venue=((item.get("journalInfo") or {}).get("journal") or {}).get("title"),
+        pmid=item.get("pmid"),
+        is_retracted="Retracted Publication" in (item.get("pubTypeList") or {}).get("pubType", ()),
     )
     return Work(citation, tuple(elsewhere), item.get("pmcid"))
 

@@ -8,25 +8,26 @@ from urllib.parse import urlencode
 from scrapy.http import TextResponse
 
 from pase_crawler.model.questions import Clues, Query, Stage, Work
-from pase_crawler.sources.base import Source
-from pase_crawler.sources.fields import open_location, plain, quoted, read_each, record
+from pase_crawler.sources.batching import BooleanSearch
+from pase_crawler.sources.fields import open_location, quoted, read_each, record
 
 _SEARCH = "https://api.archives-ouvertes.fr/search/"
 _FIELDS = "halId_s,title_s,authFullName_s,doiId_s,publicationDateY_i,uri_s,fileMain_s,licence_s"
 
 
-class Hal(Source):
+class Hal(BooleanSearch):
     name = "hal"
     # A DOI is searched for like a title, so an unknown one gives an empty list.
     empty_statuses = ()
 
+    def address(self, expression: str, rows: int) -> str:
+        return f"{_SEARCH}?{urlencode({'q': expression, 'wt': 'json', 'rows': rows, 'fl': _FIELDS})}"
+
     def queries(self, clues: Clues) -> Iterator[Query]:
-        doi, title = clues.citation.doi, plain(clues.citation.title)
-        if doi:
-            yield _search(Stage.IDENTIFIER, f"doiId_s:{quoted(doi)}", doi)
+        if doi := clues.citation.doi:
+            yield self.search(Stage.IDENTIFIER, f"doiId_s:{quoted(doi)}", doi)
         # Authors often deposit before there is a DOI.
-        if title:
-            yield _search(Stage.TITLE, f'title_t:"{title}"', title)
+        yield from self.by_title("title_t", clues.citation.title)
 
     def parse(self, response: TextResponse, query: Query) -> Iterator[Work]:
         return chain.from_iterable(read_each(response.json()["response"]["docs"], _works))
@@ -38,7 +39,3 @@ def _works(item: dict[str, Any]) -> list[Work]:
     leads = tuple(open_location(pdf, pdf and item.get("uri_s"), licence=item.get("licence_s")))
     year, doi = item.get("publicationDateY_i"), item.get("doiId_s")
     return [Work(record(title, authors, year=year, doi=doi), leads) for title in item["title_s"]]
-
-
-def _search(stage: Stage, expression: str, text: str) -> Query:
-    return Query(stage, f"{_SEARCH}?{urlencode({'q': expression, 'wt': 'json', 'rows': 5, 'fl': _FIELDS})}", text)

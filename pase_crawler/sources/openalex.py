@@ -7,19 +7,23 @@ from urllib.parse import quote, urlencode
 from scrapy.http import TextResponse
 
 from pase_crawler.model.identifiers import find_pmcid
+from pase_crawler.model.leads import FALLBACK, Lead
 from pase_crawler.model.questions import Clues, Query, Stage, Work
 from pase_crawler.sources.base import Source
-from pase_crawler.sources.fields import open_location, plain, read_each, record
+from pase_crawler.sources.fields import open_location, orcids_in, phrase, plain, read_each, record, title_phrases
 
 _WORKS = "https://api.openalex.org/works"
-_FIELDS = "doi,title,publication_year,authorships,biblio,ids,locations,primary_location"
+_FIELDS = (
+    "doi,title,publication_year,authorships,biblio,ids,locations,primary_location,primary_topic,topics,is_retracted"
+)
 
 
 class OpenAlex(Source):
     name = "openalex"
     key_setting = "PASE_OPENALEX_KEY"
-    how_to_get = "a free key from openalex.org allows ten times as many title searches"
+    how_to_get = "a free key from openalex.org allows ten times as many title searches, and its stored PDFs"
     concurrency = 4
+    stored_files = "https://content.openalex.org/"
 
     def documented_rate(self) -> float:
         return 30 if self.key else 10
@@ -28,22 +32,34 @@ class OpenAlex(Source):
         return super().headers() | ({"Authorization": f"Bearer {self.key}"} if self.key else {})
 
     def queries(self, clues: Clues) -> Iterator[Query]:
-        doi, title = clues.citation.doi, plain(clues.citation.title)
-        if doi:
-            yield Query(Stage.IDENTIFIER, f"{_WORKS}/doi:{quote(doi)}?select={_FIELDS}", doi)
-        if title and not clues.has_sure_doi:
-            parameters = {"filter": f"title.search:{title}", "per_page": 5, "select": _FIELDS}
-            yield Query(Stage.RATIONED, f"{_WORKS}?{urlencode(parameters)}", title)
+        doi, pmid, title = clues.citation.doi, clues.citation.pmid, clues.citation.title
+        if key := (doi and f"doi:{quote(doi)}") or (pmid and f"pmid:{pmid}"):
+            yield Query(Stage.IDENTIFIER, f"{_WORKS}/{key}?select={self._fields}", doi or pmid or "")
+        if phrase(title) and not clues.has_sure_doi:
+            yield self._search(title)
 
-    def parse(self, response: TextResponse, query: Query) -> list[Work]:
+    def parse(self, response: TextResponse, query: Query) -> list[Work | Query]:
         reply = response.json()
-        return read_each([reply] if query.stage is Stage.IDENTIFIER else reply["results"], _work)
+        works: list[Work | Query] = [
+            *read_each([reply] if query.stage is Stage.IDENTIFIER else reply["results"], _work)
+        ]
+        # Every word must match, and a title that came from Crossref lacks its subtitle.
+        return works or [self._search(short) for short in title_phrases(query.text)[1:]]
+
+    @property
+    def _fields(self) -> str:
+        return f"{_FIELDS},content_urls" if self.key else _FIELDS
+
+    def _search(self, title: str) -> Query:
+        """How the index divides a word with an apostrophe or a point is not documented, so it is left out."""
+        sure = " ".join(filter(str.isalnum, phrase(title).split())) or plain(title)
+        parameters = {"filter": f"title.search:{sure}", "per_page": 10, "select": self._fields}
+        return Query(Stage.RATIONED, f"{_WORKS}?{urlencode(parameters)}", title)
 
 
 def _work(item: dict[str, Any]) -> Work:
-    authors = [
-        entry.get("raw_author_name") or entry["author"].get("display_name") for entry in item.get("authorships") or ()
-    ]
+    people = item.get("authorships") or ()
+    authors = [entry.get("raw_author_name") or entry["author"].get("display_name") for entry in people]
     first, last = ((item.get("biblio") or {}).get(end) for end in ("first_page", "last_page"))
     leads = [
         lead
@@ -60,5 +76,17 @@ def _work(item: dict[str, Any]) -> Work:
         doi=item.get("doi"),
         pages=first and last and f"{first}-{last}",
         venue=((item.get("primary_location") or {}).get("source") or {}).get("display_name"),
+        is_retracted=bool(item.get("is_retracted")),
     )
-    return Work(citation, tuple(leads), find_pmcid((item.get("ids") or {}).get("pmcid") or ""))
+    if leads and (stored := (item.get("content_urls") or {}).get("pdf")):
+        # It costs as much as ten searches, so it comes last.
+        leads.append(Lead(stored, FALLBACK, is_document=True, why="OpenAlex's stored copy"))
+    topics = filter(None, [item.get("primary_topic"), *(item.get("topics") or ())])
+    return Work(
+        citation,
+        tuple(leads),
+        find_pmcid((item.get("ids") or {}).get("pmcid") or ""),
+        orcids_in((entry.get("author") or {}).get("orcid") or entry.get("raw_orcid") for entry in people),
+        frozenset(filter(None, ((topic.get("field") or {}).get("display_name") for topic in topics))),
+        is_closed=(item.get("primary_location") or {}).get("is_oa") is False,
+    )

@@ -12,10 +12,14 @@ from pase_crawler.sources.base import Source
 from pase_crawler.sources.brave import Brave
 from pase_crawler.sources.core import Core
 from pase_crawler.sources.crossref import Crossref
+from pase_crawler.sources.datacite import DataCite
 from pase_crawler.sources.dblp import Dblp
+from pase_crawler.sources.eric import Eric
 from pase_crawler.sources.europepmc import EuropePmc
+from pase_crawler.sources.fatcat import Fatcat
 from pase_crawler.sources.hal import Hal
 from pase_crawler.sources.openalex import OpenAlex
+from pase_crawler.sources.orcid import Orcid
 from pase_crawler.sources.searxng import SearXNG
 from pase_crawler.sources.semanticscholar import SemanticScholar
 from pase_crawler.sources.serper import Serper
@@ -28,12 +32,16 @@ _SOURCES = (
     Crossref,
     Unpaywall,
     SemanticScholar,
+    DataCite,
     Arxiv,
     EuropePmc,
     Hal,
     Zenodo,
+    Eric,
+    Orcid,
     SearXNG,
     Dblp,
+    Fatcat,
     Wayback,
     Core,
     Brave,

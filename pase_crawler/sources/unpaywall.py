@@ -28,7 +28,8 @@ class Unpaywall(Source):
 
     def check(self, response: TextResponse) -> None:
         super().check(response)
-        if response.status == 422 and "email" in response.text.lower():
+        # Its reply for speed mentions the address too.
+        if response.status == 422 and "email" in response.text.lower() and "too many" not in response.text.lower():
             raise SourceUnusableError("it rejects the e-mail address; set PASE_EMAIL to your own")
 
     def parse(self, response: TextResponse, query: Query) -> Iterator[Work]:
@@ -36,7 +37,11 @@ class Unpaywall(Source):
         authors = (author.get("raw_author_name") or author.get("family") for author in item.get("z_authors") or ())
         leads = chain.from_iterable(read_each(item["oa_locations"], _leads))
         facts = {"year": item.get("year"), "doi": item.get("doi"), "venue": item.get("journal_name")}
-        yield Work(record(item.get("title"), authors, **facts), tuple(leads))
+        yield Work(
+            record(item.get("title"), authors, **facts),
+            tuple(leads),
+            is_closed=item.get("oa_status") in ("closed", "green"),
+        )
 
 
 def _leads(place: dict[str, Any]) -> Iterator[Lead]:

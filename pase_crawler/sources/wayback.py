@@ -37,7 +37,7 @@ class Wayback(Source):
             return
         closest = response.json()["archived_snapshots"].get("closest")
         if closest and str(closest.get("status")) == "200":
-            yield _capture(closest["timestamp"], query.text)
+            yield capture(closest["timestamp"], query.text)
         else:
             # The quick API misses captures that the full index has.
             parameters = {"url": query.text, "filter": "statuscode:200", "limit": -20}
@@ -51,8 +51,8 @@ def _last_capture(rows: str, url: str) -> Iterator[Hit]:
     # A dead PDF's last captures are often error pages sent with status 200.
     good = [time for time, kind, status in captures if status == "200" and not (names_document(url) and "html" in kind)]
     if good:
-        yield _capture(max(good), url)
+        yield capture(max(good), url)
 
 
-def _capture(timestamp: str, url: str) -> Hit:
+def capture(timestamp: str, url: str) -> Hit:
     return Hit(f"https://web.archive.org/web/{timestamp}id_/{url}", copy_of=url)

@@ -1,4 +1,4 @@
-"""Zenodo, CERN's general repository."""
+"""Zenodo, CERN's general repository. Titles are searched here only where DataCite is not."""
 
 import re
 from collections.abc import Iterator
@@ -9,7 +9,7 @@ from scrapy.http import TextResponse
 
 from pase_crawler.model.questions import Clues, Query, Stage, Work
 from pase_crawler.sources.base import Source
-from pase_crawler.sources.fields import open_location, plain, read_each, record
+from pase_crawler.sources.fields import open_location, phrase, read_each, record, title_phrases
 
 _RECORDS = "https://zenodo.org/api/records"
 _MAX_FILES = 3
@@ -21,11 +21,14 @@ class Zenodo(Source):
     rate = 20 / 60
 
     def queries(self, clues: Clues) -> Iterator[Query]:
-        own_doi, title = re.fullmatch(r"10\.5281/zenodo\.(\d+)", clues.citation.doi or ""), plain(clues.citation.title)
+        own_doi, title = re.fullmatch(r"10\.5281/zenodo\.(\d+)", clues.citation.doi or ""), phrase(clues.citation.title)
         if own_doi:
             yield Query(Stage.IDENTIFIER, f"{_RECORDS}/{own_doi[1]}", own_doi[0])
-        if title and not (own_doi and clues.has_sure_doi):
-            parameters = {"q": f'title:"{title}"', "size": 5}
+        if title and not (own_doi and clues.has_sure_doi) and "datacite" not in clues.working_sources:
+            parameters = {
+                "q": " OR ".join(f'title:"{text}"' for text in title_phrases(clues.citation.title)),
+                "size": 5,
+            }
             yield Query(Stage.TITLE, f"{_RECORDS}?{urlencode(parameters)}", title)
 
     def parse(self, response: TextResponse, query: Query) -> Iterator[Work]:

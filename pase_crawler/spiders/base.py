@@ -29,7 +29,7 @@ from pase_crawler.harvest.walk import SiteWalk
 from pase_crawler.model.citation import Citation
 from pase_crawler.model.urls import host_name
 from pase_crawler.pdf.workers import WorkerPool
-from pase_crawler.reporting.summary import name_bottleneck
+from pase_crawler.reporting.forecast import Forecast
 from pase_crawler.search.search import OpenSearches
 from pase_crawler.sources import Clues
 from pase_crawler.sources.registry import chosen_sources
@@ -43,6 +43,8 @@ SEARCH_ARGUMENTS = ("seeds", "strategy", "matcher", "verify", "download", "copie
 WORKER_ARGUMENTS = (*SEARCH_ARGUMENTS, "blocklist", "drain")
 _SAMPLE_CLUES = Clues(Citation(title="sample", doi="10.1000/sample"), dead_links=("http://sample.test/",))
 _TICK_SECONDS = 0.25
+_LONG_WAIT_SECONDS = 20
+_MOST_WAITING = 20_000
 
 
 class TaskSpider(Spider):
@@ -82,6 +84,8 @@ class TaskSpider(Spider):
         self.services = [SourceClient(source, self.fetcher) for source in self.sources]
         self.was_cut_short = self.has_gaps = self._has_given_up = False
         self._watch: asyncio.Task[None] | None = None
+        self._started = self._finished = self._in_long_queues = 0
+        self._has_room = asyncio.Event()
         self._stoppable: set[asyncio.Task[Any]] = set()
 
     @classmethod
@@ -133,6 +137,8 @@ class TaskSpider(Spider):
     async def closed(self, reason: str) -> None:
         if self._watch:
             self._watch.cancel()
+        for service in self.services:
+            service.close()
         await self.fetcher.close()
         self.workers.close()
         try:
@@ -165,7 +171,6 @@ class TaskSpider(Spider):
         return [query.url for source in self.sources for query in source.queries(_SAMPLE_CLUES)]
 
     async def _do_all(self, done: asyncio.Queue[Sequence[object] | None]) -> None:
-        room = asyncio.Semaphore(self.tasks.at_once)
 
         async def do(task: CitationTask | SiteTask) -> None:
             try:
@@ -175,18 +180,22 @@ class TaskSpider(Spider):
             except Exception:
                 logger.exception("A task failed")
                 self.tasks.abandon(task)
-            room.release()
+            self._finished += 1
+            self._has_room.set()
 
         try:
             async with asyncio.TaskGroup() as group:
                 async for task in self.tasks.tasks():
-                    await room.acquire()
+                    while self._started - self._finished >= self.tasks.at_once + self._in_long_queues:
+                        self._has_room.clear()
+                        await self._has_room.wait()
+                    self._started += 1
                     group.create_task(do(task))
         finally:
             await done.put(None)
 
     async def _keep_watch(self) -> None:
-        told: set[str] = set()
+        forecast = Forecast(self.tasks.total)
         for tick in count(1):
             await asyncio.sleep(_TICK_SECONDS)
             if is_closing(self.crawler):
@@ -198,7 +207,12 @@ class TaskSpider(Spider):
             # Requests that have stalled meanwhile leave room for others.
             wake_engine(self.crawler)
             if tick % 8 == 0:
-                name_bottleneck(self.hosts.queues() | {one.name: one.queue() for one in self.services}, told)
+                queues = self.hosts.queues() | {service.name: service.queue() for service in self.services}
+                self.tasks.expect(forecast.seconds_left(queues, self._started, self._finished))
+                # Searches that wait for a slow host or source give their places to those that have not begun.
+                waiting = sum(queue.later_than(_LONG_WAIT_SECONDS) for queue in queues.values())
+                self._in_long_queues = min(waiting, _MOST_WAITING)
+                self._has_room.set()
 
     def _forget(self) -> None:
         """Pages change and failures pass, so a worker that runs for weeks starts afresh now and then."""

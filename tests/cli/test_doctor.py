@@ -6,7 +6,7 @@ from pase_crawler.service.live_check import KNOWN_QUESTIONS
 from pase_crawler.sources.registry import BUILT_IN
 from tests.support.commands import Commands
 from tests.support.crawling import ROOT
-from tests.support.services import EMAIL, KEYS, SERVICES, Work, playing
+from tests.support.services import EMAIL, KEYS, Work, playing
 from tests.support.web import AUTHORITY, Reply, Web
 
 SETTINGS = KEYS | EMAIL | {"PASE_SEARXNG_URL": "http://search.test", "PASE_LIBRARY_KEY": "secret-library"}
@@ -19,11 +19,9 @@ BROKEN = {
 
 
 def check(folder, sources, broken, code):
-    capture = {"url": "https://web.archive.org/web/20200102030405/http://journal.test/a.pdf"}
-    routes = {"scholar.archive.org/api/fatcat/v2/release/web.archive.org/files": {"items": [{"urls": [capture]}]}}
-    for name in SERVICES:
-        known = KNOWN_QUESTIONS[name]
-        answer = broken[name][0] if name in broken else [Work(known.title, known.hit or "known")]
+    routes = {}
+    for name, known in KNOWN_QUESTIONS.items():
+        answer = broken[name][0] if name in broken else [Work(known.title, known.hit.replace(" ", "-") or "known")]
         routes |= playing(name, lambda _, answer=answer: answer)
     AUTHORITY.cert_pem.write_to_path(folder / "ca.pem")
     variables = SETTINGS | {"PASE_SOURCES": sources, "SSL_CERT_FILE": str(folder / "ca.pem"), "PYTHONPATH": str(ROOT)}

@@ -46,13 +46,15 @@ def citation(name, slug):
     return record(slug, CITED[slug], author="", **extra.get(name, {}))
 
 
-@pytest.fixture(scope="module", params=BUILT_IN)
+@pytest.fixture(scope="module", params=[name for name in BUILT_IN if name not in ("orcid", "fatcat")])
 def played(request, tmp_path_factory):
+    """ORCID and fatcat go by what another source has said, so test_first_run.py has them."""
     name, right, near = request.param, paper(HIT.title), paper(NEAR.title)
     archive = "web.archive.org/web/20200102030405id_/http://gone.test"
     files = {f"{place}/lichens.pdf": right for place in ("files.test", archive)}
     files |= {f"{place}/glaciers.pdf": near for place in ("files.test", archive)}
     files |= {"arxiv.org/pdf/2001.01234v1": right, "pmc-oa-opendata.s3.amazonaws.com/PMC77.10/PMC77.10.pdf": right}
+    files["files.eric.ed.gov/fulltext/lichens.pdf"] = right
     if name == "crossref":
         files["doi.org/10.1000/lichens"] = redirect(HIT.pdf)
     barring = {f"{place.partition('/')[0]}/robots.txt": "User-agent: *\nDisallow: /" for place in SERVICES[name][0][:1]}
@@ -97,7 +99,7 @@ def test_a_short_rate_limit_is_waited_out(played):
 def test_a_spent_quota_stops_the_source_and_is_said_once(played):
     name, run, web = played
     assert run.outcome("bridges") == run.outcome("dialects") == ("incomplete", "source_failed")
-    assert len(re.findall(f"No longer \\w+ {name}: .*quota", run.output)) == 1
+    assert len(re.findall(f"No longer \\w+ {name} for \\d+ min: .*quota", run.output)) == 1
     assert not [seen for seen in web.requests(SERVICES[name][0][0].rstrip("*")) if "dialects" in asked(seen)]
 
 

@@ -91,9 +91,9 @@ def test_arxivs_error_entry_is_no_answer():
         parse("arxiv", body, Query(Stage.TITLE, "http://a.test", ""))
 
 
-@pytest.mark.parametrize("name", sorted(set(BUILT_IN) - {"arxiv", "wayback"}))
+@pytest.mark.parametrize("name", sorted(set(BUILT_IN) - {"arxiv", "fatcat", "wayback"}))
 def test_a_malformed_item_costs_only_itself(name):
-    clues = Clues(Citation(title="A title", doi="10.1000/a" if name == "unpaywall" else None))
+    clues = Clues(Citation(title="A title", doi="10.1000/a" if name == "unpaywall" else None), orcids=("0",))
     query = next(iter(SOURCES[name].queries(clues)))
     reply = services.SERVICES[name][1]([services.Work("A title", "a")], Seen(query.url, {}, b"", 0))
     whole, items = parse(name, json.dumps(reply).encode(), query), reply
@@ -187,3 +187,42 @@ def test_zenodo_looks_up_its_own_doi():
 def test_a_source_that_cannot_run_is_refused(settings, words):
     with pytest.raises(InputError, match=words):
         chosen_sources(Settings(settings))
+
+
+@needs_shared
+@pytest.mark.parametrize(
+    ("file", "expected"),
+    [
+        ("eric/search_hit.json", "files.eric.ed.gov"),
+        ("orcid/researcher_urls_hit.json", "http"),
+        ("datacite/list_hit.json", "zenodo"),
+    ],
+)
+def test_the_newer_sources_understand_their_recorded_replies(file, expected):
+    body = (REPLIES.with_name("more-replies") / file).read_bytes()
+    answers = parse(file.partition("/")[0], body, Query(Stage.TITLE, "http://a.test", ""))
+    assert answers and expected in str(answers)
+
+
+def test_apostrophes_decimals_and_subtitles_do_not_empty_a_title_search():
+    clues = Clues(Citation(title="Alzheimer’s Disease at 3.5 Tesla: A Long Look"))
+    hal, openalex = (next(iter(SOURCES[name].queries(clues))) for name in ("hal", "openalex"))
+    assert (
+        hal.clause
+        == '''title_t:"alzheimer's disease at 3.5 tesla a long look" OR title_t:"alzheimer's disease at 3.5 tesla"'''
+    )
+    [again] = parse("openalex", b'{"results": []}', openalex)
+    assert "search%3Adisease+at+tesla+a+long+look&" in openalex.url and "search%3Adisease+at+tesla&" in again.url
+    assert parse("openalex", b'{"results": []}', again) == []
+
+
+def test_unpaywalls_reply_for_speed_is_no_bad_address():
+    query = Query(Stage.IDENTIFIER, "http://a.test", "")
+    assert parse("unpaywall", b'{"message": "Too many requests per second. Send us an email."}', query, 422) == []
+
+
+def test_dblp_is_not_asked_by_initials_and_each_search_of_a_batch_has_its_own_variable():
+    dblp, names = SOURCES["dblp"], (Name("A. B.", "Example"), Name("Bo", "Sample"))
+    by_title, by_author = dblp.queries(Clues(Citation(title="A title", authors=names)))
+    assert by_author.text == "Sample, Bo"
+    assert all(dblp.combine([by_title] * 2).url.count(f"%3Ft{number}+") == 2 for number in (0, 1))

@@ -39,6 +39,7 @@ def web():
     routes |= playing("wayback", lambda _: [WORKS["captures"]]) | pmc_bucket("")
     routes |= {
         "api.archives-ouvertes.fr/search/": hal,
+        "doi.org/10.1000/*": "<p>A publisher's page.",
         "pmc-oa-opendata.s3.amazonaws.com/metadata/PMC77.10.json": Reply("<Error/>", 404),
         "pmc-oa-opendata.s3.amazonaws.com/PMC77.10/PMC77.10.pdf": paper(WORKS["buckets"].title),
         f"{CAPTURE}/people/ada": "<a href=/lists/papers.html>Publications</a>",

@@ -28,6 +28,8 @@ def test_default_settings_find_papers_with_no_key_and_no_search_engine(tmp_path)
         {"name": "Bo Example", "homepage": "https://namesake.test/"},
     )
     routes = knowing_nothing() | playing("openalex", knowing(INDEXED)) | playing("arxiv", knowing(PREPRINT))
+    # arXiv's own API is asked only when DataCite fails.
+    routes |= playing("datacite", lambda _: Reply(status=404))
     routes |= {
         "sparql.dblp.org/sparql": lambda seen: people if '"ada example"' in seen.query["query"] else sparql(),
         "files.test/lichens.pdf": paper(INDEXED.title),
@@ -60,8 +62,7 @@ def test_default_settings_find_papers_with_no_key_and_no_search_engine(tmp_path)
         "files.test",
     ]
     assert not {"orcid.org/0000", "namesake.test/", "files.test/closed.pdf"} & set(web.places())
-    for place, delay in (("export.arxiv.org/api", 3), ("sparql.dblp.org/sparql", 10)):
-        assert min(later.time - earlier.time for earlier, later in pairwise(web.requests(place))) > 0.7 * delay
+    assert min(later.time - earlier.time for earlier, later in pairwise(web.requests("sparql.dblp.org/sparql"))) > 7
 
 
 def test_own_links_come_first_and_metered_searches_last(tmp_path):
@@ -75,7 +76,7 @@ def test_own_links_come_first_and_metered_searches_last(tmp_path):
         "own.test",
         "api.openalex.org",
         "doi.org",
-        "export.arxiv.org",
+        "api.datacite.org",
         "archive.org",
         "search.test",
         "api.core.ac.uk",
@@ -99,7 +100,12 @@ def test_each_failing_source_is_given_up_with_its_remedy(tmp_path):
         for name, (reply, _) in failures.items()
         for place, route in playing(name, lambda _, reply=reply: reply).items()
     }
-    settings = UNHURRIED | KEYS | EMAIL | {"PASE_SOURCES": ",".join(failures), "PASE_SEARXNG_URL": "http://search.test"}
+    settings = (
+        UNHURRIED
+        | KEYS
+        | EMAIL
+        | {"PASE_SOURCES": ",".join(failures), "PASE_OPEN_CITATIONS": 4, "PASE_SEARXNG_URL": "http://search.test"}
+    )
     with Web(routes) as web:
         run = crawl(
             tmp_path, web, [record(str(n), f"Work {n}", doi=f"10.1000/{n}") for n in range(20)], settings=settings

@@ -62,7 +62,11 @@ def arxiv(works, _):
 
 
 def europepmc(works, _):
-    return {"resultList": {"result": [{"title": f"{w.title}.", "doi": w.doi, "pmcid": "PMC77"} for w in works]}}
+    return {
+        "resultList": {
+            "result": [{"title": f"{w.title}.", "doi": w.doi, "pmid": "1234567", "pmcid": "PMC77"} for w in works]
+        }
+    }
 
 
 def pmc_bucket(title):
@@ -137,6 +141,29 @@ def wayback(works, seen):
     return {"archived_snapshots": {"closest": {"status": "200", "timestamp": "20200102030405"}} if works else {}}
 
 
+def datacite(works, _):
+    return {
+        "data": [
+            {"attributes": {"doi": "10.5281/zenodo.1", "url": w.pdf, "titles": [{"title": w.title}]}} for w in works
+        ]
+    }
+
+
+def eric(works, _):
+    return {"response": {"docs": [{"id": w.slug, "title": w.title, "e_fulltextauth": 1} for w in works]}}
+
+
+def orcid(works, _):
+    return {"researcher-url": [{"url": {"value": w.pdf}} for w in works]}
+
+
+def fatcat(works, seen):
+    if seen.place.endswith("/files"):
+        captures = (f"https://web.archive.org/web/20200102030405/{w.pdf}" for w in works)
+        return {"items": [{"mimetype": "application/pdf", "urls": [{"url": url}]} for url in captures]}
+    return single([{"id": w.slug} for w in works])
+
+
 def single(items):
     return items[0] if items else Reply("<h1>Not found</h1>", 404)
 
@@ -145,6 +172,10 @@ def single(items):
 SERVICES = {
     "crossref": (["api.crossref.org/works*"], crossref),
     "openalex": (["api.openalex.org/works*"], openalex),
+    "datacite": (["api.datacite.org/dois"], datacite),
+    "eric": (["api.ies.ed.gov/eric/"], eric),
+    "orcid": (["pub.orcid.org/v3.0/*"], orcid),
+    "fatcat": (["scholar.archive.org/api/fatcat/v2/release/*"], fatcat),
     "arxiv": (["export.arxiv.org/api/query"], arxiv),
     "europepmc": (["www.ebi.ac.uk/europepmc/webservices/rest/search"], europepmc),
     "hal": (["api.archives-ouvertes.fr/search/"], hal),

@@ -32,7 +32,7 @@ class _Cluster:
 
     @cached_property
     def files(self) -> list[dict[str, Any]]:
-        query = """SELECT document, kind, page_count, simhash, claims FROM documents JOIN files ON document = id
+        query = """SELECT document, kind, page_count, simhash, claims, finds FROM documents JOIN files ON document = id
             WHERE work = ? ORDER BY id"""
         rows = self.database.execute(query, (self.work,))
         return [dict(row) | {"claims": json.loads(row["claims"])} for row in rows]
@@ -123,12 +123,14 @@ def describe(database: Database, work: int, *, has_new_version: bool = False) ->
     # A parsed reference is less sure than a header, so it gives a held work only what headers seldom print.
     settled = settle([*claims, (REFERENCES, {name: cited[name] for name in _FROM_REFERENCES} if files else cited)])
     citation, best = settled.citation, files[0] if files else {}
+    is_retracted = any(find.get("retracted") for file in files for find in json.loads(file["finds"]))
+    retracted = {"retracted": True} if is_retracted else {}
     values = {
         "document": best.get("document"),
         "kind": best.get("kind"),
         "year": citation.year,
         "title_key": squash(citation.title) if files else None,
-        "fields": json.dumps(citation.description(), ensure_ascii=False),
+        "fields": json.dumps(citation.description() | retracted, ensure_ascii=False),
         "origins": json.dumps(settled.origins),
     }
     stored = database.execute("SELECT * FROM works WHERE id = ?", (work,)).fetchone()
