@@ -41,6 +41,7 @@ _EDITION = re.compile(
 # A footnote mark, a symbol that the font gives as a letter, a badge in brackets, or a typesetter's job number.
 _MARKS = re.compile(r"(?:\d(?:,\d)*(?![\w.])| 1(?:,\d)*$| [a-hj-uw-z]$|\s*\[[^\]]*\]|\s*[a-z]*_\d+ [\d.]+$)*")
 _BRACKETED = re.compile(r"[\s.;]*\[([^\[\]]+)\]\W*$")
+_OTHER_KIND = re.compile(r"(?i)\b(?:poster|demo|slides|talk|abstract|proposal|protocol|review|tutorial|data|part)\b")
 _GREEK = re.compile("[\u0370-\u03ff]")
 _NUMBER = re.compile(r"\d+|[ivx]{1,4}")
 _ENDING = re.compile(r"(?<=\w{3})(?:ies|e?s|ed|ing|e|y)$")
@@ -91,7 +92,8 @@ def compare(citation: Citation, title: str, heading: Heading, below: str) -> Wor
     if is_same and has_label and ends:
         return Wording.SAME
     whole = ("" if has_label else heading.before) + text + ("" if ends else after)
-    is_set_off = heading.before.rstrip().endswith((":", ".")) and not names_sequel(heading.before)
+    is_other_kind = names_sequel(heading.before) or _OTHER_KIND.search(heading.before)
+    is_set_off = heading.before.rstrip().endswith((":", ".")) and not is_other_kind
     is_subtitle = is_same and ends and is_set_off and len(squash(title)) >= DISTINCTIVE_TITLE_LETTERS
     if is_subtitle or _is_nearly(whole, title) or (has_label and _is_nearly(text + after, title)):
         return Wording.NEARLY

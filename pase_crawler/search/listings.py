@@ -11,9 +11,12 @@ from markdown_it import MarkdownIt
 
 from pase_crawler.citations.formats.common.markup import from_latex
 from pase_crawler.citations.formats.tex.bibtex_syntax import scan
+from pase_crawler.model.similarity import words
 from pase_crawler.model.urls import file_name, names_document, web_url
 
-_MAX_VALUES = 200_000
+_MAX_VALUES, _MAX_RECORDS = 200_000, 10_000
+# YAML is slow to parse.
+_MAX_YAML = 1_000_000
 _BIBTEX = re.compile(r"(?m)^\s*@\w+\s*[{(]")
 _TITLES = ("title", "paper_title", "papertitle", "name", "citation", "text")
 _DESCRIBING = ("author", "authors", "journal", "booktitle", "venue", "conference", "year")
@@ -29,7 +32,7 @@ def as_html(text: str, url: str, page_html: str, base: str, linked: Container[st
         return str(MarkdownIt().enable("table").render(text))
     templates = list(filter(names_document, dict.fromkeys(_TEMPLATE.findall(page_html))))[:5]
     entries = []
-    for record in _records(text, url):
+    for record in islice(_records(text, url), _MAX_RECORDS):
         links = [*_links(record), *(("", filled) for each in templates if (filled := _filled(each, record)))]
         # A script gives its page's links, but a path may also be meant from the data file's folder.
         places = {place: label for label, link in links for start in (base, url) if (place := web_url(link, start))}
@@ -46,7 +49,7 @@ def as_html(text: str, url: str, page_html: str, base: str, linked: Container[st
 
 def _records(text: str, url: str) -> Iterator[Record]:
     try:
-        if file_name(url).lower().endswith((".yml", ".yaml")):
+        if file_name(url).lower().endswith((".yml", ".yaml")) and len(text) < _MAX_YAML:
             yield from _titled(list(yaml.load_all(text, yaml.BaseLoader)))
         elif text.lstrip().startswith(("[", "{")):
             yield from _titled(json.loads(text, strict=False))
@@ -65,7 +68,7 @@ def _titled(data: object) -> Iterator[Record]:
     for value in islice(waiting, _MAX_VALUES):
         if isinstance(value, dict):
             record = {str(name).lower(): field for name, field in value.items()}
-            if len(_title(record).split()) > 1 and not any(map(_holds_works, record.values())):
+            if len(words(_title(record))) > 1 and not any(map(_holds_works, record.values())):
                 yield record
                 continue
             value = list(value.values())

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from pase_crawler.concurrency import in_background
+from pase_crawler.matching.evidence import Route
 from pase_crawler.matching.index import TitleIndex
 from pase_crawler.matching.landing import describe, landing_links, offers
 from pase_crawler.matching.page import Page
@@ -177,6 +178,9 @@ class Search:
             # A likely link may lead to a viewer or a download page that does not repeat the title.
             links = await in_background(landing_links, page)
             leads = [replace(lead, score=lead.score - _UNTITLED_PAGE_PENALTY) for lead in links[:2]]
+        if not item.lists_title and "citation_title" in page.meta and self.inquiry.route(visit) is Route.INDEXED:
+            # The page of a preprint whose title has changed since.
+            leads = await in_background(landing_links, page)
         self._add_all([visit.then(lead) for lead in leads])
         if await _stands_in_for_file(page, visit.lead):
             self._note_page_for_file(item, visit)

@@ -31,3 +31,7 @@ def test_a_data_file_is_a_list_whose_entries_lead_to_their_papers(name):
 )
 def test_a_broken_file_is_an_empty_list(name, text):
     assert as_html(text, SITE + name, "", SITE) == ""
+
+
+def test_a_title_needs_no_spaces():
+    assert "a.pdf" in as_html('[{"title": "稀疏输入的排序网络", "pdf": "a.pdf"}]', f"{SITE}a.json", "", SITE)

@@ -339,6 +339,7 @@ def test_marks_notes_and_small_words_leave_it_the_same_title(cited, printed):
     [
         (TITLE, f"Towards {TITLE}"),
         (TITLE, f"{TITLE} 2"),
+        (TITLE, f"Demo: {TITLE}"),
         (f"{TITLE} [Part 2]", TITLE),
         ("Sorting Sparse Inputs with Comparators", "Sorting Sparse Inputs without Comparators"),
         ("Sorting Networks of Type A for Inputs", "Sorting Networks of Type E for Inputs"),

@@ -65,6 +65,29 @@ def test_default_settings_find_papers_with_no_key_and_no_search_engine(tmp_path)
     assert min(later.time - earlier.time for earlier, later in pairwise(web.requests("sparql.dblp.org/sparql"))) > 7
 
 
+def test_a_retitled_copy_is_probable_until_an_index_ties_it_to_the_cited_doi(tmp_path):
+    retitled = f"Towards {INDEXED.title} and Mosses"
+    routes = playing("openalex", knowing(INDEXED)) | {
+        "own.test/a.pdf": paper(retitled, pages=3),
+        "files.test/lichens.pdf": redirect("https://preprints.test/1"),
+        "preprints.test/1": f'<meta name=citation_title content="{retitled}"><meta name=citation_pdf_url content=1.pdf>',
+        "preprints.test/1.pdf": paper(retitled),
+        "own.test/b.pdf": paper(f"Rising {AT_HOME} Today"),
+        "own.test/cut": "<div>" * 3000,
+    }
+    citations = [
+        record("tied", INDEXED.title, doi=INDEXED.doi, url="http://own.test/a.pdf"),
+        record("linked", AT_HOME, url="http://own.test/b.pdf"),
+        record("cut", PREPRINT.title, url="http://own.test/cut"),
+    ]
+    with Web(routes) as web:
+        run = crawl(tmp_path, web, citations, settings=UNHURRIED | {"PASE_SOURCES": "openalex"})
+    assert (run["tied"]["status"], run["tied"]["url"]) == ("found", "https://preprints.test/1.pdf")
+    assert run.outcome("linked") == ("unverified", "probable_version")
+    assert f'"Rising {AT_HOME} Today", not "{AT_HOME}"' in run["linked"]["reason"]["message"]
+    assert run.causes("cut") == ["too_large"] and "limit of nested tags" in run["cut"]["reason"]["message"]
+
+
 def test_own_links_come_first_and_metered_searches_last(tmp_path):
     settings = UNHURRIED | KEYS | EMAIL | {"PASE_SOURCES": "default", "PASE_SEARXNG_URL": "http://search.test"}
     with Web(knowing_nothing()) as web:
