@@ -16,7 +16,7 @@ from pase_crawler.model.urls import host_of
 from pase_crawler.search.documents import File
 from pase_crawler.search.frontier import Visit
 
-OFFLINE_ADVICE = "Check the connection and any proxy; `make demo` shows PaSE at work without a network."
+OFFLINE_ADVICE = "Check the connection and any proxy; `pase doctor --live` shows which sources answer."
 
 
 @dataclass(frozen=True, slots=True)

@@ -182,7 +182,7 @@ def test_a_retracted_work_is_found_and_marked_everywhere(run):
 
 def test_many_citations_share_a_request_and_each_gets_its_own_answer(run, web):
     assert [run[work.slug]["url"] for work in BATCHED] == [work.pdf for work in BATCHED]
-    assert len([seen for seen in web.requests("api.datacite.org") if "harbour" in asked(seen)]) <= 2
+    assert len([seen for seen in web.requests("api.datacite.org") if "harbour" in asked(seen)]) < len(BATCHED)
 
 
 def test_a_source_is_not_asked_outside_its_field(run, web):

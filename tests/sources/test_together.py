@@ -173,7 +173,7 @@ def test_with_no_network_the_crawl_says_so_and_points_to_the_demo(tmp_path, swal
         # Only the network check can end this crawl before the test's own time limit does.
         run = crawl(tmp_path, proxy, (ROOT / "seeds" / "example.txt").read_text(), settings={"DOWNLOAD_TIMEOUT": 3600})
     assert {run.outcome(result["id"]) for result in run.lines} == {("incomplete", "offline")}
-    assert run.output.count("no network") == run.output.count("make demo") == 1
+    assert run.output.count("no network") == run.output.count("pase doctor --live") == 1
 
 
 def test_the_silence_of_a_single_source_is_enough_and_a_barred_host_is_not_probed(tmp_path):
