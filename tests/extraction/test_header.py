@@ -184,6 +184,7 @@ def test_any_byline_gives_names_with_surnames(text):
     [
         ("Ada Example, D.V.M., M.Sc.N., Bo Sample, Pharm.D., FACS", ["Example", "Sample"]),
         ("Ada Example, MSN, DNP, and J. R. Sample, EdD", ["Example", "Sample"]),
+        ("Ada Example, B.Sc. (Hons), Dr. med. Bo Sample RN MSN, Cy Other D.D.S.", ["Example", "Sample", "Other"]),
         ("Zhao Min (赵敏), Sun Li-Hua (孙丽华)", ["Zhao", "Sun"]),
         ("Min Zhao (赵敏) and Li-Hua Sun 孙丽华", ["Zhao", "Sun"]),
         ("ZHAO Min, SUN Lihua", ["Zhao", "Sun"]),
@@ -199,8 +200,8 @@ def test_degrees_and_other_scripts_in_a_byline(byline, surnames):
 
 
 @pytest.mark.parametrize("size", [18, 15])
-def test_a_translation_is_no_part_of_the_title(size):
-    title = "La croissance des lichens sur la côte"
+@pytest.mark.parametrize("title", ["La croissance des lichens sur la côte", "Crecimiento de líquenes costeros"])
+def test_a_translation_is_no_part_of_the_title(title, size):
     assert fields(line(title, 96, 18, BOLD) + line(TITLE, 120, size, BOLD) + BYLINE + TEXT)["title"] == title
 
 
@@ -226,6 +227,7 @@ def test_a_thesis_page(kind, by, jury):
         (["The data are available from", "https://doi.org/10.1000/data", "doi:10.1000/own"], "10.1000/own"),
         (["https://doi.org/10.1000/own.", "2017.004"], "10.1000/own.2017.004"),
         (["https://doi.org/10.1000/own.", "1234-5678/$ see front matter"], "10.1000/own"),
+        (["Data availability: All files are in Dryad.", "doi:10.5061/dryad.1"], None),
         (["https://doi.org/10.5281/zenodo.1"], "10.5281/zenodo.1"),
     ],
 )
@@ -250,9 +252,12 @@ def test_works_are_cited_in_footnotes():
         "2 Ibid., 21.",
         "3 This was first noticed in 2004, and we have not seen it since.",
         "4 Sample, Salt and Stone, 30.",
+        "5 Idem, Gulls (Kiel: Gull Press, 2013), 2.",
+        "6 Di Specimen, Terns (Oslo: Fjord Press, 2001), 7; Idem, Auks (Oslo: Fjord Press, 2003), 8.",
     ]
     page = HEAD + BYLINE + TEXT
     for at, note in enumerate(notes):
         page += line(note, 700 + 10 * at, 8)
     found = extracted([page], references).fields["references"]
-    assert [(each["label"], each["title"]) for each in found] == [("1", "Salt and Stone"), ("1", "Sand")]
+    cited = [f"{each['label']} {each['authors'][0]['family']} {each['title']}" for each in found]
+    assert cited == ["1 Sample Salt and Stone", "1 Other Sand", "6 Specimen Terns", "6 Specimen Auks"]

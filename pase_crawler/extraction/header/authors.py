@@ -17,7 +17,7 @@ _MAX_LINES = 120
 _OTHER_PEOPLE = re.compile(
     r"(?i)\W*(?:(?:\w+ )?editors?\b|(?:edited|reviewed|communicated|supervised) by|(?:co-?)?(?:supervis|advis)[eo]rs?"
     r"|(?:\w+ )?committee|examiner|betreuer|gutachter"
-    r"|(?:membres du |composition du )?jury\b|rapporteu?r|direct(?:eur|rice|ora?)s? de|sous la direction"
+    r"|(?:membres du |composition du )?jury\b|rapporteu?r|direct(?:eur|rice|ora?)s?(?: de| ?:)|sous la direction"
     r"|dirig[ié]\w+ p[ao]r|orientador|tutora?\b|научный руководитель)"
 )
 

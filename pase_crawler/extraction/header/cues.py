@@ -58,7 +58,8 @@ PRESENTED_BY = re.compile(
 THESIS_WORDING = re.compile(
     r"(?i)(?:pr[ée]sent[ée]e? (?:par|et|[àa]|pour|en|devant)|soutenue? (?:le|par|publ)|pour (?:obtenir|l.obtention)"
     r"|en vue de l.obtention|sous la direction|(?:sp[ée]cialit[ée]|discipline) ?:|[ée]cole doctorale|zur erlangung"
-    r"|(?:vorgelegt|eingereicht) (?:von|a[mn])|a?presentad[ao] (?:por|para|a|à)|para (?:optar|obtener|obten[çc])"
+    r"|(?:vorgelegt|eingereicht) (?:von|a[mn])|a?presentad[ao] (?:por|para|a|à)"
+    r"|(?:\w+ )?para (?:optar|obtener|obten[çc])"
     r"|(?:an? )?(?:thesis|dissertation) (?:submitted|presented)|submitted (?:by|to|in|for)|in partial fulfil+ment"
     r"|на соискание)\b"
 )

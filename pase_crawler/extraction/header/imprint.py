@@ -6,6 +6,7 @@ from datetime import date
 from itertools import pairwise
 
 from pase_crawler.extraction.front_matter import is_placeholder, own_dois
+from pase_crawler.model.identifiers import find_dois
 from pase_crawler.pdf.model import Document, Line, PdfPage
 
 _YEAR = r"(?<![\d./–-])((?:19|20)\d\d)(?![\d–-]|\.\d)"
@@ -18,6 +19,7 @@ _ABOUT_DATA = re.compile(
 # Zenodo, Dryad, figshare, OSF, Dataverse, Mendeley Data and PANGAEA.
 # A paper may have one, if its head and foot give no other.
 _DATA_DOI = re.compile(r"10\.(?:5281|5061|6084|17605|7910|17632|1594)/")
+_HOW_TO_CITE = re.compile(r"(?i)citation:|(?:how to |to |please )?cite this")
 _CUT_DOI = re.compile(r"\b10\.\d{4,9}/(?:\S*[./_-])?$|doi\.org/(?:10\.)?$")
 # Not a year, a page's number, or the ISSN that starts a copyright line.
 _REST_OF_DOI = re.compile(r"(?!(?:19|20)\d\d\.?(?: |$)|\d{4}-\d{3}[\dX](?:[/ ]|$))(?=\S*\d)[\w./()-]{3,}(?=$|(?<=\.) )")
@@ -56,6 +58,7 @@ def _with_own_lines(page: PdfPage, start: float) -> PdfPage:
         is_next = abs(line.size - last.size) < 0.5 and 0 < line.bottom - last.bottom < 1.6 * line.size
         # The statement goes on until its sentence ends, or it has given its address.
         goes_on = is_about_data and is_next and not re.search(r"\.$|10\.\d{4,}/\w", last.text)
+        goes_on |= is_about_data and is_next and bool(_DATA_DOI.search(line.text))
         is_about_data = goes_on or bool(_ABOUT_DATA.search(line.text[:200]))
         if is_about_data or 0.08 * page.height < line.top < start:
             continue
@@ -63,7 +66,13 @@ def _with_own_lines(page: PdfPage, start: float) -> PdfPage:
             lines[-1] = lines[-1]._replace(text=lines[-1].text + rest[0])
         else:
             lines.append(line)
-    return replace(page, lines=tuple(lines))
+    return replace(page, lines=tuple(map(_doi_of_own_citation, lines)))
+
+
+def _doi_of_own_citation(line: Line) -> Line:
+    """A line that says how to cite the paper is as good as one with the DOI alone."""
+    dois = find_dois(line.text) if _HOW_TO_CITE.match(line.text) else []
+    return line._replace(text=dois[0]) if dois else line
 
 
 def find_year(document: Document, page: int) -> int | None:

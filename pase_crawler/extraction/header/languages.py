@@ -1,11 +1,13 @@
 """Tell a title's translation from its subtitle or its next line."""
 
+import re
 import unicodedata
 from collections import Counter
 
 from pase_crawler.model.similarity import words
 
 _ENGLISH = frozenset(words("the of and for with from on to by at under among between its"))
+_ENGLISH_SPELLING = re.compile(r"(?i)\bin\b|\bth|th\b|sh|ing\b|[^aeiou ]y\b")
 _FOREIGN = frozenset(
     words(
         "de del la las el los en y para por con una un le les des du et dans sur pour au aux da do das dos em na no "
@@ -32,10 +34,13 @@ def _script(text: str) -> str:
 
 def _is_english(text: str) -> bool:
     found = words(text)
-    return bool(_ENGLISH.intersection(found) or ("in" in found and text.isascii())) and not _FOREIGN.intersection(found)
+    has_sign = _ENGLISH.intersection(found) or (text.isascii() and _ENGLISH_SPELLING.search(text))
+    return bool(has_sign) and not _FOREIGN.intersection(found)
 
 
 def _is_foreign(text: str) -> bool:
-    """One small word is not enough: "de novo", "El Niño"."""
+    """One small word is not enough, as in "de novo", nor is an accent in a name."""
     found = words(text)
-    return sum(word in _FOREIGN for word in found) > 1 and not _ENGLISH.intersection(found)
+    has_accent = any(word[0].islower() and not word.isascii() and word.isalpha() for word in text.split())
+    signs = sum(word in _FOREIGN for word in found) + (has_accent or bool(re.search("[äöüß]", text)))
+    return signs > 1 and not _ENGLISH.intersection(found)

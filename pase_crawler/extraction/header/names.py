@@ -11,18 +11,23 @@ _SEPARATOR = re.compile(
     r"[^\w\s.'’‘\-‐‑\u0300-\u036f]|\d+|_|\s(?:and|AND|And|und|et|with|и|y(?= \w+ \w)|e(?= \w+ \w))\s"
 )
 _LEAD_IN = re.compile(
-    r"(?i)^\W*(?:(?:written |presented )?by|(?:author|auteur|autor)s?(?:\(s\))?\s*:"
+    r"(?i)^\W*(?:(?:written |presented )?by|(?:author|auteure?|autor(?:a|in)?)s?(?:\(s\))?\s*:"
     r"|von(?= \w+ \w)|par|por|\d{4} ?[гр]\.)\s+"
 )
 _DEGREES = re.compile(
-    r"\b(?:Ph\.? ?D|M\.?D|MSc|M\.Sc|BSc|MPH|MBA|MBBS|DPhil|DrPH|PharmD|FRCP\w*|Dr|Prof(?:essor)?|Jr|Sr|III|ID|iD"
+    r"\b(?:Dr|Dipl)\.[ -]?(?:(?:med|dent|vet|rer|nat|pol|phil|habil|sc|Ing|Biol|Psych|Inf|Phys|Chem)\. ?)+|\(Hons\.?\)"
+    r"|\b(?:Ph\.? ?D|M\.?D|MSc|M\.Sc|BSc|MPH|MBA|MBBS|DPhil|DrPH|PharmD|FRCP\w*|Dr|Prof(?:essor)?|Jr|Sr|III|ID|iD"
     r"|(?:Senior |Student |Life |Graduate Student )?(?:Member|Fellow),? (?:IEEE|ACM)|IEEE)\b\.?"
     r"|(?<=, )(?:[MB]\.?[AS]|RN)\b(?!\.? ?[A-Z])"
     # After a comma and before no surname, dotted capitals are a degree, unless they are a state.
-    r"|(?<=, )(?:(?!U\.[SK]|N\.[YJ]\.|D\.C\.)(?:[A-Z][a-z]{0,4}\. ?){1,5}[A-Z][a-z]{0,4}\.?"
-    r"|[BM](?:S[NWc]|HSc?|Ed|Phil|Eng|Pharm|Res|Med|DS)|MB ?(?:ChB|BCh|BChir)|MSPH|MSCE|MPP|MPA"
+    r"|(?<=, )(?!U\.[SK]|N\.[YJ]\.|D\.C\.)(?:[A-Z][a-z]{0,4}\. ?){1,5}[A-Z][a-z]{0,4}\.?"
+    r"(?= *(?:$|[^\w\s.]|\d|and ))"
+    r"|(?<=[a-z]{2} )(?:[BMD]\.(?:[A-Z][a-z]?\.){2,})(?= *(?:$|,))"
+    # Without a comma, two capitals could be initials.
+    r"|(?:(?<=, )|(?<= )(?=\w{3}|RN\b))(?:[BM](?:S[NWc]|HSc?|Ed|Phil|Eng|Pharm|Res|Med|DS)|MB ?(?:ChB|BCh|BChir)|MSPH|MSCE|MPP|MPA"
     r"|D(?:DS|MD|VM|NP|PT|Sc|O)|(?:Sc|Ed|Psy|J)D"
-    r"|F(?:AC|RC|RAC|AA)[A-Z]{1,2}|MRC[A-Z]\w*|APRN|CRN[AP]|RDN?|NP|PT|OTR)(?= *(?:$|[^\w\s.]|\d|and ))"
+    r"|F(?:AC|RC|RAC|AA)[A-Z]{1,2}|MRC[A-Z]\w*"
+    r"|APRN|CRN[AP]|RDN?|NP|PT|OTR|RN)(?= *(?:$|[^\w\s.]|\d|and |[A-Z]{2,5}\b))"
 )
 _NATIVE_NAME = re.compile(
     rf"(?<=[A-Za-z]) ?(?:\| )*[(（][\W\d]*[{EAST_ASIAN}\u0400-\u06ff][^()（）A-Za-z]*[)）]"

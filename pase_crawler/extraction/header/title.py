@@ -76,7 +76,8 @@ def end_of_previous_article(paper: Paper) -> float:
     ):
         return 0
     above = [line.text for line in lines if line.bottom < top and not line.turned]
-    is_ending = sum(map(cues.is_prose, above)) > 5 or sum(map(is_surely_reference, above)) > 1
+    # A masthead has a line or two that read as references.
+    is_ending = sum(map(cues.is_prose, above)) > 5 or sum(map(is_surely_reference, above)) > 2
     return top if is_ending or any(map(is_list_heading, above)) else 0
 
 
@@ -176,7 +177,8 @@ def _score(title: Title, layout: Layout, stated: str) -> float:
         (is_watermark, -6),
         (all(len(word) == 1 for word in plain), -4),
         (bool(is_address), -2),
-        (is_code or bool(_DEGREE.match(title.text) or cues.THESIS_WORDING.match(title.text)), -3),
+        (is_code, -3),
+        (bool(_DEGREE.match(title.text) or cues.THESIS_WORDING.match(title.text)), -4.5),
         (any(line.bottom < first.top and cues.ABSTRACT.match(line.text) for line in page.lines), -1.5),
     )
     return _prominence(title, layout) + sum(value * weight for value, weight in evidence)

@@ -8,7 +8,8 @@ from pase_crawler.extraction.layout import Layout
 from pase_crawler.extraction.references.entries import PrintedReference
 from pase_crawler.extraction.references.rows import ListRow, is_under
 from pase_crawler.model.similarity import squash
-from pase_crawler.references.parser import parse_reference
+from pase_crawler.references.lists import parse_after
+from pase_crawler.references.parser import ParsedReference
 from pase_crawler.references.wording import CAPITAL, IMPRINT, SAME_AUTHORS, is_prose
 
 _NOTE = re.compile(r"(\d{1,3})[.)]? ?(?=[^\W\d]|[“\"«„])")
@@ -27,13 +28,19 @@ _MAX_NOTES = 2000
 def footnote_entries(rows: list[ListRow], layout: Layout) -> list[PrintedReference]:
     """Each work once, from the note that cites it in full."""
     entries: dict[str, PrintedReference] = {}
+    follows_entry = False
     for note in list(_notes(rows, layout))[:_MAX_NOTES]:
         text = " ".join(layout.join(row.line for row in note).split())
         if label := _NOTE.match(text):
             for part in _NEXT_WORK.split(text[label.end() :]):
                 cited = _SIGNAL.split(part)[-1]
-                if title := _title_cited(cited):
-                    entries.setdefault(title, PrintedReference(label[1], cited, note[0].page, note[-1].place))
+                title = _title_cited(cited)
+                # "Idem" after a note that was left out would be given the wrong authors.
+                follows_entry = (
+                    bool(title) and title not in entries and (follows_entry or not SAME_AUTHORS.match(cited))
+                )
+                if follows_entry:
+                    entries[title] = PrintedReference(label[1], cited, note[0].page, note[-1].place)
     return list(entries.values())
 
 
@@ -62,10 +69,12 @@ def _title_cited(text: str) -> str:
         return ""
     if is_prose(text) or _SHORT_FORM.search(text) or _AFFILIATION.search(text):
         return ""
-    reference = parse_reference(text)
+    reference = parse_after(text, ParsedReference(""))
     has_names = SAME_AUTHORS.match(text) or any(name.given for name in reference.authors or reference.editors)
     # A sentence may mention "Example (2001)" too, but not where the work appeared.
     has_source = any(span.label in _SOURCE for span in reference.spans) or reference.arxiv_id
     names = next((text[start:end] for start, end, label in reference.spans if label in ("author", "editor")), "")
-    is_sentence = re.search(r"(?<![\w-])(?!and|und|van|von|de[nrl]|d[ao]s)[a-z]{3,}\b", names)
+    is_sentence = not SAME_AUTHORS.match(text) and re.search(
+        r"(?<![\w-])(?!and|und|van|von|de[nrl]|d[ao]s)[a-z]{3,}\b", names
+    )
     return squash(reference.title or "") if has_names and has_source and reference.year and not is_sentence else ""

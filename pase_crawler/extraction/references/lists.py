@@ -24,7 +24,8 @@ def find_entries(layout: Layout, start: float = 0) -> list[PrintedReference]:
         return listed
     unheaded, noted = _without_heading(rows, layout), footnote_entries(rows, layout)
     # The notes of a page or two can look like a short list.
-    return noted if len(noted) > len(unheaded) else unheaded
+    starts_badly = unheaded and not wording.may_be_reference(unheaded[0].text)
+    return noted if len(noted) > len(unheaded) or (noted and starts_badly) else unheaded
 
 
 def _rows(layout: Layout, start: float) -> list[ListRow]:
