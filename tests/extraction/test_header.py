@@ -253,11 +253,11 @@ def test_works_are_cited_in_footnotes():
         "3 This was first noticed in 2004, and we have not seen it since.",
         "4 Sample, Salt and Stone, 30.",
         "5 Idem, Gulls (Kiel: Gull Press, 2013), 2.",
-        "6 Di Specimen, Terns (Oslo: Fjord Press, 2001), 7; Idem, Auks (Oslo: Fjord Press, 2003), 8.",
+        "6 Dora Specimen, Terns of the North (Oslo: Fjord, 2001), 7; Idem, Auks (Oslo: Fjord, 2003), 8.",
     ]
     page = HEAD + BYLINE + TEXT
     for at, note in enumerate(notes):
         page += line(note, 700 + 10 * at, 8)
     found = extracted([page], references).fields["references"]
     cited = [f"{each['label']} {each['authors'][0]['family']} {each['title']}" for each in found]
-    assert cited == ["1 Sample Salt and Stone", "1 Other Sand", "6 Specimen Terns", "6 Specimen Auks"]
+    assert cited == ["1 Sample Salt and Stone", "1 Other Sand", "6 Specimen Terns of the North", "6 Specimen Auks"]

@@ -24,7 +24,8 @@ _DEGREES = re.compile(
     r"(?= *(?:$|[^\w\s.]|\d|and ))"
     r"|(?<=[a-z]{2} )(?:[BMD]\.(?:[A-Z][a-z]?\.){2,})(?= *(?:$|,))"
     # Without a comma, two capitals could be initials.
-    r"|(?:(?<=, )|(?<= )(?=\w{3}|RN\b))(?:[BM](?:S[NWc]|HSc?|Ed|Phil|Eng|Pharm|Res|Med|DS)|MB ?(?:ChB|BCh|BChir)|MSPH|MSCE|MPP|MPA"
+    r"|(?:(?<=, )|(?<= )(?=\w{3}|RN\b))(?:[BM](?:S[NWc]|HSc?|Ed|Phil|Eng|Pharm|Res|Med|DS)|MB ?(?:ChB|BCh|BChir)"
+    r"|MSPH|MSCE|MPP|MPA"
     r"|D(?:DS|MD|VM|NP|PT|Sc|O)|(?:Sc|Ed|Psy|J)D"
     r"|F(?:AC|RC|RAC|AA)[A-Z]{1,2}|MRC[A-Z]\w*"
     r"|APRN|CRN[AP]|RDN?|NP|PT|OTR|RN)(?= *(?:$|[^\w\s.]|\d|and |[A-Z]{2,5}\b))"

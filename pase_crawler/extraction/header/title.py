@@ -28,7 +28,7 @@ _DEGREE = re.compile(
     r"(?i)(?:an? )?(?:(?:master|doctor|bachelor)(?:.s)? (?:of|thesis)|thesis$|dissertation$)"
     r"|(?:th[èe]se|m[ée]moire|tesis?|tese|disserta[çc][ãa]o)"
     r"(?:$| doctoral| d[ei] (?:do[cut]|ma[se]|mestr|laurea|fin d))"
-    r"|th[èe]se (?:pour|pr[ée]sent)|habilitation(?:$|sschrift| [àa] diriger)|docteur (?:de|en)\b"
+    r"|th[èe]se (?:pour|pr[ée]s|dirig|sout)|habilitation(?:$|sschrift| [àa] diriger)|docteur (?:de|en)\b"
     r"|inaugural.?dissertation|(?:master|bachelor|diplom|doktor)arbeit$"
     r"|диссертация|автореферат|universi(?:dade?|t[éàä]t?) "
 )
@@ -59,6 +59,7 @@ def find_titles(paper: Paper) -> list[Title]:
     if not finalists:
         return []
     best = max(finalists, key=lambda title: (_score(title, layout, stated) - handicaps[title.page], -title.page))
+    best = next((other for other in candidates if _is_original_of(other, best)), best)
     places = [other for other in candidates if other is best or _sets_again(other, best)]
     whole = (_with_subtitle(title, candidates, layout) for title in reversed(places))
     return [replace(title, text=_NOTE_MARKS.sub("", " ".join(title.text.split()))) for title in whole]
@@ -198,6 +199,13 @@ def _is_journal_name(title: Title, page: PdfPage) -> bool:
     """Whether the words recur before a volume or a year, as in the page's own citation."""
     after = (line.text.lower().partition(title.text.lower())[2] for line in page.lines if line is not title.lines[0])
     return any(re.match(r",? \(?(?:vol|\d)", text) for text in after)
+
+
+def _is_original_of(other: Title, title: Title) -> bool:
+    """Of two titles that are set alike, the first is in the paper's own language."""
+    is_above = other.page == title.page and 0 < title.lines[0].bottom - other.lines[-1].bottom < 2.6 * title.size
+    is_alike = abs(other.size - title.size) < 0.05 * title.size and not _is_masthead(other.text)
+    return is_above and is_alike and is_translation(other.text, title.text)
 
 
 def _sets_again(other: Title, title: Title) -> bool:

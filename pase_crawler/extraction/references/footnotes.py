@@ -44,6 +44,10 @@ def footnote_entries(rows: list[ListRow], layout: Layout) -> list[PrintedReferen
     return list(entries.values())
 
 
+def is_short_form(text: str) -> bool:
+    return bool(_SHORT_FORM.search(text))
+
+
 def _notes(rows: list[ListRow], layout: Layout) -> Iterator[list[ListRow]]:
     """Small type with no running text under it, cut where the next number starts a line."""
     last_number = 0
@@ -67,7 +71,7 @@ def _title_cited(text: str) -> str:
     """Empty for a remark, or for a short form that points back to an earlier note."""
     if not (re.match(CAPITAL, text) or SAME_AUTHORS.match(text)) or len(text) > 600:
         return ""
-    if is_prose(text) or _SHORT_FORM.search(text) or _AFFILIATION.search(text):
+    if is_prose(text) or is_short_form(text) or _AFFILIATION.search(text):
         return ""
     reference = parse_after(text, ParsedReference(""))
     has_names = SAME_AUTHORS.match(text) or any(name.given for name in reference.authors or reference.editors)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from pase_crawler.extraction.layout import Layout
 from pase_crawler.extraction.references.entries import PrintedReference
-from pase_crawler.extraction.references.footnotes import footnote_entries
+from pase_crawler.extraction.references.footnotes import footnote_entries, is_short_form
 from pase_crawler.extraction.references.numbered import numbered_entries
 from pase_crawler.extraction.references.rows import ListRow, levelled
 from pase_crawler.extraction.references.unnumbered import unnumbered_entries
@@ -23,9 +23,13 @@ def find_entries(layout: Layout, start: float = 0) -> list[PrintedReference]:
     if listed := list(_under_headings(rows, layout)):
         return listed
     unheaded, noted = _without_heading(rows, layout), footnote_entries(rows, layout)
-    # The notes of a page or two can look like a short list.
-    starts_badly = unheaded and not wording.may_be_reference(unheaded[0].text)
-    return noted if len(noted) > len(unheaded) or (noted and starts_badly) else unheaded
+    if not noted or len(noted) > len(unheaded):
+        return noted or unheaded
+    # The notes of a page or two can look like a short list, but for their remarks and short forms.
+    has_short_forms = any(is_short_form(entry.text) for entry in unheaded)
+    are_notes = has_short_forms or not wording.may_be_reference(unheaded[0].text)
+    full = [entry for entry in unheaded if wording.may_be_reference(entry.text) and not is_short_form(entry.text)]
+    return noted if are_notes and 2 * len(noted) >= len(full) else unheaded
 
 
 def _rows(layout: Layout, start: float) -> list[ListRow]:
