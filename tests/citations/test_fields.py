@@ -62,6 +62,8 @@ def test_a_source_field_is_split(text, parts):
         ("[Icy moons]. [Review] [Slovene]", None, False),
         ("Icy moons? [Erratum appears in J Tests. 2001;4(1):5]", "Icy moons?", False),
         ("Icy moons. (English)", "Icy moons", False),
+        ("Icy moons [abstract no: 12]", "Icy moons", False),
+        ("Icy moons.[Erratum appears in J Tests. 2001;4:5 Note: Mock, Cy [added]]", "Icy moons", False),
         ("Icy moons [in French]", "Icy moons", False),
         ("Icy moons. [Part Two]", "Icy moons. [Part Two]", False),
         ("Uptake of [3H]", "Uptake of [3H]", False),

@@ -101,6 +101,14 @@ def test_only_misses_that_have_waited_are_due(queue, monkeypatch):
         assert {task.key for task in planning.due_misses(queue, RetryPolicy(Retry.INCOMPLETE, 30))} == due
 
 
+def test_the_queue_keeps_a_lists_encoding_and_its_jobs_further_fields(queue):
+    source = Input("a.csv", "Title,PMID,Abstract\nCafé hours,123,Long\n".encode("mac-roman"), encoding="mac-roman")
+    (record,), _ = planning.enqueue(queue, source, (), RetryPolicy(Retry.INCOMPLETE, 30))
+    (lease,) = queue.lease(9, 5, takes_suspect=True)
+    assert (record.title, record.pmid, record.abstract) == ("Café hours", "123", "Long")
+    assert queue.inputs()[0].parse().records == [parse_job(lease.payload).citation] == [record]
+
+
 def test_enqueue_passes_over_finished_works_unless_asked(queue):
     source = Input("a.txt", b"Coastal Lichens\nIcy Moons\n")
     assert planning.enqueue(queue, source, (), RetryPolicy(Retry.INCOMPLETE, 30))[1] == 2

@@ -15,13 +15,13 @@ _LANGUAGE = (
 )
 _KNOWN_NOTE = re.compile(
     rf"(?i)(?:article )?(?:in )?(?:(?:{_LANGUAGE})(?:, )?)+|\d+ refs?|references|(?:see )?comments?|review|letter"
-    r"|editorial|(?:miscellaneous )?article|miscellaneous|report|(?:conference |meeting )?abstract|internet"
-    r"|electronic resource|(?:published )?(?:erratum|correction) appears? in .*"
+    r"|editorial|(?:miscellaneous )?article|miscellaneous|report|(?:conference |meeting )?abstract(?: no\W{0,2}\w+)?"
+    r"|(?:ISRCTN|NCT)\d{8}|internet|electronic resource|(?:published )?(?:erratum|correction) appears? in .*"
     r"|(?:erratum|comment|update|reprint|republished|corrected and republished|expression of concern) in\b.*"
 )
 _MAX_LENGTH = 2000
 _LANGUAGE_NOTE = re.compile(rf"(?i)(?<=[.?]) \((?:{_LANGUAGE})\)$| \(in (?:{_LANGUAGE})\)$")
-_LAST_NOTE = re.compile(r"(?P<stop>\.|(?<=\]))? ?\[(?P<note>[^\[\]]{1,400})\]\.?$")
+_LAST_NOTE = re.compile(r"(?P<stop>\.|(?<=\]))? ?\[(?P<note>(?:[^\[\]]|\[\w{1,20}\]){1,400})\]\.?$")
 
 
 def without_retraction_note(title: str) -> tuple[str, bool]:
