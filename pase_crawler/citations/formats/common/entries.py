@@ -146,7 +146,9 @@ def one_line(text: str) -> str:
 
 def plain(text: str) -> str:
     """One line without markup, and empty for what only stands for a missing value."""
-    text = one_line(from_html(text))
+    if not text:
+        return ""
+    text = one_line(from_html(text) if "&" in text or "<" in text else text)
     return "" if _PLACEHOLDER.fullmatch(text) else text
 
 

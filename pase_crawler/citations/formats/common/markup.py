@@ -38,6 +38,8 @@ _LATEX = re.compile(
     |[_^](?=\{)|[{}]""",
     re.VERBOSE,
 )
+# On a long abstract, looking for these is many times faster than the pattern.
+_LATEX_STARTS = (*"\\~${}", "--", "``", "''")
 _SWITCH = re.compile(
     r"em|it|bf|sc|rm|sf|sl|tt|cal|\w+shape|\w+series|\w+family|\w+size|\w+style|normalfont|(?i:large|huge)|small|tiny"
     r"|relax|protect|newblock|unskip|ignorespaces|xspace|(?:allow|no|line)break|left|right|[bB]igg?[lr]?|boldmath"
@@ -53,7 +55,7 @@ _ENTITY = re.compile(r"&(?:amp;)*(#\d{1,7};|#[xX][\da-fA-F]{1,6};|\w{2,10};)|&am
 def from_latex(text: str) -> str:
     """A bare % or & stays, as in the many files that LaTeX never saw."""
     text = " ".join(text.split())
-    if not _LATEX.search(text):
+    if not any(start in text for start in _LATEX_STARTS):
         return text
     parts = re.split(r"(?<!\\)\$", text)
     if len(parts) % 2:
