@@ -111,11 +111,11 @@ class PdfPage:
         """Whether a wrong character map has made its letters into something that no language writes."""
         text = self.text[:_SAMPLE]
         latin = len(_LATIN.findall(text))
-        if latin < 200 or len(_OTHER_SCRIPT.findall(text)) > 0.1 * latin:
+        if latin < 100 or len(_OTHER_SCRIPT.findall(text)) > 0.1 * latin:
             return False
         # Spaces do not count, since some files have one after every letter.
         in_words = sum(map(len, _WORD.findall(text.replace(" ", ""))))
-        return len(_VOWEL.findall(text)) < 0.22 * latin or in_words < 0.55 * latin
+        return len(_VOWEL.findall(text)) < 0.22 * latin or in_words < 0.4 * latin
 
 
 @dataclass(frozen=True)
