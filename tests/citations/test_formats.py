@@ -44,6 +44,12 @@ def test_two_exports_may_be_joined(name):
     assert works(records) == WORKS * 2 and len({record.id for record in records}) == 4
 
 
+@pytest.mark.parametrize(("saved", "named", "warnings"), [("cp1252", None, 1), ("cp1252", "cp1252", 0), ("utf-8", None, 0), ("utf-16", None, 0)])  # fmt: skip
+def test_a_guess_at_a_legacy_encoding_is_said(caplog, saved, named, warnings):
+    reader.parse_bibliography("@misc{a, title={Über die Größe der Wälder}}".encode(saved), "in", named)
+    assert caplog.text.count("--encoding") == warnings
+
+
 def test_a_stray_byte_in_utf8_is_read_as_windows_1252():
     data = "@misc{a, title={Müßig é ".encode() + b"caf\xe9}}"
     assert reader.parse_bibliography(data, "in", "utf-8").records[0].title == "Müßig é café"

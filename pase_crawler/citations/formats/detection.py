@@ -1,5 +1,6 @@
 """Tell a file's format by its content, and hand it to that format's reader."""
 
+import logging
 import re
 from collections.abc import Callable, Iterable
 
@@ -19,6 +20,8 @@ from pase_crawler.citations.formats.xml_json import csl_json
 from pase_crawler.decoding import is_text
 from pase_crawler.model.citation import BadRecord, Citation
 
+logger = logging.getLogger(__name__)
+_GUESSED = "The input is not valid UTF-8, and was read as %s. If letters are wrong, name the right one with --encoding."
 MAX_BYTES = 1_000_000_000
 _UNSUPPORTED = {
     b"%!PS": "is PostScript; convert it to PDF",
@@ -66,6 +69,9 @@ def read_any(data: bytes, encoding: str | None = None) -> ParsedFile:
     source = TextFile.decode(data, encoding)
     if not is_text(source.text):
         raise BadFileError(f"is not a text file, a document, a workbook or a PDF; {EXPORT}")
+    if not (encoding or source.mark or source.encoding.lower() in ("ascii", "utf-8")):
+        # One stray byte in UTF-8 is enough for another guess, which garbles every accent.
+        logger.warning(_GUESSED, source.encoding)
     return _read_text(source)
 
 
