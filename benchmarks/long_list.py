@@ -2,7 +2,8 @@
 
 python -m benchmarks.long_list DATA_FOLDER [COUNT]   (the folder has `web`, whose proxy is used)
 
-Batches grow with the wait for a turn, so every pace is kept, but made faster by one factor.
+Batches grow with the wait for a turn, so every pace is kept, but made faster by one factor. A machine that cannot
+keep up with that fills the batches less, and so counts too many requests.
 """
 
 import argparse
@@ -26,7 +27,7 @@ from demo.documents import paper
 from pase_crawler import settings
 from pase_crawler.sources.registry import chosen_sources
 
-SPEED_UP = 20
+SPEED_UP = 10
 _PUBLISHERS = 10
 _FIELDS = ("Computer Science", "Medicine", "Social Sciences")
 # The source that each API belongs to, and its reply when it knows nothing.
