@@ -5,7 +5,7 @@ FROM ?= wheel
 BIN := .venv/bin
 export CITATIONS
 
-.PHONY: run demo test accuracy lint check-install bench
+.PHONY: run demo test test-slow accuracy lint check-install bench
 
 run: .venv/.installed
 	$(BIN)/scrapy crawl pase -a "citations=$$CITATIONS" $(ARGS)
@@ -14,7 +14,10 @@ demo: .venv/.installed-demo
 	$(BIN)/python -m demo $(ARGS)
 
 test: .venv/.installed-dev
-	$(BIN)/pytest -q -n 3 --dist loadfile
+	$(BIN)/pytest -q -n 3 --dist loadfile -m "not slow"
+
+test-slow: .venv/.installed-dev
+	$(BIN)/pytest -q -n 3 --dist loadfile -m slow
 
 accuracy: .venv/.installed-dev
 	$(BIN)/pytest -q -n 2 --maxschedchunk 1 -raP tests/accuracy/gate.py

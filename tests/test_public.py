@@ -288,6 +288,7 @@ def test_codes(user):
     assert_kept("codes", pairs(seen))
 
 
+@pytest.mark.slow
 @needs("redis-server")
 def test_exit_codes(user, redis):
     (user.root / "found.txt").write_text(record("crawling", papers.CRAWLING.title, url=f"{HOME}crawling.pdf"))

@@ -17,5 +17,5 @@ def test_a_bad_record_is_named_by_its_place_without_a_password(capsys, place, na
 def test_read_sends_no_commands_to_a_terminal(tmp_path, capsys, monkeypatch):
     (tmp_path / "in.txt").write_text("NUM: 1\nAUTHOR: Cy Mock\nTITLE: Icy\x1b[2Jmoons\nYEAR: 2001\n")
     monkeypatch.setattr("sys.stdout.isatty", lambda: True)
-    read.callback(tmp_path / "in.txt")
+    read.callback(tmp_path / "in.txt", None)
     assert capsys.readouterr().out == "1  Mock · 2001 · Icy [2Jmoons\n"

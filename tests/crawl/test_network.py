@@ -43,6 +43,7 @@ def run_with(folder, web, count, **settings):
     return crawl(folder, web, citations, settings=SEARXNG | {"PASE_OPEN_CITATIONS": 1, "PASE_REPORT": 0} | settings)
 
 
+@pytest.mark.slow
 def test_drops_and_portals_pause_the_crawl_and_only_a_lasting_one_costs_results(tmp_path):
     at_site, at_source = Outage("site1.test/robots.txt", 1), Outage("site2.test/p.pdf", 1)
     page, detour = Outage("site3.test/p.pdf", 1), Outage("site4.test/robots.txt", 1)

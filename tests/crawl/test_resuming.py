@@ -49,6 +49,7 @@ def assert_whole(run):
     assert not list(run.folder.rglob("*.part"))
 
 
+@pytest.mark.slow
 def test_after_twenty_kills_the_results_are_those_of_an_undisturbed_run(tmp_path):
     chance, citations, finished = random.Random(6), records(range(100)), set()
     settings = QUICK | {"PASE_OPEN_CITATIONS": 3}

@@ -16,7 +16,7 @@ from tests.support.crawling import needs, record
 from tests.support.fleet import Fleet, Redis, wait_until
 from tests.support.web import Reply, Web
 
-pytestmark = needs("redis-server")
+pytestmark = [needs("redis-server"), pytest.mark.slow]
 
 
 def title(number):

@@ -216,6 +216,7 @@ def with_long_values(folder):
         return add(database, "Long Robots", "Ada Example", abstract=long, references=cited, tables=[table])
 
 
+@pytest.mark.slow
 def test_any_zeroed_page_gets_an_answer_or_one_sentence(folder, tmp_path, caplog):
     work = with_long_values(folder)
     (new := tmp_path / "new.pdf").write_bytes(papers.PROOF.pdf())

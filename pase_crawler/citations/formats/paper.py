@@ -16,7 +16,7 @@ _PASTE = "paste its references into a text file"
 _FIXES = {
     "encrypted": "save a copy without the password",
     "damaged": f"download it again, or {_PASTE}",
-    "no_text_layer": "try again with a copy whose text can be selected",
+    "no_text_layer": "try a copy that is not a scan",
 }
 
 
