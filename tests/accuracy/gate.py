@@ -29,9 +29,10 @@ def digest(patterns):
 
 def run_scorer(command, scratch):
     """The score, and the lines that list what was answered wrongly."""
-    script, *arguments = (part.format(shared=SHARED) for part in command.split())
+    own, dashes, passed_on = command.partition(" -- ")
+    script, *arguments = (part.format(shared=SHARED) for part in f"{own} --misses{dashes}{passed_on}".split())
     run = subprocess.run(
-        [sys.executable, "-B", SHARED / script, "--misses", *arguments],
+        [sys.executable, "-B", SHARED / script, *arguments],
         cwd=ROOT,
         env=clean_environment() | {"TMPDIR": str(scratch)},
         capture_output=True,
