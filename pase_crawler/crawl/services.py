@@ -70,6 +70,9 @@ class SourceClient:
     def wait_for(self, query: Query) -> float:
         """About how many seconds the query would wait for its turn."""
         waiting, seconds_each, pause, *_ = self.queue()
+        if len(self._pending) > len(self._unsent):
+            # A request on its way may not have taken its turn yet.
+            pause = max(pause, self._delay)
         return 0 if query in self._answers or self._why_resting(query.stage) else pause + waiting * seconds_each
 
     def queue(self) -> Queue:
