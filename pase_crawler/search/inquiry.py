@@ -16,13 +16,13 @@ from pase_crawler.model.result import CITATION
 from pase_crawler.model.same_work import DIFFERS, Comparison, have_other_dois, is_record_of
 from pase_crawler.model.similarity import has_surname, same_title, same_work_title, title_overlap, words
 from pase_crawler.model.urls import host_of, names_document, web_url
+from pase_crawler.search.dead_links import DeadLinks
 from pase_crawler.search.findings import Find, Rejection
 from pase_crawler.search.frontier import Origin, Visit
 from pase_crawler.search.interfaces import Service
 from pase_crawler.search.links import hit_visit, seed_visits
 from pase_crawler.search.options import Options
 
-MAX_DEAD_LINKS = 3
 MAX_HITS = 10
 _ENGLISH = frozenset({"and", "for", "from", "in", "of", "on", "the", "to", "with"})
 _SHORT_WAIT = 3
@@ -51,10 +51,8 @@ class Inquiry:
         self.publisher_hosts: set[str] = set()
         self._sent: set[Query] = set()
         self._has_tried_publisher = False
-        self._dead: dict[str, Visit] = {}
+        self._dead_links = DeadLinks()
         self._of_cited_doi: set[Origin] = set()
-        self._failed: dict[str, tuple[str, Cause]] = {}
-        """Where each failed address ended, and why: an index may call it open only afterwards."""
         self.records: list[tuple[str, Citation]] = []
 
     def starting_points(self) -> list[Visit]:
@@ -77,12 +75,8 @@ class Inquiry:
 
     def confirmed_record(self, verified: Find) -> tuple[str, Citation] | None:
         """The first source whose record has the title and the first author that the copy prints, and that record."""
-        for source, record in self.records:
-            if same_work_title(record.title, str(verified.evidence["title"])) and _prints_first_author(
-                verified, record
-            ):
-                return source, record
-        return None
+        same = (pair for pair in self.records if same_work_title(pair[1].title, str(verified.evidence["title"])))
+        return next((pair for pair in same if _prints_first_author(verified, pair[1])), None)
 
     def route(self, visit: Visit) -> Route:
         is_tied = visit.lead.score >= LIKELY
@@ -102,27 +96,15 @@ class Inquiry:
             self._list_dead_links()
 
     def note_failure(self, visit: Visit, url: str, cause: Cause) -> None:
-        """An archive is asked for a likely link that is dead, and for an open copy that is behind a bot check."""
-        lead, is_dead = visit.lead, cause in (Cause.DEAD_LINK, Cause.UNREACHABLE)
-        if host_of(url) == "doi.org":
-            if cause is Cause.DEAD_LINK and visit.is_cited and self.is_via_doi(visit) and not self.records:
-                self._disown_doi(Cause.DEAD_DOI, "the cited DOI is not registered")
-            return
-        self._failed |= dict.fromkeys((lead.url, url), (url, cause))
-        is_likely = lead.score >= LIKELY or (visit.at_home and not visit.came_by)
-        is_wanted = (is_dead and is_likely) or (lead.is_open and cause is Cause.BLOCKED)
-        if is_wanted and len(self._dead) < MAX_DEAD_LINKS:
-            self._dead[url if host_of(lead.url) == "doi.org" else lead.url] = visit
+        if host_of(url) != "doi.org":
+            self._dead_links.note(visit, url, cause)
             self._list_dead_links()
+        elif cause is Cause.DEAD_LINK and visit.is_cited and self.is_via_doi(visit) and not self.records:
+            self._disown_doi(Cause.DEAD_DOI, "the cited DOI is not registered")
 
     def _list_dead_links(self) -> None:
-        """An archive is never asked for a publisher's copy, unless an index calls that open."""
-        doi, links = self.clues.citation.doi, []
-        for url, visit in self._dead.items():
-            is_publishers = host_of(url) in self.publisher_hosts or bool(doi and doi in unquote(url).lower())
-            links += [url] if visit.lead.is_open or not is_publishers else []
-        is_lost = any(visit.lead.is_open for visit in self._dead.values())
-        self.clues = replace(self.clues, dead_links=tuple(links), lost_open_copy=is_lost)
+        links = self._dead_links.for_archive(self.clues.citation.doi, self.publisher_hosts)
+        self.clues = replace(self.clues, dead_links=links, lost_open_copy=self._dead_links.has_open_copy)
 
     def check_cited_doi(self, record: Citation) -> None:
         """`record` is what the cited DOI names. The same authors under a title in another language are no fault."""
@@ -190,18 +172,13 @@ class Inquiry:
         if isinstance(answer, Work):
             yield from self._use_record(answer, origin, query)
         elif (url := web_url(answer.url)) and answer.copy_of:
-            if dead := self._dead.get(answer.copy_of) or self._open_copy_at(answer.copy_of):
+            if dead := self._dead_links.visit_to(answer.copy_of, self.is_via_doi):
                 lead = replace(dead.lead, url=url, why="the archived copy of a link that failed", is_open=False)
                 yield replace(dead, lead=lead, came_by=(*dead.came_by, dead.lead))
         elif url and answer.is_home_page:
             yield Visit(Lead(url, HOME_PAGE, names_document(url), "an author's home page"), origin, at_home=True)
         elif url and origin.rank <= MAX_HITS:
             yield hit_visit(replace(answer, url=url), origin, query, self.clues.citation, self._options)
-
-    def _open_copy_at(self, original: str) -> Visit | None:
-        """An archive lists closed files too. One counts if it is from the open copy's host, or if all are open."""
-        lost = ((url, visit) for url, visit in self._dead.items() if visit.lead.is_open)
-        return next((visit for url, visit in lost if host_of(url) == host_of(original) or self.is_via_doi(visit)), None)
 
     def _use_record(self, work: Work, origin: Origin, query: Query) -> Iterator[Visit]:
         if query.stage is Stage.IDENTIFIER and query.text == self.given.doi:
@@ -230,8 +207,8 @@ class Inquiry:
             self.is_closed |= work.is_closed
             self.is_retracted |= work.citation.is_retracted
         for lead in leads:
-            if lead.is_open and lead.url in self._failed:
-                self.note_failure(Visit(lead, origin), *self._failed[lead.url])
+            self._dead_links.note_record(Visit(lead, origin))
+        self._list_dead_links()
         # What a record links besides copies of the work are its authors' home pages.
         yield from (Visit(lead, origin, at_home=lead.score < LIKELY) for lead in leads)
 
