@@ -79,14 +79,15 @@ def _as_text(value: object) -> str:
     return json.dumps(value) if isinstance(value, dict) else "" if value is None else str(value)
 
 
-def find_command(flags: Iterable[str], source: str) -> tuple[list[str], dict[str, str]]:
-    """`pase find` with this very PaSE, and its environment."""
-    command = [sys.executable, "-P", "-m", "pase_crawler", "find", *flags, "--", source]
-    return command, os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "PYTHONIOENCODING": "utf-8"}
+def pase_command(arguments: Iterable[str]) -> tuple[list[str], dict[str, str]]:
+    """`pase` as this very PaSE, and its environment."""
+    path = os.pathsep.join(map(os.path.abspath, sys.path))
+    command = [sys.executable, "-P", "-m", "pase_crawler", *arguments]
+    return command, os.environ | {"PYTHONPATH": path, "PYTHONIOENCODING": "utf-8"}
 
 
 def _run(flags: list[str], source: str, text: str, variables: dict[str, str]) -> list[dict[str, Any]]:
-    command, environment = find_command(flags, source)
+    command, environment = pase_command(["find", *flags, "--", source])
     pipe = subprocess.PIPE
     with subprocess.Popen(
         command, stdin=pipe, stdout=pipe, stderr=pipe, env=environment | variables, start_new_session=True

@@ -21,9 +21,9 @@ from pase_crawler.library.reading.export import export
 from pase_crawler.library.storage import persons, records
 from pase_crawler.library.text import storable
 from pase_crawler.locating import as_json_lines
+from pase_crawler.service.searches import MAX_CITATIONS, Search, check_size
 from pase_crawler.web.guard import MAX_BODY_BYTES
 from pase_crawler.web.progress import Progress, progress
-from pase_crawler.web.searches import MAX_CITATIONS, Search, check_size
 from pase_crawler.web.site import Id, Library, Offset, ThisSite, Typed, found
 
 logger = logging.getLogger(__name__)

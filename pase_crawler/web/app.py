@@ -18,10 +18,10 @@ from pase_crawler.errors import InputError
 from pase_crawler.extraction.batch import Extractor
 from pase_crawler.extraction.options import Options
 from pase_crawler.library.storage.database import open_library
+from pase_crawler.service.searches import Searches
 from pase_crawler.web import api, files, oai, pages
 from pase_crawler.web.errors import error_response
 from pase_crawler.web.guard import Access, GuardMiddleware
-from pase_crawler.web.searches import Searches
 from pase_crawler.web.site import Keeper, Site
 
 

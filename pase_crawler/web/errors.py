@@ -1,5 +1,6 @@
 """Errors as one sentence: in JSON for the API, and as a page for people."""
 
+from collections.abc import Mapping
 from http import HTTPStatus
 
 from fastapi import Request, Response
@@ -8,11 +9,15 @@ from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
 from pase_crawler.library.text import storable
+from pase_crawler.service.queue import BusyError, TooLargeError, UnavailableError
 from pase_crawler.web.rendering import render
+
+_STATUSES: dict[type, int] = {TooLargeError: 413, BusyError: 429, UnavailableError: 503}
 
 
 def error_response(request: Request, error: Exception) -> Response:
-    status, detail, headers = 400, str(error), None
+    status, detail = _STATUSES.get(type(error), 400), str(error)
+    headers: Mapping[str, str] | None = {"Retry-After": "60"} if isinstance(error, BusyError) else None
     if isinstance(error, HTTPException):
         status, detail, headers = error.status_code, error.detail, error.headers
     elif isinstance(error, RequestValidationError):

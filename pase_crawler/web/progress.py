@@ -6,7 +6,7 @@ from typing import Any
 
 from pase_crawler.library.storage import records
 from pase_crawler.library.storage.database import Database
-from pase_crawler.web.searches import Search, Searches
+from pase_crawler.service.searches import Search, Searches
 
 
 @dataclass(frozen=True)

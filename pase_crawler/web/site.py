@@ -20,8 +20,8 @@ from pase_crawler.library.storage.database import (
     open_library,
     snapshot,
 )
+from pase_crawler.service.searches import Searches
 from pase_crawler.web.guard import Access
-from pase_crawler.web.searches import Searches
 
 MAX_UPLOADS_AT_ONCE = 4
 _T = TypeVar("_T")

@@ -8,8 +8,9 @@ from fastapi import HTTPException
 from openapi_spec_validator import validate
 
 from demo import papers
+from pase_crawler.service.queue import MAX_WAITING
+from pase_crawler.service.searches import MAX_CITATIONS
 from pase_crawler.web.guard import MAX_BODY_BYTES
-from pase_crawler.web.searches import MAX_CITATIONS, MAX_WAITING
 from pase_crawler.web.site import MAX_UPLOADS_AT_ONCE, Site
 from tests.support.library import pase, serving
 from tests.support.sample_library import HOME, MARKUP, MOONS, ROUTES

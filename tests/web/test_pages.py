@@ -1,39 +1,15 @@
 """The pages, in a real Chromium."""
 
-import shutil
 import threading
 
-import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from demo import papers
 from tests.support.crawling import needs
-from tests.support.library import serving
 from tests.support.sample_library import HOME, MARKUP, MOONS
 from tests.support.web import Reply
 
 pytestmark = needs("chromium")
-PATIENCE = {"timeout": 60_000}
-
-
-@pytest.fixture(scope="module")
-def browsing(folder, web):
-    with serving(folder, web, f"--seed={HOME}", "-sDOWNLOAD_DELAY=0") as client, sync_playwright() as driver:
-        flags = [f"--proxy-server={web.address}", "--disable-background-networking"]
-        yield client.base, driver.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
-
-
-@pytest.fixture
-def page(browsing):
-    base, browser = browsing
-    page, faults = browser.new_page(base_url=base), []
-    page.on("dialog", lambda dialog: faults.append(dialog.message) or dialog.dismiss())
-    page.on("console", lambda message: faults.append(message.text))
-    page.on("request", lambda request: request.url.startswith(base) or faults.append(request.url))
-    page.goto("/")
-    yield page
-    page.close()
-    assert not faults
 
 
 def search(page, text):
@@ -95,7 +71,7 @@ def test_a_missing_work_is_found_at_the_press_of_a_button(page):
     page.get_by_role("link", name="Missing works").click()
     expect(page.locator("h3").first).to_have_text("A census of researchers' home pages")
     page.get_by_role("button", name="Find the ticked works").click()
-    expect(page.get_by_role("status")).to_contain_text("Done: 1 found, 3 of 3", **PATIENCE)
+    expect(page.get_by_role("status")).to_contain_text("Done: 1 found, 3 of 3")
     page.get_by_role("link", name="Good manners for web robots").click()
     expect(page.locator("#cited-by h3")).to_have_count(2)
     expect(page.get_by_role("link", name="Open the PDF")).to_be_visible()
@@ -111,10 +87,10 @@ def test_results_of_an_upload_arrive_one_by_one(page, web):
         {"name": "../<b>.ris", "mimeType": "text/plain", "buffer": text.encode()}
     )
     page.get_by_role("button", name="Find").click()
-    expect(page.get_by_role("link", name=MOONS)).to_be_visible(**PATIENCE)
+    expect(page.get_by_role("link", name=MOONS)).to_be_visible()
     expect(page.get_by_role("status")).to_contain_text("Searching: 1 found, 1 of 2")
     is_seen.set()
-    expect(page.get_by_role("status")).to_contain_text("Done: 1 found, 2 of 2", **PATIENCE)
+    expect(page.get_by_role("status")).to_contain_text("Done: 1 found, 2 of 2")
     expect(page.locator(".tag.not_found")).to_be_visible()
 
 
@@ -122,4 +98,4 @@ def test_pasted_citations_start_a_search(page):
     page.goto("/find")
     page.get_by_label("Paste citations").fill(f"{MOONS}\n{papers.MANNERS.title}")
     page.get_by_role("button", name="Find").click()
-    expect(page.get_by_role("status")).to_contain_text("Done: 2 found", **PATIENCE)
+    expect(page.get_by_role("status")).to_contain_text("Done: 2 found")
