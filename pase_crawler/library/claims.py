@@ -18,7 +18,15 @@ METADATA_FILE, CITATION, SOURCE, EXTRACTED, REFERENCES = (
 )
 _MOST_TRUSTED_FIRST = (METADATA_FILE, CITATION, SOURCE, EXTRACTED, REFERENCES)
 Claims = dict[str, dict[str, Any]]
-"""For each origin, the fields that it gives. A source's origin is "source:" and its name."""
+"""For each origin, the fields that it gives. A source's origin is "source:" and its name.
+
+A file may have been found for several references, so the second is "references:2", and so on.
+"""
+
+
+def found_for(claims: Claims) -> list[Citation]:
+    """The references against which the file was verified."""
+    return [Citation.from_fields(fields) for origin, fields in claims.items() if origin.startswith(REFERENCES)]
 
 
 @dataclass(frozen=True)
@@ -33,8 +41,11 @@ class Provenance:
         """What was said first stands, so that the same input changes nothing the next time."""
         claims = dict(self.claims)
         for origin, fields in later.claims.items():
-            known = Citation.from_fields(claims.get(origin, {}))
-            claims[origin] = known.completed_by(Citation.from_fields(fields)).description()
+            record = Citation.from_fields(storable(fields))
+            if not origin.startswith(REFERENCES):
+                claims[origin] = Citation.from_fields(claims.get(origin, {})).completed_by(record).description()
+            elif record not in (known := found_for(claims)):
+                claims[f"{REFERENCES}:{len(known) + 1}" if known else REFERENCES] = record.description()
         finds: dict[str | None, dict[str, Any]] = {}
         for find in (*self.finds, *later.finds):
             # A retraction is news whenever it comes.
@@ -63,7 +74,7 @@ def settle(claims: Iterable[tuple[str, Mapping[str, Any]]]) -> Settled:
         for origin, record in records:
             value = getattr(record, name)
             if value and (name not in values or _is_fuller(name, value, values[name], origins[name])):
-                values[name], origins[name] = value, origin
+                values[name], origins[name] = value, REFERENCES if origin.startswith(REFERENCES) else origin
     return Settled(Citation(**values), origins)
 
 

@@ -10,7 +10,7 @@ from pase_crawler.errors import InputError
 from pase_crawler.library.adding import documents, mentions
 from pase_crawler.library.adding.corrections import correct_with
 from pase_crawler.library.adding.simhash import bands, distance, simhash
-from pase_crawler.library.claims import settle
+from pase_crawler.library.claims import Provenance, settle
 from pase_crawler.library.storage import database as schema
 from pase_crawler.library.storage import persons, records
 from pase_crawler.library.storage.database import open_library
@@ -229,6 +229,43 @@ def test_migrations_are_applied_whole_and_a_newer_library_is_left_alone(database
     monkeypatch.setattr(schema, "MIGRATIONS", known)
     with pytest.raises(InputError, match="newer PaSE"):
         open_library(tmp_path)
+
+
+@pytest.mark.parametrize("order", list(permutations(range(3))))
+def test_a_copy_takes_the_references_that_it_was_found_for(database, order):
+    """A rebuild adds the files in any order, each with its claims."""
+    cited = [reference(f"{MOONS} In Proc", ADA, year=2001), reference("Editorial"), reference(LICHENS, BEN)]
+    claims = {"references": cited[0], "references:2": cited[1]}
+    steps = (
+        lambda: add(database, SORTING, BEN, references=cited),
+        lambda: add(database, "Journal of Planets, Volume 3", "Open Access", claims=claims),
+        lambda: add(database, "On Something Else Entirely", BEN, references=cited),
+    )
+    works = {at: steps[at]() for at in order}
+    assert [work.title for work in records.missing(database, 9)] == [LICHENS]
+    assert records.works(database, [works[1]])[0].cited_by == 2
+
+
+def test_a_held_file_takes_each_reference_that_it_is_found_for_later(database):
+    cited = [reference(MOONS, ADA), reference("Why Frozen Satellites Stay Warm", ADA), reference(SORTING, BEN)]
+    add(database, LICHENS, BEN, references=cited[:2])
+    work, other = add(database, "Journal of Planets", ADA), add(database, SORTING, BEN)
+    sha256 = records.record(database, work).versions[0].sha256
+    news = [documents.amend_document(database, sha256, Provenance({"references": one})) for one in cited * 2]
+    assert news == [True] * 3 + [False] * 3 and not records.missing(database, 9)
+    assert [one.id for one in records.works(database, [work, other])] == [work, other]
+
+
+def test_missing_works_are_counted_and_filtered(database):
+    add(database, SORTING, ADA, references=[reference(MOONS, "Zoë Müller", year=1999), reference(LICHENS, BEN)])
+    add(database, "On Something Else Entirely", ADA, references=[reference(LICHENS, BEN)])
+    assert [records.count_missing(database, words) for words in ("", "MULLER icy 1999", "%", "family")] == [
+        (2, 3),
+        (1, 1),
+        (2, 3),
+        (0, 0),
+    ]
+    assert [work.title for work in records.missing(database, 9, words="lichen")] == [LICHENS]
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -60,6 +60,7 @@ def add_document(
         database.execute("INSERT INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (*row, *texts))
         _add_text(database, document, version.citation, paper)
         _add_parts(database, document, paper)
+        works.take_references(database, work, provenance.claims)
         works.describe(database, work, has_new_version=True)
         _add_references(database, document, work, paper.get("references") or ())
         notes.write(database.folder, note)
@@ -106,7 +107,11 @@ def amend_document(database: Database, sha256: str, provenance: Provenance, loca
         row, known = _row_and_note(database, sha256)
         provenance = known.provenance.joined_with(provenance)
         note = replace(known, location=location or known.location, provenance=provenance)
-        return _update(database, row, note) or bool(location)
+        is_news = _update(database, row, note)
+        work = _row_and_note(database, sha256)[0]["work"]
+        if has_moved := works.take_references(database, work, provenance.claims):
+            works.describe(database, work)
+        return is_news or has_moved or bool(location)
 
 
 def replace_claim(database: Database, sha256: str, origin: str, record: Citation) -> bool:

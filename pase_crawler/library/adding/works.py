@@ -11,7 +11,7 @@ from typing import Any
 from pase_crawler.library.adding import mentions
 from pase_crawler.library.adding.simhash import bands
 from pase_crawler.library.adding.versions import Version, are_versions, rules_out, same_works
-from pase_crawler.library.claims import REFERENCES, Claims, settle, trust_order
+from pase_crawler.library.claims import REFERENCES, Claims, found_for, settle, trust_order
 from pase_crawler.library.duplicates import blocking_keys
 from pase_crawler.library.storage.database import Database, now
 from pase_crawler.library.storage.keys import add_keys, works_with
@@ -48,6 +48,10 @@ class _Cluster:
         return [Citation.from_fields(json.loads(fields)) for (fields,) in rows]
 
     @property
+    def found_for(self) -> list[Citation]:
+        return [reference for file in self.files for reference in found_for(file["claims"])]
+
+    @property
     def records(self) -> list[Citation]:
         return list(dict.fromkeys([*(version.citation for version in self.versions), *self.references]))
 
@@ -73,6 +77,30 @@ def place_version(database: Database, version: Version, own_work: int | None = N
     return work
 
 
+def take_references(database: Database, work: int, claims: Claims) -> bool:
+    """Give a file's work the references that it was found for, however its header reads. Returns whether any moved."""
+    moved = False
+    for reference in found_for(claims):
+        keys = blocking_keys(reference)
+        near = (_Cluster(database, other) for other in works_with(database, keys, 2 * _CANDIDATES) if other != work)
+        for other in _cited_alike(reference, {each.work: each.references for each in near if not each.files}):
+            _merge(database, other, work)
+            moved = True
+        add_keys(database, keys, work)
+    return moved
+
+
+def _cited_alike(citation: Citation, candidates: Mapping[int, list[Citation]]) -> list[int]:
+    """The model doubts a vague reference even beside itself, but one wording leads to one file."""
+    worded = [work for work, cited in candidates.items() if _wording(_most_usual(cited)) == _wording(citation)]
+    return list(dict.fromkeys([*worded, *same_works(citation, candidates)]))
+
+
+def _wording(citation: Citation) -> object:
+    names = [squash(name.family) for name in citation.authors[:1]]
+    return squash(citation.title), names, citation.year, citation.doi, citation.arxiv_id
+
+
 def place_reference(database: Database, reference: Mapping[str, Any]) -> int | None:
     """The work that a reference cites, or None if it says too little to tell. A reference never merges works."""
     citation = Citation.from_fields(reference)
@@ -80,8 +108,12 @@ def place_reference(database: Database, reference: Mapping[str, Any]) -> int | N
     keys = blocking_keys(citation)
     if not (keys or exact):
         return None
-    near = {work: _Cluster(database, work).records for work in works_with(database, keys, _CANDIDATES)}
-    known = same_works(citation, near) or works_with(database, exact, 1)
+    near = [_Cluster(database, work) for work in works_with(database, keys, _CANDIDATES)]
+    known = (
+        same_works(citation, {each.work: each.records for each in near})
+        or [each.work for each in near if any(_cited_alike(citation, {0: [one]}) for one in each.found_for)]
+        or works_with(database, exact, 1)
+    )
     work = known[0] if known else _new_work(database)
     add_keys(database, keys | exact, work)
     return work

@@ -18,6 +18,8 @@ from pase_crawler.library.model import (
 )
 from pase_crawler.library.storage.database import Database
 from pase_crawler.library.text import from_index
+from pase_crawler.model.citation import Citation
+from pase_crawler.model.filtering import has_words
 
 
 def counts(database: Database) -> dict[str, int]:
@@ -129,7 +131,23 @@ def cited_by(database: Database, work: int, limit: int, offset: int = 0) -> list
     return found
 
 
-def missing(database: Database, limit: int, offset: int = 0) -> list[Work]:
-    """The most cited works of which the library has no file."""
-    query = "SELECT * FROM works WHERE document IS NULL ORDER BY cited_by DESC, id LIMIT ? OFFSET ?"
+def missing(database: Database, limit: int, offset: int = 0, words: str = "") -> list[Work]:
+    """The most cited works of which the library has no file, and whose fields have all the `words`."""
+    query = f"SELECT * FROM works WHERE {_is_missing(database, words)} ORDER BY cited_by DESC, id LIMIT ? OFFSET ?"
     return list(map(Work.from_row, database.execute(query, (limit, offset))))
+
+
+def count_missing(database: Database, words: str = "") -> tuple[int, int]:
+    """How many such works there are, and how often they are cited."""
+    query = f"SELECT count(*), ifnull(sum(cited_by), 0) FROM works WHERE {_is_missing(database, words)}"
+    works, citations = database.execute(query).fetchone()
+    return works, citations
+
+
+def _is_missing(database: Database, words: str) -> str:
+    """The condition. These works have no text to index, so each is read."""
+    if not words.strip():
+        return "document IS NULL"
+    fits = has_words(words)
+    database.create_function("fits", 1, lambda fields: fits(Citation.from_fields(json.loads(fields))))
+    return "document IS NULL AND fits(fields)"
