@@ -174,7 +174,7 @@ class HostPolicy:
         usual = self._overloads.pop(slot, _Overload(self.pace.delay(slot))).usual_delay
         asked = robotparser.crawl_delay(settings["ROBOTSTXT_USER_AGENT"] or settings["USER_AGENT"]) or 0
         if asked > max(self._longest_delay, usual):
-            detail = f"its robots.txt asks for {asked:g} s between requests, more than PASE_MAX_CRAWL_DELAY"
+            detail = f"it asks programs for {asked:g} s between requests, too long a wait (see PASE_MAX_CRAWL_DELAY)"
             self._too_slow[slot] = Problem(Cause.CRAWL_DELAY, detail)
         elif max(asked, usual) != self.pace.delay(slot):
             self.pace.set_pace(slot, max(asked, usual))

@@ -195,7 +195,10 @@ class Findings:
         if wall := self._best_rejection({Cause.PAYWALL}, PROMISING):
             return reason(Cause.PAYWALL, f"The only copy met is behind a paywall or login at {wall.url}.", wall.url)
         if self.ran_out_of_budget:
-            message = f"No copy was found within PASE_PAGE_BUDGET; {self.pages_read} of the pages tried were readable."
+            message = (
+                "No copy was found in as many pages as may be tried for one paper (see PASE_PAGE_BUDGET); "
+                f"{self.pages_read} of them could be read."
+            )
             return reason(Cause.PAGE_BUDGET, message, self.listed_at)
         if not self.pages_read and not self.rejected:
             return reason(Cause.NO_LEADS, "No source knew an open copy or a page to start from; a seed can give one.")

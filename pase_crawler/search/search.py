@@ -55,7 +55,7 @@ class Search:
         self._add_all(self.inquiry.starting_points())
         while not self._has_enough() and await self._step():
             if clock.seconds > self._options.citation_timeout:
-                message = f"Servers took {clock.seconds:.0f} s for this citation, more than PASE_CITATION_TIMEOUT."
+                message = f"Slow sites took {clock.seconds:.0f} s, too long for one paper (see PASE_CITATION_TIMEOUT)."
                 self.cut_short(Cause.TIMEOUT, message, self._findings.listed_at)
                 return
 

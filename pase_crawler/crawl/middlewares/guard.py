@@ -87,7 +87,7 @@ def _is_local_name(host: str) -> bool:
 
 
 def _refusal(host: str) -> ProblemError:
-    detail = f"{host} is a private address, which PASE_ALLOW_PRIVATE can allow"
+    detail = f"{host} is a private address (see PASE_ALLOW_PRIVATE)"
     return ProblemError(Problem(Cause.PRIVATE_ADDRESS, detail))
 
 
