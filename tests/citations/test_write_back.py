@@ -1,4 +1,5 @@
 import io
+import re
 from dataclasses import replace
 
 import openpyxl
@@ -49,7 +50,31 @@ def test_a_bibtex_file_is_escaped(file, field):
 
 def test_ris_gets_links_before_the_end_of_each_record():
     added = "UR  - http://a.test/1.pdf\nL1  - /papers/1.pdf\n"
-    assert linked(TEXTS["ris"].encode("utf-16")) == TEXTS["ris"].replace("ER  -", added + "ER  -").encode("utf-16")
+    text = re.sub(r"(?m)^(?:UR|L2|LK)  - .*\n", "", TEXTS["ris"])
+    assert linked(text.encode("utf-16")) == text.replace("ER  -", added + "ER  -").encode("utf-16")
+
+
+OWN = "https://search.ebscohost.com/login.aspx?AN=7"
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        f"TY  - JOUR\nUR  - {OWN}\nTI  - Moons\nER  - \n",
+        f'{{"title": "Moons", "number": "arXiv:2001.00002", "URL": "{OWN}"}}',
+        f"%0 Journal Article\n%T Moons\n%U {OWN}\n%U http://b.test/moons\n",
+    ],
+)
+def test_in_ris_the_own_address_is_the_only_one_that_an_importer_can_take(content):
+    written = linked(content)
+    assert re.findall(r"(?m)^(?:UR|L2|LK)  - (\S+)", written.decode()) == [OWN]
+    assert read(written)[0].urls == (*read(content)[0].urls, FOUND.url)
+    assert essence(read(written)) == essence(read(content)) and linked(written) == written
+
+
+@pytest.mark.parametrize("tag", ["L2", "LK"])
+def test_jabref_takes_two_more_tags_for_the_address(tag):
+    assert b"UR  -" not in linked(f"TY  - JOUR\n{tag}  - {OWN}\nTI  - Moons\nER  - \n")
 
 
 def test_the_encoding_changes_only_for_a_link_that_needs_it():

@@ -67,6 +67,11 @@ def find_addresses(doi_field: str, links: Iterable[str]) -> Addresses:
     return Addresses(next(iter(dois), None), next(iter(arxiv_ids), None), tuple(dict.fromkeys(urls)), pmid, in_pmc)
 
 
+def first_url(links: Iterable[str]) -> str | None:
+    """As it was written, even if a search has no use for it."""
+    return next((link for link in _single_links(links) if link.startswith(("http://", "https://"))), None)
+
+
 def pmid_of(accession: str, databases: Iterable[str]) -> str:
     """An accession number is a PMID only if the record is from MEDLINE, or the number says so."""
     is_medline = any(re.match(r"(?i)(?:ovid )?medline|pubmed(?! central)|nlm$", name) for name in databases)

@@ -42,6 +42,7 @@ class Details(NamedTuple):
     publisher: str = ""
     keywords: Sequence[str] = ()
     editors: Sequence[Name] = ()
+    links: Sequence[str] = ()
 
 
 class Entry(NamedTuple):
@@ -88,7 +89,8 @@ class RawFields:
         # A record without a date may have its whole source in the journal's field.
         if not (self.source or any(self.dates)) and split_source(plain(self.venue)).pages:
             fields = replace(self, venue="", source=self.venue)
-        return Entry((fields._with_source() if fields.source else fields)._record(), self.details)
+        details = self.details._replace(links=self.links) if self.links else self.details
+        return Entry((fields._with_source() if fields.source else fields)._record(), details)
 
     def _with_source(self) -> "RawFields":
         source = split_source(plain(self.source))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from pase_crawler.citations.formats.common.addresses import is_link, noted_pmid, pmid_of
+from pase_crawler.citations.formats.common.addresses import first_url, is_link, noted_pmid, pmid_of
 from pase_crawler.citations.formats.common.entries import Details, Entry, ParsedFile, RawFields, one_line
 from pase_crawler.citations.formats.common.people import read_names
 from pase_crawler.citations.formats.common.text_file import NEWLINE, Edit, TextFile
@@ -21,6 +21,8 @@ _SYNTAX = Syntax(
     titles=("TI", "T1"),
     content=("AU", "A1", "DO", "UR"),
 )
+# Zotero keeps a record's first `UR`, and JabRef the last of these. So any further address is written as a note.
+_URL_TAGS = ("UR", "L2", "LK")
 _PMID_TAGS = {"scopus": "C2", "embase": "C5", "ovid medline": "ID"}
 # The first of these words in a format's own name for the kind of work decides.
 _TYPES = {
@@ -71,8 +73,8 @@ def _pmid(record: TagRecord) -> str:
 def _edits(source: TextFile, links: Sequence[Links | None]) -> Iterator[Edit]:
     newline = source.newline
     for record, found in zip(read_records(source.text, _SYNTAX), links, strict=True):
-        lines = (f"{newline}{tag}  - {value}" for tag, value in _link_fields(found) if value not in record.lines(tag))
-        yield Edit(record.end, record.end, "".join(lines))
+        fields = _link_fields(found, record.lines(*_URL_TAGS), record.lines("N1", "L1"))
+        yield Edit(record.end, record.end, "".join(f"{newline}{tag}  - {value}" for tag, value in fields))
 
 
 def write_ris(entries: Sequence[Entry], links: Sequence[Links | None]) -> bytes:
@@ -80,14 +82,16 @@ def write_ris(entries: Sequence[Entry], links: Sequence[Links | None]) -> bytes:
     for (record, details), found in zip(entries, links, strict=True):
         own = _note(record) if isinstance(record, BadRecord) else _fields(record, details)
         fields = [(tag, one_line(value)) for tag, value in own if value]
-        fields += [field for field in _link_fields(found) if field not in fields]
+        fields += _link_fields(found, [value for tag, value in fields if tag == "UR"], [value for _, value in fields])
         lines += [*(f"{tag}  - {value}" for tag, value in fields), "ER  - ", ""]
     return "\r\n".join(lines).encode(errors="surrogateescape")
 
 
-def _link_fields(links: Links | None) -> list[tuple[str, str]]:
-    fields = (("UR", links.url), ("L1", links.file)) if links else ()
-    return [(tag, NEWLINE.sub(" ", value).strip()) for tag, value in fields if value]
+def _link_fields(links: Links | None, own_urls: list[str], others: list[str]) -> list[tuple[str, str]]:
+    """The links that are not yet among a record's `own_urls` and `others`."""
+    fields = (("N1" if own_urls else "UR", links.url), ("L1", links.file)) if links else ()
+    lines = ((tag, NEWLINE.sub(" ", value).strip()) for tag, value in fields if value)
+    return [(tag, value) for tag, value in lines if value not in own_urls + others]
 
 
 def _note(record: BadRecord) -> Iterator[tuple[str, str | None]]:
@@ -111,8 +115,8 @@ def _fields(record: Citation, details: Details) -> Iterator[tuple[str, str | Non
     yield "AN", record.pmid and f"PMID:{record.pmid}"
     yield "M3", "Retracted Publication" if record.is_retracted else None
     yield from (("KW", keyword.strip()) for keyword in details.keywords)
-    yield "UR", record.arxiv_id and arxiv_url(record.arxiv_id)
-    yield from (("UR", url) for url in record.urls)
+    urls = filter(None, (first_url(details.links), *record.urls, record.arxiv_id and arxiv_url(record.arxiv_id)))
+    yield from (("N1" if index else "UR", url) for index, url in enumerate(dict.fromkeys(urls)))
 
 
 def _inverted(name: Name) -> str:
