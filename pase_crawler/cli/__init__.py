@@ -30,7 +30,7 @@ _SECTIONS = {
         ingest: "Add what was found, or your own files.",
         search: "Search the full text.",
         serve: "Serve the pages, the REST API and OAI-PMH.",
-        export: "Print BibTeX, RIS, CSL-JSON or a whole dump.",
+        export: "Write a bibliography, a corpus or a whole dump.",
     },
     "Single steps": {
         extract: "Extract header, references, tables and figures.",

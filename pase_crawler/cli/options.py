@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING, Any
 
 import click
 
@@ -84,6 +84,30 @@ def bad_input_exits() -> Iterator[None]:
     except InputError as error:
         click.echo(printable(str(error)), err=True)
         sys.exit(BAD_INPUT)
+
+
+@contextmanager
+def writing_to(path: Path) -> Iterator[Path]:
+    try:
+        yield Path(os.path.expanduser(path))  # noqa: PTH111
+    except OSError as error:
+        raise InputError(f"{path} cannot be written: {error.strerror or error}.") from None
+
+
+@contextmanager
+def output_file(path: Path | None) -> Iterator[IO[bytes]]:
+    """A file that appears once it is whole, or standard output for none or "-"."""
+    from pase_crawler.collection.folder import replacing
+
+    if path is None or str(path) == "-":
+        yield sys.stdout.buffer
+        sys.stdout.flush()
+        return
+    with writing_to(path) as target:
+        # A pipe or a device, such as /dev/stdout, must not be replaced.
+        is_special = target.exists() and not target.is_file()
+        with target.open("wb") if is_special else replacing(target.resolve()) as file:
+            yield file
 
 
 def take_settings(flags: dict[str, Any]) -> "Settings":

@@ -11,8 +11,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
+from click.core import ParameterSource
 
-from pase_crawler.cli.options import all_of, bad_input_exits, library_option
+from pase_crawler.cli.options import all_of, bad_input_exits, library_option, output_file, writing_to
+from pase_crawler.errors import InputError
 from pase_crawler.terminal import counted, printable, say
 
 if TYPE_CHECKING:
@@ -96,19 +98,35 @@ def _readable(hit: "Hit", file: str) -> str:
     "-f",
     "--format",
     "form",
-    type=click.Choice(("bibtex", "ris", "csl-json", "jsonl")),
+    type=click.Choice(("bibtex", "ris", "csl-json", "jsonl", "markdown", "text", "tei", "parquet")),
     default="bibtex",
-    show_default=True,
-    help="jsonl is the whole dump, with texts, references and the works that are only cited.",
+    help="The last four have each paper's text and provenance. jsonl is the whole dump, with the works that are only "
+    "cited.  [default: by the ending of --output, or bibtex]",
 )
-def export(words: tuple[str, ...], folder: Path, form: str, **filters: str | None) -> None:
-    """Print the library's papers, or those that match a search, for a reference manager or a program."""
-    from pase_crawler.library.reading.export import export as exported
+@click.option("-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Write to this file.")
+@click.option(
+    "--output-dir", type=click.Path(file_okay=False, path_type=Path), help="Write a file for each paper there."
+)
+def export(
+    words: tuple[str, ...], folder: Path, form: str, output: Path | None, output_dir: Path | None, **filters: str | None
+) -> None:
+    """Print the library's papers, or those that match a search, for a reference manager or as a corpus."""
+    from pase_crawler.library.reading import export as exports
     from pase_crawler.library.reading.search import matching_works
 
+    if output and click.get_current_context().get_parameter_source("form") == ParameterSource.DEFAULT:
+        endings = {Path(f"a.{each.extension}").suffix: name for name, each in exports.FORMATS.items()}
+        form = endings.get(output.suffix.lower(), form)
     with _reading(folder) as database:
-        query = _query(words, filters)
-        works = matching_works(database, query, with_missing=form == "jsonl")
-        for text in exported(database, works, form, folder):
-            click.echo(text.encode(errors="surrogateescape"), nl=False)
+        if output and output_dir:
+            raise InputError("Give --output for one file or --output-dir for many, not both.")
+        if form == "parquet" and not (output or output_dir) and sys.stdout.isatty():
+            raise InputError("Parquet is not text; name a file with --output.")
+        works = matching_works(database, _query(words, filters), with_missing=form == "jsonl")
+        if output_dir:
+            with writing_to(output_dir) as target:
+                exports.export_each(database, works, form, folder, target)
+        else:
+            with output_file(output) as file:
+                file.writelines(exports.export(database, works, form, folder))
     say(f"Exported {counted(len(works), 'work')}.")

@@ -22,8 +22,13 @@ def extract(paper: Paper) -> dict[str, Any]:
         for heading, text in parts
         if heading
     ]
-    body = (text for heading, text in parts if text and not (heading and _NOT_BODY.fullmatch(squash(heading.title))))
+    body = (text for heading, text in parts if text and (not heading or is_body(heading.title)))
     return {"sections": sections, "body": "\n\n".join(body)}
+
+
+def is_body(title: str) -> bool:
+    """Whether the text under this heading is part of `body`."""
+    return not _NOT_BODY.fullmatch(squash(title))
 
 
 def _parts(layout: Layout) -> Iterator[tuple[SectionHeading | None, str]]:

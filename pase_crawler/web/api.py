@@ -8,6 +8,7 @@ from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import Annotated, Any, Literal
+from urllib.parse import quote
 
 from fastapi import APIRouter, Depends, Form, HTTPException, Query, Response, UploadFile
 from fastapi.responses import StreamingResponse
@@ -17,7 +18,7 @@ from starlette.types import Send
 from pase_crawler.collection.inputs import Input
 from pase_crawler.library.model import Author, Citing, Expert, Hits, Record, Work
 from pase_crawler.library.reading import search
-from pase_crawler.library.reading.export import export
+from pase_crawler.library.reading.export import FORMATS, export, file_name
 from pase_crawler.library.storage import persons, records
 from pase_crawler.library.text import storable
 from pase_crawler.locating import as_json_lines
@@ -29,12 +30,7 @@ from pase_crawler.web.site import Id, Library, Offset, ThisSite, Typed, found
 logger = logging.getLogger(__name__)
 Limit = Annotated[int, Query(ge=1, le=200)]
 _EXPORTED_AHEAD = 20
-_EXPORTS = {
-    "bibtex": ("application/x-bibtex", "bib"),
-    "ris": ("application/x-research-info-systems", "ris"),
-    "csl-json": ("application/vnd.citationstyles.csl+json", "json"),
-    "jsonl": ("application/jsonl", "jsonl"),
-}
+_Format = Literal["bibtex", "ris", "csl-json", "jsonl", "markdown", "text", "tei", "parquet"]
 
 
 @dataclass
@@ -171,28 +167,29 @@ def missing(database: Library, limit: Limit = 50, offset: Offset = 0) -> list[Wo
 @router.get(
     "/export",
     response_class=StreamingResponse,
-    responses={200: {"content": {media_type: {} for media_type, _ in _EXPORTS.values()}}},
+    responses={200: {"content": {each.media_type.partition(";")[0]: {} for each in FORMATS.values()}}},
 )
 def export_records(
     query: Typed,
     site: ThisSite,
     database: Library,
-    form: Annotated[Literal["bibtex", "ris", "csl-json", "jsonl"], Query(alias="format")] = "bibtex",
+    form: Annotated[_Format, Query(alias="format")] = "bibtex",
     work: Annotated[int | None, Query(ge=0, le=10**15, description="Only this work")] = None,
 ) -> StreamingResponse:
-    """One work, those that match a search, or all. `jsonl` is the whole dump."""
+    """One work, those that match a search, or all. `jsonl` is the whole dump; the last four formats have the texts."""
     if work is None:
         works = search.matching_works(database, query, with_missing=form == "jsonl")
+        name = f'filename="library.{FORMATS[form].extension}"'
     else:
-        works = [found(records.record(database, work), "record").id]
+        record = found(records.record(database, work), "record")
+        works, name = [record.id], f"filename*=utf-8''{quote(file_name(record, form))}"
 
-    def parts() -> Iterator[str]:
+    def parts() -> Iterator[bytes]:
         with site.reading() as own:
-            yield from export(own, works, form)
+            yield from export(own, works, form, single=work is not None)
 
-    media_type, extension = _EXPORTS[form]
-    headers = {"Content-Disposition": f'attachment; filename="library.{extension}"'}
     # Once the reply has begun, its status cannot tell of a damaged library.
     rest = parts()
-    first = list(islice(rest, _EXPORTED_AHEAD))
-    return _Export(chain(first, rest), media_type=f"{media_type}; charset=utf-8", headers=headers)
+    # A part of a Parquet file holds many papers.
+    first = list(islice(rest, 1 if form == "parquet" else _EXPORTED_AHEAD))
+    return _Export(chain(first, rest), 200, {"Content-Disposition": f"attachment; {name}"}, FORMATS[form].media_type)

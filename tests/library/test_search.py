@@ -140,8 +140,8 @@ def test_experts_are_ranked_by_their_papers_on_the_topic(library):
 
 @pytest.mark.parametrize("form", ["bibtex", "ris", "csl-json"])
 def test_an_export_reads_back_as_it_was(library, form):
-    text = "".join(export(library, matching_works(library, SearchQuery()), form))
-    read = parse_bibliography(text.encode(), form).records
+    text = b"".join(export(library, matching_works(library, SearchQuery()), form))
+    read = parse_bibliography(text, form).records
     assert [each.description() for each in read] == [work.citation.description() for work in held(library)]
 
 
@@ -160,5 +160,5 @@ def test_bibtex_has_a_plain_key_and_keeps_a_name_whole(tmp_path):
             "A. Example",
             claims={"citation": {"authors": [{"given": "А. and Б.", "family": "Пример"}]}},
         )
-        text = "".join(export(library, matching_works(library, SearchQuery()), "bibtex"))
+        text = b"".join(export(library, matching_works(library, SearchQuery()), "bibtex")).decode()
     assert "{work" in text and "{Пример}, {А. and Б.}" in text

@@ -6,6 +6,7 @@ from dataclasses import replace
 from sqlite3 import Row
 from typing import Any
 
+from pase_crawler.extraction.sections import is_body
 from pase_crawler.library.adding import works
 from pase_crawler.library.adding.simhash import simhash
 from pase_crawler.library.claims import EXTRACTED, Provenance
@@ -48,7 +49,7 @@ def add_document(
     header = Citation.from_fields(paper | {"pages": None})
     provenance = Provenance({EXTRACTED: header.description()}).joined_with(provenance)
     version = works.version_of(provenance.claims, paper["kind"], simhash(paper.get("body") or ""))
-    details = {name: paper.get(name) for name in _DETAILS}
+    details = {name: paper.get(name) for name in _DETAILS} | {"outline": _outline(paper)}
     note = notes.Note(sha256, location, added or now(), provenance)
     with transaction(database):
         if stored_file(database, sha256):
@@ -65,6 +66,19 @@ def add_document(
         _add_references(database, document, work, paper.get("references") or ())
         notes.write(database.folder, note)
     return work
+
+
+def _outline(paper: Mapping[str, Any]) -> list[dict[str, Any]]:
+    """How many of the body's paragraphs stand under each heading, after those before the first."""
+
+    def entry(section: Mapping[str, Any], text: str | None) -> dict[str, Any]:
+        paragraphs = len(text.split("\n\n")) if text else 0
+        return {name: section.get(name) for name in ("number", "title", "page")} | {"paragraphs": paragraphs}
+
+    headed = [entry(each, each.get("text")) for each in paper.get("sections") or () if is_body(each["title"])]
+    front = entry({}, paper.get("body"))
+    front["paragraphs"] -= sum(each["paragraphs"] for each in headed)
+    return [front, *headed]
 
 
 def _add_text(database: Database, document: int, citation: Citation, paper: Mapping[str, Any]) -> None:

@@ -1,16 +1,22 @@
-"""Write works as BibTeX, RIS, CSL-JSON or JSON Lines."""
+"""The formats of an export, and the writers of those that describe works: BibTeX, RIS, CSL-JSON and the dump."""
 
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from pase_crawler.citations.formats.common.entries import Details, Entry
 from pase_crawler.citations.formats.tag_lines.ris import write_ris
 from pase_crawler.citations.formats.tex.bibtex import attachment, escaped_url
-from pase_crawler.library.model import Record
+from pase_crawler.collection.folder import replacing
+from pase_crawler.errors import InputError
+from pase_crawler.file_names import file_stem
+from pase_crawler.library.model import Record, Work
+from pase_crawler.library.reading.export_tei import tei, tei_corpus
+from pase_crawler.library.reading.export_text import markdown, plain_text
+from pase_crawler.library.reading.full_text import FullText, full_text
 from pase_crawler.library.storage import records
 from pase_crawler.library.storage.database import Database
 from pase_crawler.model.citation import Links
@@ -18,6 +24,22 @@ from pase_crawler.model.identifiers import arxiv_url
 from pase_crawler.model.names import Name
 from pase_crawler.model.similarity import squash
 
+
+class Format(NamedTuple):
+    extension: str
+    media_type: str
+
+
+FORMATS = {
+    "bibtex": Format("bib", "application/x-bibtex; charset=utf-8"),
+    "ris": Format("ris", "application/x-research-info-systems; charset=utf-8"),
+    "csl-json": Format("json", "application/vnd.citationstyles.csl+json; charset=utf-8"),
+    "jsonl": Format("jsonl", "application/jsonl; charset=utf-8"),
+    "markdown": Format("md", "text/markdown; charset=utf-8"),
+    "text": Format("txt", "text/plain; charset=utf-8"),
+    "tei": Format("tei.xml", "application/tei+xml; charset=utf-8"),
+    "parquet": Format("parquet", "application/vnd.apache.parquet"),
+}
 DUMP_FORMAT = 1
 _MEETING = re.compile(r"(?i)\b(?:proc|proceedings|conf|conference|workshop|symposium|symp|congress)\b")
 _TEX = {"\\": r"\textbackslash{}", "{": r"\textbraceleft{}", "}": r"\textbraceright{}"}
@@ -57,15 +79,44 @@ class _Exported:
         return f"{surname or 'work'}{self.record.year or ''}-{self.record.id}"
 
 
-def export(database: Database, works: Iterable[int], form: str, folder: Path | None = None) -> Iterator[str]:
-    """With `folder`, the entries link their files by absolute paths."""
+def export(
+    database: Database, works: Iterable[int], form: str, folder: Path | None = None, *, single: bool = False
+) -> Iterator[bytes]:
+    """With `folder`, the entries link their files by absolute paths. `single` is for a file of one work alone."""
     found = filter(None, (records.record(database, work) for work in works))
+    papers = (full_text(database, record) for record in found)
+    texts: Iterator[str]
+    if form == "parquet":
+        return _parquet(papers)
     if form == "jsonl":
-        return (_dump_line(database, record) for record in found)
-    items = (
-        _Exported(each, str(folder / each.versions[0].file) if folder and each.versions else None) for each in found
-    )
-    return _WRITERS[form](items)
+        texts = (_dump_line(database, record) for record in found)
+    elif form in _WRITERS:
+        texts = _WRITERS[form](
+            _Exported(each, str(folder / each.versions[0].file) if folder and each.versions else None) for each in found
+        )
+    else:
+        texts = {"markdown": markdown, "text": plain_text, "tei": tei if single else tei_corpus}[form](papers)
+    return (text.encode(errors="surrogateescape") for text in texts)
+
+
+def export_each(database: Database, works: Iterable[int], form: str, folder: Path, target: Path) -> None:
+    """A file for each work, in the folder `target`."""
+    for work in works:
+        with replacing(target / file_name(records.works(database, [work])[0], form)) as file:
+            file.writelines(export(database, [work], form, folder, single=True))
+
+
+def file_name(work: Work, form: str) -> str:
+    """The id makes it unique."""
+    return f"{file_stem(work.citation)}-{work.id}.{FORMATS[form].extension}"
+
+
+def _parquet(papers: Iterable[FullText]) -> Iterator[bytes]:
+    try:
+        from pase_crawler.library.reading.export_parquet import parquet
+    except ModuleNotFoundError:
+        raise InputError("Parquet needs pyarrow; install it with `pip install pyarrow`.") from None
+    return parquet(papers)
 
 
 def _dump_line(database: Database, record: Record) -> str:
