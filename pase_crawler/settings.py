@@ -1,10 +1,13 @@
 """PaSE's defaults. docs/settings.md explains each; `-s NAME=VALUE` overrides any of them."""
 
-import os
+import sys
 
 from scrapy.settings import default_settings
 
 from pase_crawler import __version__
+from pase_crawler.errors import BAD_INPUT, InputError
+from pase_crawler.terminal import say
+from pase_crawler.user_config import user_settings
 
 BOT_NAME = "pase"
 SPIDER_MODULES = ["pase_crawler.spiders"]
@@ -27,7 +30,8 @@ PASE_HARVEST_PAGES = 500
 PASE_WORKER_JOBS = 100
 PASE_LEASE_SECONDS = 30
 PASE_SHARED_CACHE_MB = 128
-REDIS_URL = os.environ.get("REDIS_URL")
+PASE_SOURCES = PASE_EMAIL = PASE_EZPROXY = PASE_OPENURL = PASE_LINK_WORDS = PASE_ALLOW_PRIVATE = PASE_BLOCKLIST = None
+PASE_CHROMIUM = PASE_GROBID_URL = PASE_TOKEN = PASE_RUN = REDIS_URL = None
 DEPTH_LIMIT = 4
 
 USER_AGENT = f"PaSE/{__version__} (finds open copies of cited papers; obeys robots.txt)"
@@ -101,5 +105,9 @@ LOG_FORMAT = "%(levelname)s: %(message)s"
 FEED_EXPORT_ENCODING = "utf-8"
 FEED_EXPORTERS = {"csv": "pase_crawler.crawl.extensions.CsvExporter"}
 
-# Any PASE_ variable, so that a third party's source gets its settings in the same way.
-globals().update({name: value for name, value in os.environ.items() if name.startswith("PASE_") and value})
+try:
+    globals().update(user_settings())
+except InputError as error:
+    # Scrapy loads this module before any command that could report it.
+    say(str(error))
+    sys.exit(BAD_INPUT)

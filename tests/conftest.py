@@ -1,4 +1,12 @@
+import os
+import tempfile
+import uuid
+from pathlib import Path
+
 from hypothesis import HealthCheck, settings
+
+# What the developer keeps with `pase config` must not reach the tests.
+os.environ["PASE_CONFIG"] = str(Path(tempfile.gettempdir(), f"pase-{uuid.uuid4().hex}", "config.toml"))
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)

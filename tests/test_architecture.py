@@ -25,7 +25,7 @@ LAYERS = [
     {"citations", "matching"},
     {"extraction"},
     {"references", "pdf", "file_names"},
-    {"model"},
+    {"model", "user_config"},
     {"concurrency", "decoding", "errors", "programs", "spreadsheets", "terminal"},
 ]
 MAY_IMPORT_SCRAPY = {

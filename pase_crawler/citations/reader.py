@@ -3,17 +3,19 @@
 import gc
 import hashlib
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import BinaryIO
 
-from pase_crawler.citations.formats.common.entries import BadFileError, Entry, ParsedFile
+from pase_crawler.citations.formats.common.entries import BadFileError, Details, Entry, ParsedFile
+from pase_crawler.citations.formats.common.files import linked_paths
 from pase_crawler.citations.formats.common.text_file import TextFile, tidy
 from pase_crawler.citations.formats.detection import MAX_BYTES, read_any
 from pase_crawler.citations.formats.tag_lines.ris import write_ris
 from pase_crawler.citations.formats.tex import draft
+from pase_crawler.citations.repeats import CitedWork
 from pase_crawler.decoding import is_text
 from pase_crawler.errors import InputError
 from pase_crawler.model.citation import BadRecord, Citation, Links
@@ -32,6 +34,8 @@ class Bibliography:
     format: str
     _parsed: ParsedFile = field(repr=False)
     _subject: str = field(repr=False)
+    file_of: Mapping[str, str] = field(default_factory=dict, repr=False)
+    """The name of each record's file, by id, if there are several."""
 
     def with_links(self, links: Mapping[str, Links]) -> tuple[bytes, str]:
         """A copy of the file with the links of each record id, and its extension."""
@@ -41,6 +45,36 @@ class Bibliography:
                 return self._parsed.link(found), self._parsed.extension
         details = (entry.details for entry in self._parsed.entries)
         return write_ris(list(map(Entry, self.records, details)), found), "ris"
+
+    def linked_paths(self) -> dict[str, tuple[str, ...]]:
+        """By id, for the records that link files."""
+        paths = (linked_paths(entry.details.links) for entry in self._parsed.entries)
+        return {record.id: own for record, own in zip(self.records, paths, strict=True) if own}
+
+    def works_as_ris(self, works: Sequence[CitedWork | BadRecord], links: Mapping[str, Links]) -> bytes:
+        """One record for each work, with all that its records say. `links` go by the id of its first."""
+        details = {one.id: entry.details for one, entry in zip(self.records, self._parsed.entries, strict=True)}
+
+        def entry(work: CitedWork) -> Entry:
+            columns = zip(*(details[record.id] for record in work.records), strict=True)
+            fullest = Details(*(max(values, key=bool) for values in columns))
+            files = dict.fromkeys(filter(None, (self.file_of.get(record.id) for record in work.records)))
+            return Entry(work.citation, fullest._replace(database=f"From {'; '.join(files)}" if files else ""))
+
+        entries = [entry(work) if isinstance(work, CitedWork) else Entry(work) for work in works]
+        return write_ris(entries, [links.get(one.record.id) for one in entries])
+
+
+def combine(files: Mapping[str, Bibliography]) -> Bibliography:
+    """The records of several files, by their names. A file that is added later changes no earlier id."""
+    records, file_of = [], dict[str, str]()
+    for name, bibliography in files.items():
+        keys = list(_numbered([record.id for record in bibliography.records], file_of.keys()))
+        records += [replace(record, id=key) for record, key in zip(bibliography.records, keys, strict=True)]
+        file_of |= dict.fromkeys(keys, name)
+    formats = ", ".join(dict.fromkeys(one.format for one in files.values()))
+    entries = [entry for one in files.values() for entry in one._parsed.entries]
+    return Bibliography(records, formats, ParsedFile(formats, entries), "The list", file_of)
 
 
 def describe(name: Path | str, what: str = "citations file") -> str:
@@ -160,9 +194,9 @@ def _with_unique_ids(records: list[Citation | BadRecord]) -> list[Citation | Bad
     return [replace(record, id=key) for record, key in zip(records, _numbered(keys), strict=True)]
 
 
-def _numbered(keys: list[str]) -> Iterable[str]:
+def _numbered(keys: list[str], earlier: Collection[str] = ()) -> Iterable[str]:
     """Add -2, -3 to a repeated key, passing over the keys that other records have."""
-    taken, last_suffix = set(keys), dict[str, int]()
+    taken, last_suffix = {*keys, *earlier}, dict.fromkeys(earlier, 1)
     for key in keys:
         if key not in last_suffix:
             last_suffix[key] = 1

@@ -1,7 +1,7 @@
 """Find the records that cite one work, so that it is searched for once."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from pase_crawler.model.citation import BadRecord, Citation
@@ -17,6 +17,11 @@ class CitedWork:
     """All that its records say, under the first one's id."""
     records: list[Citation]
 
+    def add(self, record: Citation) -> None:
+        self.records.append(record)
+        if record is not (known := self.citation):
+            self.citation = replace(known.completed_by(record), urls=tuple(dict.fromkeys(known.urls + record.urls)))
+
 
 def group_repeats(records: Iterable[Citation | BadRecord]) -> list[CitedWork | BadRecord]:
     """In the order of each work's first record. In doubt, two records stay apart."""
@@ -31,21 +36,25 @@ def group_repeats(records: Iterable[Citation | BadRecord]) -> list[CitedWork | B
         work = next((work for work in known if is_repeat(work.citation, record)), None)
         if work is None:
             groups.append(work := CitedWork(record, []))
-        work.records.append(record)
-        work.citation = _merged(work.citation, record)
+        work.add(record)
         for key in keys:
             if not any(other is work for other in by_key[key][-_MAX_NAMESAKES:]):
                 by_key[key].append(work)
     return groups
 
 
+def group_records(records: Sequence[Citation | BadRecord], labels: Sequence[Hashable]) -> list[CitedWork | BadRecord]:
+    """The records with one label are one work."""
+    groups: dict[Hashable, CitedWork | BadRecord] = {}
+    for at, (record, label) in enumerate(zip(records, labels, strict=True)):
+        if isinstance(record, BadRecord):
+            groups[at, "unreadable"] = record
+        elif isinstance(work := groups.setdefault(label, CitedWork(record, [])), CitedWork):
+            work.add(record)
+    return list(groups.values())
+
+
 def _keys(citation: Citation) -> Iterator[object]:
     yield from filter(None, (citation.doi, citation.arxiv_id, squash(citation.title)))
     if not (citation.title or citation.doi or citation.arxiv_id):
         yield citation.urls or citation.pmid or citation.pmcid
-
-
-def _merged(known: Citation, other: Citation) -> Citation:
-    if known is other:
-        return known
-    return replace(known.completed_by(other), urls=tuple(dict.fromkeys(known.urls + other.urls)))

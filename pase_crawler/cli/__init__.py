@@ -7,6 +7,7 @@ import click
 
 from pase_crawler import __version__
 from pase_crawler.cli.attach import attach
+from pase_crawler.cli.config import config
 from pase_crawler.cli.dedupe import dedupe
 from pase_crawler.cli.disambiguate import disambiguate
 from pase_crawler.cli.doctor import doctor
@@ -22,8 +23,9 @@ from pase_crawler.cli.serve import serve
 _SECTIONS = {
     "Finding papers": {
         find: "Find, check and save the papers of a bibliography.",
-        attach: "Check and record a copy that you found.",
+        attach: "Check and record the copies that you found.",
         read: "Show a bibliography as PaSE reads it.",
+        config: "Keep a setting for all your runs.",
         doctor: "Show which sources and programs are ready.",
     },
     "The library": {

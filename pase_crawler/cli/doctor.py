@@ -27,7 +27,7 @@ _Row = tuple[str, bool, str]
 def doctor(*, live: bool) -> None:
     """Show which sources and optional programs are ready, and how to get the rest.
 
-    It reads the PASE_ variables of the environment, and contacts nothing without --live. With it, the exit code is 1
+    It reads your kept settings and the environment, and contacts nothing without --live. With it, the exit code is 1
     if a source fails.
     """
     from scrapy.settings import Settings

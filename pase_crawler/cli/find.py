@@ -30,7 +30,8 @@ _FILE_NAME = re.compile(
 
 
 @click.command()
-@click.argument("what", metavar="FILE|TITLE|DOI|URL", nargs=-1, required=True)
+@click.argument("what", metavar="FILE...|TITLE|DOI|URL", nargs=-1, required=True)
+@click.option("--add", "adds", is_flag=True, help="Add the files to the list of the last run in the folder.")
 @encoding_option
 @folder_option
 @search_options
@@ -39,11 +40,12 @@ _FILE_NAME = re.compile(
 @click.option(
     "--search", "is_search", is_flag=True, hidden=True, help="For `pase serve`: the id of one of its searches."
 )
-def find(what: tuple[str, ...], is_search: bool, encoding: str | None, **flags: Any) -> None:
+def find(what: tuple[str, ...], adds: bool, is_search: bool, encoding: str | None, **flags: Any) -> None:
     """Find, check and save an open copy of each paper in FILE, or of one paper.
 
-    FILE is any bibliography, a list or a paper's PDF; - is standard input. Exits with 0 if every paper was found,
-    1 if the crawl stopped early, 2 for bad input, and 3 if some paper is missing.
+    FILE is any bibliography, a list or a paper's PDF; - is standard input. Several files are one list, in which
+    a work counts once. Exits with 0 if every paper was found, 1 if the crawl stopped early, 2 for bad input,
+    and 3 if some paper is missing.
     """
     from pase_crawler.commands.crawl import crawl_with
     from pase_crawler.crawl.local_tasks import ListTasks
@@ -51,7 +53,7 @@ def find(what: tuple[str, ...], is_search: bool, encoding: str | None, **flags: 
     with bad_input_exits():
         settings = take_settings(flags)
         code, spider = crawl_with(
-            settings, flags | {"encoding": encoding or ""} | _input(what, settings, is_search=is_search)
+            settings, flags | {"encoding": encoding or ""} | _input(what, settings, adds=adds, is_search=is_search)
         )
     tasks = cast(ListTasks, spider.tasks)
     for record in () if sys.stdout.isatty() else tasks.bibliography.records:
@@ -60,24 +62,25 @@ def find(what: tuple[str, ...], is_search: bool, encoding: str | None, **flags: 
     sys.exit(code or (0 if all(result["status"] == "found" for result in tasks.results.values()) else SOME_MISSING))
 
 
-def _input(what: tuple[str, ...], settings: "Settings", *, is_search: bool) -> dict[str, object]:
+def _input(what: tuple[str, ...], settings: "Settings", *, adds: bool, is_search: bool) -> dict[str, object]:
     """The spider's arguments that name its citations."""
     from pase_crawler.collection.folder import Folder
     from pase_crawler.collection.inputs import ONE_CITATION, Input
+    from pase_crawler.collection.lists import CitationList
     from pase_crawler.collection.opening import open_collection
-    from pase_crawler.collection.store import CitationList
 
-    if len(what) > 1:
-        raise InputError("Give one file, or one title in quotes.")
     if is_search:
         with closing(open_collection(Folder.writable(settings["PASE_DIR"]))) as collection:
             return {"citations": "", "_list": collection.find_list(what[0])}
-    if _names_file(what[0]):
-        return {"citations": what[0]}
+    if all(map(_names_file, what)):
+        return {"citations": "", "_files": what, "_adds": adds}
+    if adds or what[1:]:
+        wrong = next(text for text in what if not _names_file(text))
+        raise InputError(f"There is no file {wrong!r}. Give files, or else one title in quotes and no --add.")
     if not what[0].strip():
         raise InputError("The title is empty.")
     source = Input(ONE_CITATION, " ".join(what[0].split()).encode(errors="replace"), encoding="utf-8")
-    return {"citations": "", "_list": CitationList(ONE_CITATION, source)}
+    return {"citations": "", "_list": CitationList(ONE_CITATION, (source,))}
 
 
 def _names_file(text: str) -> bool:

@@ -109,14 +109,16 @@ def collect(wait: bool, **flags: Any) -> None:
     from pase_crawler.collection.folder import Folder
     from pase_crawler.configuration import text
     from pase_crawler.fleet import collecting
+    from pase_crawler.reporting.access import Access
 
     with _connected(flags, waits=wait) as (queue, settings):
         folder = Folder.writable(text(settings, "PASE_DIR"))
+        access = Access.from_settings(settings)
         if wait and not _wait_for(queue):
             say("Redis has lost this run, or never had it, so there is nothing to collect. Queue it again.")
             sys.exit(STOPPED_EARLY)
         left = sum(queue.counts())
-        done, troubled = collecting.collect(queue, folder), list(queue.troubled_sites())
+        done, troubled = collecting.collect(queue, folder, access), list(queue.troubled_sites())
     if done.views:
         say(
             f"{counted(done.statuses.total(), 'citation')}: {_listed(done.statuses)}.",

@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
@@ -11,9 +11,12 @@ import click
 
 from pase_crawler.errors import BAD_INPUT, InputError
 from pase_crawler.terminal import printable
+from pase_crawler.user_config import user_settings
 
 if TYPE_CHECKING:
     from scrapy.settings import Settings
+
+    from pase_crawler.service.lists import OpenList
 
 _SETTINGS = {
     "folder": "PASE_DIR",
@@ -34,15 +37,19 @@ def all_of(*options: _Decorator) -> _Decorator:
     return decorate
 
 
+def _library_folder(_context: click.Context, _option: click.Parameter, name: str | None) -> Path:
+    with bad_input_exits():
+        name = user_settings().get("PASE_DIR", "pase-data") if name is None else name
+    return Path(os.path.expanduser(name)).absolute()  # noqa: PTH111
+
+
 folder_option = click.option("-d", "--dir", "folder", metavar="FOLDER", help="Where results go.  [default: pase-data]")
 library_option = click.option(
     "-d",
     "--dir",
     "folder",
     metavar="FOLDER",
-    envvar="PASE_DIR",
-    default="pase-data",
-    callback=lambda _context, _option, name: Path(os.path.expanduser(name)).absolute(),  # noqa: PTH111
+    callback=_library_folder,
     help="Where the library is.  [default: pase-data]",
 )
 set_option = click.option("-s", "--set", "overrides", metavar="NAME=VALUE", multiple=True, help="Any other setting.")
@@ -108,6 +115,17 @@ def output_file(path: Path | None) -> Iterator[IO[bytes]]:
         is_special = target.exists() and not target.is_file()
         with target.open("wb") if is_special else replacing(target.resolve()) as file:
             yield file
+
+
+def open_folder_list(settings: "Settings") -> "AbstractContextManager[OpenList]":
+    """The list of the last run in `PASE_DIR`."""
+    from pase_crawler.collection.folder import Folder
+    from pase_crawler.configuration import text
+    from pase_crawler.reporting.access import Access
+    from pase_crawler.service.lists import open_list
+
+    folder = Folder(Path(text(settings, "PASE_DIR")).expanduser().absolute())
+    return open_list(folder, access=Access.from_settings(settings))
 
 
 def take_settings(flags: dict[str, Any]) -> "Settings":

@@ -1,6 +1,5 @@
 """`pase serve`"""
 
-import os
 import secrets
 from pathlib import Path
 from typing import Any
@@ -10,6 +9,7 @@ import click
 from pase_crawler.cli.options import bad_input_exits, library_option, set_option, source_options, take_settings
 from pase_crawler.errors import InputError
 from pase_crawler.terminal import say
+from pase_crawler.user_config import user_settings
 
 
 @click.command()
@@ -52,7 +52,7 @@ def _for_crawls(flags: dict[str, Any]) -> tuple[list[str], dict[str, str]]:
     if any(text.startswith(("PASE_DIR=", "FILES_STORE=")) for text in flags["overrides"]):
         raise InputError("The server keeps its files in the library's folder; name that with --dir.")
     if not given:
-        return [], dict(os.environ)
+        return [], user_settings()
     from pase_crawler.crawl.arguments import read_options
     from pase_crawler.sources.registry import chosen_sources
 

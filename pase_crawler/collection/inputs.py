@@ -1,6 +1,6 @@
 """A citation file as it was read, from a path, standard input or an address."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from pase_crawler.citations.formats.detection import MAX_BYTES
@@ -23,8 +23,15 @@ class Input:
     """The file's whole path, if it is one."""
     encoding: str | None = None
     """What the user said it is."""
-    place: str = ""
+    place: str = field(default="", compare=False)
     """The path as the user typed it, for messages."""
+    batch: int = 0
+    """How many times files had been added to its list before it was."""
+
+    @property
+    def handle(self) -> object:
+        """What makes it the same file as another."""
+        return self.origin or (self.name, self.data)
 
     def parse(self) -> Bibliography:
         return parse_bibliography(self.data, self.place or self.name, self.encoding)

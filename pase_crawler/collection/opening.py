@@ -8,12 +8,12 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
-from pase_crawler.citations.reader import parse_bibliography
 from pase_crawler.collection.folder import Folder
 from pase_crawler.collection.identity import citation_key
 from pase_crawler.collection.inputs import Input
+from pase_crawler.collection.lists import CitationList
 from pase_crawler.collection.retry import Attempt, Effort
-from pase_crawler.collection.store import MIGRATIONS, CitationList, Collection
+from pase_crawler.collection.store import MIGRATIONS, Collection
 from pase_crawler.errors import InputError
 from pase_crawler.model.citation import Citation
 from pase_crawler.model.result import is_attached
@@ -100,12 +100,12 @@ def _import_lists(collection: Collection) -> None:
         with suppress(OSError, ValueError, KeyError):
             search = json.loads(path.read_bytes())
             source = Input(search["name"], (path.parent / "input" / search["name"]).read_bytes())
-            collection.put_list(listed := CitationList(search["id"], source, is_search=True), search)
+            collection.put_list(listed := CitationList(search["id"], (source,), is_search=True), search)
             lists.append((listed, path.with_name("results.jsonl")))
     for path in folder.path.glob(".input/*"):
         with suppress(OSError, InputError):
-            listed = CitationList(path.name, Input(path.name, path.read_bytes()))
-            collection.begin(listed, parse_bibliography(listed.source.data, path.name).records)
+            listed = CitationList(path.name, (Input(path.name, path.read_bytes()),))
+            collection.begin(listed, listed.parse().records)
             lists.append((listed, folder.results_path))
     for listed, path in lists:
         for result in _lines(path) if path.exists() else ():

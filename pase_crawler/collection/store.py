@@ -8,12 +8,13 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 from typing import Any, TypeVar
 
 from pase_crawler.collection.folder import Folder
 from pase_crawler.collection.identity import Known, Removed, citation_key, is_unchanged, part_of
 from pase_crawler.collection.inputs import Input
+from pase_crawler.collection.lists import CitationList
 from pase_crawler.collection.retry import Attempt, Effort, standing_attempt
 from pase_crawler.errors import MAKE_ROOM, InputError
 from pase_crawler.model.causes import Cause
@@ -38,6 +39,11 @@ MIGRATIONS = (
     CREATE TABLE lists (origin TEXT PRIMARY KEY, name TEXT NOT NULL, used REAL NOT NULL, search TEXT, data BLOB);
     CREATE TABLE entries (list TEXT, id TEXT, key TEXT, answered REAL, result TEXT, PRIMARY KEY (list, id))""",
     "ALTER TABLE lists ADD COLUMN encoding TEXT",
+    """CREATE TABLE inputs (list TEXT, position INTEGER, name TEXT NOT NULL, data BLOB NOT NULL, origin TEXT NOT NULL,
+        encoding TEXT, batch INTEGER NOT NULL, PRIMARY KEY (list, position));
+    INSERT INTO inputs SELECT origin, 0, name, data,
+        CASE WHEN search IS NULL AND origin != name THEN origin ELSE '' END, encoding, 0 FROM lists;
+    UPDATE lists SET data = NULL, encoding = NULL""",
 )
 """The schema's version is the number of these that have been applied. Add to the end, and never change one."""
 _T = TypeVar("_T")
@@ -48,19 +54,6 @@ _STANDING = """SELECT key, result, effort, recorded FROM attempts
 _LAST_ENTRIES = """SELECT id, key, citation, fields FROM entries JOIN records USING (key)
     WHERE list = (SELECT origin FROM lists WHERE origin IN (?1, ?2) ORDER BY origin = ?1 DESC LIMIT 1)"""
 _BATCH = 1000
-
-
-@dataclass(frozen=True)
-class CitationList:
-    origin: str
-    """Where it came from, which tells it from other lists of that name: a path, a run in Redis, or a search's id."""
-    source: Input
-    is_search: bool = False
-    """Whether a caller of `pase serve` gave it."""
-
-    def folder_in(self, folder: Folder) -> Folder:
-        """Where its results and reports are written."""
-        return folder.of_search(self.origin) if self.is_search else folder
 
 
 class Collection:
@@ -119,17 +112,25 @@ class Collection:
                 raise sqlite3.DatabaseError("a page of it is wrong")
 
     def put_list(self, listed: CitationList, search: Mapping[str, Any] | None = None) -> None:
-        values = (listed.origin, listed.source.name, time.time(), search and json.dumps(search), listed.source.data)
-        update = "ON CONFLICT (origin) DO UPDATE SET used = ?3, data = ?5, encoding = ?6"
-        self.run(f"INSERT INTO lists VALUES (?1, ?2, ?3, ?4, ?5, ?6) {update}", (*values, listed.source.encoding))
+        with self.transaction():
+            self.run(
+                """INSERT INTO lists (origin, name, used, search) VALUES (?1, ?2, ?3, ?4)
+                ON CONFLICT (origin) DO UPDATE SET name = ?2, used = ?3""",
+                (listed.origin, listed.name, time.time(), search and json.dumps(search)),
+            )
+            self.run("DELETE FROM inputs WHERE list = ?", (listed.origin,))
+            for position, one in enumerate(listed.sources):
+                values = (listed.origin, position, one.name, one.data, one.origin, one.encoding, one.batch)
+                self.run("INSERT INTO inputs VALUES (?, ?, ?, ?, ?, ?, ?)", values)
 
     def find_list(self, search_id: str | None = None) -> CitationList | None:
         """That of a search, or else the one that the folder's own reports show."""
         which = "search IS NOT NULL AND origin = ?" if search_id else "search IS ? ORDER BY used DESC LIMIT 1"
-        rows = self.run(f"SELECT origin, name, data, encoding FROM lists WHERE {which}", (search_id,))
-        for origin, name, data, encoding in rows:
-            return CitationList(origin, Input(name, data, encoding=encoding), bool(search_id))
-        return None
+        query = f"""SELECT list, name, data, origin, encoding, batch FROM inputs
+            WHERE list = (SELECT origin FROM lists WHERE {which}) ORDER BY position"""
+        rows = self.run(query, (search_id,))
+        sources = tuple(Input(name, data, origin, code, batch=batch) for _, name, data, origin, code, batch in rows)
+        return CitationList(rows[0][0], sources, bool(search_id)) if rows else None
 
     def searches(self, search_id: str | None = None) -> list[dict[str, Any]]:
         """What the server keeps of one search, or of all."""
@@ -145,7 +146,7 @@ class Collection:
         """
         citations = [record for record in records if isinstance(record, Citation)]
         keys = {record.id: listed.origin * is_apart + citation_key(record) for record in citations}
-        kept, last = set(keys.values()), self.run(_LAST_ENTRIES, (listed.origin, listed.source.name))
+        kept, last = set(keys.values()), self.run(_LAST_ENTRIES, (listed.origin, listed.sources[0].name))
         with self._explained():
             gone = [_known(*row[1:], id=row[0]) for row in last if row[1] not in kept and not listed.is_search]
         removed = Removed(
@@ -219,11 +220,21 @@ class Collection:
                     is_new = other and not other.is_inherited and other.recorded > self._opened
                     stands = not is_new or standing_attempt(other, standing) is standing
                     self.put_attempt(key, replace(standing, result=result), stands=stands)
-            self.run(
-                """INSERT INTO entries (list, id, answered, result) VALUES (?1, ?2, ?3, ?4)
-                ON CONFLICT (list, id) DO UPDATE SET answered = ifnull(answered, ?3), result = ?4""",
-                (listed.origin, result["id"], time.time(), json.dumps(result)),
-            )
+            self._put_result(listed, result)
+
+    def decide(self, listed: CitationList, attempt: Attempt) -> None:
+        """What a person says of an entry stands, whatever was found meanwhile."""
+        with self.transaction():
+            if key := self._key_of(listed, attempt.result["id"]):
+                self.put_attempt(key, attempt)
+            self._put_result(listed, attempt.result)
+
+    def _put_result(self, listed: CitationList, result: Result) -> None:
+        self.run(
+            """INSERT INTO entries (list, id, answered, result) VALUES (?1, ?2, ?3, ?4)
+            ON CONFLICT (list, id) DO UPDATE SET answered = ifnull(answered, ?3), result = ?4""",
+            (listed.origin, result["id"], time.time(), json.dumps(result)),
+        )
 
     def put_attempt(self, key: str, attempt: Attempt, *, stands: bool = True) -> None:
         result = attempt.result
@@ -235,6 +246,10 @@ class Collection:
         for copy in result["copies"]:
             if stamp := attempt.stamps.get(copy["file"] or ""):
                 self.run("REPLACE INTO files VALUES (?, ?, ?)", (copy["file"], copy["sha256"], stamp))
+
+    def result(self, listed: CitationList, record_id: str) -> Result | None:
+        query = "SELECT result FROM entries WHERE list = ? AND id = ? AND result NOT NULL"
+        return next(iter(self._json(query, listed.origin, record_id)), None)
 
     def results(self, origin: str) -> list[Result]:
         """Of a list, in the order in which they came."""

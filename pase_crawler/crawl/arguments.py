@@ -16,6 +16,7 @@ from pase_crawler.collection.retry import Effort, Retry, RetryPolicy
 from pase_crawler.configuration import names, number, text
 from pase_crawler.errors import InputError
 from pase_crawler.model.urls import web_url
+from pase_crawler.reporting.access import Access
 from pase_crawler.search.links import LINK_WORDS
 from pase_crawler.search.options import Matcher, Options, Strategy
 
@@ -26,6 +27,7 @@ _NUMBERS = ("DOWNLOAD_DELAY", "DOWNLOAD_TIMEOUT", "DOWNLOAD_MAXSIZE", "CONCURREN
 def read_options(given: Mapping[str, str], settings: BaseSettings) -> Options:
     for name in _NUMBERS:
         number(settings, name)
+    Access.from_settings(settings)
     return Options(
         seeds=read_seeds(given.get("seeds", "")),
         strategy=_choice(given, "strategy", Strategy.BEST),

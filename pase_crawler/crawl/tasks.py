@@ -1,8 +1,8 @@
 """What a spider is given to do, and the contract of the places that tasks come from."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable
-from dataclasses import dataclass, replace
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,7 @@ from pase_crawler.model.similarity import same_work_title
 from pase_crawler.pdf.workers import WorkerPool
 from pase_crawler.search.documents import File, open_file, verdict_on
 from pase_crawler.search.findings import Outcome, ending_by_hand
+from pase_crawler.search.frontier import Visit
 
 Document = dict[str, Any]
 """A line of a harvest."""
@@ -39,6 +40,8 @@ class CitationTask:
     """Whether a job came from a file, which then says what is reported."""
     set_aside: str | None = None
     """Why it is not to be tried again."""
+    file_of: Mapping[str, str] = field(default_factory=dict)
+    """The name of each record's file, in a list of several."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,6 +94,10 @@ class TaskSource:
     async def recall(self, task: CitationTask, record: Citation) -> Attempt | None:
         """The attempt whose result stands."""
         raise NotImplementedError
+
+    async def at_hand(self, task: CitationTask, citation: Citation) -> list[tuple[File, Visit]]:
+        """The files that the user has already, and that may be the work."""
+        return []
 
     async def record(self, task: CitationTask, result: Result, latest: Attempt | None, standing: Attempt) -> bool:
         """Returns whether the result is this crawl's to report."""

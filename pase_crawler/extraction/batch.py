@@ -18,6 +18,7 @@ from pase_crawler.model.urls import web_url
 from pase_crawler.pdf.model import Format, OverdueError, UnreadableError
 from pase_crawler.pdf.scans import with_text_layer
 from pase_crawler.pdf.workers import WorkerPool
+from pase_crawler.user_config import user_settings
 
 FORMAT_VERSION = 1
 Result = dict[str, Any]
@@ -112,7 +113,7 @@ def _is_document(path: Path) -> bool:
 
 
 def _checked(options: Options) -> Options:
-    url = (os.environ.get("PASE_GROBID_URL", "") if options.grobid_url is None else options.grobid_url).strip()
+    url = (user_settings().get("PASE_GROBID_URL", "") if options.grobid_url is None else options.grobid_url).strip()
     if url and not web_url(url):
         raise InputError(f"PASE_GROBID_URL must be an http or https address, not {url!r}.")
     has_workers = options.workers is None or options.workers > 0

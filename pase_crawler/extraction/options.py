@@ -16,7 +16,7 @@ class Options:
     csv_dir: Path | None = None
     png_dir: Path | None = None
     grobid_url: str | None = None
-    """By default, `PASE_GROBID_URL` from the environment."""
+    """By default, the setting `PASE_GROBID_URL`."""
     workers: int | None = None
     """By default, one for each processor."""
     timeout: float = 120

@@ -12,9 +12,10 @@ from pase_crawler.citations.reader import Bibliography
 from pase_crawler.citations.repeats import group_repeats
 from pase_crawler.collection.folder import Folder, json_line, write_atomically
 from pase_crawler.collection.inputs import Input
+from pase_crawler.collection.lists import CitationList
 from pase_crawler.collection.opening import open_collection
 from pase_crawler.collection.retry import Attempt, standing_attempt
-from pase_crawler.collection.store import CitationList, Collection
+from pase_crawler.collection.store import Collection
 from pase_crawler.crawl.tasks import checked_against_files
 from pase_crawler.fleet.planning import ListedJobs
 from pase_crawler.fleet.queue import JobQueue
@@ -22,6 +23,7 @@ from pase_crawler.model.causes import Cause
 from pase_crawler.model.citation import BadRecord, Citation
 from pase_crawler.model.result import Result, Status, code_of, for_record, reason
 from pase_crawler.pdf.workers import WorkerPool
+from pase_crawler.reporting.access import NO_ACCESS, Access
 from pase_crawler.reporting.views import Views
 from pase_crawler.search.documents import File, save_picture
 from pase_crawler.search.findings import Outcome
@@ -45,7 +47,7 @@ class _Answered:
     attempt: Attempt
 
 
-def collect(queue: JobQueue, folder: Folder) -> Collected:
+def collect(queue: JobQueue, folder: Folder, access: Access = NO_ACCESS) -> Collected:
     collected, jobs = Collected(), sorted(queue.attempts(), key=lambda pair: pair[1].recorded)
     files = [(source, source.parse()) for source in queue.inputs()]
     listed_jobs = ListedJobs(jobs)
@@ -55,7 +57,9 @@ def collect(queue: JobQueue, folder: Folder) -> Collected:
         if answers := answers + pushed:
             is_one_file = len(files) == 1 and not pushed
             source, bibliography = files[0] if is_one_file else _as_one_file(answers)
-            views = collected.views = Views(collection, listed := CitationList(queue.key(source.name), source))
+            views = collected.views = Views(
+                collection, listed := CitationList(queue.key(source.name), (source,)), access
+            )
             views.start(bibliography)
             results = asyncio.run(_take_in(collection, listed, bibliography, answers))
             views.rewrite()
@@ -65,7 +69,7 @@ def collect(queue: JobQueue, folder: Folder) -> Collected:
             stems, in_order = Counter(Path(source.name).stem for source, _ in files), iter(results)
             for source, own in () if is_one_file else files:
                 name = source.name.replace(".", "-") if stems[Path(source.name).stem] > 1 else source.name
-                named = CitationList(queue.key(source.name), replace(source, name=name))
+                named = CitationList(queue.key(source.name), (replace(source, name=name),))
                 by_id = {record.id: next(in_order) for record in own.records}
                 views.write_back(source.name, named, own, by_id)
         collected.new_papers = _collect_harvest(queue, collection)

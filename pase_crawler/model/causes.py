@@ -20,6 +20,7 @@ class Cause(StrEnum):
     PREVIEW = "preview"
     NOT_A_DOCUMENT = "not_a_document"
     DAMAGED = "damaged"
+    REJECTED = "rejected_by_user"
     # The file could not be checked.
     NO_TEXT = "no_text_layer"
     CANNOT_OPEN = "cannot_open"

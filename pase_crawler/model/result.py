@@ -9,6 +9,7 @@ from pase_crawler.model.citation import Citation
 RESULT_FORMAT = 1
 # The starts of a trail that are not a source's name.
 CITATION, SEEDS, SHARED_PAGE, ATTACHED = "citation", "seeds", "shared_page", "attached"
+LINKED_FILE, LIBRARY = "linked_file", "library"
 
 
 class Status(StrEnum):
@@ -60,6 +61,7 @@ class Result(TypedDict):
     record: dict[str, Any] | None
     companions: list[dict[str, str]]
     retracted: bool
+    from_file: str | None
     format: int
 
 

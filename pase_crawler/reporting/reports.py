@@ -4,25 +4,31 @@ import base64
 import csv
 import io
 from collections import Counter
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from datetime import date
+from functools import cached_property
 from importlib.resources import files
 from itertools import count
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, urlencode
 
+from pase_crawler.citations.repeats import CitedWork
 from pase_crawler.collection.folder import Folder, replacing
+from pase_crawler.model.causes import Cause
 from pase_crawler.model.citation import BadRecord, Citation
 from pase_crawler.model.identifiers import arxiv_url, doi_url
 from pase_crawler.model.result import Result, code_of
+from pase_crawler.reporting.access import NO_ACCESS, Access, request_to_author
+from pase_crawler.reporting.flow import Flow, result_of
 from pase_crawler.spreadsheets import as_text
 from pase_crawler.terminal import counted
 
 MAX_EMBEDDED_PICTURES = 2000
 COLUMNS = (
-    "id status title authors year doi file url evidence trail reason explanation link_to_open tried same_as retracted"
+    "id status title authors year doi file url evidence trail reason explanation link_to_open tried same_as retracted "
+    "from_file library_link"
 )
 _LONGEST_CELL = 32_000
 _ORDER = ("found", "unverified", "incomplete", "not_found", "invalid")
@@ -33,6 +39,7 @@ _STATUSES = {name: name.replace("_", " ").capitalize() for name in _ORDER}
 class Row:
     citation: Citation
     result: Result
+    access: Access = NO_ACCESS
 
     @property
     def title(self) -> str:
@@ -45,8 +52,7 @@ class Row:
         cited, reason = self.citation, self.result["reason"]
         if reason is None:
             return None
-        is_doi_bad = any(one["cause"] in ("dead_doi", "wrong_doi") for one in self.result["rejected"])
-        doi = (None if is_doi_bad else cited.doi) or (self.result.get("record") or {}).get("doi")
+        doi = self._work.doi
         own = [doi and doi_url(doi), cited.arxiv_id and arxiv_url(cited.arxiv_id)]
         title = self.result["title"]
         search = title and f"https://scholar.google.com/scholar?{urlencode({'q': title}, errors='replace')}"
@@ -57,6 +63,26 @@ class Row:
         )
 
     @property
+    def library_link(self) -> str | None:
+        """For a miss, where the user's own library may have it."""
+        if not (reason := self.result["reason"]):
+            return None
+        paywall = reason["url"] if reason["code"] == Cause.PAYWALL else None
+        return self.access.library_link(self._work, paywall or next(iter(self.citation.urls), None))
+
+    @property
+    def request(self) -> str | None:
+        """For a miss, a `mailto:` link with a drafted request to the author."""
+        return request_to_author(self._work) if self.result["reason"] and self.result["status"] != "invalid" else None
+
+    @cached_property
+    def _work(self) -> Citation:
+        """The citation, completed by the search and without a DOI that proved wrong."""
+        is_doi_bad = any(one["cause"] in (Cause.DEAD_DOI, Cause.WRONG_DOI) for one in self.result["rejected"])
+        cited = replace(self.citation, doi=None) if is_doi_bad else self.citation
+        return cited.completed_by(Citation.from_fields(self.result.get("record") or {}))
+
+    @property
     def evidence(self) -> str:
         return describe_evidence(self.result["copies"][0]["evidence"] if self.result["copies"] else {})
 
@@ -64,6 +90,7 @@ class Row:
 def describe_evidence(found: Mapping[str, Any]) -> str:
     points = found.get("points", {})
     parts = (
+        found.get("accepted") and "your word for it",
         found.get("title_page") and f"the title on page {found['title_page']}",
         "changed_title" in points and f'a changed title, "{found["title"]}"',
         "nearly_the_title" in points and f'worded "{found["title"]}"',
@@ -79,13 +106,22 @@ def describe_evidence(found: Mapping[str, Any]) -> str:
     return "; ".join(part for part in parts if part)
 
 
-def rows(records: list[Citation | BadRecord], results: Mapping[str, Result]) -> list[Row]:
+def rows(records: list[Citation | BadRecord], results: Mapping[str, Result], access: Access = NO_ACCESS) -> list[Row]:
     """In the order of the input."""
     answered = (record for record in records if record.id in results)
-    return [Row(one if isinstance(one, Citation) else Citation(one.id), results[one.id]) for one in answered]
+    return [Row(one if isinstance(one, Citation) else Citation(one.id), results[one.id], access) for one in answered]
 
 
-def write_page(path: Path, folder: Folder, name: str, rows: list[Row]) -> Path:
+def work_rows(
+    works: list[CitedWork | BadRecord], results: Mapping[str, Result], access: Access = NO_ACCESS
+) -> list[Row]:
+    """One for each work, under its first record's id."""
+    best = ((work.citation, result_of(work, results)) for work in works if isinstance(work, CitedWork))
+    own = {one.id: result | {"id": one.id, "same_as": None} for one, result in best if result}
+    return rows([work.citation if isinstance(work, CitedWork) else work for work in works], {**results, **own}, access)
+
+
+def write_page(path: Path, folder: Folder, name: str, rows: list[Row], flow: Flow | None = None) -> Path:
     from jinja2 import Environment, StrictUndefined
 
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
@@ -103,7 +139,7 @@ def write_page(path: Path, folder: Folder, name: str, rows: list[Row]) -> Path:
     counts = Counter(row.result["status"] for row in rows)
     values = {"name": name, "rows": rows, "statuses": _STATUSES, "counts": counts, "today": date.today()}
     with replacing(path) as file:
-        parts = template.generate(values, picture=picture, file_link=_file_link)
+        parts = template.generate(values, flow=flow, picture=picture, file_link=_file_link)
         file.writelines(part.encode(errors="replace") for part in parts)
     return path
 
@@ -116,11 +152,23 @@ def _file_link(file: str | None) -> str | None:
 
 
 def write_table(path: Path, folder: Folder, rows: list[Row]) -> Path:
+    return _write_csv(path, COLUMNS.split(), (_cells(folder, row) for row in rows))
+
+
+def write_flow(path: Path, flow: Flow) -> Path:
+    lines, step = [], ""
+    for label, number in flow.lines():
+        step = step if label.startswith(" ") else label
+        lines.append((step, "" if label == step else label.strip(), str(number)))
+    return _write_csv(path, ["step", "part", "count"], lines)
+
+
+def _write_csv(path: Path, header: list[str], lines: Iterable[Iterable[object]]) -> Path:
     # Without the byte order mark, Excel misreads UTF-8.
     with replacing(path) as file, io.TextIOWrapper(file, "utf-8-sig", "replace", newline="") as text:
         writer = csv.writer(text)
-        writer.writerow(COLUMNS.split())
-        writer.writerows([as_text(str(cell or ""))[:_LONGEST_CELL] for cell in _cells(folder, row)] for row in rows)
+        writer.writerow(header)
+        writer.writerows([as_text(str(cell or ""))[:_LONGEST_CELL] for cell in cells] for cells in lines)
     return path
 
 
@@ -146,4 +194,6 @@ def _cells(folder: Folder, row: Row) -> tuple[object, ...]:
         "; ".join(tried),
         result["same_as"],
         result.get("retracted") and "yes",
+        result.get("from_file"),
+        row.library_link,
     )

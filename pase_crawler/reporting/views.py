@@ -1,27 +1,36 @@
 """The files that show one list of the collection: its results, its reports and its linked bibliography."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 from pase_crawler.citations.reader import Bibliography
+from pase_crawler.citations.repeats import CitedWork
 from pase_crawler.collection.folder import append_line, json_line, replacing, write_atomically
-from pase_crawler.collection.store import CitationList, Collection
+from pase_crawler.collection.lists import CitationList
+from pase_crawler.collection.store import Collection
 from pase_crawler.errors import InputError
-from pase_crawler.model.citation import Links
+from pase_crawler.model.citation import BadRecord, Links
 from pase_crawler.model.result import Result, Status
-from pase_crawler.reporting.reports import rows, write_page, write_table
+from pase_crawler.reporting.access import NO_ACCESS, Access
+from pase_crawler.reporting.flow import flow_of, new_works, result_of, works_of
+from pase_crawler.reporting.reports import rows, work_rows, write_flow, write_page, write_table
+
+_FLOW, _NEW = "prisma.csv", "combined-new.ris"
+VIEW_NAMES = ("results.jsonl", "report.html", "report.csv", _FLOW, _NEW)
+"""The files that a run replaces with no copy kept."""
 
 
 class Views:
     """Those of a server's search are in a folder of their own, and so name each file by its whole path."""
 
-    def __init__(self, collection: Collection, listed: CitationList) -> None:
-        self._collection, self._list = collection, listed
+    def __init__(self, collection: Collection, listed: CitationList, access: Access = NO_ACCESS) -> None:
+        self._collection, self._list, self._access = collection, listed, access
         self.folder = listed.folder_in(collection.folder)
         self.lines: list[str] = []
         """What to tell the user of the files that were written, as `problems` does of the others."""
         self.problems: list[str] = []
+        self._appended: dict[str, object] = {}
 
     def start(self, bibliography: Bibliography, *, trusts_input: bool = True) -> None:
         """Make this the folder's list, with no results yet."""
@@ -30,29 +39,52 @@ class Views:
 
     def append(self, result: Result) -> None:
         append_line(self.folder.results_path, self._shown(result))
+        self._appended[result["id"]] = _state(result)
 
     def rewrite(self) -> None:
         with replacing(self.folder.results_path) as file:
             file.writelines(map(json_line, self.results().values()))
 
+    def finish(self) -> dict[str, Result]:
+        """The run's results. The user may have changed some since they were appended."""
+        results = self.results()
+        if any(self._appended.get(key) != _state(result) for key, result in results.items()):
+            with self._writing("Results"):
+                self.rewrite()
+        return results
+
     def results(self) -> dict[str, Result]:
         return {result["id"]: self._shown(result) for result in self._collection.results(self._list.origin)}
 
     def publish(self, bibliography: Bibliography, results: Mapping[str, Result]) -> None:
-        folder, in_order = self._collection.folder, rows(bibliography.records, results)
+        listed, folder, own = self._list, self._collection.folder, self.folder.path
+        works = works_of(bibliography.records, results)
+        flow = flow_of(works, listed.file_names, bibliography.file_of, results)
+        in_order = rows(bibliography.records, results, self._access)
+        # Of a review, people read the works. The table keeps every record, to account for each.
+        shown = work_rows(works, results, self._access) if listed.is_combined else in_order
         with self._writing("Report"):
-            self._tell("Report", write_page(self.folder.path / "report.html", folder, self._list.source.name, in_order))
+            self._tell("Report", write_page(own / "report.html", folder, listed.name, shown, flow))
         with self._writing("Table"):
-            self._tell("Table", write_table(self.folder.path / "report.csv", folder, in_order))
-        self.write_back("Linked", self._list, bibliography, results)
+            self._tell("Table", write_table(own / "report.csv", folder, in_order))
+        with self._writing("PRISMA"):
+            for stale in (_FLOW, _NEW):
+                (own / stale).unlink(missing_ok=True)
+            if listed.is_combined:
+                self._tell("PRISMA", write_flow(own / _FLOW, flow))
+        self.write_back("Linked", listed, bibliography, results)
+        if new := new_works(works, bibliography.file_of, listed.added_last):
+            with self._writing("New"):
+                write_atomically(path := own / _NEW, works_file(bibliography, new, results, self._links))
+                self._tell("New", path)
 
     def write_back(
         self, label: str, listed: CitationList, records: Bibliography, results: Mapping[str, Result]
     ) -> None:
         """Two lists may have one name, so the copy of another list is set aside and not replaced."""
         with self._writing(label):
-            data, extension = records.with_links({key: self._links(result) for key, result in results.items()})
-            path = self.folder.path / f"{Path(listed.source.name).stem[:60]}-linked.{extension}"
+            data, extension = linked_file(records, results, self._links)
+            path = self.folder.path / f"{listed.stem}-linked.{extension}"
             note = f"linked {path.relative_to(self._collection.folder.path).as_posix()}"
             owner = self._collection.note(note) or "an earlier run"
             if owner != listed.origin and path.is_file() and path.read_bytes() != data:
@@ -80,3 +112,26 @@ class Views:
         if result["status"] != Status.FOUND:
             return Links(result["status"], None, None)
         return Links(result["status"], result["url"], self._collection.folder.with_locations(result)["file"])
+
+
+def _state(result: Result) -> object:
+    return result["status"], *(copy["sha256"] for copy in result["copies"])
+
+
+def linked_file(
+    bibliography: Bibliography, results: Mapping[str, Result], links_of: Callable[[Result], Links]
+) -> tuple[bytes, str]:
+    """The user's file with its links, and its extension. Several files give one, with a record for each work."""
+    if bibliography.file_of:
+        return works_file(bibliography, works_of(bibliography.records, results), results, links_of), "ris"
+    return bibliography.with_links({key: links_of(result) for key, result in results.items()})
+
+
+def works_file(
+    bibliography: Bibliography,
+    works: Sequence[CitedWork | BadRecord],
+    results: Mapping[str, Result],
+    links_of: Callable[[Result], Links],
+) -> bytes:
+    best = ((work.citation.id, result_of(work, results)) for work in works if isinstance(work, CitedWork))
+    return bibliography.works_as_ris(works, {key: links_of(result) for key, result in best if result})

@@ -68,6 +68,8 @@ class File:
     opening: asyncio.Future[Document | UnreadableError] | None = None
     """Its first pages, read once for every citation that asks."""
     picture: bytes | None = None
+    name: str = ""
+    """What to call one that has no address."""
 
     @classmethod
     def read(cls, path: Path, url: str = "") -> "File | None":

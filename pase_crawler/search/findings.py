@@ -1,6 +1,6 @@
 """What one citation's search has met, the status and reason that follow from it, and the result that users read."""
 
-from collections.abc import Mapping, Set
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 
 from pase_crawler.matching.companions import KINDS as COMPANION_KINDS
@@ -64,6 +64,7 @@ class Outcome:
     asked: list[str] = field(default_factory=list)
     heard_every_source: bool = True
     is_retracted: bool = False
+    refused: Sequence[Mapping[str, str]] = ()
     indexed: tuple[str, Citation] | None = None
     """A source's name and its record of the work. For a find, the copy must bear it out."""
 
@@ -76,6 +77,7 @@ class Outcome:
 
     def as_result(self) -> Result:
         copies = [find.as_copy() for find in self.finds]
+        rejected = ({"url": one.url, "cause": one.cause.value, "detail": one.detail} for one in self.rejected)
         result = Result(
             id=self.citation.id,
             title=self.citation.title or None,
@@ -84,7 +86,7 @@ class Outcome:
             file=copies[0]["file"] if copies else None,
             copies=copies,
             reason=self.reason,
-            rejected=[{"url": one.url, "cause": one.cause.value, "detail": one.detail} for one in self.rejected],
+            rejected=[*map(dict, self.refused), *rejected],
             asked=self.asked,
             pages_read=self.pages_read,
             same_as=None,
@@ -92,6 +94,7 @@ class Outcome:
             record={"source": self.indexed[0], **self.indexed[1].description()} if self.indexed else None,
             companions=listed(self.companions, besides=[find.url for find in self.finds]),
             retracted=self.is_retracted,
+            from_file=None,
             format=RESULT_FORMAT,
         )
         return without_tokens(result)
@@ -117,12 +120,17 @@ class Findings:
     ran_out_of_budget: bool = False
     doi_fault: Rejection | None = None
     cut_short: Reason | None = None
+    refused: Sequence[Mapping[str, str]] = ()
+    """The copies that the user has rejected, as an earlier result lists them."""
 
     def keep_unchecked(self, find: Find, cause: Cause, detail: str) -> None:
-        message = f"{find.url} is likely the paper, but it was not checked: {detail}."
+        if not find.file and any(one["url"] == find.url for one in self.refused):
+            return
+        name = find.url or (find.file and find.file.name)
+        message = f"{name} is likely the paper, but it was not checked: {detail}."
         if cause is Cause.PROBABLE_VERSION:
-            message = f"{find.url} is probably another version of the paper: {detail}."
-        self.unchecked.append((find, reason(cause, message, find.url)))
+            message = f"{name} is probably another version of the paper: {detail}."
+        self.unchecked.append((find, reason(cause, message, find.url or None)))
 
     def reject(self, url: str, cause: Cause, detail: str, visit: Visit) -> None:
         same = [one for one in self.rejected if (one.url, one.cause, one.detail) == (url, cause, detail)]
@@ -145,9 +153,11 @@ class Findings:
             if one.cause in refusals and host_of(one.url) in publisher_hosts:
                 self.rejected[at] = replace(one, cause=Cause.PAYWALL, detail=detail)
 
-    def has_copy(self, sha256: str) -> bool:
+    def is_settled(self, sha256: str) -> bool:
+        """Whether the file is among the finds already, or the user has rejected it."""
         finds = [*self.verified, *(find for find, _ in self.unchecked)]
-        return any(find.file and find.file.sha256 == sha256 for find in finds)
+        is_refused = any(one.get("sha256") == sha256 for one in self.refused)
+        return is_refused or any(find.file and find.file.sha256 == sha256 for find in finds)
 
     def ending(
         self, wanted: int, silent_sources: Mapping[str, SourceError]
@@ -200,6 +210,8 @@ class Findings:
                 f"{self.pages_read} of them could be read."
             )
             return reason(Cause.PAGE_BUDGET, message, self.listed_at)
+        if self.refused:
+            return reason(Cause.REJECTED, "You rejected the only copy that was met.", self.listed_at)
         if not self.pages_read and not self.rejected:
             return reason(Cause.NO_LEADS, "No source knew an open copy or a page to start from; a seed can give one.")
         message = "None of the leads gave a copy."

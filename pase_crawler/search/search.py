@@ -1,6 +1,6 @@
 """The search for one citation: follow the best lead, and ask another source when no lead is promising."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
@@ -47,17 +47,27 @@ class Search:
         """The address of each page that speaks of a sale, by the lead to it, while its PDF is being tried."""
         self._renders_left = MAX_RENDERED_PAGES
 
-    async def run(self) -> None:
+    async def run(self, at_hand: Sequence[tuple[File, Visit]] = (), refused: Sequence[Mapping[str, str]] = ()) -> None:
+        """`at_hand` are files that the user has, and `refused` the copies that they have rejected."""
         CLOCK.set(clock := Clock())
-        # A bare identifier is looked up first, for a title to check the copy against.
-        while not self.inquiry.citation.title and await self._ask(Stage.IDENTIFIER):
-            pass
+        await self._start_from(at_hand, refused)
+        if not self.inquiry.citation.title and not self._has_enough():
+            # A bare identifier is looked up first, for a title to check the copy against.
+            while not self.inquiry.citation.title and await self._ask(Stage.IDENTIFIER):
+                pass
+            await self._start_from(at_hand, refused)
         self._add_all(self.inquiry.starting_points())
         while not self._has_enough() and await self._step():
             if clock.seconds > self._options.citation_timeout:
                 message = f"Slow sites took {clock.seconds:.0f} s, too long for one paper (see PASE_CITATION_TIMEOUT)."
                 self.cut_short(Cause.TIMEOUT, message, self._findings.listed_at)
                 return
+
+    async def _start_from(self, at_hand: Sequence[tuple[File, Visit]], refused: Sequence[Mapping[str, str]]) -> None:
+        self._findings = Findings(refused=refused)
+        for file, visit in at_hand:
+            if not self._has_enough():
+                await self._check_file(file, visit)
 
     def cut_short(self, cause: Cause, message: str, url: str | None = None) -> None:
         self._findings.cut_short = reason(cause, message, url)
@@ -73,7 +83,7 @@ class Search:
             met.take_refusals_for_paywall(inquiry.publisher_hosts)
         ending = met.ending(self._options.copies, inquiry.silent_sources)
         outcome = Outcome(inquiry.citation, *ending, met.rejected, met.pages_read, met.companions, list(inquiry.asked))
-        outcome.rejected = [*filter(None, [inquiry.doi_fault]), *met.rejected]
+        outcome.rejected, outcome.refused = [*filter(None, [inquiry.doi_fault]), *met.rejected], met.refused
         outcome.heard_every_source, outcome.is_retracted = not inquiry.silent_sources, inquiry.is_retracted
         outcome.indexed = next((pair for pair in inquiry.records if pair[1].title), None)
         for best in met.verified[:1]:
@@ -228,7 +238,7 @@ class Search:
             self._findings.reject(page.url, rendered.cause, rendered.detail, visit)
 
     async def _check_file(self, file: File, visit: Visit) -> None:
-        if self._findings.has_copy(file.sha256):
+        if self._findings.is_settled(file.sha256):
             return
         item = FileItem(self.inquiry.citation, file, self.inquiry.given, self.inquiry.route(visit))
         await self._inspect(item)
@@ -238,7 +248,7 @@ class Search:
         elif verdict.cause in UNCHECKED and visit.lead.score >= LIKELY:
             self._findings.keep_unchecked(Find(file.url, visit, file, verdict.evidence), verdict.cause, verdict.detail)
         else:
-            self._findings.reject(file.url, verdict.cause, verdict.detail, visit)
+            self._findings.reject(file.url or file.name, verdict.cause, verdict.detail, visit)
             if verdict.cause in (Cause.PREVIEW, Cause.ABSTRACT):
                 self._note_sale_behind(visit)
 

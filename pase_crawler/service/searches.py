@@ -12,8 +12,9 @@ from pathlib import Path
 from pase_crawler.citations.reader import parse_bibliography
 from pase_crawler.collection.folder import Folder, write_atomically
 from pase_crawler.collection.inputs import Input
+from pase_crawler.collection.lists import CitationList
 from pase_crawler.collection.opening import open_collection
-from pase_crawler.collection.store import CitationList, Collection
+from pase_crawler.collection.store import Collection
 from pase_crawler.errors import InputError
 from pase_crawler.file_names import safe_name
 from pase_crawler.library.ingest import Ingested, Ingester
@@ -78,7 +79,7 @@ class Searches(Queued[Search]):
         with self._queue.lock:
             self._queue.check_room()
             with unavailable():
-                self._collection.put_list(CitationList(search.id, Input(name, source.data), True), _stored(search))
+                self._collection.put_list(CitationList(search.id, (Input(name, source.data),), True), _stored(search))
                 write_atomically(self.folder_of(search.id).path / "input" / name, source.data)
                 self._put_state(search, search.state)
             self._enqueue(search.id)

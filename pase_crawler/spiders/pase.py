@@ -12,7 +12,7 @@ from scrapy.exceptions import DropItem
 
 from pase_crawler.collection.retry import Attempt, standing_attempt
 from pase_crawler.crawl.internals import run_pipelines
-from pase_crawler.crawl.local_tasks import ListTasks, read_list
+from pase_crawler.crawl.local_tasks import ListTasks, file_names, read_list
 from pase_crawler.crawl.tasks import Answer, CitationTask, StoppedError, TaskSource, checked_against_files
 from pase_crawler.model.causes import Cause
 from pase_crawler.model.citation import BadRecord, Citation
@@ -33,9 +33,10 @@ class PaseSpider(TaskSpider):
 
     def own_tasks(self, crawler: Crawler, arguments: Mapping[str, Any]) -> TaskSource:
         """The citations come from a file, unless this is a worker."""
-        given = arguments.get("_list") or read_list(
-            arguments.get("citations", ""), arguments.get("encoding") or None, self.store.folder
-        )
+        if not (given := arguments.get("_list")):
+            files = arguments.get("_files") or file_names(arguments.get("citations", ""))
+            adds = bool(arguments.get("_adds"))
+            given = read_list(files, arguments.get("encoding") or None, self.store.folder, adds=adds)
         return ListTasks(given, crawler, self.options, self.store, [source.name for source in self.sources])
 
     async def find(self, task: CitationTask) -> list[Answer]:
@@ -45,7 +46,14 @@ class PaseSpider(TaskSpider):
         known = [(record, await self.recall(task, record)) for record in task.records]
         # Whoever queued a job has decided that it is due.
         due = [record for record, earlier in known if task.key or self.retry_policy.is_due(earlier, self.effort)]
-        outcome = await self.search(task, task.citation) if due else None
+        finds = (one for record, one in known if one and record not in due and one.result["status"] == Status.FOUND)
+        if due and (shared := next(finds, None)):
+            # A record that has just joined the list repeats a work that is found.
+            inherited = replace(shared, is_inherited=True)
+            return [Answer(task, record, inherited if record in due else earlier, None) for record, earlier in known]
+        rejections = (one for _, earlier in known if earlier for one in earlier.result["rejected"])
+        refused = {(one["url"], one.get("sha256")): one for one in rejections if one["cause"] == Cause.REJECTED}
+        outcome = await self.search(task, task.citation, list(refused.values())) if due else None
         return [Answer(task, record, earlier, outcome if record in due else None) for record, earlier in known]
 
     async def recall(self, task: CitationTask, record: Citation) -> Attempt | None:
@@ -53,8 +61,8 @@ class PaseSpider(TaskSpider):
         earlier = await self.tasks.recall(task, record)
         return await checked_against_files(earlier, record, self.store.folder, self.workers, self.store.has)
 
-    async def search(self, task: CitationTask, citation: Citation) -> Outcome:
-        """Ask the sources for leads, and follow the best until a file proves to be the paper or none is left."""
+    async def search(self, task: CitationTask, citation: Citation, refused: list[dict[str, str]]) -> Outcome:
+        """Try the user's own files. Then ask for leads, and follow the best until a file proves to be the paper."""
         if task.set_aside:
             return Outcome(citation, Status.INCOMPLETE, reason(Cause.SET_ASIDE, task.set_aside))
         self.hosts.trust((*task.seeds, *(citation.urls if task.is_users_own else ())))
@@ -62,7 +70,7 @@ class PaseSpider(TaskSpider):
         search = Search(citation, options, self.fetcher, self.services, self.inspect)
         try:
             with self.stoppable(), self.open_searches.including(search):
-                await search.run()
+                await search.run(await self.tasks.at_hand(task, citation), refused)
         except StoppedError:
             search.cut_short(Cause.INTERRUPTED, "The crawl was stopped before this search ended.")
         except Exception as error:
@@ -83,6 +91,7 @@ class PaseSpider(TaskSpider):
         result, first = standing.result, answer.task.citation
         if isinstance(answer.record, Citation):
             result = for_record(result, answer.record, None if answer.record.id == first.id else first.id)
+        result = result | {"from_file": answer.task.file_of.get(result["id"])}
         return result if await self.tasks.record(answer.task, result, latest, standing) else None
 
     async def _attempt(self, outcome: Outcome) -> Attempt:

@@ -10,9 +10,10 @@ import pytest
 from pase_crawler.collection.folder import Folder
 from pase_crawler.collection.identity import citation_key
 from pase_crawler.collection.inputs import Input
+from pase_crawler.collection.lists import CitationList
 from pase_crawler.collection.opening import open_collection, saved_lines
 from pase_crawler.collection.retry import Attempt, Effort
-from pase_crawler.collection.store import MIGRATIONS, CitationList
+from pase_crawler.collection.store import MIGRATIONS
 from pase_crawler.crawl.tasks import CitationTask
 from pase_crawler.errors import InputError
 from pase_crawler.fleet.planning import ListedJobs
@@ -22,7 +23,7 @@ from pase_crawler.model.result import Status, for_record
 from pase_crawler.search.findings import Outcome
 
 CITED = Citation("a", "Sorting Networks for Sparse Inputs", (Name("Ada", "Example"),), 2020, urls=("http://a.test/",))
-MINE, OTHER = (CitationList(f"/{place}/refs.bib", Input("refs.bib", b"")) for place in ("mine", "other"))
+MINE, OTHER = (CitationList(f"/{place}/refs.bib", (Input("refs.bib", b""),)) for place in ("mine", "other"))
 
 
 def attached(record):
@@ -173,5 +174,5 @@ def test_queued_volumes_get_keys_of_their_own():
 
 def test_a_list_is_read_again_in_the_encoding_that_was_given(tmp_path):
     with closing(open_collection(Folder(tmp_path))) as collection:
-        collection.put_list(CitationList("/a.txt", Input("a.txt", "Café".encode("mac-roman"), encoding="mac-roman")))
-        assert collection.find_list().source.parse().records[0].title == "Café"
+        collection.put_list(CitationList("/a.txt", (Input("a.txt", "Café".encode("mac-roman"), encoding="mac-roman"),)))
+        assert collection.find_list().parse().records[0].title == "Café"

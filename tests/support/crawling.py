@@ -48,7 +48,11 @@ def record(key, title="", author="Ada Example", **fields):
 
 
 def clean_environment():
-    return {name: value for name, value in os.environ.items() if not re.search("(?i)^PASE_|^REDIS_URL$|_proxy$", name)}
+    return {
+        name: value
+        for name, value in os.environ.items()
+        if not re.search("(?i)^PASE_(?!CONFIG)|^REDIS_URL$|_proxy$", name)
+    }
 
 
 def start(folder, web, citations, arguments=(), settings=QUICK, environment=(), options=()):

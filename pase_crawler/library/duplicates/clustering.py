@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar
 from pase_crawler.library.duplicates.blocking import candidate_pairs
 from pase_crawler.library.duplicates.profiles import Profile, profile
 from pase_crawler.library.duplicates.scoring import THRESHOLD, Scorer, doubt_about
-from pase_crawler.model.citation import Citation
+from pase_crawler.model.citation import BadRecord, Citation
 
 K = TypeVar("K")
 _Scores = dict[tuple[int, int], float]
@@ -25,9 +25,10 @@ class Doubt(NamedTuple):
     differs_in: str
 
 
-def cluster_with_doubts(records: Sequence[Citation]) -> tuple[list[int], list[Doubt]]:
+def cluster_with_doubts(records: Sequence[Citation | BadRecord]) -> tuple[list[int], list[Doubt]]:
     """`cluster`, and for any two clusters at most one doubt, about their likeliest pair."""
-    profiles, scorer = [profile(record) for record in records], Scorer()
+    # An empty citation matches nothing.
+    profiles, scorer = [profile(one if isinstance(one, Citation) else Citation()) for one in records], Scorer()
     scores = _scores(profiles, scorer)
     numbers = _join(profiles, scores, scorer, THRESHOLD)
     doubts: dict[frozenset[int], Doubt] = {}

@@ -43,6 +43,8 @@ class Details(NamedTuple):
     keywords: Sequence[str] = ()
     editors: Sequence[Name] = ()
     links: Sequence[str] = ()
+    """Its addresses and paths, as they are written."""
+    database: str = ""
 
 
 class Entry(NamedTuple):
@@ -82,6 +84,8 @@ class RawFields:
     """Publication types, of which one may say that the work was retracted."""
     source: str = ""
     """The journal with its year, volume and pages in one text. It fills the fields that are empty."""
+    files: Sequence[str] = ()
+    """Fields that hold only paths. Those among `links` count too."""
     details: Details = field(default_factory=Details)
 
     def entry(self) -> Entry:
@@ -89,7 +93,7 @@ class RawFields:
         # A record without a date may have its whole source in the journal's field.
         if not (self.source or any(self.dates)) and split_source(plain(self.venue)).pages:
             fields = replace(self, venue="", source=self.venue)
-        details = self.details._replace(links=self.links) if self.links else self.details
+        details = self.details._replace(links=links) if (links := (*self.links, *self.files)) else self.details
         return Entry((fields._with_source() if fields.source else fields)._record(), details)
 
     def _with_source(self) -> "RawFields":

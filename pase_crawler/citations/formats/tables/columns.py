@@ -29,6 +29,7 @@ _NAMES = {
     "doi": "doi dois doilink doiurl doinumber doiid di do",
     "links": "fulltexturl fulltextlink pdfurl pdflink pdf url urls link links weblink website linkattachments "
     "sourcelinkout pmcid pmc idspmcid bestoalocationpdfurl locationpdfurl openaccessoaurl oaurl",
+    "files": "fileattachments file files pasefile attachments",
     "arxiv": "arxivid arxiv eprint",
     "key": "citationkey bibtexkey citekey key id num recordid refid pmid ut utuniquewosid eid publicationid",
     "pages": "pages page pagination pagerange pagestart startpage firstpage bibliofirstpage bp",
@@ -90,6 +91,7 @@ class Header:
             last_page=value("last_page"),
             doi=value("doi"),
             links=[*map(_with_lost_zeros, values("arxiv")), *values("links")],
+            files=values("files"),
             volume=value("volume"),
             issue=value("issue"),
             abstract=value("abstract"),

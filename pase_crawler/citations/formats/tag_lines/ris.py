@@ -59,7 +59,13 @@ def _entry(record: TagRecord) -> Entry:
         abstract=" ".join(record.values("AB")) or record.value("N2"),
         pmid=_pmid(record),
         types=record.values("M3", "PT"),
-        details=Details(editors=read_names(record.lines("ED", "A2") or record.lines("A3"))),
+        files=record.values("L4"),
+        details=Details(
+            kind=record.value("TY"),
+            publisher=record.value("PB"),
+            keywords=record.lines("KW"),
+            editors=read_names(record.lines("ED", "A2") or record.lines("A3")),
+        ),
     ).entry()
 
 
@@ -101,7 +107,8 @@ def _note(record: BadRecord) -> Iterator[tuple[str, str | None]]:
 
 def _fields(record: Citation, details: Details) -> Iterator[tuple[str, str | None]]:
     known = (code for word, code in _TYPES.items() if word in details.kind.lower())
-    yield from (("TY", next(known, "JOUR" if record.venue else "GEN")), ("ID", record.id), ("TI", record.title))
+    own = details.kind if re.fullmatch("[A-Z]{3,7}", details.kind) else "JOUR" if record.venue else "GEN"
+    yield from (("TY", own if own == details.kind else next(known, own)), ("ID", record.id), ("TI", record.title))
     if record.authors != tuple(details.editors):
         yield from (("AU", _inverted(name)) for name in record.authors)
     yield from (("A2", _inverted(name)) for name in details.editors)
@@ -112,6 +119,7 @@ def _fields(record: Citation, details: Details) -> Iterator[tuple[str, str | Non
     else:
         yield "SP", record.pages
     yield from (("PB", details.publisher), ("DO", record.doi), ("AB", record.abstract))
+    yield "DB", details.database
     yield "AN", record.pmid and f"PMID:{record.pmid}"
     yield "M3", "Retracted Publication" if record.is_retracted else None
     yield from (("KW", keyword.strip()) for keyword in details.keywords)

@@ -16,6 +16,7 @@ from pase_crawler.model.names import Name
 _NOT_WORKS = ("xdata", "set", "control", "ieeetranbstctl")
 # A volume's DOI, address and pages are not its chapters'.
 _INHERITED = ("author", "editor", "title", "booktitle", "journal", "journaltitle", "year", "date")
+_KINDS = {"inproceedings": "conference", "incollection": "chapter", "inbook": "chapter", "online": "web"}
 _MAX_ANCESTORS = 20
 _IN_NOTE = re.compile(r"(?i)https?://[^\s{}]+|arxiv: ?[\w./-]+|^(?:doi:? ?)?10\.\d+/\S+$|\bPMC\d+")
 # BibTeX has no way to escape these.
@@ -78,7 +79,13 @@ def _entry(raw: RawEntry, fields: Mapping[str, str]) -> Entry:
         abstract=text("abstract"),
         pmid=text("pmid") or (text("eprint") if archive in ("pubmed", "pmid") else noted_pmid(verbatim("note"))),
         types=[text("type")],
-        details=Details(editors=_names(fields.get("editor", ""))),
+        files=[fields[name] for name in ("file", "local-url", "localfile") if name in fields],
+        details=Details(
+            kind=_KINDS.get(raw.kind, raw.kind),
+            publisher=text("publisher"),
+            keywords=re.split("[;,]", text("keywords")),
+            editors=_names(fields.get("editor", "")),
+        ),
     ).entry()
 
 

@@ -48,6 +48,7 @@ def _entry(item: Element, by_address: Mapping[str, Element], shared: Counter[str
     # Zotero keeps an article's DOI with its journal, which is the article's own only if no other item points there.
     is_shared = shared[_attribute(whole, "about")] > 1
     ids = texts(item, "identifier") + ([] if is_shared else texts(whole, "identifier"))
+    attachments = [by_address.get(_attribute(link, "resource"), link) for link in item.iterfind("link")]
     extra = texts(item, "description")
     noted = dict(re.findall(r"(?m)^\s*(DOI|Citation Key|PMCID|arXiv): ?(\S+)", "\n".join(extra)))
     return RawFields(
@@ -64,6 +65,7 @@ def _entry(item: Element, by_address: Mapping[str, Element], shared: Counter[str
         doi=next((one for one in ids if one.startswith("DOI")), noted.get("DOI", "")),
         pmid=text(item, "PMID") or noted_pmid(extra),
         links=[*texts(item, "identifier/URI/value", "PMCID"), noted.get("arXiv", ""), noted.get("PMCID", "")],
+        files=[_attribute(path, "resource") for one in attachments for path in one if path.tag in ("resource", "path")],
         details=Details(
             kind=text(item, "itemType"),
             publisher=text(item, "publisher/*/name"),

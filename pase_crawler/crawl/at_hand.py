@@ -1,0 +1,56 @@
+"""The copies that the user has already: those that a record links, and those in the folder's library."""
+
+import logging
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import closing, suppress
+from dataclasses import replace
+from pathlib import Path
+
+from pase_crawler.errors import InputError
+from pase_crawler.model.citation import Citation
+from pase_crawler.model.leads import CERTAIN, PLAUSIBLE, Lead
+from pase_crawler.model.result import LIBRARY, LINKED_FILE
+from pase_crawler.search.documents import File
+from pase_crawler.search.frontier import Origin, Visit
+
+logger = logging.getLogger(__name__)
+_LIBRARY_FILE = "library.sqlite"
+
+
+class AtHand:
+    """It reads the disk, so it is for a thread."""
+
+    def __init__(self, folder: Path, largest: float) -> None:
+        self._folder, self._largest, self._one_reader = folder, largest, threading.Lock()
+        self.has_library = (folder / _LIBRARY_FILE).exists()
+
+    def files(self, citation: Citation, linked: Sequence[Path]) -> list[tuple[File, Visit]]:
+        own = ((path, Visit(Lead("", CERTAIN, True, "the record's own file"), Origin(LINKED_FILE))) for path in linked)
+        files = []
+        for path, visit in (*own, *self._held(citation)):
+            with suppress(OSError):
+                if path.stat().st_size <= self._largest and (file := File.read(path, visit.lead.url)):
+                    files.append((replace(file, name=path.name), visit))
+        return files
+
+    def _held(self, citation: Citation) -> Iterator[tuple[Path, Visit]]:
+        if not self.has_library:
+            return
+        from pase_crawler.library.reading.holdings import documents_of
+        from pase_crawler.library.storage.database import explained, open_library
+
+        try:
+            with self._one_reader, explained(self._folder), closing(open_library(self._folder)) as database:
+                documents = documents_of(database, citation)
+        except InputError as error:
+            if self.has_library:
+                logger.warning("The library's papers are not used. %s", error)
+            self.has_library = False
+            return
+        for document in documents:
+            find = next(iter(document.finds), {})
+            lead = Lead(
+                find.get("url") or "", PLAUSIBLE, True, "the library's copy", find.get("version"), find.get("licence")
+            )
+            yield self._folder / document.file, Visit(lead, Origin(LIBRARY))
