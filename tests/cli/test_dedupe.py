@@ -44,7 +44,7 @@ def test_a_terminal_gets_the_groups(tmp_path, capsys, monkeypatch):
     records = [BEETLES | {"id": "a", "venue": "ecology\u202e"}, LAKES | {"id": "b"}, BEETLES | {"id": "c"}]
     (file := tmp_path / "records.json").write_text(json.dumps(records))
     monkeypatch.setattr("sys.stdout.isatty", lambda: True)
-    dedupe.callback(file, None)
+    dedupe.callback((str(file),), None, None)
     first, second, _, summary = capsys.readouterr().out.splitlines()
     assert first.startswith("a  okafor, lindqvist · 2011 · seasonal") and first.isprintable()
     assert second.startswith("c  ")
@@ -61,7 +61,7 @@ def test_doubtful_pairs_stay_apart_and_are_listed(tmp_path, capsys, monkeypatch)
     assert "1 doubtful pair" in result.stderr
     (file := tmp_path / "records.json").write_text(json.dumps(records))
     monkeypatch.setattr("sys.stdout.isatty", lambda: True)
-    dedupe.callback(file, None)
+    dedupe.callback((str(file),), None, None)
     heading, first, second, _, summary = capsys.readouterr().out.splitlines()
     assert heading.endswith("volume:") and first.endswith("Ecology · 1") and second.endswith("Ecology · 2")
     assert summary.endswith("1 doubtful pair.")
