@@ -19,11 +19,13 @@ from pase_crawler.cli.parse_references import parse_references
 from pase_crawler.cli.read import read
 from pase_crawler.cli.search import export, search
 from pase_crawler.cli.serve import serve
+from pase_crawler.cli.zotero import zotero
 
 _SECTIONS = {
     "Finding papers": {
         find: "Find, check and save the papers of a bibliography.",
         attach: "Check and record the copies that you found.",
+        zotero: "Attach the PDFs that your Zotero items lack.",
         read: "Show a bibliography as PaSE reads it.",
         config: "Keep a setting for all your runs.",
         doctor: "Show which sources and programs are ready.",

@@ -28,6 +28,7 @@ class Seen:
     headers: dict
     body: bytes
     time: float
+    method: str = "GET"
 
     @property
     def place(self):
@@ -115,7 +116,7 @@ class _Handler(BaseHTTPRequestHandler):
         origin = self.origin or (f"http://{self.headers['Host']}" if self.path.startswith("/") else "")
         sent = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         headers = {name.lower(): value for name, value in self.headers.items()}
-        reply = self.server.web.answer(Seen(origin + self.path, headers, sent, time.monotonic()))
+        reply = self.server.web.answer(Seen(origin + self.path, headers, sent, time.monotonic(), self.command))
         body = json.dumps(reply.body) if isinstance(reply.body, dict) else reply.body
         kind = "application/octet-stream" if isinstance(body, bytes) else "text/html"
         body = body if isinstance(body, bytes) else body.encode()

@@ -83,6 +83,11 @@ def noted_pmid(notes: Iterable[str]) -> str:
     return next((found for note in notes for found in re.findall(r"(?m)^\s*PMID: ?(\d+)", note)), "")
 
 
+def noted_fields(notes: Iterable[str]) -> dict[str, str]:
+    """What Zotero keeps in an item's Extra where the item's type has no field for it."""
+    return dict(re.findall(r"(?m)^\s*(DOI|Citation Key|PMID|PMCID|arXiv): ?(\S+)", "\n".join(notes)))
+
+
 def _single_links(values: Iterable[str]) -> Iterator[str]:
     for value in filter(None, values):
         for link in _NEXT_LINK.split(tidy(value)):

@@ -7,7 +7,7 @@ from typing import cast
 
 from lxml import etree
 
-from pase_crawler.citations.formats.common.addresses import noted_pmid
+from pase_crawler.citations.formats.common.addresses import noted_fields, noted_pmid
 from pase_crawler.citations.formats.common.entries import BadFileError, Details, Entry, ParsedFile, RawFields, plain
 from pase_crawler.citations.formats.common.people import read_names
 from pase_crawler.citations.formats.common.text_file import NEWLINE, TextFile
@@ -50,7 +50,7 @@ def _entry(item: Element, by_address: Mapping[str, Element], shared: Counter[str
     ids = texts(item, "identifier") + ([] if is_shared else texts(whole, "identifier"))
     attachments = [by_address.get(_attribute(link, "resource"), link) for link in item.iterfind("link")]
     extra = texts(item, "description")
-    noted = dict(re.findall(r"(?m)^\s*(DOI|Citation Key|PMCID|arXiv): ?(\S+)", "\n".join(extra)))
+    noted = noted_fields(extra)
     return RawFields(
         line,
         key=text(item, "citationKey") or noted.get("Citation Key", ""),
