@@ -12,6 +12,7 @@ QUICK = {
     "start-up": "-m benchmarks.speed {data} start-up",
     "extraction": "-m benchmarks.extracting {data}/papers/pdf",
     "titles": "-m benchmarks.library --papers {data}/papers",
+    "attaching": "-m benchmarks.attaching {data}/pairs",
     **{f"score-{name}": f"{{data}}/score.py {name}" for name in _SCORES},
 }
 SLOW = {

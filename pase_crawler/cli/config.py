@@ -88,12 +88,15 @@ def _known(name: str) -> str:
 
 def _keep(name: str, value: str) -> None:
     from pase_crawler.crawl.arguments import read_options, read_retry_policy
+    from pase_crawler.sources.registry import chosen_sources
 
     if name in _PATHS and value and "://" not in value:
         value = str(Path(value).expanduser().absolute())
     settings = take_settings({"overrides": [f"{name}={value}"]})
     read_options({}, settings)
     read_retry_policy({}, settings)
+    if name == "PASE_SOURCES" or name.endswith("_RATE"):
+        chosen_sources(settings)
     update_config({name: value})
     outranked = " The environment sets it too, and that counts first." if user_settings()[name] != value else ""
     say(f"{name} is kept in {config_path()}.{outranked}")

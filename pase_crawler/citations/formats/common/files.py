@@ -2,11 +2,14 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 from urllib.parse import unquote
+
+from pase_crawler.citations.formats.common.markup import from_latex
 
 MAX_FILES = 5
 _DOCUMENT = re.compile(r"(?i)\.(?:pdf|ps|ps\.gz)$")
+_DESCRIBED = re.compile(r"(?i)(?:[^:\\]|\\.)*+:(.+?\.(?:pdf|ps|ps\.gz)):.*")
 _MAX_LENGTH = 4000
 
 
@@ -19,39 +22,39 @@ def linked_paths(values: Iterable[str]) -> tuple[str, ...]:
 
 
 def _readings(text: str) -> Iterator[str]:
-    """JabRef and Zotero put a backslash before a colon, which in a plain Windows path divides folders."""
+    """A backslash may divide a Windows path, shield a sign from the reference manager, or start a LaTeX accent."""
     text = text.replace("$\\backslash$", "\\")
-    if described := re.fullmatch(r"(?:[^:\\]|\\.)*:(.+?):[\w/+. -]*(?::.*)?", text):
-        yield re.sub(r"\\([\\:;$_&%#])|\{\\?(.)\}", r"\1\2", described[1])
-    else:
-        yield from (text, re.sub(r"\\([\\:;$_&%#])", r"\1", text))
+    path = described[1] if (described := _DESCRIBED.fullmatch(text)) else text
+    yield path
+    yield re.sub(r"\\([\\:;$_&%#])", r"\1", path)
+    if "{" in path:
+        yield from_latex(path.replace("\\:", ":"))
 
 
 def existing_files(paths: Iterable[str], bibliography: Path) -> list[Path]:
     """Those that are there. A relative one starts from the bibliography's folder."""
-    places = (place for path in paths for place in _places(path, bibliography))
+    places = (place for path in paths for place in places_of(path, bibliography.parent))
     return list(dict.fromkeys(filter(_is_file, places)))[:MAX_FILES]
 
 
-def _places(text: str, bibliography: Path) -> Iterator[Path]:
-    folder = bibliography.parent
-    if text.startswith("internal-pdf://"):
-        # EndNote keeps them beside its library, in NAME.Data/PDF.
-        name = unquote(text.removeprefix("internal-pdf://"))
-        yield from (store / name for store in (*folder.glob("*.Data/PDF"), folder / "PDF") if _is_local(name, folder))
-        return
+def places_of(text: str, folder: Path) -> list[Path]:
+    """Where the file may be. None is on another computer, as Windows would sign in to any that a path names."""
     if text.lower().startswith("file:"):
         text = re.sub(r"(?i)^file:(?://localhost|//(?=/|[a-z]:))?(?:/(?=[a-z]:))?", "", unquote(text))
     text = text.replace("\\", "/")
-    # Mendeley leaves out the first slash.
-    for path in (text, f"/{text}") if _is_local(text, folder) else ():
-        yield Path.home() / path[2:] if path.startswith("~/") else folder / path
+    if text.startswith("internal-pdf://"):
+        # EndNote keeps them beside its library, in NAME.Data/PDF.
+        name = unquote(text.removeprefix("internal-pdf://"))
+        places = [store / name for store in (*folder.glob("*.Data/PDF"), folder / "PDF")]
+    else:
+        # Mendeley leaves out the first slash.
+        places = [folder / re.sub("^~(?=/)", lambda _: Path.home().as_posix(), text), folder / f"/{text.lstrip('/')}"]
+    return [place for place in places if _share(place) in ("", _share(folder))]
 
 
-def _is_local(path: str, folder: Path) -> bool:
-    """Windows would sign in to any server that a path names."""
-    share = PureWindowsPath(path).drive
-    return not re.match(r"[\\/]{2}|[\\/]\?", path) or (bool(share) and share == PureWindowsPath(folder).drive)
+def _share(path: Path) -> str:
+    text = str(path).replace("\\", "/")
+    return "/".join(text.split("/")[:4]).lower() if text.startswith(("//", "/?")) else ""
 
 
 def _is_file(path: Path) -> bool:
