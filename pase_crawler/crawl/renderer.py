@@ -19,7 +19,7 @@ from pase_crawler.model.leads import LIKELY
 from pase_crawler.model.urls import file_name
 from pase_crawler.programs import CHROMIUM_ADVICE, find_chromium
 from pase_crawler.search.interfaces import Problem
-from pase_crawler.search.listings import as_html
+from pase_crawler.search.listings import UnreadableListError, as_html
 
 if TYPE_CHECKING:
     from pase_crawler.crawl.browser import Browser
@@ -99,7 +99,12 @@ def _finish(page: Page, built: str | None, lists: list[Reply]) -> Page | None:
     assert page.scripted
     shown, static = parse_page(page.url, built) if built is not None else page, page.scripted.html
     linked = {file_name(link.url) for link in shown.links if link.is_document}
-    added = "".join(as_html(_text(data), data.url, static, page.base, linked) for data in lists)
+    added = as_html(page.scripted.bibtex, "", static, page.base, linked)
+    for data in lists:
+        try:
+            added += as_html(_text(data), data.url, static, page.base, linked)
+        except UnreadableListError as error:
+            page.unread_lists[data.url] = str(error)
     whole = parse_page(page.url, (built or static) + added) if added else shown
     has_more = any(link.is_document and file_name(link.url) not in linked for link in whole.links)
     return whole if built is not None or has_more else None

@@ -1,7 +1,7 @@
 """A web page as lines, links and the structure between them. The parse tree is not kept."""
 
 from bisect import bisect_left, bisect_right
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
 from operator import attrgetter
 from typing import NamedTuple
@@ -76,6 +76,8 @@ class Page:
     """Set if scripts seem to build part of the page."""
     cut: str | None = None
     """Which limit kept the rest of the page from being read."""
+    unread_lists: dict[str, str] = field(default_factory=dict)
+    """What is wrong with each data file that the page draws a list from, by its address. Rendering finds this out."""
     choices: tuple[str, ...] = ()
     """The addresses that a form lets the reader choose among, as RePEc's does for a paper's files."""
 

@@ -39,7 +39,8 @@ _WRITES_LINKS = re.compile(
 _DATA_FILE = re.compile(r"""(?i)(?<=['"`=])[\w./:~%-]{1,200}\.(?:bib|json|ya?ml|md)(?=['"`?&])""")
 _MENTIONS_DATA = re.compile(r"\.(?:bib|json|ya?ml|md)\b")
 _OF_PAPERS = re.compile(r"(?i)\.bib$|pub(?!lic/)|paper|bib|article|research|works|list|data\.|content")
-_NAMING = "//bibtex/@src | //@data-src | //@data-bib | //zero-md/@src | //script/@src | //@onload"
+_HOLDS_BIBTEX = "//textarea | //pre[contains(@id, 'bib')] | //script[contains(@type, 'bib')]"
+_NAMING = "//@data-src | //@data-bib | //zero-md/@src | //script/@src | //@onload"
 _CLICKED = "//a/@href[starts-with(., 'javascript:')] | //@onclick"
 MAX_LISTS = 12
 
@@ -54,6 +55,8 @@ class Scripted:
     """Addresses of the scripts that could build the content, likeliest first."""
     lists: tuple[str, ...] = ()
     """Addresses of the data files that the page names."""
+    bibtex: str = ""
+    """The BibTeX that the page itself holds for a script to draw."""
 
 
 def named_lists(code: str, base: str) -> list[str]:
@@ -77,6 +80,9 @@ def find_scripting(tags: Selector, html: str, base: str, letters: int, own_links
     # Few pages name such a file, and the queries cost more than this look.
     attributes = tags.xpath(f"{_NAMING} | {_CLICKED}").getall() if _MENTIONS_DATA.search(html) else []
     lists = named_lists(" ".join([inline, *(f'"{value}"' for value in attributes)]), base)
+    if "<bibtex" in html:
+        # bibtex-js loads the file whatever its name.
+        lists += filter(None, (web_url(name, base) for name in tags.xpath("//bibtex/@src").getall()[:MAX_LISTS]))
     if not inline and not own and not lists:
         return None
     # A page has many of these, and a selector for each would cost more than the look at it.
@@ -93,7 +99,8 @@ def find_scripting(tags: Selector, html: str, base: str, letters: int, own_links
     if not lists and not lacks_list and not is_unfinished and "document.write" not in inline:
         return None
     own.sort(key=lambda url: not (_LIST_SCRIPT.search(url) or _MENU.search(url)))
-    return Scripted(html, bool(inline), tuple(own), tuple(lists))
+    bibtex = "\n".join(map(_text, tags.root.xpath(_HOLDS_BIBTEX)))
+    return Scripted(html, bool(inline), tuple(own), tuple(lists), bibtex)
 
 
 def _text(box: Any) -> str:

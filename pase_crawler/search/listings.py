@@ -14,9 +14,10 @@ from pase_crawler.citations.formats.tex.bibtex_syntax import scan
 from pase_crawler.model.similarity import words
 from pase_crawler.model.urls import file_name, names_document, web_url
 
-_MAX_VALUES, _MAX_RECORDS = 200_000, 10_000
+_MAX_VALUES, _MAX_RECORDS, _MAX_TEMPLATES = 200_000, 10_000, 12
 # YAML is slow to parse.
 _MAX_YAML = 1_000_000
+_KINDS = {"json": "JSON", "yml": "YAML", "yaml": "YAML"}
 _BIBTEX = re.compile(r"(?m)^\s*@\w+\s*[{(]")
 _TITLES = ("title", "paper_title", "papertitle", "name", "citation", "text")
 _DESCRIBING = ("author", "authors", "journal", "booktitle", "venue", "conference", "year")
@@ -26,11 +27,15 @@ _TEMPLATE = re.compile(r"""href=["']([^"'#]*\+\w+\+[^"']*)["']""")
 Record = Mapping[str, object]
 
 
+class UnreadableListError(Exception):
+    """The message names the cause."""
+
+
 def as_html(text: str, url: str, page_html: str, base: str, linked: Container[str] = ()) -> str:
     """The entries that have links, for the page at `base`. Files whose names are `linked` there are left out."""
     if file_name(url).lower().endswith((".md", ".markdown")):
         return str(MarkdownIt().enable("table").render(text))
-    templates = list(filter(names_document, dict.fromkeys(_TEMPLATE.findall(page_html))))[:5]
+    templates = list(dict.fromkeys(_TEMPLATE.findall(page_html)))[:_MAX_TEMPLATES]
     entries = []
     for record in islice(_records(text, url), _MAX_RECORDS):
         links = [*_links(record), *(("", filled) for each in templates if (filled := _filled(each, record)))]
@@ -48,18 +53,24 @@ def as_html(text: str, url: str, page_html: str, base: str, linked: Container[st
 
 
 def _records(text: str, url: str) -> Iterator[Record]:
+    """Only a file whose name says JSON or YAML is at fault if it is not: scripts load all kinds of text."""
+    kind = _KINDS.get(file_name(url).lower().rpartition(".")[2])
+    if kind == "YAML" and len(text) > _MAX_YAML:
+        raise UnreadableListError("it is a YAML list of more than 1 MB, which is not read")
     try:
-        if file_name(url).lower().endswith((".yml", ".yaml")) and len(text) < _MAX_YAML:
+        if kind == "YAML":
             yield from _titled(list(yaml.load_all(text, yaml.BaseLoader)))
-        elif text.lstrip().startswith(("[", "{")):
+        elif kind == "JSON" or text.lstrip().startswith(("[", "{")):
             yield from _titled(json.loads(text, strict=False))
         elif _BIBTEX.search(text):
             for entry in scan(text):
                 fields = {name: value.text.replace("\\url", "") for name, value in entry.fields.items()}
                 plain = {name: re.sub(r"[\\{}]", "", value) for name, value in fields.items()}
                 yield plain | {"title": from_latex(fields.get("title", "")), "bibtexkey": entry.key}
-    except (ValueError, RecursionError, yaml.YAMLError):
-        return
+    except (ValueError, RecursionError, yaml.YAMLError) as error:
+        line = re.search(r"line \d+", str(error))
+        if kind:
+            raise UnreadableListError(f"it is not valid {kind}" + (f" at {line[0]}" if line else "")) from None
 
 
 def _titled(data: object) -> Iterator[Record]:
@@ -113,4 +124,4 @@ def _filled(template: str, record: Record) -> str | None:
     """bibtex-js writes a field's name between plus signs."""
     parts = re.split(r"\+(\w+)\+", template)
     parts[1::2] = [_plain(record.get(name.lower())) for name in parts[1::2]]
-    return "".join(parts) if all(parts[1::2]) else None
+    return "".join(parts) if all(parts[1::2]) and names_document("".join(parts)) else None

@@ -232,6 +232,8 @@ class Search:
         self._unrendered.remove((page, visit))
         rendered = await self._web.render(page)
         self._renders_left -= rendered is not None
+        for url, fault in page.unread_lists.items():
+            self._findings.reject(url, Cause.DAMAGED, fault, visit)
         if isinstance(rendered, Page):
             await self._read_page(rendered, visit)
         elif rendered:

@@ -21,6 +21,8 @@ TITLE = {
     "short": "Brief Pages and Their Readers",
     "endless": "Loops That Never Reach Their End",
     "template": "Templates That Are Never Filled",
+    "held": "Bibliographies That a Page Holds",
+    "broken": "Lists That Lack a Bracket",
     "clicked": "Menus That Load Their Lists",
     "vue": "Components of a Reading List",
 }
@@ -58,14 +60,19 @@ def routes(direct_address):
         "short.test/": "<script src=site.js></script><a href=papers.html>Publications</a>",
         "short.test/site.js": javascript("var x = 1"),
         "short.test/papers.html": f"<a href=a.pdf>{TITLE['short']}</a>",
-        # As with bibtex-js, the list is loaded, and then the script stops for want of a helper from another host.
+        # bibtex-js loads the list, and at an entry's `date` stops for want of moment.js, which is on another host.
         "template.test/": WELCOME
-        + "<bibtex src=mine.bib></bibtex><div id=bibtex_display></div><script src=http://gone.test/dates.js></script>"
+        + "<bibtex src='my list.txt'></bibtex><div id=bibtex_display></div><script src=http://gone.test/dates.js></script>"
         '<div class=bibtex_template><a href="+BIBTEXKEY+.pdf">pdf</a></div><script src=bibtex.js></script>',
         "template.test/bibtex.js": javascript(
             "fetch(document.querySelector('bibtex').getAttribute('src')).then(dates)"
         ),
-        "template.test/mine.bib": f"@article{{a, title={{{TITLE['template']}}}}}",
+        "template.test/my list.txt": f"@article{{a, title={{{TITLE['template']}}}}}",
+        "held.test/": WELCOME
+        + f"<textarea id=bibtex_input>@article{{k, title={{{TITLE['held']}}}, note={{a}}}}</textarea>"
+        '<div id=bibtex_display></div><a href="+NOTE+.pdf">pdf</a><script src=http://gone.test/bibtex_js.js></script>',
+        "broken.test/": LOADER % ("papers.json", "JSON.parse(t)"),
+        "broken.test/papers.json": f'[{{"title": "{TITLE["broken"]}", "pdf": "a.pdf"}}',
         "clicked.test/": WELCOME
         + "".join(f"<a href=\"javascript:load('{name}.bib')\">{name}</a>" for name in ("new", "old"))
         + "<p id=out>Choose a list from the menu, to see what I have written.</p><script>function load(name) { fetch(name)"
@@ -138,9 +145,11 @@ def test_a_crawl_that_renders_nothing_does_not_even_load_playwright(tmp_path, we
     ("program", "words"), [("/no/such/browser", "install Chromium"), (shutil.which("false"), "did not start")]
 )
 def test_without_a_browser_the_crawl_says_so_once_and_goes_on(tmp_path, web, program, words):
-    names = ("bib", "fragment", "static", "json", "template")
+    names = ("bib", "fragment", "static", "json", "template", "held", "broken")
     run = crawl(tmp_path, web, citations(*names), settings=QUICK | {"PASE_CHROMIUM": program})
-    assert run["json"]["status"] == run["template"]["status"] == "found"
+    assert run["json"]["status"] == run["template"]["status"] == run["held"]["status"] == "found"
+    fault = {"url": "https://broken.test/papers.json", "cause": "damaged", "detail": "it is not valid JSON at line 1"}
+    assert fault in run["broken"]["rejected"]
     assert run.output.count(words) == 1
     assert (run["static"]["status"], run.causes("bib")) == ("found", ["needs_browser"])
     assert run.outcome("bib") == ("incomplete", "needs_browser") and run["bib"]["reason"]["url"] == "https://bib.test/"

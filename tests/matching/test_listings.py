@@ -5,7 +5,7 @@ import pytest
 from pase_crawler.matching.blocks import find_blocks
 from pase_crawler.matching.html import parse_page
 from pase_crawler.matching.nearest import rank_links
-from pase_crawler.search.listings import as_html
+from pase_crawler.search.listings import UnreadableListError, as_html
 
 TITLE, OTHER, SITE = "Sorting Networks for Sparse Inputs", "A Field Guide to Coastal Lichens", "http://a.test/"
 LINKS = [{"name": "Slides", "url": "s.pdf"}, {"name": "Paper", "url": "p/a.pdf"}]
@@ -27,9 +27,22 @@ def test_a_data_file_is_a_list_whose_entries_lead_to_their_papers(name):
 
 
 @pytest.mark.parametrize(
-    ("name", "text"), [("a.json", "[{"), ("b.json", "[" * 9999), ("a.yml", "a: [b"), ("a.bib", "")]
+    ("name", "text", "fault"),
+    [
+        ("a.json", "[\n{", "not valid JSON at line 2"),
+        ("b.json", "[" * 9999, "not valid JSON"),
+        ("a.yml", "a: [b", "not valid YAML at line 1"),
+        ("b.yml", "- a\n" * 300_000, "more than 1 MB"),
+    ],
+    ids=["cut", "nested", "unclosed", "long"],
 )
-def test_a_broken_file_is_an_empty_list(name, text):
+def test_a_broken_list_says_what_is_wrong(name, text, fault):
+    with pytest.raises(UnreadableListError, match=fault):
+        as_html(text, SITE + name, "", SITE)
+
+
+@pytest.mark.parametrize(("name", "text"), [("news.html", "[New] <b>A prize</b>"), ("a.bib", "")])
+def test_other_text_that_a_script_loads_is_an_empty_list(name, text):
     assert as_html(text, SITE + name, "", SITE) == ""
 
 
