@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from pase_crawler.extraction import header
+from pase_crawler.extraction.front_matter import is_scan
 from pase_crawler.extraction.kind import SCHOLARLY, classify
 from pase_crawler.extraction.paper import Paper
 from pase_crawler.harvest.statements import stated_licence, stated_version
@@ -11,10 +12,15 @@ from pase_crawler.matching.verdict import OPENING_PAGES
 from pase_crawler.pdf.reader import open_pdf
 
 
-def glance(data: bytes) -> dict[str, Any] | None:
-    """The kind, title, authors, year, DOI, version and licence of a paper or thesis, and None for anything else."""
+def glance(data: bytes, after_ocr: bool) -> dict[str, Any] | list[int] | None:
+    """The kind, title, authors, year, DOI, version and licence of a paper or thesis, and None for anything else.
+
+    Of a scan it gives the pages that need OCR, and is then called again with the outcome.
+    """
     with open_pdf(data) as pdf:
         document = pdf.read(OPENING_PAGES)
+        if not after_ocr and is_scan(document):
+            return document.pages_without_text
         if not any(page.has_text for page in document.pages) or (kind := classify(document).kind) not in SCHOLARLY:
             return None
         try:

@@ -33,6 +33,7 @@ from pase_crawler.model.similarity import squash
 from pase_crawler.model.tokens import lasting_address, without_tokens
 from pase_crawler.model.urls import host_of, names_document, url_key
 from pase_crawler.pdf.model import UnreadableError
+from pase_crawler.pdf.scans import with_text_layer
 from pase_crawler.pdf.workers import WorkerPool
 from pase_crawler.references.parser import parse_reference
 from pase_crawler.search.documents import File
@@ -134,7 +135,9 @@ class SiteWalk:
     async def _read(self, page: Page, step: _Step, address: Address) -> None:
         if page.scripted and -step.rank[0] >= PROMISING and self._renders_left:
             self._renders_left -= 1
-            if isinstance(rendered := await self.fetcher.render(page), Page):
+            rendered = await self.fetcher.render(page)
+            self._cut += [f"{url}: {fault}" for url, fault in page.unread_lists.items()]
+            if isinstance(rendered, Page):
                 # Its list may change while the page itself does not.
                 page, address = rendered, Address(address.fetched)
         if step.page_url is None and len(page.text.letters) < _BARE_PAGE_LETTERS:
@@ -186,11 +189,7 @@ class SiteWalk:
         if file.sha256 in self.history.kept:
             return True
         try:
-            (found,) = await asyncio.wrap_future(
-                self.workers.run(
-                    lambda: list(self.workers.stream("pase_crawler.harvest.documents:glance", file.body.read()))
-                )
-            )
+            found = await asyncio.wrap_future(self.workers.run(partial(_glance, file, self.workers)))
         except UnreadableError as error:
             return error.code in ("damaged", "encrypted")
         if found is None:
@@ -212,6 +211,14 @@ class SiteWalk:
         copy = {"url": lasting_address(file.url, step.link), "file": saved, "sha256": file.sha256}
         self.documents.append(without_tokens({**copy, **found, **origin, "format": DOCUMENT_FORMAT}))
         return True
+
+
+def _glance(file: File, workers: WorkerPool) -> dict[str, Any] | None:
+    function, data = "pase_crawler.harvest.documents:glance", file.body.read()
+    (found,) = workers.stream(function, data, False)
+    if isinstance(found, list):
+        (found,) = workers.stream(function, with_text_layer(data, found, workers) or data, True)
+    return found if isinstance(found, dict) else None
 
 
 def _describe_entry(page: Page, title: str, link: str) -> dict[str, Any]:

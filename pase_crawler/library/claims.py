@@ -9,14 +9,15 @@ from pase_crawler.model.citation import DESCRIPTIVE_FIELDS, Citation
 from pase_crawler.model.names import Name
 from pase_crawler.model.similarity import same_surname, same_title, same_work_title, squash
 
-METADATA_FILE, CITATION, SOURCE, EXTRACTED, REFERENCES = (
+METADATA_FILE, CITATION, SOURCE, HARVEST, EXTRACTED, REFERENCES = (
     "metadata_file",
     "citation",
     "source",
+    "harvest",
     "extracted",
     "references",
 )
-_MOST_TRUSTED_FIRST = (METADATA_FILE, CITATION, SOURCE, EXTRACTED, REFERENCES)
+_MOST_TRUSTED_FIRST = (METADATA_FILE, CITATION, SOURCE, HARVEST, EXTRACTED, REFERENCES)
 Claims = dict[str, dict[str, Any]]
 """For each origin, the fields that it gives. A source's origin is "source:" and its name.
 

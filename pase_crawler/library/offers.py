@@ -9,11 +9,12 @@ from pase_crawler.collection.folder import Folder
 from pase_crawler.collection.opening import saved_lines
 from pase_crawler.errors import InputError
 from pase_crawler.extraction.batch import find_files
-from pase_crawler.library.claims import CITATION, REFERENCES, SOURCE, Provenance
+from pase_crawler.library.claims import CITATION, HARVEST, REFERENCES, SOURCE, Provenance
 
 FROM_REFERENCES = "pase-missing-"
 """How the id of a citation starts that was parsed from references, and so is not the user's word."""
 _COPY_FIELDS = ("url", "date", "version", "licence", "trail", "evidence")
+_ENTRY_FIELDS = ("venue", "year", "doi")
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,8 @@ def offers_of(line: Mapping[str, Any], folder: Folder) -> list[Offer]:
     if "site" in line:
         steps = [{"url": line["page"], "via": line["block"] or ""}] if line["page"] else []
         trail = {"source": "harvest", "query": line["site"], "rank": None, "steps": steps}
-        copies, claims = [dict(line) | {"trail": trail}], {}
+        entry = {name: line[name] for name in _ENTRY_FIELDS if line.get(name)}
+        copies, claims = [dict(line) | {"trail": trail}], {HARVEST: entry} if entry else {}
     else:
         copies, claims = line["copies"] if line["status"] == "found" else [], _claims(line)
     return [

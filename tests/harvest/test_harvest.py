@@ -5,10 +5,13 @@ import sys
 import pytest
 
 from demo.documents import paper, slides
+from pase_crawler.collection.folder import Folder
 from pase_crawler.errors import InputError
 from pase_crawler.harvest.history import DAY, History, SiteVisit
 from pase_crawler.harvest.scope import Blocklist, is_within, scope_of
 from pase_crawler.harvest.statements import stated_licence, stated_version
+from pase_crawler.library.claims import settle
+from pase_crawler.library.offers import offers_of
 from tests.support.crawling import ROOT, clean_environment
 from tests.support.web import Reply, Web, redirect
 
@@ -83,6 +86,10 @@ def test_a_harvest_keeps_the_papers_with_their_entries_and_the_next_only_what_is
         described = [first[TITLES[1]][name] for name in ("venue", "year", "doi", "version", "licence")]
         assert described == ["Shore Notes", 2021, "10.1000/shore.1", "accepted", "cc-by-nc"]
         assert first[TITLES[0]]["version"] is first[TITLES[0]]["licence"] is None
+        (offer,) = offers_of(first[TITLES[1]], Folder(tmp_path))
+        work = settle([("extracted", {"year": 2019}), *offer.provenance.claims.items()]).citation
+        (find,) = offer.provenance.finds
+        assert [work.venue, work.year, work.doi, find["version"], find["licence"]] == described
         assert harvest(tmp_path, web) == {}
         assert [seen.headers.get("if-none-match") for seen in web.seen if seen.place.endswith(".pdf")] == ['"1"']
         web.routes |= {

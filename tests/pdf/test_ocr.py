@@ -7,10 +7,12 @@ import pytest
 
 from demo.documents import first_page, paper, pdf
 from pase_crawler.extraction import Options, extract
+from pase_crawler.harvest.walk import _glance
 from pase_crawler.matching.verdict import judge
 from pase_crawler.model.citation import Citation
 from pase_crawler.model.names import Name
 from pase_crawler.pdf import scans
+from pase_crawler.pdf.ocr import choose_languages
 from pase_crawler.pdf.workers import WorkerPool
 from pase_crawler.search.documents import File, open_file
 from tests.support.crawling import needs
@@ -39,6 +41,25 @@ def test_a_scan_is_verified_and_extracted(scan):
     assert judge(Citation(title="A Field Guide to Coastal Lichens"), document).cause
     (result,) = extract(scan, Options(only=["header"], workers=1))
     assert (result["error"], result["title"]) == (None, TITLE)
+
+
+@needs("tesseract")
+def test_a_harvest_reads_a_scanned_paper(scan):
+    with closing(WorkerPool(1, 60)) as workers:
+        assert _glance(File.read(scan), workers)["title"] == TITLE
+
+
+@pytest.mark.parametrize(
+    ("installed", "script", "expected"),
+    [
+        ("deu eng osd", "Latin", "eng deu"),
+        ("osd rus", "Latin", "rus"),
+        ("afr deu ell eng osd rus ukr", "Cyrillic", "rus eng"),
+        ("afr deu ell eng osd rus ukr", "Thai", "eng"),
+    ],
+)
+def test_ocr_uses_a_few_installed_languages_and_of_many_that_of_the_script(installed, script, expected):
+    assert choose_languages(installed.split(), lambda: f"Rotate: 0\nScript: {script}\n") == expected.split()
 
 
 def test_without_tesseract_a_scan_is_unchecked_and_good_text_never_asks_for_it(scan, monkeypatch):
