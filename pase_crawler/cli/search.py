@@ -78,7 +78,7 @@ def search(words: tuple[str, ...], folder: Path, limit: int, **filters: str | No
 
 def _readable(hit: "Hit", file: str) -> str:
     names = ", ".join(name.family for name in hit.authors[:4]) + " et al." * (len(hit.authors) > 4)
-    facts = (names, hit.year, hit.venue, hit.cited_by and f"cited by {hit.cited_by:,}")
+    facts = (names, hit.year, hit.venue, hit.cited_by and f"cited by {hit.cited_by:,}", hit.page and f"page {hit.page}")
     part = hit.part and f"{hit.part.kind.title()} {hit.part.number or ''}".strip() + ": "
     snippet = printable(hit.snippet)
     for start, end in reversed(hit.marks):

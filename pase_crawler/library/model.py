@@ -156,11 +156,15 @@ class Record(Work):
 
 @dataclass(frozen=True, kw_only=True)
 class Hit(Work):
-    """`marks` has the start and end of each match in `snippet`, in code points."""
+    """`marks` has the start and end of each match in `snippet`, in code points.
+
+    `page` is where the first one is in the main version's file, counted from 1.
+    """
 
     snippet: str = ""
     marks: list[tuple[int, int]] = field(default_factory=list)
     part: Part | None = None
+    page: int | None = None
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from pase_crawler.library.adding.simhash import simhash
 from pase_crawler.library.claims import EXTRACTED, Provenance
 from pase_crawler.library.storage import notes
 from pase_crawler.library.storage.database import Database, now, transaction
+from pase_crawler.library.storage.pages import add_pages
 from pase_crawler.library.text import for_index, storable
 from pase_crawler.model.citation import Citation
 from pase_crawler.model.similarity import squash
@@ -61,6 +62,7 @@ def add_document(
         database.execute("INSERT INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (*row, *texts))
         _add_text(database, document, version.citation, paper)
         _add_parts(database, document, paper)
+        add_pages(database, document, paper.get("page_texts") or ())
         works.take_references(database, work, provenance.claims)
         works.describe(database, work, has_new_version=True)
         _add_references(database, document, work, paper.get("references") or ())

@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from pase_crawler.extraction.layout import Layout
 from pase_crawler.extraction.paper import Paper
 from pase_crawler.pdf.model import Box
 
@@ -14,7 +15,7 @@ _FIRST_PAGE_CHARACTERS = 1500
 
 
 def extract(paper: Paper) -> dict[str, Any]:
-    """The top of the first page, and for each float `text`: what is in it, and the first sentences that name it."""
+    """The pages' texts, the top of the first, and each float's `text`: what is in it, and sentences that name it."""
     sentences = _SENTENCE_END.split(paper.fields["body"] or "")
     found = {name: paper.fields[name] for name in _LABELS}
     for name, items in found.items():
@@ -23,7 +24,17 @@ def extract(paper: Paper) -> dict[str, Any]:
             label = re.compile(rf"{_LABELS[name]} ?{re.escape(item['number'] or '')}(?!\.?\d|[IVX])", re.IGNORECASE)
             mentions = list(filter(label.search, referring))[:_MOST_MENTIONS] if item["number"] else []
             item["text"] = "\n".join([*_inside(paper, item), *mentions])
-    return found | {"first_page": paper.layout.join(paper.layout.pages[0].lines)[:_FIRST_PAGE_CHARACTERS]}
+    first_page = paper.layout.join(paper.layout.pages[0].lines)[:_FIRST_PAGE_CHARACTERS]
+    return found | {"first_page": first_page, "page_texts": _page_texts(paper.layout)}
+
+
+def _page_texts(layout: Layout) -> list[str]:
+    """A line for each paragraph, and then what is printed sideways."""
+    pages = [list[str]() for _ in layout.pages]
+    for paragraph in layout.paragraphs:
+        pages[paragraph.page].append(paragraph.text)
+    turned = ([line.text for line in page.lines if line.turned] for page in layout.pages)
+    return ["\n".join([*upright, *sideways]) for upright, sideways in zip(pages, turned, strict=True)]
 
 
 def _inside(paper: Paper, item: dict[str, Any]) -> list[str]:

@@ -66,6 +66,7 @@ MIGRATIONS = (
         "CREATE INDEX mentions_by_name ON mentions (family_key, given_key, work)",
         "CREATE INDEX mentions_by_person ON mentions (person)",
     ),
+    ("CREATE TABLE pages (document INTEGER, number INTEGER, text TEXT NOT NULL, PRIMARY KEY (document, number))",),
 )
 """The schema's version is the number of these that have been applied. Add to the end, and never change one."""
 

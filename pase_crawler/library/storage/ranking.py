@@ -9,6 +9,7 @@ from typing import Any
 from pase_crawler.errors import InputError
 from pase_crawler.library.model import WITHIN, Hit, Part, SearchQuery
 from pase_crawler.library.storage.database import Database
+from pase_crawler.library.storage.pages import page_of
 from pase_crawler.library.storage.persons import HAS_NAME, name_values
 from pase_crawler.library.text import MARK_END, MARK_START, split_marks, storable
 from pase_crawler.model.similarity import squash
@@ -91,8 +92,14 @@ def hits(database: Database, query: SearchQuery, match: str, rows: list[Row]) ->
 def _hit(database: Database, query: SearchQuery, row: Row, marked: str) -> Hit:
     snippet, marks = split_marks(marked)
     work = database.execute("SELECT * FROM works WHERE id = ?", (row["work"],)).fetchone()
-    part = query.within and database.execute("SELECT * FROM parts WHERE id = ?", (row["item"],)).fetchone()
-    return Hit.from_row(work, snippet=snippet, marks=marks, part=Part.from_row(part) if part else None)
+    parts = database.execute("SELECT * FROM parts WHERE id = ?", (row["item"] if query.within else None,))
+    stored = parts.fetchone()
+    part = Part.from_row(stored) if stored else None
+    # The match may be in another version, whose pages are not those of the file that is shown.
+    page = part.page if part and stored["document"] == work["document"] else None
+    if marks and not page:
+        page = page_of(database, work["document"], snippet, *marks[0])
+    return Hit.from_row(work, snippet=snippet, marks=marks, part=part, page=page)
 
 
 def _snippets(database: Database, query: SearchQuery, match: str, items: list[int]) -> dict[int, str]:
