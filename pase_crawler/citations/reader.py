@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import BinaryIO
 
+from pase_crawler.citations.formats.common.corrections import corrected_link
 from pase_crawler.citations.formats.common.entries import BadFileError, Details, Entry, ParsedFile
 from pase_crawler.citations.formats.common.files import linked_paths
 from pase_crawler.citations.formats.common.text_file import TextFile, tidy
@@ -37,6 +38,11 @@ class Bibliography:
     file_of: Mapping[str, str] = field(default_factory=dict, repr=False)
     """The name of each record's file, by id, if there are several."""
 
+    @property
+    def extension(self) -> str:
+        """That of its copies."""
+        return self._parsed.extension
+
     def with_links(self, links: Mapping[str, Links]) -> tuple[bytes, str]:
         """A copy of the file with the links of each record id, and its extension."""
         found = [links.get(record.id) for record in self.records]
@@ -64,6 +70,18 @@ class Bibliography:
         entries = [entry(work) if isinstance(work, CitedWork) else Entry(work) for work in works]
         return write_ris(entries, [links.get(one.record.id) for one in entries])
 
+    def with_corrections(self, corrections: Mapping[str, Citation]) -> tuple[bytes, str]:
+        """A copy of the file, and its extension. Each record id's correction has only the fields to change."""
+        changes = [corrections.get(record.id) for record in self.records]
+        if self._parsed.correct:
+            with _about(self._subject):
+                return self._parsed.correct(changes), self._parsed.extension
+        entries = [
+            entry._replace(record=_corrected(record, new) if new else record)
+            for entry, record, new in zip(self._parsed.entries, self.records, changes, strict=True)
+        ]
+        return write_ris(entries, [None] * len(entries)), "ris"
+
 
 def combine(files: Mapping[str, Bibliography]) -> Bibliography:
     """The records of several files, by their names. A file that is added later changes no earlier id."""
@@ -75,6 +93,13 @@ def combine(files: Mapping[str, Bibliography]) -> Bibliography:
     formats = ", ".join(dict.fromkeys(one.format for one in files.values()))
     entries = [entry for one in files.values() for entry in one._parsed.entries]
     return Bibliography(records, formats, ParsedFile(formats, entries), "The list", file_of)
+
+
+def _corrected(record: Citation | BadRecord, correction: Citation) -> Citation:
+    if isinstance(record, BadRecord):
+        return replace(correction, id=record.id)
+    urls = tuple(corrected_link(url, correction) or url for url in record.urls)
+    return replace(correction.completed_by(record), id=record.id, urls=urls)
 
 
 def describe(name: Path | str, what: str = "citations file") -> str:

@@ -22,8 +22,12 @@ _FIXES = {
 
 def read_paper(data: bytes) -> list[Citation | BadRecord]:
     """A PDF has no lines, so a bad record's `line` is the reference's place in the list."""
-    references = enumerate(_references(data), 1)
-    return [as_record(_reference(found), id_of(found.get("label")), place) for place, found in references]
+    return as_records(_references(data))
+
+
+def as_records(references: list[dict[str, Any]]) -> list[Citation | BadRecord]:
+    """From what the extractor gives."""
+    return [as_record(_reference(found), id_of(found.get("label")), at) for at, found in enumerate(references, 1)]
 
 
 def _references(data: bytes) -> list[dict[str, Any]]:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from pase_crawler.citations.formats.common.entries import Details, Entry
 from pase_crawler.citations.formats.tag_lines.ris import write_ris
-from pase_crawler.citations.formats.tex.bibtex import attachment, escaped_url
+from pase_crawler.citations.formats.tex.bibtex import as_tex, as_tex_name, attachment, escaped_url
 from pase_crawler.collection.folder import replacing
 from pase_crawler.errors import InputError
 from pase_crawler.file_names import file_stem
@@ -21,7 +21,6 @@ from pase_crawler.library.storage import records
 from pase_crawler.library.storage.database import Database
 from pase_crawler.model.citation import Links
 from pase_crawler.model.identifiers import arxiv_url
-from pase_crawler.model.names import Name
 from pase_crawler.model.similarity import squash
 
 
@@ -42,9 +41,6 @@ FORMATS = {
 }
 DUMP_FORMAT = 1
 _MEETING = re.compile(r"(?i)\b(?:proc|proceedings|conf|conference|workshop|symposium|symp|congress)\b")
-_TEX = {"\\": r"\textbackslash{}", "{": r"\textbraceleft{}", "}": r"\textbraceright{}"}
-_TEX |= {"~": r"\textasciitilde{}", "^": r"\textasciicircum{}"} | {sign: f"\\{sign}" for sign in "&%$#_"}
-_TEX |= {"<": r"\textless{}", ">": r"\textgreater{}"}
 # For each genre: BibTeX's type, its field for the venue, and CSL's type.
 _GENRES = {
     "thesis": ("phdthesis", "school", "thesis"),
@@ -130,32 +126,21 @@ def _bibtex(items: Iterable[_Exported]) -> Iterator[str]:
     for item in items:
         record, (entry_type, venue_field, _) = item.record, _GENRES[item.genre]
         fields = {
-            "title": record.title and f"{{{_tex(record.title)}}}",
-            "author": " and ".join(map(_tex_name, record.authors)),
+            "title": record.title and f"{{{as_tex(record.title)}}}",
+            "author": " and ".join(map(as_tex_name, record.authors)),
             "year": record.year,
-            venue_field: _tex(record.venue),
-            "pages": _tex(record.pages).replace("-", "--"),
+            venue_field: as_tex(record.venue),
+            "pages": as_tex(record.pages).replace("-", "--"),
             "doi": record.doi and escaped_url(record.doi),
             "eprint": record.arxiv_id and escaped_url(record.arxiv_id),
             "archiveprefix": record.arxiv_id and "arXiv",
-            "abstract": _tex(record.abstract),
-            "keywords": _tex(", ".join(record.keywords)),
+            "abstract": as_tex(record.abstract),
+            "keywords": as_tex(", ".join(record.keywords)),
             "url": item.url and escaped_url(item.url),
             "file": item.file and attachment(item.file),
         }
         lines = "".join(f",\n  {name} = {{{value}}}" for name, value in fields.items() if value)
         yield f"@{entry_type}{{{item.key}{lines}\n}}\n\n"
-
-
-def _tex(text: str | None) -> str:
-    return "".join(_TEX.get(character, character) for character in " ".join((text or "").split()))
-
-
-def _tex_name(name: Name) -> str:
-    """Braces keep a comma or an "and" from parting the name."""
-    parts = [_tex(part) for part in (name.family, name.given) if part]
-    is_risky = len(parts) == 1 or any(re.search(r"(?i),|\band\b", part) for part in parts)
-    return ", ".join(f"{{{part}}}" if is_risky else part for part in parts)
 
 
 def _ris(items: Iterable[_Exported]) -> Iterator[str]:

@@ -45,6 +45,7 @@ class Details(NamedTuple):
     links: Sequence[str] = ()
     """Its addresses and paths, as they are written."""
     database: str = ""
+    notes: Sequence[str] = ()
 
 
 class Entry(NamedTuple):
@@ -60,6 +61,8 @@ class ParsedFile:
     entries: list[Entry]
     extension: str = "ris"
     link: Callable[[Sequence[Links | None]], bytes] | None = None
+    correct: Callable[[Sequence[Citation | None]], bytes] | None = None
+    """Like `link`, given for each entry a citation that has only the fields to change."""
 
 
 @dataclass(slots=True)

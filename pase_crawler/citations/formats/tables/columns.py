@@ -1,14 +1,15 @@
 """Find a table's header, and read its rows as records, for CSV and xlsx alike."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from pase_crawler.citations.formats.common.addresses import is_link
-from pase_crawler.citations.formats.common.entries import Details, Entry, RawFields, plain
+from pase_crawler.citations.formats.common.corrections import corrected_link, first_and_last, new_values, with_year
+from pase_crawler.citations.formats.common.entries import Details, Entry, RawFields, one_line, plain
 from pase_crawler.citations.formats.common.people import read_name_list
-from pase_crawler.model.citation import BadRecord, Links
+from pase_crawler.model.citation import BadRecord, Citation, Links
 from pase_crawler.model.similarity import squash, words
 
 ADDED_COLUMNS = ("pase_status", "pase_file", "pase_url")
@@ -44,6 +45,7 @@ _NAMES = {
     # A column of one of these names holds the titles if no other does.
     "work": "publicationtitle paper papers article articles booktitle publication display name",
 }
+_NEW_COLUMNS = {"doi": "DOI", "venue": "Journal"}
 _FILLER = frozenset({"article", "paper", "document", "study", "item", "primary", "of", "the", "name", "names", "s"})
 _KNOWN = frozenset(name for names in _NAMES.values() for name in names.split())
 
@@ -68,6 +70,28 @@ class Header:
             return False
         named = [indexes[0] for indexes in self.columns.values()]
         return not all(at < len(cells) and _name(cells[at][:80]) == _name(self.cells[at][:80]) for at in named)
+
+    def corrected(self, cells: Sequence[str], correction: Citation) -> dict[int | str, str]:
+        """The new text of a row's cells, each under its column's number, or under the name of a column to add."""
+
+        def cell(at: int) -> str:
+            return cells[at].strip() if at < len(cells) else ""
+
+        values = new_values(correction)
+        if correction.authors:
+            values["authors"] = "; ".join(one_line(f"{name.family}, {name.given}") for name in correction.authors)
+        if "pages" in values and "last_page" in self.columns:
+            values["pages"], values["last_page"] = first_and_last(values["pages"])
+        links = {at: corrected_link(cell(at), correction) for at in self.columns.get("links", ())}
+        changed: dict[int | str, str] = {at: link for at, link in links.items() if link}
+        for field, value in values.items():
+            columns = self.columns.get("dates" if field == "year" else field, [])
+            # A cell that holds the whole source keeps it, and a column for the field outranks it.
+            own = [at for at in columns if field != "venue" or not _has_year(cell(at))]
+            at = next((at for at in own if plain(cell(at))), own[0] if own else None)
+            text = with_year(cell(at), value) if field == "year" and at is not None else value
+            changed[_NEW_COLUMNS.get(field, field.capitalize()) if at is None else at] = text
+        return changed
 
     def entry(self, cells: Sequence[str], line: int) -> Entry:
         def values(field: str) -> list[str]:
@@ -116,6 +140,11 @@ def is_sideways(rows: Sequence[Sequence[str]]) -> bool:
     """Whether the names of the fields run down the first column, as in Embase's "fields by row"."""
     names = _columns([cells[0] for cells in rows if any(cells[1:]) and not cells[0].endswith(":")])
     return "title" in names and not names.keys().isdisjoint({"authors", "doi", "dates"})
+
+
+def new_columns(changes: Iterable[Mapping[int | str, str]]) -> list[str]:
+    """The names of the columns that corrected rows need."""
+    return list(dict.fromkeys(column for row in changes for column in row if isinstance(column, str)))
 
 
 def added_cells(links: Links) -> tuple[str, str, str]:

@@ -4,6 +4,7 @@ import codecs
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -19,8 +20,9 @@ from pase_crawler.citations.formats.tables.columns import (
     added_cells,
     find_header,
     is_sideways,
+    new_columns,
 )
-from pase_crawler.model.citation import BadRecord, Links
+from pase_crawler.model.citation import BadRecord, Citation, Links
 from pase_crawler.spreadsheets import as_text
 
 _SEPARATORS = ",;\t|"
@@ -81,16 +83,33 @@ class _Table:
             if found or not added_at(self.header.cells):
                 yield self._with_cells(row, added_cells(found) if found else ("", "", ""))
 
+    def corrections(self, corrections: Sequence[Citation | None]) -> Iterator[Edit]:
+        pairs = zip(self.records(), corrections, strict=True)
+        rows = [(row, self.header.corrected(cells, new) if new else {}) for (row, cells), new in pairs]
+        names, width = new_columns(changed for _, changed in rows), len(self.header.cells)
+        rows.insert(0, (next(self.rows()), {name: name for name in names}))
+        for row, changed in rows:
+            if changed or names:
+                cells = self._own_cells(row, width + len(names))
+                for column, text in changed.items():
+                    cells[column if isinstance(column, int) else width + names.index(column)] = self._written(text)
+                yield Edit(row.start, row.end, self.separator.join(cells))
+
     def _with_cells(self, row: _Row, added: Sequence[str]) -> Edit:
-        raw, width = row.raw, self.width
+        cells = self._own_cells(row, self.width)
+        cells[self.width : self.width + (len(added) if added_at(self.header.cells) else 0)] = map(self._written, added)
+        return Edit(row.start, row.end, self.separator.join(cells))
+
+    def _own_cells(self, row: _Row, at_least: int) -> list[str]:
+        raw = row.raw
         if len(self.header.cells) == 1 and len(raw) > 1:
             raw = [_quoted(self.separator.join(row.cells), self.separator)]
-        overwritten = len(added) if added_at(self.header.cells) else 0
-        rest = raw[width + overwritten :]
         # A quote that nothing closes would be closed by one of the new cells.
         own = [_quoted(cell, self.separator) if self.is_quoted and _UNCLOSED.fullmatch(cell) else cell for cell in raw]
-        new = [_quoted(as_text(re.sub(r"[\t\r\n]", " ", cell)), self.separator) for cell in added]
-        return Edit(row.start, row.end, self.separator.join([*own[:width], *[""] * (width - len(raw)), *new, *rest]))
+        return own + [""] * (at_least - len(own))
+
+    def _written(self, text: str) -> str:
+        return _quoted(as_text(re.sub(r"[\t\r\n]", " ", text)), self.separator)
 
 
 def read_delimited(source: TextFile, before: int | None = None) -> ParsedFile | None:
@@ -119,8 +138,9 @@ def _parsed(table: _Table) -> ParsedFile:
     entries = [table.entry(cells, lines.at(row.start)) for row, cells in table.records()]
     name = "TSV" if table.separator == "\t" else "CSV"
     # Excel takes a file without a byte order mark for Windows-1252.
+    write = partial(table.source.edited, utf8_mark=codecs.BOM_UTF8)
     return ParsedFile(
-        name, entries, name.lower(), lambda links: table.source.edited(table.edits(links), codecs.BOM_UTF8)
+        name, entries, name.lower(), lambda links: write(table.edits(links)), lambda new: write(table.corrections(new))
     )
 
 

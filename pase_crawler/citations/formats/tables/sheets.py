@@ -6,7 +6,7 @@ from itertools import chain, islice
 
 from pase_crawler.citations.formats.common.addresses import is_link
 from pase_crawler.citations.formats.common.entries import BadFileError, Entry, RawFields
-from pase_crawler.citations.formats.tables.columns import HEADER_SEARCH_ROWS, NO_HEADER, find_header
+from pase_crawler.citations.formats.tables.columns import HEADER_SEARCH_ROWS, NO_HEADER, Header, find_header
 from pase_crawler.model.citation import BadRecord
 
 MAX_ROWS = 1_048_576
@@ -21,6 +21,7 @@ class Sheet:
     name: str
     header_row: int
     entries: dict[int, Entry]
+    header: Header
 
 
 def read_sheets(names: Sequence[str], rows_of: Callable[[str], Iterator[list[str]]]) -> tuple[list[Sheet], list[Entry]]:
@@ -37,7 +38,7 @@ def _sheet(name: str, rows: Iterator[list[str]]) -> Sheet | None:
         return None
     below = enumerate(chain(top[header.row + 1 :], rows), header.row + 2)
     entries = {number: header.entry(cells, number) for number, cells in below if header.is_record(cells)}
-    return Sheet(name, header.row + 1, entries)
+    return Sheet(name, header.row + 1, entries, header)
 
 
 def _bare_links(rows: Iterator[list[str]]) -> list[Entry]:

@@ -27,6 +27,11 @@ class TagRecord:
     line: int
     end: int = 0
     fields: dict[str, list[str]] = field(default_factory=dict)
+    written: "list[_Field]" = field(default_factory=list)
+
+    def written_as(self, *tags: str) -> "list[_Field]":
+        """With their offsets, in the order of `values`."""
+        return [item for tag in tags for item in self.written if item.tag == tag]
 
     def values(self, *tags: str) -> list[str]:
         return [value for tag in tags for value in self.fields.get(tag, ()) if value]
@@ -43,13 +48,14 @@ class _Field:
     tag: str
     lines: list[str]
     line: int
+    start: int
     end: int
     follows_gap: bool
 
 
 def read_records(text: str, syntax: Syntax) -> Iterator[TagRecord]:
     for fields in _records(text, syntax):
-        record = TagRecord(fields[0].line, fields[-1].end)
+        record = TagRecord(fields[0].line, fields[-1].end, written=fields)
         for item in fields:
             record.fields.setdefault(item.tag, []).append("\n".join(item.lines).strip())
         if syntax.start in record.fields or record.values(*syntax.titles, *syntax.content):
@@ -84,7 +90,7 @@ def _fields(text: str, syntax: Syntax) -> Iterator[_Field]:
         if tag := syntax.tag.match(line):
             if current:
                 yield current
-            current = _Field(tag[1], [line[tag.end() :].strip()], number, match.end(1), follows_gap)
+            current = _Field(tag[1], [line[tag.end() :].strip()], number, match.start(1), match.end(1), follows_gap)
             follows_gap = False
         elif not line.strip():
             follows_gap = True

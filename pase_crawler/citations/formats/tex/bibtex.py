@@ -5,12 +5,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from urllib.parse import quote
 
 from pase_crawler.citations.formats.common.addresses import noted_pmid
+from pase_crawler.citations.formats.common.corrections import corrected_link, new_values, with_year
 from pase_crawler.citations.formats.common.entries import Details, Entry, ParsedFile, RawFields, one_line, plain
 from pase_crawler.citations.formats.common.markup import from_latex
 from pase_crawler.citations.formats.common.people import read_name_list, read_names
 from pase_crawler.citations.formats.common.text_file import Edit, TextFile
 from pase_crawler.citations.formats.tex.bibtex_syntax import RawEntry, Value, scan
-from pase_crawler.model.citation import MAX_TITLE_LENGTH, BadRecord, Links
+from pase_crawler.model.citation import MAX_TITLE_LENGTH, BadRecord, Citation, Links
 from pase_crawler.model.names import Name
 
 _NOT_WORKS = ("xdata", "set", "control", "ieeetranbstctl")
@@ -21,6 +22,16 @@ _MAX_ANCESTORS = 20
 _IN_NOTE = re.compile(r"(?i)https?://[^\s{}]+|arxiv: ?[\w./-]+|^(?:doi:? ?)?10\.\d+/\S+$|\bPMC\d+")
 # BibTeX has no way to escape these.
 _UNSAFE = re.compile(r'[{}"\r\n]')
+_TEX = {"\\": r"\textbackslash{}", "{": r"\textbraceleft{}", "}": r"\textbraceright{}"}
+_TEX |= {"~": r"\textasciitilde{}", "^": r"\textasciicircum{}"} | {sign: f"\\{sign}" for sign in "&%$#_"}
+_TEX |= {"<": r"\textless{}", ">": r"\textgreater{}"}
+# Of a field's names, the first that an entry has counts.
+_FIELDS = {
+    "authors": ("author", "authors"),
+    "year": ("year", "date"),
+    "venue": ("journal", "journaltitle", "booktitle", "eventtitle", "school", "institution"),
+    "issue": ("number", "issue"),
+}
 
 
 def read_bibtex(source: TextFile) -> ParsedFile:
@@ -28,7 +39,12 @@ def read_bibtex(source: TextFile) -> ParsedFile:
     by_key = {raw.key.lower(): raw for raw in reversed(scanned) if raw.key}
     works = [raw for raw in scanned if raw.kind not in _NOT_WORKS]
     entries = [_broken(raw) if raw.problem else _entry(raw, _with_inherited(raw, by_key)) for raw in works]
-    return ParsedFile("BibTeX", entries, "bib", lambda links: source.edited(_link_edits(source, works, links)))
+
+    def correct(corrections: Sequence[Citation | None]) -> bytes:
+        pairs = zip(works, corrections, strict=True)
+        return source.edited(edit for raw, new in pairs if new for edit in _corrections(source.text, raw, new))
+
+    return ParsedFile("BibTeX", entries, "bib", lambda links: source.edited(_link_edits(source, works, links)), correct)
 
 
 def _broken(raw: RawEntry) -> Entry:
@@ -70,12 +86,12 @@ def _entry(raw: RawEntry, fields: Mapping[str, str]) -> Entry:
         title=text("title") or (text("booktitle") if raw.kind in ("proceedings", "book", "collection") else ""),
         authors=_names(fields.get("author") or fields.get("authors", "")),
         dates=[text("year"), text("date")],
-        venue=text("journal", "journaltitle", "booktitle", "eventtitle", "school", "institution"),
+        venue=text(*_FIELDS["venue"]),
         pages=text("pages"),
         doi="".join(verbatim("doi")),
         links=eprint + verbatim("arxiv", "arxivid", "url", "pdf", "ee", "link", "pmcid") + noted,
         volume=text("volume"),
-        issue=text("number", "issue"),
+        issue=text(*_FIELDS["issue"]),
         abstract=text("abstract"),
         pmid=text("pmid") or (text("eprint") if archive in ("pubmed", "pmid") else noted_pmid(verbatim("note"))),
         types=[text("type")],
@@ -149,6 +165,37 @@ def _edits(text: str, entry: RawEntry, last: Value, links: Links) -> Iterator[Ed
             at = old.end if is_macro else old.end - 1
             yield Edit(at, at, f" # {{;{value}}}" if is_macro else f";{value}")
     yield Edit(last.end, last.end, added)
+
+
+def _corrections(text: str, entry: RawEntry, correction: Citation) -> Iterator[Edit]:
+    if not entry.last or entry.problem:
+        return
+    values = {name: as_tex(value) for name, value in new_values(correction).items()}
+    values |= {"authors": " and ".join(map(as_tex_name, correction.authors)), "doi": escaped_url(correction.doi or "")}
+    values |= {"pages": values.get("pages", "").replace("-", "--")}
+    if "url" in entry.fields:
+        values["url"] = escaped_url(corrected_link(_unescaped(entry.fields["url"].text), correction) or "")
+    for field, value in values.items():
+        names = _FIELDS.get(field, (field,))
+        old = [entry.fields[name] for name in names if name in entry.fields]
+        if value and not old:
+            yield Edit(entry.last.end, entry.last.end, f",{_space_before(text, entry.last)}{names[0]} = {{{value}}}")
+        elif value and field == "year":
+            yield from (Edit(each.start, each.end, f"{{{as_tex(with_year(each.text, value))}}}") for each in old)
+        elif value:
+            # A second pair of braces keeps a title's capitals.
+            yield Edit(old[0].start, old[0].end, f"{{{{{value}}}}}" if field == "title" else f"{{{value}}}")
+
+
+def as_tex(text: str | None) -> str:
+    return "".join(_TEX.get(character, character) for character in " ".join((text or "").split()))
+
+
+def as_tex_name(name: Name) -> str:
+    """Braces keep a comma or an "and" from parting the name."""
+    parts = [as_tex(part) for part in (name.family, name.given) if part]
+    is_risky = len(parts) == 1 or any(re.search(r"(?i),|\band\b", part) for part in parts)
+    return ", ".join(f"{{{part}}}" if is_risky else part for part in parts)
 
 
 def escaped_url(url: str) -> str:

@@ -4,14 +4,16 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 from pase_crawler.citations.formats.common.entries import BadFileError, Entry, ParsedFile
 from pase_crawler.citations.formats.common.text_file import LineCounter, TextFile
 from pase_crawler.citations.formats.tex import latex
 from pase_crawler.citations.formats.tex.bbl import is_bbl
 from pase_crawler.citations.formats.tex.bibtex import read_bibtex
-from pase_crawler.model.citation import BadRecord, Links
+from pase_crawler.model.citation import BadRecord
 
 _START = re.compile(r"(?:\s|%[^\r\n]*+)*+\\[A-Za-z]")
 _COMMAND = re.compile(
@@ -28,6 +30,7 @@ _EMBEDDED = re.compile(
 )
 _UNSET = re.compile(r"\\begin\{(comment|verbatim|lstlisting)\}.*?(?:\\end\{\1\}|\Z)", re.DOTALL)
 _MAX_FILES = 500
+_T = TypeVar("_T")
 
 
 def starts_as_draft(text: str) -> bool:
@@ -77,12 +80,15 @@ def read_draft(source: TextFile) -> ParsedFile:
         if key != "*" and key.lower() not in places
     ]
 
-    def link(links: Sequence[Links | None]) -> bytes:
-        assert parsed.link
-        by_place = dict(zip(chosen, links, strict=False))
-        return parsed.link([by_place.get(at) for at in range(len(parsed.entries))])
+    def in_whole(write: Callable[[Sequence[_T | None]], bytes] | None, changes: Sequence[_T | None]) -> bytes:
+        assert write
+        by_place = dict(zip(chosen, changes, strict=False))
+        return write([by_place.get(at) for at in range(len(parsed.entries))])
 
-    return ParsedFile("a LaTeX draft", [*(_in_bib(parsed.entries[at]) for at in chosen), *missing], "bib", link)
+    entries = [*(_in_bib(parsed.entries[at]) for at in chosen), *missing]
+    return ParsedFile(
+        "a LaTeX draft", entries, "bib", partial(in_whole, parsed.link), partial(in_whole, parsed.correct)
+    )
 
 
 def _in_bib(entry: Entry) -> Entry:
