@@ -80,9 +80,13 @@ class Work:
     fields: frozenset[str] = frozenset()
     is_closed: bool = False
     """Whether the index tracks open access, and says that the publisher's copy is not open."""
+    years: frozenset[int] = frozenset()
+    """From when it was online to when it was in print, if the index knows both."""
+    other_venues: tuple[str, ...] = ()
+    """Other names of its venue: an abbreviation, the series, the meeting."""
 
     def __post_init__(self) -> None:
-        _require_text(self.pmcid or "", *self.fields, *(lead.url for lead in self.leads))
+        _require_text(self.pmcid or "", *self.fields, *self.other_venues, *(lead.url for lead in self.leads))
 
 
 @dataclass(frozen=True, slots=True)

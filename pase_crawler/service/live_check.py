@@ -1,27 +1,17 @@
 """Ask each source one question whose answer is known, by the same path as a crawl does."""
 
 import asyncio
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from scrapy import Request, Spider
-from scrapy.crawler import AsyncCrawlerProcess
-from scrapy.http import Response
 from scrapy.settings import Settings
 
-from pase_crawler.crawl.arguments import read_options
-from pase_crawler.crawl.coordinator import Coordinator
-from pase_crawler.crawl.extensions import tidy_log
-from pase_crawler.crawl.fetcher import Fetcher
-from pase_crawler.crawl.hosts import HostPolicy
-from pase_crawler.crawl.internals import START_URL
-from pase_crawler.crawl.replies import STOPPED, ProblemError
 from pase_crawler.crawl.services import SourceClient
-from pase_crawler.crawl.tasks import TaskSource
 from pase_crawler.model.citation import Citation
 from pase_crawler.model.questions import Clues, Hit, Query, SourceError, Work
 from pase_crawler.model.similarity import same_work_title
+from pase_crawler.service.asking import ask_sources
 from pase_crawler.sources import Source
 from pase_crawler.sources.registry import BUILT_IN, chosen_sources
 
@@ -87,48 +77,31 @@ KNOWN_QUESTIONS = {
 
 def check_sources(settings: Settings) -> dict[str, Checked]:
     """Raises `InputError` for a wrong setting. It runs the reactor, so it works once in a process."""
-    settings.setdict({"ITEM_PIPELINES": {}, "PASE_NETWORK_WAIT": 0, "LOG_LEVEL": "ERROR"}, "cmdline")
-    process, checked = AsyncCrawlerProcess(settings), dict[str, Checked]()
-    sources, options = chosen_sources(settings), read_options({}, settings)
-    process.crawl(_CheckSpider, sources=sources, options=options, checked=checked)
-    process.start()
-    return {source.name: checked.get(source.name, (False, "the check was stopped")) for source in sources}
+    settings.setdict({"PASE_NETWORK_WAIT": 0, "LOG_LEVEL": "ERROR"}, "cmdline")
+    sources = chosen_sources(settings)
+    checked: dict[str, Checked] = {source.name: (False, "the check was stopped") for source in sources}
+
+    async def check_all(clients: list[SourceClient]) -> None:
+        async def check(client: SourceClient) -> None:
+            checked[client.name] = await _check(client)
+
+        await asyncio.gather(*map(check, clients))
+
+    ask_sources(settings, sources, check_all)
+    return checked
 
 
-class _CheckSpider(Spider):
-    name = "doctor"
-    sources: list[Source]
-    options: Any
-    checked: dict[str, Checked]
-    tasks = TaskSource()
-
-    async def start(self) -> AsyncIterator[Request]:
-        tidy_log(self.settings["LOG_LEVEL"], self.sources)
-        self.hosts = HostPolicy(self.crawler, self.options, Coordinator())
-        self.fetcher = Fetcher(self.crawler, self.hosts, lambda _: asyncio.sleep(0))
-        yield Request(START_URL, self.parse, dont_filter=True)
-
-    async def parse(self, response: Response, **_: Any) -> None:
-        async def check(source: Source) -> None:
-            self.checked[source.name] = await self._check(source)
-
-        await asyncio.gather(*map(check, self.sources))
-        self.hosts.pace.drop_all(ProblemError(STOPPED))
-
-    def service_addresses(self) -> list[str]:
-        return [query.url for source in self.sources if (query := _known_query(source))]
-
-    async def _check(self, source: Source) -> Checked:
-        if not (query := _known_query(source)):
-            return None, "no known question"
-        try:
-            async with asyncio.timeout(PATIENCE_SECONDS):
-                fault = KNOWN_QUESTIONS[source.name].fault_in(await SourceClient(source, self.fetcher).ask(query))
-        except SourceError as error:
-            fault = str(error)
-        except TimeoutError:
-            fault = f"no answer in {PATIENCE_SECONDS} s"
-        return not fault, f'asked for "{query.text}": {fault}' if fault else ""
+async def _check(client: SourceClient) -> Checked:
+    if not (query := _known_query(client.source)):
+        return None, "no known question"
+    try:
+        async with asyncio.timeout(PATIENCE_SECONDS):
+            fault = KNOWN_QUESTIONS[client.name].fault_in(await client.ask(query))
+    except SourceError as error:
+        fault = str(error)
+    except TimeoutError:
+        fault = f"no answer in {PATIENCE_SECONDS} s"
+    return not fault, f'asked for "{query.text}": {fault}' if fault else ""
 
 
 def _known_query(source: Source) -> Query | None:

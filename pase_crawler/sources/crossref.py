@@ -16,6 +16,7 @@ from pase_crawler.sources.fields import orcids_in, plain, read_each, record
 _WORKS = "https://api.crossref.org/works"
 # These share a title with the paper that they belong to.
 _NOT_WORKS = ("component", "peer-review", "dataset")
+_LONGEST_IN_PRESS = 10
 
 
 class Crossref(Source):
@@ -67,15 +68,32 @@ def _work(item: dict[str, Any]) -> Work | None:
         return None
     title = ": ".join(filter(None, [*(item.get("title") or ())[:1], *(item.get("subtitle") or ())[:1]]))
     authors = [Name(author.get("given") or "", author.get("family") or "") for author in item.get("author") or ()]
-    date = ((item.get("issued") or {}).get("date-parts") or [[]])[0]
-    venue = next(iter(item.get("container-title") or ()), None)
+    venue, *other_venues = item.get("container-title") or [None]
+    other_venues += [*(item.get("short-container-title") or ()), (item.get("event") or {}).get("name")]
     preprints = [
         link["id"] for link in (item.get("relation") or {}).get("has-preprint", ()) if link.get("id-type") == "doi"
     ]
-    facts = {"year": date[0] if date else None, "doi": item["DOI"], "pages": item.get("page"), "venue": venue}
+    facts = {"year": _year(item, "issued"), "doi": item["DOI"], "pages": item.get("page"), "venue": venue}
+    facts |= {"volume": item.get("volume"), "issue": item.get("issue")}
     is_retracted = any(notice.get("type") == "retraction" for notice in item.get("updated-by") or ())
     return Work(
         record(title, authors, **facts, is_retracted=is_retracted),
         tuple(Lead(doi_url(doi), RECORD_PAGE, why="the record's preprint", version="submitted") for doi in preprints),
         orcids=orcids_in(author.get("ORCID") for author in item.get("author") or ()),
+        years=_years(item),
+        other_venues=tuple(filter(None, other_venues)),
     )
+
+
+def _year(item: dict[str, Any], event: str) -> Any:
+    return next(iter(((item.get(event) or {}).get("date-parts") or [[]])[0]), None)
+
+
+def _years(item: dict[str, Any]) -> frozenset[int]:
+    """Only for a journal's article, since a meeting may be a year older than its proceedings."""
+    online, printed = _year(item, "published-online"), _year(item, "published-print")
+    if item.get("type") != "journal-article" or not (isinstance(online, int) and isinstance(printed, int)):
+        return frozenset()
+    # An old article was put online long after, and nobody cites it by that year.
+    last = max(printed, online) if online <= printed + 1 else printed
+    return frozenset(range(max(min(online, printed), last - _LONGEST_IN_PRESS), last + 1))

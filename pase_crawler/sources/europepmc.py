@@ -66,17 +66,22 @@ def _search_result(item: dict[str, Any]) -> Work:
             link["url"] if link.get("documentStyle") == "pdf" else None, link["url"], licence=item.get("license")
         )
     ]
+    place = item.get("journalInfo") or {}
+    journal = place.get("journal") or {}
     citation = record(
         item.get("title"),
         authors,
         year=item.get("pubYear"),
         doi=item.get("doi"),
         pages=item.get("pageInfo"),
-        venue=((item.get("journalInfo") or {}).get("journal") or {}).get("title"),
+        venue=journal.get("title"),
+        volume=place.get("volume"),
+        issue=place.get("issue"),
         pmid=item.get("pmid"),
         is_retracted="Retracted Publication" in (item.get("pubTypeList") or {}).get("pubType", ()),
     )
-    return Work(citation, tuple(elsewhere), item.get("pmcid"))
+    short_names = tuple(filter(None, [journal.get("medlineAbbreviation")]))
+    return Work(citation, tuple(elsewhere), item.get("pmcid"), other_venues=short_names)
 
 
 def _latest_version(response: TextResponse, query: Query) -> Iterator[Query]:

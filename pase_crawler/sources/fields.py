@@ -62,6 +62,8 @@ def record(
     arxiv_id: str | None = None,
     pages: str | None = None,
     venue: str | None = None,
+    volume: object = None,
+    issue: object = None,
     pmid: str | None = None,
     is_retracted: bool = False,
 ) -> Citation:
@@ -77,6 +79,8 @@ def record(
         arxiv_id=parse_arxiv_id(arxiv_id or bare_doi or ""),
         pages=pages,
         venue=_without_markup(venue or "") or None,
+        volume=str(volume) if volume else None,
+        issue=str(issue) if issue else None,
         pmid=pmid,
         is_retracted=bool(is_retracted or marks),
     )

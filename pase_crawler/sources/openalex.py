@@ -12,7 +12,7 @@ from pase_crawler.model.questions import Clues, Query, Stage, Work
 from pase_crawler.sources.base import Source
 from pase_crawler.sources.fields import open_location, orcids_in, phrase, plain, read_each, record, title_phrases
 
-_WORKS = "https://api.openalex.org/works"
+WORKS = "https://api.openalex.org/works"
 _FIELDS = (
     "doi,title,publication_year,authorships,biblio,ids,locations,primary_location,primary_topic,topics,is_retracted"
 )
@@ -34,17 +34,19 @@ class OpenAlex(Source):
     def queries(self, clues: Clues) -> Iterator[Query]:
         doi, pmid, title = clues.citation.doi, clues.citation.pmid, clues.citation.title
         if key := (doi and f"doi:{quote(doi)}") or (pmid and f"pmid:{pmid}"):
-            yield Query(Stage.IDENTIFIER, f"{_WORKS}/{key}?select={self._fields}", doi or pmid or "")
+            yield Query(Stage.IDENTIFIER, f"{WORKS}/{key}?select={self._fields}", doi or pmid or "")
         if phrase(title) and not clues.has_sure_doi:
             yield self._search(title)
 
     def parse(self, response: TextResponse, query: Query) -> list[Work | Query]:
         reply = response.json()
-        works: list[Work | Query] = [
-            *read_each([reply] if query.stage is Stage.IDENTIFIER else reply["results"], _work)
-        ]
+        items = [reply] if query.stage is Stage.IDENTIFIER else reply["results"]
+        works: list[Work | Query] = [*read_each(items, self.read_work)]
         # Every word must match, and a title that came from Crossref lacks its subtitle.
         return works or [self._search(short) for short in title_phrases(query.text)[1:]]
+
+    def read_work(self, item: dict[str, Any]) -> Work:
+        return _work(item)
 
     @property
     def _fields(self) -> str:
@@ -54,13 +56,13 @@ class OpenAlex(Source):
         """How the index divides a word with an apostrophe or a point is not documented, so it is left out."""
         sure = " ".join(filter(str.isalnum, phrase(title).split())) or plain(title)
         parameters = {"filter": f"title.search:{sure}", "per_page": 10, "select": self._fields}
-        return Query(Stage.RATIONED, f"{_WORKS}?{urlencode(parameters)}", title)
+        return Query(Stage.RATIONED, f"{WORKS}?{urlencode(parameters)}", title)
 
 
 def _work(item: dict[str, Any]) -> Work:
     people = item.get("authorships") or ()
     authors = [entry.get("raw_author_name") or entry["author"].get("display_name") for entry in people]
-    first, last = ((item.get("biblio") or {}).get(end) for end in ("first_page", "last_page"))
+    first, last, volume, issue = map((item.get("biblio") or {}).get, ("first_page", "last_page", "volume", "issue"))
     leads = [
         lead
         for place in item.get("locations") or ()
@@ -76,6 +78,8 @@ def _work(item: dict[str, Any]) -> Work:
         doi=item.get("doi"),
         pages=first and last and f"{first}-{last}",
         venue=((item.get("primary_location") or {}).get("source") or {}).get("display_name"),
+        volume=volume,
+        issue=issue,
         is_retracted=bool(item.get("is_retracted")),
     )
     if leads and (stored := (item.get("content_urls") or {}).get("pdf")):

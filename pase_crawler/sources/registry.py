@@ -7,6 +7,8 @@ from scrapy.utils.misc import load_object
 
 from pase_crawler.configuration import names, text
 from pase_crawler.errors import InputError
+from pase_crawler.model.citation import Citation
+from pase_crawler.model.questions import Clues
 from pase_crawler.sources.arxiv import Arxiv
 from pase_crawler.sources.base import Source
 from pase_crawler.sources.brave import Brave
@@ -63,6 +65,12 @@ def chosen_sources(settings: BaseSettings) -> list[Source]:
         if not is_ready(source, settings) and not source.runs_if_named:
             raise InputError(f"PASE_SOURCES names {source.name}, which needs {source.needs} to be set.")
     return [source(settings) for source in dict.fromkeys(chosen)]
+
+
+def sample_addresses(sources: list[Source]) -> list[str]:
+    """Where the sources send their queries."""
+    clues = Clues(Citation(title="sample", doi="10.1000/sample"), dead_links=("http://sample.test/",))
+    return [query.url for source in sources for query in source.queries(clues)]
 
 
 def is_ready(source: type[Source], settings: BaseSettings) -> bool:

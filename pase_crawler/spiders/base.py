@@ -26,13 +26,11 @@ from pase_crawler.errors import InputError
 from pase_crawler.harvest.history import History
 from pase_crawler.harvest.scope import Blocklist
 from pase_crawler.harvest.walk import SiteWalk
-from pase_crawler.model.citation import Citation
 from pase_crawler.model.urls import host_name
 from pase_crawler.pdf.workers import WorkerPool
 from pase_crawler.reporting.forecast import Forecast
 from pase_crawler.search.search import OpenSearches
-from pase_crawler.sources import Clues
-from pase_crawler.sources.registry import chosen_sources
+from pase_crawler.sources.registry import chosen_sources, sample_addresses
 from pase_crawler.terminal import say
 
 if TYPE_CHECKING:
@@ -41,7 +39,6 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 SEARCH_ARGUMENTS = ("seeds", "strategy", "matcher", "verify", "download", "copies", "ingest")
 WORKER_ARGUMENTS = (*SEARCH_ARGUMENTS, "blocklist", "drain")
-_SAMPLE_CLUES = Clues(Citation(title="sample", doi="10.1000/sample"), dead_links=("http://sample.test/",))
 _TICK_SECONDS = 0.25
 _LONG_WAIT_SECONDS = 20
 _MOST_WAITING = 20_000
@@ -168,7 +165,7 @@ class TaskSpider(Spider):
             deferred_from_coro(self.crawler.engine.close_spider_async(reason="cannot_write"))
 
     def service_addresses(self) -> list[str]:
-        return [query.url for source in self.sources for query in source.queries(_SAMPLE_CLUES)]
+        return sample_addresses(self.sources)
 
     async def _do_all(self, done: asyncio.Queue[Sequence[object] | None]) -> None:
 

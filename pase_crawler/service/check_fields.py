@@ -1,0 +1,271 @@
+"""Compare a reference with an index's record, field by field.
+
+Styles and indexes write one fact in many ways, so a field is `OTHER` only where no such way explains it.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
+from enum import IntEnum
+from itertools import product
+
+from rapidfuzz.distance import OSA
+
+from pase_crawler.model.citation import Citation
+from pase_crawler.model.identifiers import is_archive_doi
+from pase_crawler.model.names import Name
+from pase_crawler.model.numbering import numbers_in, page_ranges
+from pase_crawler.model.questions import Work
+from pase_crawler.model.same_work import AGREES, UNKNOWN, Comparison
+from pase_crawler.model.similarity import (
+    COMMON_WORDS,
+    names_sequel,
+    same_title,
+    same_work_title,
+    squash,
+    surname_forms,
+    words,
+)
+from pase_crawler.model.venues import read_venue, same_venue
+
+
+class Fit(IntEnum):
+    """Its value is how much it speaks for a record."""
+
+    SAME = 2
+    NEAR = 1
+    """Not the same, but a sound reference may differ so."""
+    OTHER = -2
+
+
+SAME, NEAR, OTHER = Fit.SAME, Fit.NEAR, Fit.OTHER
+_BREAK = re.compile(r"[:;,.?!()\[\]<>—–…]|\s-+\s|--")
+_NOTICE = re.compile(
+    r"(?:(?:authors?|publishers?) )?(?:errat(?:um|a)|corrigend(?:um|a)|corrections?(?: to| for|$)|retraction"
+    r"|(?:editorial )?expression of concern|re$|in reply|reply$)"
+)
+_NUMBERS = "one two three four five six seven eight nine ten"
+_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth"
+_SPELLINGS = {"versus": "vs", "percent": "", "plus": ""} | {
+    word: str(value)
+    for names in (_NUMBERS, _ORDINALS, "i ii iii iv v vi vii viii ix x")
+    for value, word in enumerate(names.split(), 1)
+}
+_SMALL_WORDS = COMMON_WORDS - {"not", "without"}
+_SERIES = re.compile(r"(?i)\b(?:lect\w*\.? notes|series|advances in|adv\b|studies in|communications in|lncs|lnai)")
+# Indexes give such a journal's name in its own language, or in English.
+_NATIONAL = re.compile(r"(?i)\b(?:chin|jap|jpn|korea|russ|soviet|turk|pol[is]|german|french|span|ital|brazil|hungar)")
+_YEARS_IN_PRESS = 2
+_PAGES_OF_AN_APPENDIX = 3
+
+
+def compare(cited: Citation, work: Work) -> dict[str, Fit]:
+    """A field that either lacks is left out."""
+    record = work.citation
+    fits = {
+        "title": _title(cited.title, record.title),
+        "authors": _authors(cited.authors, record.authors),
+        "year": _year(cited, work),
+        "venue": _venue(cited, work),
+        "volume": _volume(cited, record),
+        "issue": _issue(cited, record),
+        "pages": _pages(cited, record),
+    }
+    return {field: fit for field, fit in fits.items() if fit}
+
+
+def is_preprint(citation: Citation) -> bool:
+    if citation.venue:
+        return _kind(citation.venue) == "preprint"
+    return not citation.volume and bool(citation.arxiv_id or is_archive_doi(citation.doi or ""))
+
+
+def is_in_journal(citation: Citation) -> bool:
+    """Meetings and books go by too many names, and are numbered in too many ways, to be held to one."""
+    venue = citation.venue or ""
+    return bool(venue) and _kind(venue) in ("journal", "") and not _SERIES.search(venue)
+
+
+def is_notice(title: str) -> bool:
+    """Whether it is that of an erratum, a retraction or a reply, which repeats the title of another work."""
+    return any(_NOTICE.match(" ".join(words(part))) for part in _BREAK.split(title))
+
+
+def shares_author(cited: Citation, record: Citation) -> bool:
+    return any(_is_person(*pair) for pair in product(cited.authors[:10], record.authors[:50]))
+
+
+def _kind(venue: str) -> str:
+    return found.kind if (found := read_venue(venue)) else ""
+
+
+def _is_latin(text: str) -> bool:
+    letters = squash(text)
+    return 2 * sum(map(str.isascii, letters)) > len(letters)
+
+
+def _title(cited: str, indexed: str) -> Fit | None:
+    if not (cited and indexed) or _is_latin(cited) != _is_latin(indexed):
+        return None
+    if same_title(cited, indexed):
+        return SAME
+    if is_notice(cited) != is_notice(indexed):
+        return OTHER
+    if same_work_title(cited, indexed):
+        return SAME
+    pairs = ((cited, indexed), (indexed, cited))
+    is_near = any(_is_respelled(short, part) for short, long in pairs for part in _shortened(long))
+    is_cut_off = cited.endswith(("…", "...")) and squash(indexed).startswith(squash(cited))
+    return NEAR if is_near or is_cut_off else OTHER
+
+
+def _shortened(title: str) -> Iterator[str]:
+    """The title whole, and without what punctuation sets off: a heading, a subtitle, a note."""
+    yield title
+    yield re.sub(r"\([^()]*\)|\[[^\[\]]*\]", " ", title)
+    for mark in list(_BREAK.finditer(title))[:20]:
+        head, tail = title[: mark.start()], title[mark.end() :]
+        yield from [] if names_sequel(tail) else [head]
+        yield from [] if names_sequel(head) else [tail]
+
+
+def _is_respelled(one: str, other: str) -> bool:
+    """Whether they differ only by small words, spelling, symbols and the way that numbers are written."""
+    mine, theirs = (
+        [_SPELLINGS.get(word, word) for word in words(title) if word not in _SMALL_WORDS] for title in (one, other)
+    )
+    if min(len(mine), len(theirs)) < 2:
+        return False
+    changes = [each for each in SequenceMatcher(None, mine, theirs, False).get_opcodes() if each[0] != "equal"]
+    return len(changes) <= len(mine) // 2 and all(_is_spelling(mine[a:b], theirs[c:d]) for _, a, b, c, d in changes)
+
+
+def _is_spelling(mine: list[str], theirs: list[str]) -> bool:
+    if len(mine) == len(theirs) > 1 and "".join(mine) != "".join(theirs):
+        return all(_is_spelling([one], [other]) for one, other in zip(mine, theirs, strict=True))
+    short, long = sorted(("".join(mine), "".join(theirs)), key=len)
+    if short.isdigit() and long.isdigit():
+        return short == long
+    # A formula or a symbol is often lost.
+    if len(long) <= 2:
+        return True
+    slips = 2 if len(short) > 5 and short[:4] == long[:4] else 1 if len(short) > 4 or len(short) < len(long) else 0
+    return OSA.distance(short, long) <= slips
+
+
+def _authors(cited: Sequence[Name], indexed: Sequence[Name]) -> Fit | None:
+    """Either list may stop early, and either may name a group where the other names its members."""
+    mine, theirs = ([name for name in names[:100] if _is_comparable(name)] for names in (cited, indexed))
+    if not (mine and theirs):
+        return None
+    places = [next((at for at, other in enumerate(theirs) if _is_person(name, other)), None) for name in mine]
+    unnamed = [at for at, other in enumerate(theirs) if not any(_is_person(name, other) for name in mine)]
+    last_known = max((at for at, place in enumerate(places) if place is not None), default=-1)
+    strangers = [at for at, place in enumerate(places) if place is None and mine[at].given]
+    if last_known < 0:
+        return OTHER if strangers else None
+    # After an ellipsis comes the last author of a list that may be longer than any that is compared.
+    is_cut = not unnamed or len(indexed) >= 100
+    if any(at < last_known or not is_cut for at in strangers) or (0 in unnamed and mine[0] is cited[0]):
+        return OTHER
+    return NEAR if strangers or not _is_person(mine[0], theirs[0]) else SAME
+
+
+def _is_comparable(name: Name) -> bool:
+    is_group = not Name.parse(str(name)).given or not name.given
+    return _is_latin(name.family) and not (is_group and " " in str(name))
+
+
+def _is_person(one: Name, other: Name) -> bool:
+    """Where a surname ends, and which name it is, are often got wrong."""
+    if surname_forms(one.family) & surname_forms(other.family):
+        return True
+    for name, against in ((one, other), (other, one)):
+        surname, whole = squash(name.family), words(str(against))
+        if surname in whole or (len(surname) > 4 and surname in squash(str(against))):
+            return True
+    mine, theirs = squash(one.family), squash(other.family)
+    is_garbled = not (one.family + other.family).isascii() or "?" in one.family + other.family
+    length = min(len(mine), len(theirs))
+    return OSA.distance(mine, theirs) <= (length > 3) + (length > 6) + (is_garbled and length > 2)
+
+
+def _year(cited: Citation, work: Work) -> Fit | None:
+    record = work.citation
+    if not (cited.year and record.year):
+        return None
+    if cited.year == record.year or cited.year in work.years:
+        return SAME
+    # Whichever has no volume may date from before the issue.
+    earliest = record.year - (_YEARS_IN_PRESS if record.volume and not cited.volume else 1)
+    latest = record.year + (_YEARS_IN_PRESS if cited.volume and not record.volume else 1)
+    return NEAR if earliest <= cited.year <= latest and not work.years else OTHER
+
+
+def _venue(cited: Citation, work: Work) -> Fit | None:
+    mine, names = cited.venue, [name for name in (work.citation.venue, *work.other_venues) if name]
+    if not (mine and names):
+        return None
+    verdicts = {same_venue(mine, name) for name in names}
+    if True in verdicts or any(_abbreviates(mine, name) or _abbreviates(name, mine) for name in names):
+        return SAME
+    is_translated = any(
+        _is_latin(mine) != _is_latin(name)
+        or (bool(_NATIONAL.search(mine)) != bool(_NATIONAL.search(name)) and _kind(mine) != _kind(name))
+        for name in names
+    )
+    return NEAR if None in verdicts or is_translated else OTHER
+
+
+def _abbreviates(short: str, long: str) -> bool:
+    """As "Natl Acad Sci" and "Revargentcardiol" do, with letters left out inside the words."""
+    parts = [word for word in words(long) if word not in COMMON_WORDS][:12]
+    rests = {"".join(word for word in words(short) if word not in COMMON_WORDS)[:100]}
+    for word in parts:
+        rests = {rest[length:] for rest in rests for length in _lengths_of_abbreviations(rest, word)}
+    return "" in rests
+
+
+def _lengths_of_abbreviations(text: str, word: str) -> Iterator[int]:
+    """Of the starts of `text` that have the word's first letter, and then some of the others in their order."""
+    letters = iter(word)
+    for length, letter in enumerate(text if text[:1] == word[0] else "", 1):
+        if letter not in letters:
+            return
+        yield length
+
+
+def _volume(cited: Citation, record: Citation) -> Fit | None:
+    agreement = Comparison(cited, record).volume()
+    if agreement in (AGREES, UNKNOWN):
+        return SAME if agreement is AGREES else None
+    is_swapped = numbers_in(cited.volume) & (numbers_in(record.issue) | numbers_in(record.pages))
+    return NEAR if is_swapped or not is_in_journal(record) else OTHER
+
+
+def _issue(cited: Citation, record: Citation) -> Fit | None:
+    agreement = Comparison(cited, record).issue()
+    if agreement in (AGREES, UNKNOWN):
+        return SAME if agreement is AGREES else None
+    # Without pages, the number may be the article's.
+    are_plain = f"{cited.issue}{record.issue}".isdigit() and (cited.page_count or 0) > 1
+    return OTHER if are_plain and is_in_journal(record) else NEAR
+
+
+def _pages(cited: Citation, record: Citation) -> Fit | None:
+    if not (page_ranges(cited.pages) and page_ranges(record.pages)):
+        return None
+    pairs = list(product(page_ranges(cited.pages), page_ranges(record.pages)))
+    for mine, theirs in pairs:
+        if mine.first == theirs.first:
+            is_whole = min(mine.length, theirs.length) > 1 and len(pairs) == 1
+            gap = abs(mine.last - theirs.last) if is_whole else 0
+            return SAME if not gap else NEAR if gap <= _PAGES_OF_AN_APPENDIX else OTHER
+    mine, theirs = pairs[0]
+    # An article with a number, or one that is not yet in an issue, counts its pages from 1.
+    is_unpaged = 1 in (mine.first, theirs.first) or ":" in f"{cited.pages}{record.pages}"
+    is_number = (mine.length == 1) != (theirs.length == 1) and not re.fullmatch(
+        r"[\d-]{1,13}", f"{cited.pages}{record.pages}"
+    )
+    is_pin = mine.length <= 2 and theirs.first <= mine.first <= mine.last <= theirs.last
+    return NEAR if is_unpaged or is_number or is_pin else OTHER
