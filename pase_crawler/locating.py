@@ -41,10 +41,14 @@ def locate(
     flags += ["--ingest"] if ingest else []
     values = {name: _as_text(value) for name, value in (settings or {}).items()}
     values |= {"PASE_DIR": os.fspath(folder)} if folder is not None else {}
-    # Other users of the machine can read a command line, so keys travel in the environment.
-    own = {name: value for name, value in values.items() if name.startswith("PASE_")}
-    flags += [f"--set={name}={value}" for name, value in values.items() if name not in own]
-    return _run(flags, source, text, own)
+    overrides, variables = passed_on(values)
+    return _run(flags + overrides, source, text, variables)
+
+
+def passed_on(settings: Mapping[str, str]) -> tuple[list[str], dict[str, str]]:
+    """As flags and variables. Other users of the machine can read a command line, so keys travel in the environment."""
+    own = {name: value for name, value in settings.items() if name.startswith("PASE_")}
+    return [f"--set={name}={value}" for name, value in settings.items() if name not in own], own
 
 
 def _source(citations: str | os.PathLike[str] | Iterable[str]) -> tuple[str, str]:

@@ -7,6 +7,7 @@ import click
 
 from pase_crawler import __version__
 from pase_crawler.cli.attach import attach
+from pase_crawler.cli.check import check
 from pase_crawler.cli.config import config
 from pase_crawler.cli.dedupe import dedupe
 from pase_crawler.cli.disambiguate import disambiguate
@@ -19,6 +20,7 @@ from pase_crawler.cli.parse_references import parse_references
 from pase_crawler.cli.read import read
 from pase_crawler.cli.search import export, search
 from pase_crawler.cli.serve import serve
+from pase_crawler.cli.snowball import snowball
 from pase_crawler.cli.zotero import zotero
 
 _SECTIONS = {
@@ -26,6 +28,8 @@ _SECTIONS = {
         find: "Find, check and save the papers of a bibliography.",
         attach: "Check and record the copies that you found.",
         zotero: "Attach the PDFs that your Zotero items lack.",
+        check: "Check references against the indexes, and correct them.",
+        snowball: "List what a list's works cite, and what cites them.",
         read: "Show a bibliography as PaSE reads it.",
         config: "Keep a setting for all your runs.",
         doctor: "Show which sources and programs are ready.",

@@ -59,11 +59,12 @@ seed_option = click.option(
 retry_option = click.option(
     "--retry", metavar="not_found|all", default="incomplete", help="Also search again for misses, or for all."
 )
-source_options = all_of(
-    seed_option,
+_service_options = all_of(
     click.option("--sources", metavar="NAME,...", help="Ask only these services; `pase doctor` lists them."),
     click.option("--email", metavar="ADDRESS", help="For the services' polite pools, and for Unpaywall."),
 )
+source_options = all_of(seed_option, _service_options)
+index_options = all_of(_service_options, set_option)
 search_options = all_of(
     source_options,
     click.option("--copies", metavar="N", default="1", help="How many different copies to look for.  [default: 1]"),
@@ -101,6 +102,14 @@ def writing_to(path: Path) -> Iterator[Path]:
         raise InputError(f"{path} cannot be written: {error.strerror or error}.") from None
 
 
+def check_writable(path: Path) -> None:
+    """Before long work whose result goes there."""
+    with writing_to(path) as target:
+        folder = next(each for each in target.absolute().parents if each.exists())
+        if target.is_dir() or not (target.exists() or (folder.is_dir() and os.access(folder, os.W_OK))):
+            raise InputError(f"{path} cannot be written; name a file in a folder that you may write to.")
+
+
 @contextmanager
 def output_file(path: Path | None) -> Iterator[IO[bytes]]:
     """A file that appears once it is whole, or standard output for none or "-"."""
@@ -117,15 +126,15 @@ def output_file(path: Path | None) -> Iterator[IO[bytes]]:
             yield file
 
 
-def open_folder_list(settings: "Settings") -> "AbstractContextManager[OpenList]":
-    """The list of the last run in `PASE_DIR`."""
+def open_folder_list(settings: "Settings", search_id: str | None = None) -> "AbstractContextManager[OpenList]":
+    """The list of the last run in `PASE_DIR`, or a search that the server ran there."""
     from pase_crawler.collection.folder import Folder
     from pase_crawler.configuration import text
     from pase_crawler.reporting.access import Access
     from pase_crawler.service.lists import open_list
 
     folder = Folder(Path(text(settings, "PASE_DIR")).expanduser().absolute())
-    return open_list(folder, access=Access.from_settings(settings))
+    return open_list(folder, search_id, access=Access.from_settings(settings))
 
 
 def take_settings(flags: dict[str, Any]) -> "Settings":
