@@ -84,6 +84,8 @@ class Work:
     """From when it was online to when it was in print, if the index knows both."""
     other_venues: tuple[str, ...] = ()
     """Other names of its venue: an abbreviation, the series, the meeting."""
+    genre: str = ""
+    """Where the index says: journal, conference, chapter, book, thesis, report or preprint."""
 
     def __post_init__(self) -> None:
         _require_text(self.pmcid or "", *self.fields, *self.other_venues, *(lead.url for lead in self.leads))

@@ -1,42 +1,24 @@
 """Check references against the indexes, and correct them."""
 
-import asyncio
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 
 from scrapy.settings import Settings
 
 from pase_crawler.citations.reader import Bibliography
-from pase_crawler.crawl.services import SourceClient
-from pase_crawler.errors import InputError
 from pase_crawler.model.citation import BadRecord, Citation
 from pase_crawler.references.parser import parse_reference
-from pase_crawler.service.asking import ask_sources
 from pase_crawler.service.check_outcome import Checked, Outcome, fields_of, judge
-from pase_crawler.service.look_up import AT_ONCE, LookUp
-from pase_crawler.sources.doi_registry import DoiRegistry
-from pase_crawler.sources.registry import chosen_sources
+from pase_crawler.service.look_up import LookUp, look_up_each
 
 
 def check_references(
     records: Sequence[Citation | BadRecord], settings: Settings, report: Callable[[Checked], None]
 ) -> bool:
     """Report each record in their order, and say whether all were reached. It works once in a process."""
-    if not (sources := chosen_sources(settings)):
-        raise InputError("There is no index to ask: PASE_SOURCES is none.")
-
-    async def check_all(clients: list[SourceClient]) -> None:
-        room = asyncio.Semaphore(AT_ONCE)
-
-        async def check(record: Citation | BadRecord) -> Checked:
-            async with room:
-                return await _check(record, clients)
-
-        async with asyncio.TaskGroup() as group:
-            for task in [group.create_task(check(record)) for record in records]:
-                report(await task)
-
-    return ask_sources(settings, [*sources, DoiRegistry(settings)], check_all)
+    waiting = iter(records)
+    citations = (record if isinstance(record, Citation) else _without_title(record) for record in records)
+    return look_up_each(citations, settings, lambda look_up: report(_checked(next(waiting), look_up)))
 
 
 def corrected_copy(bibliography: Bibliography, results: Iterable[Checked]) -> tuple[bytes, str]:
@@ -50,16 +32,14 @@ def counts(results: Iterable[Checked]) -> dict[str, int]:
     return {outcome.value: found[outcome] for outcome in Outcome}
 
 
-async def _check(record: Citation | BadRecord, clients: list[SourceClient]) -> Checked:
-    look_up = LookUp(record if isinstance(record, Citation) else _without_title(record), clients)
-    await look_up.run()
+def _checked(record: Citation | BadRecord, look_up: LookUp) -> Checked:
     checked = judge(look_up)
     if isinstance(record, BadRecord):
         checked["cited"]["title"] = record.title
         if not look_up.asked:
             checked["message"] = f"Line {record.line}: {record.problem}."
-        elif look_up.is_sure and look_up.best:
-            checked["corrections"] = fields_of(look_up.best.record)
+        elif work := look_up.publication:
+            checked["corrections"] = fields_of(work.citation)
     return checked
 
 

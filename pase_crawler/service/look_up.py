@@ -1,16 +1,22 @@
 """Find the indexes' records of a reference, with no more questions than it takes."""
 
 import asyncio
+from collections import deque
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
+from functools import reduce
+
+from scrapy.settings import Settings
 
 from pase_crawler.concurrency import in_background
 from pase_crawler.crawl.services import SourceClient
+from pase_crawler.errors import InputError
 from pase_crawler.model.citation import Citation
 from pase_crawler.model.questions import Clues, Query, SourceError, Stage, Work
 from pase_crawler.model.same_work import AGREES, Comparison, has_distinctive_title, have_other_dois
 from pase_crawler.model.similarity import names_sequel, same_work_title, title_overlap
+from pase_crawler.service.asking import ask_sources
 from pase_crawler.service.check_fields import (
     NEAR,
     OTHER,
@@ -23,6 +29,7 @@ from pase_crawler.service.check_fields import (
     shares_author,
 )
 from pase_crawler.sources.doi_registry import DoiRegistry
+from pase_crawler.sources.registry import chosen_sources
 
 AT_ONCE = 100
 """How many look-ups are enough to fill every source's batches."""
@@ -121,6 +128,16 @@ class LookUp:
         same = {*self.fields_that_are(SAME)} - {"issue"}
         return len(same) >= 3 + (len(self.faults) > 1) + (best.fits.get("venue") is NEAR)
 
+    @property
+    def publication(self) -> Work | None:
+        """The best record if it is sure, with its gaps filled by the other indexes."""
+        if not self.is_sure:
+            return None
+        best, *others = (match.work for match in self.witnesses)
+        citation = reduce(Citation.completed_by, (other.citation for other in others), best.citation)
+        genre = next((work.genre for work in (best, *others) if work.genre), "")
+        return replace(best, citation=citation, genre=genre)
+
     async def run(self, may_spend: Callable[[], bool] = lambda: True) -> None:
         """`may_spend` is asked before a search that draws on a daily allowance."""
         cited = self.cited
@@ -191,6 +208,27 @@ class LookUp:
             return []
         works = [answer for answer in answers if isinstance(answer, Work) and answer.citation.title]
         return await in_background(lambda: [match(self.cited, client.name, work, named_by) for work in works])
+
+
+def look_up_each(citations: Iterable[Citation], settings: Settings, report: Callable[[LookUp], None]) -> bool:
+    """Report each in their order, and say whether all were reached. It runs the reactor, so once in a process."""
+    if not (sources := chosen_sources(settings)):
+        raise InputError("There is no index to ask: PASE_SOURCES is none.")
+
+    async def run_all(clients: list[SourceClient]) -> None:
+        room = asyncio.Semaphore(AT_ONCE)
+
+        async def run(citation: Citation) -> LookUp:
+            async with room:
+                await (look_up := LookUp(citation, clients)).run()
+                return look_up
+
+        async with asyncio.TaskGroup() as group:
+            tasks = deque(group.create_task(run(citation)) for citation in citations)
+            while tasks:
+                report(await tasks.popleft())
+
+    return ask_sources(settings, [*sources, DoiRegistry(settings)], run_all)
 
 
 def match(cited: Citation, source: str, work: Work, named_by: str | None = None) -> Match:

@@ -37,7 +37,6 @@ MOST_CITING = 200
 _KEYLESS_SEARCHES = 25
 """Each may cost 20 of the day's 1,000 credits, and the rest are needed for the lists of works."""
 _SEEDS_NAMED = 10
-_KINDS = {"article": "journal", "review": "journal", "dissertation": "thesis", "book-chapter": "chapter"}
 
 
 class Seed(NamedTuple):
@@ -124,7 +123,7 @@ def as_ris(candidates: Iterable[dict[str, Any]]) -> bytes:
     entries = [
         Entry(
             Citation.from_fields(each),
-            Details(each["kind"], notes=[*note("Cited by", each["cited_by"]), *note("Cites", each["cites"])]),
+            Details(each["genre"], notes=[*note("Cited by", each["cited_by"]), *note("Cites", each["cites"])]),
         )
         for each in candidates
     ]
@@ -271,13 +270,12 @@ def _candidate(group: list[_Reached], seeds: Sequence[Seed]) -> dict[str, Any]:
     for other in others:
         citation = citation.completed_by(other.citation)
     cited_by, cites = (set[int]().union(*(getattr(each, way) for each in group)) for way in ("cited_by", "cites"))
-    kind = first.node.kind if first.node else ""
     return asdict(citation) | {
         "seeds": len(cited_by | cites),
         "cited_by": [seeds[at].citation.id for at in sorted(cited_by)],
         "cites": [seeds[at].citation.id for at in sorted(cites)],
         "times_cited": first.node.times_cited if first.node else None,
-        "kind": _KINDS.get(kind, kind),
+        "genre": first.node.genre if first.node else "",
         "format": SNOWBALL_FORMAT,
     }
 

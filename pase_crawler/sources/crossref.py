@@ -17,6 +17,11 @@ _WORKS = "https://api.crossref.org/works"
 # These share a title with the paper that they belong to.
 _NOT_WORKS = ("component", "peer-review", "dataset")
 _LONGEST_IN_PRESS = 10
+_GENRES = {
+    "journal-article": "journal", "proceedings-article": "conference", "book-chapter": "chapter", "book": "book",
+    "monograph": "book", "edited-book": "book", "dissertation": "thesis", "report": "report",
+    "posted-content": "preprint",
+}  # fmt: skip
 
 
 class Crossref(Source):
@@ -82,6 +87,7 @@ def _work(item: dict[str, Any]) -> Work | None:
         orcids=orcids_in(author.get("ORCID") for author in item.get("author") or ()),
         years=_years(item),
         other_venues=tuple(filter(None, other_venues)),
+        genre=_GENRES.get(item.get("type", ""), ""),
     )
 
 

@@ -14,8 +14,14 @@ from pase_crawler.sources.fields import open_location, orcids_in, phrase, plain,
 
 WORKS = "https://api.openalex.org/works"
 _FIELDS = (
-    "doi,title,publication_year,authorships,biblio,ids,locations,primary_location,primary_topic,topics,is_retracted"
+    "doi,title,type,publication_year,authorships,biblio,ids,locations,primary_location,primary_topic,topics,"
+    "is_retracted"
 )
+# An "article" is a journal's or a meeting's, as the type of its source says.
+_GENRES = {
+    "book-chapter": "chapter", "book": "book", "dissertation": "thesis", "report": "report", "preprint": "preprint",
+    "conference-paper": "conference", "conference": "conference", "journal": "journal",
+}  # fmt: skip
 
 
 class OpenAlex(Source):
@@ -71,13 +77,14 @@ def _work(item: dict[str, Any]) -> Work:
             place.get("pdf_url"), place.get("landing_page_url"), place.get("version"), place.get("license")
         )
     ]
+    source = (item.get("primary_location") or {}).get("source") or {}
     citation = record(
         item["title"],
         authors,
         year=item.get("publication_year"),
         doi=item.get("doi"),
         pages=first and last and f"{first}-{last}",
-        venue=((item.get("primary_location") or {}).get("source") or {}).get("display_name"),
+        venue=source.get("display_name"),
         volume=volume,
         issue=issue,
         is_retracted=bool(item.get("is_retracted")),
@@ -93,4 +100,5 @@ def _work(item: dict[str, Any]) -> Work:
         orcids_in((entry.get("author") or {}).get("orcid") or entry.get("raw_orcid") for entry in people),
         frozenset(filter(None, ((topic.get("field") or {}).get("display_name") for topic in topics))),
         is_closed=(item.get("primary_location") or {}).get("is_oa") is False,
+        genre=_GENRES.get(item.get("type", "")) or _GENRES.get(source.get("type", ""), ""),
     )

@@ -23,7 +23,6 @@ _LIST = Stage.TITLE
 class Node(Work):
     key: str = ""
     """OpenAlex's id, such as W123."""
-    kind: str = ""
     references: tuple[str, ...] = ()
     times_cited: int = 0
     cursor: str | None = None
@@ -52,10 +51,11 @@ class OpenAlexGraph(OpenAlex):
         places = (item.get("abstract_inverted_index") or {}).items()
         abstract = " ".join(word for _, word in sorted((at, word) for word, ats in places for at in ats))
         pmid = parse_pmid((item.get("ids") or {}).get("pmid") or "")
+        work = super().read_work(item)
         return Node(
-            replace(super().read_work(item).citation, abstract=abstract or None, pmid=pmid),
+            replace(work.citation, abstract=abstract or None, pmid=pmid),
+            genre=work.genre,
             key=_key(item["id"]),
-            kind=str(item.get("type") or ""),
             references=tuple(map(_key, item.get("referenced_works") or ())),
             times_cited=int(item.get("cited_by_count") or 0),
         )

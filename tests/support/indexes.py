@@ -123,7 +123,7 @@ class Indexes:
             "publication_year": self.online.get(one.doi, one.year),
             "authorships": [{"author": {"display_name": str(name)}} for name in one.authors],
             "biblio": {"volume": one.volume, "issue": one.issue, "first_page": first, "last_page": last or first},
-            "primary_location": {"source": {"display_name": one.venue}},
+            "primary_location": {"source": {"display_name": one.venue, "type": "journal"}},
             "locations": [{"is_oa": True, "pdf_url": url} for url in one.urls],
             "is_retracted": one.is_retracted,
             "cited_by_count": self._cited[one.id],
