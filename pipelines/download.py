@@ -19,9 +19,9 @@ class DownloadPipeline(Pipeline):
             except Exception as error:
                 # Each store has errors of its own, and none of them may cost the citation its result.
                 outcome.status = Status.INCOMPLETE
-                outcome.reason = reason(
-                    Cause.SAVE_FAILED, f"The copy could not be saved: {error}.", outcome.finds[0].url
-                )
+                # A server's callers read this, so it leaves out the path.
+                message = f"The copy could not be saved: {getattr(error, 'strerror', None) or error}."
+                outcome.reason = reason(Cause.SAVE_FAILED, message, outcome.finds[0].url)
                 if isinstance(error, OSError) and error.errno in _NO_ROOM:
                     self.spider.give_up(f"A paper could not be saved ({error.strerror}). {MAKE_ROOM}")
         return item

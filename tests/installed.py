@@ -49,7 +49,7 @@ def use(command, folder):
         try:
             client = Client(re.search(r"(http://\S+)/", server.stderr.readline())[1])
             assert papers.PROOF.title in client.get("/papers/1").text
-            assert all(client.get(path).ok for path in ("/static/style.css", "/static/watch.js", "/parts/1.png"))
+            assert all(client.get(path).ok for path in ("/static/style.css", "/static/live.js", "/parts/1.png"))
         finally:
             server.terminate()
 

@@ -7,7 +7,7 @@ from pase_crawler.model.causes import Cause
 from pase_crawler.sources.registry import BUILT_IN
 from pase_crawler.spiders.base import WORKER_ARGUMENTS
 from pase_crawler.spiders.pase import PaseSpider
-from pase_crawler.web import api
+from pase_crawler.web.app import API_ROUTERS
 from tests.support.crawling import ROOT
 
 DOCS = "".join(path.read_text(encoding="utf-8") for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")])
@@ -29,7 +29,11 @@ def test_every_flag_and_api_route_is_documented():
         for option in command.params
         if option.opts[0][0] == "-" and not option.hidden
     }
-    routes = {re.sub("{.*}", "ID", route.path) for route in api.router.routes}
+    routes = {
+        re.sub("{.*?}", "ID", route.path, count=1).partition("{")[0]
+        for router in API_ROUTERS
+        for route in router.routes
+    }
     assert not {name for name in flags | routes if name not in DOCS and name not in ("--verify", "--download")}
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pase_crawler.citations.reader import Bibliography, combine
-from pase_crawler.collection.folder import Folder
+from pase_crawler.collection.folder import Folder, write_atomically
 from pase_crawler.collection.inputs import Input
 
 
@@ -73,6 +73,19 @@ class CitationList:
     def folder_in(self, folder: Folder) -> Folder:
         """Where its results and reports are written."""
         return folder.of_search(self.origin) if self.is_search else folder
+
+
+def write_inputs(folder: Folder, sources: Sequence[Input]) -> None:
+    """A search's files, from which it is taken if the journal is lost."""
+    for position, source in enumerate(sources):
+        place = f"{source.batch:03}-{position:03}" if position else ""
+        write_atomically(folder.path / "input" / place / source.name, source.data)
+
+
+def read_inputs(folder: Folder) -> tuple[Input, ...]:
+    batches = {path: 0 for path in folder.path.glob("input/[!.]*") if path.is_file()}
+    batches |= {path: int(path.parent.name[:3]) for path in sorted(folder.path.glob("input/*/[!.]*"))}
+    return tuple(Input(path.name, path.read_bytes(), batch=batch) for path, batch in batches.items())
 
 
 def _told_apart(names: list[str]) -> Iterator[str]:

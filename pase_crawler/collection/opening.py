@@ -11,7 +11,7 @@ from typing import Any
 from pase_crawler.collection.folder import Folder
 from pase_crawler.collection.identity import citation_key
 from pase_crawler.collection.inputs import Input
-from pase_crawler.collection.lists import CitationList
+from pase_crawler.collection.lists import CitationList, read_inputs
 from pase_crawler.collection.retry import Attempt, Effort
 from pase_crawler.collection.store import MIGRATIONS, Collection
 from pase_crawler.errors import InputError
@@ -99,9 +99,9 @@ def _import_lists(collection: Collection) -> None:
     for path in folder.path.glob("searches/*/search.json"):
         with suppress(OSError, ValueError, KeyError):
             search = json.loads(path.read_bytes())
-            source = Input(search["name"], (path.parent / "input" / search["name"]).read_bytes())
-            collection.put_list(listed := CitationList(search["id"], (source,), is_search=True), search)
-            lists.append((listed, path.with_name("results.jsonl")))
+            if sources := read_inputs(Folder(path.parent)):
+                collection.put_list(listed := CitationList(search["id"], sources, is_search=True), search)
+                lists.append((listed, path.with_name("results.jsonl")))
     for path in folder.path.glob(".input/*"):
         with suppress(OSError, InputError):
             listed = CitationList(path.name, (Input(path.name, path.read_bytes()),))

@@ -251,10 +251,16 @@ class Collection:
         query = "SELECT result FROM entries WHERE list = ? AND id = ? AND result NOT NULL"
         return next(iter(self._json(query, listed.origin, record_id)), None)
 
-    def results(self, origin: str) -> list[Result]:
+    def results(self, origin: str, since: float = 0) -> list[Result]:
         """Of a list, in the order in which they came."""
-        query = "SELECT result FROM entries WHERE list = ? AND result NOT NULL ORDER BY answered, rowid"
-        return self._json(query, origin)
+        query = "SELECT result FROM entries WHERE list = ? AND answered >= ? ORDER BY answered, rowid"
+        return self._json(query, origin, since)
+
+    def entries_named(self, ids: list[str]) -> list[tuple[str, str, Result | None]]:
+        """The list, the id and any result of each entry with one of the ids. The list that ran last comes last."""
+        query = """SELECT json_array(list, id, json(result)) FROM lists CROSS JOIN entries
+            WHERE list = origin AND id IN (SELECT value FROM json_each(?)) ORDER BY used"""
+        return self._json(query, json.dumps(ids))
 
     def put_harvested(self, documents: Iterable[Mapping[str, Any]]) -> None:
         for document in documents:

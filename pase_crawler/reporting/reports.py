@@ -147,7 +147,7 @@ def write_page(path: Path, folder: Folder, name: str, rows: list[Row], flow: Flo
 def _file_link(file: str | None) -> str | None:
     """Relative where the result's is, so that the folder can be moved. A browser cannot open a remote store's."""
     if not file or "://" in file:
-        return None
+        return file if file and file.startswith(("http://", "https://")) else None
     return Path(file).as_uri() if Path(file).is_absolute() else quote(file)
 
 

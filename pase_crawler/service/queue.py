@@ -73,11 +73,11 @@ def now() -> str:
 
 
 @contextmanager
-def unavailable() -> Iterator[None]:
+def unavailable(errors: tuple[type[Exception], ...] = (InputError, OSError)) -> Iterator[None]:
     """The cause names a path, which is not for callers."""
     try:
         yield
-    except (InputError, OSError) as error:
+    except errors as error:
         logger.error("%s", error)
         raise UnavailableError("The searches cannot be read or written; the server's log says why.") from None
 

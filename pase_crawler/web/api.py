@@ -10,9 +10,10 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 from urllib.parse import quote
 
-from fastapi import APIRouter, Depends, Form, HTTPException, Query, Response, UploadFile
+from fastapi import APIRouter, Depends, Form, HTTPException, Query, Response, UploadFile, params
 from fastapi.responses import StreamingResponse
 from fastapi.security import HTTPBearer
+from pydantic import Field
 from starlette.types import Send
 
 from pase_crawler.collection.inputs import Input
@@ -22,10 +23,11 @@ from pase_crawler.library.reading.export import FORMATS, export, file_name
 from pase_crawler.library.storage import persons, records
 from pase_crawler.library.text import storable
 from pase_crawler.locating import as_json_lines
+from pase_crawler.service.missing import LastTry, find_missing, last_tries
 from pase_crawler.service.searches import MAX_CITATIONS, Search, check_size
 from pase_crawler.web.guard import MAX_BODY_BYTES
 from pase_crawler.web.progress import Progress, progress
-from pase_crawler.web.site import Id, Library, Offset, ThisSite, Typed, found
+from pase_crawler.web.site import Id, Library, Offset, Site, ThisList, ThisSite, Typed, found
 
 logger = logging.getLogger(__name__)
 Limit = Annotated[int, Query(ge=1, le=200)]
@@ -44,6 +46,17 @@ class Wanted:
 
     citations: str | list[str]
     seeds: list[str] = field(default_factory=list)
+    name: str = ""
+
+
+@dataclass
+class WantedWorks:
+    works: list[Annotated[int, Field(ge=0, le=10**15)]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class MissingWork(Work):
+    last_try: LastTry | None
 
 
 class _Export(StreamingResponse):
@@ -59,12 +72,15 @@ def _errors(descriptions: dict[int, str]) -> dict[int | str, dict[str, Any]]:
     return {status: {"model": Error, "description": text} for status, text in descriptions.items()}
 
 
-router = APIRouter(
-    prefix="/api",
-    generate_unique_id_function=lambda route: route.name,
-    responses=_errors({400: "Bad input", 403: "A foreign Host or origin", 404: "Not found", 422: "A bad parameter"}),
-)
-_STARTS_WORK: dict[str, Any] = {
+def new_router(*dependencies: params.Depends) -> APIRouter:
+    errors = _errors({400: "Bad input", 403: "A foreign Host or origin", 404: "Not found", 422: "A bad parameter"})
+    return APIRouter(
+        prefix="/api", generate_unique_id_function=lambda route: route.name, dependencies=dependencies, responses=errors
+    )
+
+
+router = new_router()
+STARTS_WORK: dict[str, Any] = {
     # The guard checks the token, before the body is read. This only describes it.
     "dependencies": [Depends(HTTPBearer(auto_error=False, description="Needed if the server has a token."))],
     "responses": _errors(
@@ -77,25 +93,29 @@ _STARTS_WORK: dict[str, Any] = {
 }
 
 
-@router.post("/locate", status_code=202, **_STARTS_WORK)
+@router.post("/locate", status_code=202, **STARTS_WORK)
 def locate(wanted: Wanted, site: ThisSite, response: Response) -> Search:
     """Start a search for open copies, which are added to the library. Follow it at the reply's `Location`."""
     with site.upload_slot():
         if isinstance(wanted.citations, list):
             check_size(len(wanted.citations), len(wanted.seeds))
         text = wanted.citations if isinstance(wanted.citations, str) else as_json_lines(wanted.citations)
-        return _accepted(
-            site.searches.start(Input("citations.txt", text.encode(errors="replace")), wanted.seeds), response
-        )
+        source = Input("citations.txt", text.encode(errors="replace"))
+        return _accepted(site.searches.start([source], wanted.seeds, wanted.name), response)
 
 
-@router.post("/locate/file", status_code=202, **_STARTS_WORK)
+@router.post("/locate/file", status_code=202, **STARTS_WORK)
 def locate_file(
-    file: UploadFile, site: ThisSite, response: Response, seeds: Annotated[list[str] | None, Form()] = None
+    file: list[UploadFile],
+    site: ThisSite,
+    response: Response,
+    seeds: Annotated[list[str] | None, Form()] = None,
+    name: Annotated[str, Form()] = "",
 ) -> Search:
-    """The same for an uploaded citation file, or for the references of a paper's PDF."""
+    """The same for an uploaded citation file, for several exports as one list, or for the references of a PDF."""
     with site.upload_slot():
-        return _accepted(site.searches.start(Input(file.filename or "", file.file.read()), seeds or ()), response)
+        sources = [Input(one.filename or "", one.file.read()) for one in file]
+        return _accepted(site.searches.start(sources, seeds or (), name), response)
 
 
 def _accepted(started: Search, response: Response) -> Search:
@@ -104,15 +124,14 @@ def _accepted(started: Search, response: Response) -> Search:
 
 
 @router.get("/locate/{key}")
-def locate_results(key: str, site: ThisSite) -> Progress:
+def locate_results(served: ThisList, site: ThisSite) -> Progress:
     """The search's state, and its results so far."""
-    known = found(site.searches.get(key), "search")
     # Read after the state, so that a search that is done has all its papers.
     with site.reading() as database:
-        return progress(site.searches, known, database)
+        return progress(served, database)
 
 
-@router.post("/extract", **_STARTS_WORK)
+@router.post("/extract", **STARTS_WORK)
 def extract(file: UploadFile, site: ThisSite) -> dict[str, Any]:
     """What `pase extract` gives for the uploaded document, which is not kept. `error` says why one gave nothing."""
     with site.upload_slot(), tempfile.TemporaryDirectory(prefix="pase-") as scratch:
@@ -159,9 +178,24 @@ def experts(q: str, database: Library, limit: Limit = 20) -> list[Expert]:
 
 
 @router.get("/missing")
-def missing(database: Library, limit: Limit = 50, offset: Offset = 0) -> list[Work]:
-    """The most cited works that the library lacks."""
-    return records.missing(database, limit, offset)
+def missing(
+    site: ThisSite, database: Library, response: Response, limit: Limit = 50, offset: Offset = 0, q: str = ""
+) -> list[MissingWork]:
+    """The most cited works that the library lacks, with all the words of `q`. `X-Total-Count` counts them."""
+    response.headers["X-Total-Count"] = str(records.count_missing(database, q)[0])
+    return with_last_tries(site, records.missing(database, limit, offset, q))
+
+
+def with_last_tries(site: Site, works: list[Work]) -> list[MissingWork]:
+    tries = last_tries(site.searches, works, names_searches=not site.access.is_public)
+    return [MissingWork(**vars(work), last_try=tries.get(work.id)) for work in works]
+
+
+@router.post("/missing", status_code=202, **STARTS_WORK)
+def locate_missing(wanted: WantedWorks, site: ThisSite, database: Library, response: Response) -> Search:
+    """Start a search for these missing `works`. The references to each move to the copy that is found."""
+    check_size(len(wanted.works), 0)
+    return _accepted(find_missing(site.searches, records.works(database, wanted.works)), response)
 
 
 @router.get(

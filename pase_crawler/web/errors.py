@@ -10,9 +10,10 @@ from starlette.exceptions import HTTPException
 
 from pase_crawler.library.text import storable
 from pase_crawler.service.queue import BusyError, TooLargeError, UnavailableError
+from pase_crawler.service.served_list import NotThePaperError
 from pase_crawler.web.rendering import render
 
-_STATUSES: dict[type, int] = {TooLargeError: 413, BusyError: 429, UnavailableError: 503}
+_STATUSES: dict[type, int] = {NotThePaperError: 409, TooLargeError: 413, BusyError: 429, UnavailableError: 503}
 
 
 def error_response(request: Request, error: Exception) -> Response:

@@ -17,12 +17,16 @@ router = APIRouter(include_in_schema=False)
 @router.get("/documents/{number}")
 def document(number: Id, site: ThisSite, database: Library) -> Response:
     version, work = found(records.document(database, number), "document")
-    with (path := _path(site, version.file)).open("rb") as file:
+    return document_response(_path(site, version.file), file_stem(work.citation))
+
+
+def document_response(path: Path, stem: str) -> Response:
+    with path.open("rb") as file:
         form = found(detect_format(file.read(4096)), "document")
     return FileResponse(
         path,
         media_type="application/pdf" if form is Format.PDF else "application/octet-stream",
-        filename=f"{file_stem(work.citation)}.{form}",
+        filename=f"{stem}.{form}",
         content_disposition_type="inline" if form is Format.PDF else "attachment",
     )
 

@@ -2,11 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar, cast
 
 from pase_crawler.library.storage import records
 from pase_crawler.library.storage.database import Database
-from pase_crawler.service.searches import Search, Searches
+from pase_crawler.service.searches import Search
+from pase_crawler.service.served_list import ServedList
+
+_Result = TypeVar("_Result", bound=Mapping[str, Any])
 
 
 @dataclass(frozen=True)
@@ -16,9 +19,17 @@ class Progress(Search):
     results: tuple[dict[str, Any], ...] = ()
 
 
-def progress(searches: Searches, search: Search, database: Database) -> Progress:
-    results = (_served(result, database) for result in searches.results(search))
-    return Progress(**vars(search), results=tuple(results))
+def progress(served: ServedList, database: Database) -> Progress:
+    search = served.search
+    return Progress(**vars(search), results=tuple(_served(result, database) for result in served.results))
+
+
+def with_addresses(key: str, result: _Result, base: str = "/") -> _Result:
+    """Each file is named by its address in that list, which it has whether or not the library holds it."""
+    copies = [
+        copy | {"file": copy["file"] and f"{base}api/locate/{key}/files/{copy['sha256']}"} for copy in result["copies"]
+    ]
+    return cast(_Result, {**result, "copies": copies, "file": copies[0]["file"] if copies else None})
 
 
 def _served(result: Mapping[str, Any], database: Database) -> dict[str, Any]:

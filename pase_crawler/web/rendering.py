@@ -10,7 +10,9 @@ from markupsafe import Markup
 
 from pase_crawler.library.model import Hit, Work
 from pase_crawler.model.identifiers import arxiv_url, doi_url
+from pase_crawler.model.urls import host_of
 from pase_crawler.reporting.reports import describe_evidence
+from pase_crawler.service.list_rows import plainly
 from pase_crawler.terminal import counted
 
 
@@ -37,7 +39,7 @@ _ENVIRONMENT = Environment(
     loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
 )
 _ENVIRONMENT.filters.update(marked=_marked, name=_name, counted=counted, doi_url=doi_url, arxiv_url=arxiv_url)
-_ENVIRONMENT.filters.update(evidence=describe_evidence)
+_ENVIRONMENT.filters.update(evidence=describe_evidence, plainly=plainly, host=host_of, number="{:,}".format)
 _ENVIRONMENT.globals.update(address=_address)
 
 

@@ -1,7 +1,7 @@
 """What the routes share, and how they get it."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,7 +9,9 @@ from typing import Annotated, TypeVar
 
 import fastapi
 from fastapi import Depends, HTTPException, Request
+from starlette.datastructures import UploadFile
 
+from pase_crawler.collection.inputs import Input
 from pase_crawler.extraction.batch import Extractor
 from pase_crawler.library.model import SearchQuery
 from pase_crawler.library.storage.database import (
@@ -20,7 +22,9 @@ from pase_crawler.library.storage.database import (
     open_library,
     snapshot,
 )
-from pase_crawler.service.searches import Searches
+from pase_crawler.service.list_rows import RowFilter, RowStatus
+from pase_crawler.service.searches import Search, Searches
+from pase_crawler.service.served_list import ServedList
 from pase_crawler.web.guard import Access
 
 MAX_UPLOADS_AT_ONCE = 4
@@ -58,6 +62,17 @@ class Site:
         except LibraryError as error:
             raise HTTPException(503, "The library cannot be opened; `pase search` says why.") from error
 
+    def list_named(self, key: str) -> ServedList:
+        return found(ServedList.named(self.searches, key, with_folders=not self.access.is_public), "search")
+
+    def folder_list(self) -> ServedList | None:
+        """What its owner ran in a terminal is not for the public."""
+        return None if self.access.is_public else ServedList.of_folder(self.searches)
+
+    def listed_searches(self) -> list[Search]:
+        """On a public server, a search is shown only to those who have its address."""
+        return [] if self.access.is_public else self.searches.all()
+
     @contextmanager
     def upload_slot(self) -> Iterator[None]:
         if not self._uploads.acquire(blocking=False):
@@ -88,6 +103,27 @@ def _query(
     return SearchQuery(q, author, year, kind, within)
 
 
+def _list(request: Request, key: str) -> ServedList:
+    return _site(request).list_named(key)
+
+
+def _filter(
+    status: RowStatus | None = None,
+    q: Annotated[str, fastapi.Query(description="Words of the title, a name, the year or an identifier")] = "",
+    new: Annotated[bool, fastapi.Query(description="Only the works that the last added exports brought")] = False,
+) -> RowFilter:
+    return RowFilter(status, q, new)
+
+
+def _token(request: Request, token: Annotated[str, fastapi.Form()] = "") -> None:
+    _site(request).access.check_token(token)
+
+
+def inputs_of(uploads: Iterable[object]) -> list[Input]:
+    """A form sends an empty part when no file was chosen."""
+    return [Input(one.filename, one.file.read()) for one in uploads if isinstance(one, UploadFile) and one.filename]
+
+
 def found(value: _T | None, what: str) -> _T:
     if value is None:
         raise HTTPException(404, f"There is no such {what}.")
@@ -95,6 +131,10 @@ def found(value: _T | None, what: str) -> _T:
 
 
 ThisSite = Annotated[Site, Depends(_site)]
+ThisList = Annotated[ServedList, Depends(_list)]
+Filter = Annotated[RowFilter, Depends(_filter)]
+WITH_TOKEN = Depends(_token)
+"""For a form. The guard checks the API's token."""
 Library = Annotated[Database, Depends(_library)]
 Typed = Annotated[SearchQuery, Depends(_query)]
 Id = Annotated[int, fastapi.Path(ge=0, le=10**15)]

@@ -1,7 +1,6 @@
 """The REST API and its guards, on the real server."""
 
 import threading
-import time
 
 import pytest
 from fastapi import HTTPException
@@ -13,9 +12,10 @@ from pase_crawler.service.searches import MAX_CITATIONS
 from pase_crawler.web.guard import MAX_BODY_BYTES
 from pase_crawler.web.site import MAX_UPLOADS_AT_ONCE, Site
 from tests.support.library import pase, serving
+from tests.support.review import assert_guarded, ended
 from tests.support.sample_library import HOME, MARKUP, MOONS, ROUTES
 
-STARTING_WORK = ("/api/locate", "/api/locate/file", "/api/extract", "/find", "/missing")
+STARTING_WORK = ("/api/locate", "/api/locate/file", "/api/extract", "/api/missing", "/find", "/missing")
 
 
 @pytest.fixture(scope="module")
@@ -24,17 +24,12 @@ def client(folder, web):
         yield client
 
 
-def ended(client, location):
-    deadline = time.monotonic() + 90
-    while (search := client.get(location).json())["state"] in ("queued", "running") and time.monotonic() < deadline:
-        time.sleep(0.1)
-    return search
-
-
 def test_every_described_call_for_reading_answers(client, folder):
     validate(description := client.get("/api/openapi.json").json())
-    paths = [path for path, methods in description["paths"].items() if "get" in methods and "{key}" not in path]
-    replies = [client.get(path.format(work=1, person=1), params={"q": "crawling"}) for path in paths]
+    of_lists = ("/api/locate", "/api/my-library")
+    paths = [path for path, calls in description["paths"].items() if "get" in calls and not path.startswith(of_lists)]
+    words = {"/api/missing": ""}
+    replies = [client.get(path.format(work=1, person=1), params={"q": words.get(path, "crawling")}) for path in paths]
     assert len(replies) == 8 and all(reply.ok and "Sample" in reply.text for reply in replies)
     assert not any(str(folder) in reply.text for reply in replies)
 
@@ -110,8 +105,10 @@ def test_a_large_body_is_refused_whether_or_not_it_says_its_size(client):
 
 
 def test_a_long_pasted_list_meets_only_the_documented_limit(client):
-    pasted = f"TITLE: {MOONS}{' of Jupiter' * 60}\n\n" * (MAX_CITATIONS + 1)
-    assert len(pasted) > 1024**2 and "2,000 citations" in client.post("/find", files={"citations": (None, pasted)}).text
+    pasted = f"TITLE: {MOONS}{' of Jupiter' * 7}\n\n" * (MAX_CITATIONS + 1)
+    assert (
+        len(pasted) > 1024**2 and "10,000 citations" in client.post("/find", files={"citations": (None, pasted)}).text
+    )
 
 
 def test_only_a_few_uploads_are_read_at_once():
@@ -131,7 +128,7 @@ def test_a_public_server_needs_its_token_and_trusts_no_address(tmp_path, web):
                 client.post(path, data={"token": shown}, headers={"Authorization": f"Bearer {shown}"})
                 for path in STARTING_WORK
             ]
-            assert [reply.status_code for reply in refused] == [401] * 5
+            assert [reply.status_code for reply in refused] == [401] * len(STARTING_WORK)
         assert (
             'name="token"' in client.get("/find").text
             and client.post("/find", data={"token": token}).status_code == 400
@@ -139,6 +136,14 @@ def test_a_public_server_needs_its_token_and_trusts_no_address(tmp_path, web):
         wanted = {"citations": MOONS, "seeds": [f"http://{web.address}/"]}
         reply = client.post("/api/locate", json=wanted, headers={"Authorization": f"Bearer {token}"})
         assert ended(client, reply.headers["Location"])["results"][0]["rejected"][0]["cause"] == "private_address"
+        key = reply.json()["id"]
+        assert_guarded(client, key, 401, data={"token": "wrong"})
+        assert client.get("/api/locate").json() == [] and key not in client.get("/find").text
+        own = {"headers": {"Authorization": f"Bearer {token}"}, "json": {}}
+        settings = [
+            client.request(method, f"{api}/my-library", **own) for method in ("GET", "POST") for api in ("", "/api")
+        ]
+        assert [reply.status_code for reply in settings] == [403] * 4
         assert "cannot listen" in pase("serve", f"--dir={tmp_path}", f"--port={client.base.rpartition(':')[2]}").stderr
 
 

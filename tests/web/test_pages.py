@@ -5,6 +5,7 @@ import threading
 from playwright.sync_api import expect
 
 from demo import papers
+from tests.support.browsing import look
 from tests.support.crawling import needs
 from tests.support.sample_library import HOME, MARKUP, MOONS
 from tests.support.web import Reply
@@ -70,8 +71,20 @@ def test_filters_exports_and_a_narrow_screen(page):
 def test_a_missing_work_is_found_at_the_press_of_a_button(page):
     page.get_by_role("link", name="Missing works").click()
     expect(page.locator("h3").first).to_have_text("A census of researchers' home pages")
+    expect(page.get_by_role("status")).to_contain_text("3 missing works")
+    for choice, count in (("none", 0), ("all", 3)):
+        page.get_by_role("link", name=choice, exact=True).click()
+        expect(page.get_by_role("checkbox", checked=True)).to_have_count(count)
     page.get_by_role("button", name="Find the ticked works").click()
     expect(page.get_by_role("status")).to_contain_text("Done: 1 found, 3 of 3")
+    page.get_by_role("link", name="Missing works").click()
+    expect(page.locator(".last-try .tag")).to_have_text(["Not found"] * 2)
+    look(page, "missing")
+    search(page, "census")
+    expect(page.get_by_role("status")).to_contain_text("1 missing work with these words")
+    page.get_by_role("link", name="Tried on").click()
+    expect(page.locator("#rows h3")).to_have_text(["A census of researchers' home pages"])
+    search(page, "")
     page.get_by_role("link", name="Good manners for web robots").click()
     expect(page.locator("#cited-by h3")).to_have_count(2)
     expect(page.get_by_role("link", name="Open the PDF")).to_be_visible()
@@ -81,7 +94,7 @@ def test_a_missing_work_is_found_at_the_press_of_a_button(page):
 def test_results_of_an_upload_arrive_one_by_one(page, web):
     is_seen = threading.Event()
     web.routes["slow.test/late"] = lambda _: is_seen.wait(60) and Reply("Gone", 404)
-    text = f"TY  - JOUR\nTI  - {MOONS}\nER  - \nTY  - JOUR\nTI  - {MARKUP}\nUR  - http://slow.test/late\nER  - \n"
+    text = f"TY  - JOUR\nTI  - {MOONS}\nER  - \nTY  - JOUR\nTI  - Slow Lakes\nUR  - http://slow.test/late\nER  - \n"
     page.get_by_role("link", name="Find papers").click()
     page.get_by_label("Or upload").set_input_files(
         {"name": "../<b>.ris", "mimeType": "text/plain", "buffer": text.encode()}

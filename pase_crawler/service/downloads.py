@@ -1,0 +1,55 @@
+"""A list's reports for a caller, who gets an address wherever the folder's own reports have a path."""
+
+from collections.abc import Callable
+from enum import StrEnum
+from pathlib import Path
+
+from pase_crawler.errors import InputError
+from pase_crawler.file_names import safe_name
+from pase_crawler.model.citation import Links
+from pase_crawler.model.result import Result, Status
+from pase_crawler.reporting.flow import new_works
+from pase_crawler.reporting.reports import rows, work_rows, write_flow, write_page, write_table
+from pase_crawler.reporting.views import linked_file, works_file
+from pase_crawler.service.served_list import ServedList
+
+
+class Download(StrEnum):
+    REPORT = "report"
+    TABLE = "table"
+    PRISMA = "prisma"
+    LINKED = "linked"
+    NEW = "new"
+
+
+def write_download(served: ServedList, what: Download, path: Path, address: Callable[[Result], Result]) -> str:
+    """Returns a name for the file. `address` gives a result with addresses for its files."""
+    shown, stem = served.rows, safe_name(served.name)[:60] or "list"
+    bibliography, folder = shown.bibliography, served.library
+    results = {key: address(result) for key, result in shown.results.items()}
+    records = rows(bibliography.records, results, shown.access)
+    match what:
+        case Download.REPORT:
+            works = work_rows(shown.works, results, shown.access) if served.listed.is_combined else records
+            write_page(path, folder, served.name, works, shown.flow())
+            return f"{stem}-report.html"
+        case Download.TABLE:
+            write_table(path, folder, records)
+            return f"{stem}-report.csv"
+        case Download.PRISMA:
+            write_flow(path, shown.flow())
+            return f"{stem}-prisma.csv"
+        case Download.LINKED:
+            data, extension = linked_file(bibliography, results, _links)
+            path.write_bytes(data)
+            return f"{stem}-linked.{extension}"
+        case Download.NEW:
+            if not (new := new_works(shown.works, bibliography.file_of, served.listed.added_last)):
+                raise InputError("No later export has added a work to this list.")
+            path.write_bytes(works_file(bibliography, new, results, _links))
+            return f"{stem}-new.ris"
+
+
+def _links(result: Result) -> Links:
+    is_found = result["status"] == Status.FOUND
+    return Links(result["status"], *((result["url"], result["file"]) if is_found else (None, None)))
