@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from pase_crawler.model.identifiers import find_dois
 from pase_crawler.model.similarity import squash, words
-from pase_crawler.pdf.model import Document, PdfPage
+from pase_crawler.pdf.model import Document, Line, PdfPage
 
 # Large text that is not a title: a journal, a publisher, a repository or an arXiv stamp.
 MASTHEAD = re.compile(
@@ -74,3 +74,7 @@ def own_dois(page: PdfPage) -> list[str]:
 
 def is_placeholder(doi: str) -> bool:
     return bool(_PLACEHOLDER.search(doi))
+
+
+def is_in_margin(line: Line, page: PdfPage) -> bool:
+    return line.top < 0.13 * page.height or line.bottom > 0.9 * page.height or line.turned

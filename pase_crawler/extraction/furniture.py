@@ -69,12 +69,12 @@ def without_running_heads(pages: list[PdfPage], body_size: float) -> Iterator[Pd
             for line, (letters, height) in margin.items()
             if letters and seen[letters, height] >= enough and line.size < 1.3 * body_size
         }
-        dropped = recurring | {line for line in _outermost(page) if _PAGE_NUMBER.fullmatch(line.text)}
+        dropped = recurring | {line for line in outermost(page) if _PAGE_NUMBER.fullmatch(line.text)}
         starts = {line.start for line in dropped}
         yield replace(page, lines=tuple(line for line in page.lines if line.start not in starts and _is_on(page, line)))
 
 
-def _outermost(page: PdfPage) -> list[Line]:
+def outermost(page: PdfPage) -> list[Line]:
     """The lines of the first and the last row, where a gap parts them from the text."""
     top = min((line.bottom for line in page.lines), default=0)
     bottom = max((line.top for line in page.lines), default=0)
@@ -91,7 +91,7 @@ def _margin_keys(page: PdfPage) -> dict[Line, tuple[str, int]]:
     )
     return {
         line: (re.sub(r"[\W\d]", "", line.text), round(line.top / 6))
-        for line in (*near_edge, *(line for line in _outermost(page) if len(line.text) > 8))
+        for line in (*near_edge, *(line for line in outermost(page) if len(line.text) > 8))
         # Captions at the top of several pages differ only in their numbers too.
         if not re.match(r"(?i)(?:table|fig\w*|algorithm)\.? ?[\dIVX]", line.text)
     }

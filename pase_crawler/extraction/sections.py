@@ -7,6 +7,7 @@ from typing import Any
 
 from pase_crawler.extraction.headings import SectionHeading, find_headings
 from pase_crawler.extraction.layout import Layout, Paragraph
+from pase_crawler.extraction.levels import levels_of
 from pase_crawler.extraction.paper import Paper
 from pase_crawler.extraction.text import join_lines
 from pase_crawler.model.similarity import squash
@@ -17,10 +18,10 @@ _CAPTION = re.compile(r"(?i)(?:fig(?:ure)?|table|algorithm|listing)\.? ?[\dIVXS.
 
 def extract(paper: Paper) -> dict[str, Any]:
     parts = list(_parts(paper.layout))
+    headed = [(heading, text) for heading, text in parts if heading]
     sections = [
-        {"number": heading.number, "title": heading.title, "page": heading.page + 1, "text": text}
-        for heading, text in parts
-        if heading
+        {"number": heading.number, "title": heading.title, "level": level, "page": heading.page + 1, "text": text}
+        for (heading, text), level in zip(headed, levels_of([heading for heading, _ in headed]), strict=True)
     ]
     body = (text for heading, text in parts if text and (not heading or is_body(heading.title)))
     return {"sections": sections, "body": "\n\n".join(body)}

@@ -27,8 +27,16 @@ class OpenPdf:
     @property
     def stated_title(self) -> str:
         """The title in the file's properties, which is often a file name or a template's."""
+        return self._property("Title")
+
+    @property
+    def stated_subject(self) -> str:
+        """Many publishers put the journal's name and the DOI here."""
+        return self._property("Subject")
+
+    def _property(self, name: str) -> str:
         with suppress(UnicodeError):
-            return str(self._pdf.get_metadata_value("Title"))
+            return str(self._pdf.get_metadata_value(name))
         return ""
 
     def page(self, index: int) -> OpenPage:

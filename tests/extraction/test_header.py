@@ -56,6 +56,11 @@ def test_a_journals_first_page():
         "keywords": ["lichens", "salt spray", "growth, slow"],
         "doi": "10.1000/own",
         "year": 2021,
+        "venue": "Sample Letters",
+        "venue_type": "journal",
+        "volume": "12",
+        "issue": None,
+        "page_range": "1-9",
     }
 
 

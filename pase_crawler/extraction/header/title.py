@@ -18,12 +18,15 @@ from pase_crawler.references.wording import is_list_heading, is_surely_reference
 _PAGES = 3
 _MAX_LINES = 7
 _FINALISTS = 8
-_RUBRIC = re.compile(
-    r"(?:(?:original|research|review|short|regular|full|length|brief|invited|technical|special|rapid|open|access|feature"
+RUBRIC = re.compile(
+    r"(?:(?:original|research|review|short|regular|full|length|brief|invited|technical|special|rapid|open|access"
+    r"|feature"
     r"|article|paper|communication|report|note|letter|perspective|editorial|commentary|case|issue|highlight|content"
     r"|table of|graphical|abstract|chapter \w+|part \w+|and|\d+)s?\b ?)+"
 )
-_VOLUME = re.compile(r"(?i)\b(?:vol(?:ume)?\.? ?\d|no\. ?\d|pp\.? ?\d|issn|doi\b|www\.|https?:)|\d\(\d+\)|@|©")
+_VOLUME = re.compile(
+    r"(?i)\b(?:vol(?:ume)?\.? ?\d|no\. ?\d|pp\.? ?\d|issn|doi\b|www\.|https?:)|\d\(\d+\)|\d, \d+ \(\d{4}\)|@|©"
+)
 _DEGREE = re.compile(
     r"(?i)(?:an? )?(?:(?:master|doctor|bachelor)(?:.s)? (?:of|thesis)|thesis$|dissertation$)"
     r"|(?:th[èe]se|m[ée]moire|tesis?|tese|disserta[çc][ãa]o)"
@@ -111,7 +114,7 @@ def _goes_on(group: list[Line], line: Line, body: float) -> bool:
     size = max(line.size, last.size)
     is_under = line.left < last.right and line.right > last.left and 0 < line.bottom - last.bottom < 2.6 * size
     is_beside = abs(line.bottom - last.bottom) < 0.5 * size and -size < line.left - last.right < 2 * size
-    if not (is_under or is_beside) or (len(last.text) < 40 and _RUBRIC.fullmatch(" ".join(words(last.text)))):
+    if not (is_under or is_beside) or (len(last.text) < 40 and RUBRIC.fullmatch(" ".join(words(last.text)))):
         return False
     if len(group) > _MAX_LINES and line.size == last.size:
         return True
@@ -170,7 +173,7 @@ def _score(title: Title, layout: Layout, stated: str) -> float:
         (len(stated) > 15 and len(letters) > 15 and (stated == letters or stated.startswith(letters)), 2),
         (_is_masthead(title.text), -3.5),
         (bool(_VOLUME.search(title.text)), -3),
-        (is_label or bool(_RUBRIC.fullmatch(" ".join(plain)) or cues.FIRST_SECTION.match(title.text)), -5),
+        (is_label or bool(RUBRIC.fullmatch(" ".join(plain)) or cues.FIRST_SECTION.match(title.text)), -5),
         (is_name_list(title.text) and bool(re.search(r"[A-Z]\.|,|\d| and ", title.text)), -2.5),
         (title.text[0].islower() or title.text[0].isdigit(), -0.8),
         (len(plain) > 35 or (title.text.endswith(".") and cues.is_prose(title.text)), -1.5),

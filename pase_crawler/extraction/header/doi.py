@@ -1,16 +1,13 @@
-"""Find a paper's own DOI and year, as against those that it cites."""
+"""Find a paper's own DOI, as against those that it cites."""
 
 import re
 from dataclasses import replace
-from datetime import date
 from itertools import pairwise
 
-from pase_crawler.extraction.front_matter import is_placeholder, own_dois
+from pase_crawler.extraction.front_matter import is_in_margin, is_placeholder, own_dois
 from pase_crawler.model.identifiers import find_dois
 from pase_crawler.pdf.model import Document, Line, PdfPage
 
-_YEAR = r"(?<![\d./–-])((?:19|20)\d\d)(?![\d–-]|\.\d)"
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _ABOUT_DATA = re.compile(
     r"(?i)\b(?:data|code|software|materials?) (?:availability|accessibility|deposition|citation)|availability of data"
     r"|^(?:data(?: ?sets?)?|code|software)(?: doi)? ?:|\b(?:data(?: ?sets?)?|code)\b.{0,60}\b(?:are|is|been) "
@@ -23,27 +20,13 @@ _HOW_TO_CITE = re.compile(r"(?i)citation:|(?:how to |to |please )?cite this")
 _CUT_DOI = re.compile(r"\b10\.\d{4,9}/(?:\S*[./_-])?$|doi\.org/(?:10\.)?$")
 # Not a year, a page's number, or the ISSN that starts a copyright line.
 _REST_OF_DOI = re.compile(r"(?!(?:19|20)\d\d\.?(?: |$)|\d{4}-\d{3}[\dX](?:[/ ]|$))(?=\S*\d)[\w./()-]{3,}(?=$|(?<=\.) )")
-# The surest first.
-_DATES = tuple(
-    re.compile(pattern, re.IGNORECASE)
-    for pattern in (
-        rf"(?:journal|proceedings|transactions|conference|workshop|symposium|\bvol(?:ume)?\b).{{0,120}}?{_YEAR}",
-        rf"\d+ ?\({_YEAR}\),? ?\d|\({_YEAR}\),? ?\d+[:,]|{_YEAR}[;,] ?\d+ ?[:(]",
-        rf"(?:©|ⓒ|^# ?(?=[a-z])|copyright|\bc(?=\W+\d{{4}})|\(c\)).{{0,45}}?{_YEAR}",
-        rf"(?:published|available online|publication date).{{0,30}}?{_YEAR}",
-        rf"arXiv:\S+ .{{0,30}}?{_YEAR}",
-        rf"accepted.{{0,25}}?{_YEAR}",
-        rf"^(?:[\w ]{{0,20}}: ?)?(?:\d\d?\w? )?{_MONTH} (?:\d\d?\w*,? )?{_YEAR}\W*$|^{_YEAR}$",
-        rf"(?:received|submitted|revised).{{0,25}}?{_YEAR}",
-    )
-)
 
 
 def find_doi(document: Document, page: int, start: float = 0) -> str | None:
     """`start` is how far down the first page the paper begins."""
     pages = [_with_own_lines(each, 0 if at else start) for at, each in enumerate(document.pages[: page + 1])]
     found = [doi for each in reversed(pages) for doi in own_dois(each) if not is_placeholder(doi)]
-    margins = " ".join(line.text.lower() for line in pages[-1].lines if _is_in_margin(line, pages[-1]))
+    margins = " ".join(line.text.lower() for line in pages[-1].lines if is_in_margin(line, pages[-1]))
     if found and _DATA_DOI.match(found[0]):
         found = [doi for doi in found if doi in margins and not _DATA_DOI.match(doi)] or found
     # A line break may have cut the first one short. A figure's DOI is longer too: it adds ".g001".
@@ -73,25 +56,3 @@ def _doi_of_own_citation(line: Line) -> Line:
     """A line that says how to cite the paper is as good as one with the DOI alone."""
     dois = find_dois(line.text) if _HOW_TO_CITE.match(line.text) else []
     return line._replace(text=dois[0]) if dois else line
-
-
-def find_year(document: Document, page: int) -> int | None:
-    first = document.pages[page]
-    lines = [line.text for line in first.lines if _is_imprint(line, first, document.body_size)]
-    years = (
-        int(found[found.lastindex or 0]) for pattern in _DATES for line in lines if (found := pattern.search(line))
-    )
-    return next((year for year in years if year <= date.today().year + 1), None)
-
-
-def _is_in_margin(line: Line, page: PdfPage) -> bool:
-    return line.top < 0.13 * page.height or line.bottom > 0.9 * page.height or line.turned
-
-
-def _is_imprint(line: Line, page: PdfPage, body_size: float) -> bool:
-    """Running text and footnotes give the years of other works."""
-    is_dateline = len(line.text) < 45 and not line.text[0].islower() and not line.text.endswith(").")
-    has_cue = re.search(
-        r"(?i)©|^# ?[a-z]|^c\W+\d{4}|copyright|received|accepted|published|proceedings of|appears in", line.text
-    )
-    return _is_in_margin(line, page) or is_dateline or (bool(has_cue) and line.size <= body_size)

@@ -1,0 +1,117 @@
+"""Find where a paper appeared, as its own pages say: the venue, volume, issue, pages and year."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from pase_crawler.extraction.header.imprint.locator import Locator
+from pase_crawler.extraction.header.imprint.names import PERIODICAL, VenueNames, is_short_for, recased
+from pase_crawler.extraction.header.imprint.notices import Notice, Place, find_notices
+from pase_crawler.extraction.header.imprint.page_numbers import first_page_number, last_page_number
+from pase_crawler.extraction.header.imprint.venues import Venue, bare_names, is_meeting, read_venues
+from pase_crawler.extraction.header.title import Title
+from pase_crawler.extraction.paper import Paper
+from pase_crawler.model.names import Name
+from pase_crawler.model.similarity import squash
+
+_THESIS = re.compile(
+    r"(?im)^(?:an? |this )?(?:(?:ph\.? ?d\.?|doctoral|master.?s?|bachelor.?s?|m\.?sc\.?|honou?rs|senior|diploma) )?"
+    r"(?:thesis|dissertation)(?:$| (?:is )?(?:submitted|presented|for|in))|\bin partial fulfil|\bfor the degree of"
+    r"|^(?:th[èe]se|tesis?|tese|disserta[çc][ãa]o)(?:$| d[eio]| pr[ée]s| pour| a?pres)|^zur erlangung|^на соискание"
+    r"|^(?:master|bachelor|diplom|doktor)arbeit\b"
+)
+_REPORT = re.compile(
+    r"(?im)^(?:[\w&.-]+ ){0,5}(?:tech(?:nical|\.) report|research report|(?:working|discussion) papers?"
+    r"|rapport de recherche)(?: series)?(?:$|[ ,:]+(?:n[or°º]\b|#|\S*\d))"
+)
+_TEMPLATE_DOI = re.compile(r"(?i)10\.\d+/(?:\S*(?:xxx|nnn)|1122445|123.4\b|0{6})")
+# A manuscript may count its cover and its abstract.
+_LEAST_FIRST_PAGE = 5
+
+
+@dataclass(frozen=True, slots=True)
+class Imprint:
+    venue: str | None = None
+    venue_type: str | None = None
+    volume: str | None = None
+    issue: str | None = None
+    page_range: str | None = None
+    year: int | None = None
+
+
+def find_imprint(paper: Paper, title: Title, authors: Sequence[Name], *, has_doi: bool) -> Imprint:
+    pages = paper.document.pages[title.page :]
+    front = "\n".join(page.text for page in paper.document.pages[: title.page + 1] if len(page.text) < 1500)
+    if _THESIS.search(front):
+        return Imprint(venue_type="thesis")
+    first = first_page_number(pages)
+    notices, names = list(find_notices(paper, title, first)), VenueNames(title.text, authors)
+    venues = [venue for notice in notices for venue in read_venues(notice, names) if _fits(venue.locator, first)]
+    if not has_doi and (any(venue.locator.is_unassigned for venue in venues) or _TEMPLATE_DOI.search(pages[0].text)):
+        venues = [venue for venue in venues if venue.type != "journal"]
+        notices = []
+    best = max(venues, key=_weight, default=Venue(None, "journal", Locator()))
+    numbers = _merged(best, venues)
+    name = _name(best, notices, names, paper, is_published=has_doi or bool(numbers.volume))
+    page_range = numbers.pages if numbers.volume or not str(numbers.pages).startswith("1-") else None
+    if not page_range and first and first >= (2 if numbers.volume else _LEAST_FIRST_PAGE):
+        page_range = f"{first}-{last_page_number(pages, first)}"
+    if not name and not (numbers.volume and (numbers.issue or numbers.year)):
+        is_report = _REPORT.search(front) or any(_REPORT.search(notice.text) for notice in notices)
+        return Imprint(venue_type="report" if is_report else None, page_range=page_range)
+    kind = "proceedings" if name and is_meeting(name) else best.type
+    name = recased(name, pages[0].text) if name and kind == "journal" else name
+    return Imprint(name, kind, numbers.volume, numbers.issue, page_range, numbers.year)
+
+
+def _fits(locator: Locator, first_page: int | None) -> bool:
+    """Pages other than those that the paper is printed on are another work's."""
+    start = (locator.pages or "").partition("-")[0]
+    return not (first_page and first_page >= _LEAST_FIRST_PAGE and start.isdigit() and abs(int(start) - first_page) > 2)
+
+
+def _weight(venue: Venue) -> float:
+    """The fullest notice wins, and of equals the first."""
+    numbers = venue.locator
+    if not venue.name:
+        return bool(numbers.volume)
+    is_spelled_out = venue.type != "journal" and len(venue.name.split()) > 3
+    is_collection = venue.type != "journal"
+    return (
+        2 + 2 * bool(numbers.volume or is_collection) + bool(numbers.year) + bool(numbers.pages) + 1.5 * is_spelled_out
+    )
+
+
+def _merged(best: Venue, venues: list[Venue]) -> Locator:
+    """What the best notice leaves out may stand in another, unless that is of another volume."""
+    found = [best.locator, *(venue.locator for venue in venues)]
+    volume = best.locator.volume or next((each.volume for each in found if each.is_labelled), None)
+    found = [each for each in found if each.volume in (volume, None)]
+    year = next((each.year for each in found if each.year), None)
+    if any(each.is_unassigned for each in found):
+        return Locator(year=year)
+    issue = next((each.issue for each in found if each.issue), None)
+    return Locator(volume, issue, next((each.pages for each in found if each.pages), None), year)
+
+
+def _name(best: Venue, notices: list[Notice], names: VenueNames, paper: Paper, *, is_published: bool) -> str | None:
+    """In full where the margins have it so. A name without numbers must be known by its words, or recur."""
+    if best.type != "journal":
+        return best.name
+    phrases = list(dict.fromkeys((name, notice.page) for notice in notices for name in bare_names(notice, names)))
+    if best.name:
+        forms = [best.name, *(name for name, _ in phrases if is_short_for(best.name, name))]
+        return max(forms, key=lambda name: (len(squash(name)), not name.isupper() and not name.islower()))
+    if not is_published:
+        return None
+    stated, counts = squash(paper.pdf.stated_subject), Counter(squash(name) for name, _ in phrases)
+    first = min((notice.page for notice in notices if notice.place is Place.MARGIN), default=0)
+    scores = {
+        name: 2 * bool(PERIODICAL.search(name))
+        + 3 * stated.startswith(squash(name))
+        + (counts[squash(name)] > 1)
+        + (page == first)
+        for name, page in reversed(phrases)
+    }
+    return max((name for name in reversed(scores) if scores[name] > 1), key=lambda name: scores[name], default=None)

@@ -1,0 +1,76 @@
+"""Give each heading its depth: by its number if it has one, and otherwise by how it is set."""
+
+import re
+from collections import Counter
+
+from pase_crawler.extraction.headings import SectionHeading
+from pase_crawler.model.similarity import squash
+
+_MAIN = re.compile(
+    r"introduction|(?:materials?and)?methods?|results(?:anddiscussions?)?|discussion|conclusions?|relatedworks?"
+)
+_OUTSIDE_TEXT = re.compile(r"abstract|acknowledge?ments?|references|bibliography|literaturecited|appendi.*")
+_Look = tuple[float, bool, bool, str]
+
+
+def levels_of(headings: list[SectionHeading]) -> list[int]:
+    """1 is the top."""
+    numbered = _numbered_levels(headings)
+    top = _top_look(headings, numbered)
+    by_look = {_look(headings[at]): level for at, level in sorted(numbered.items(), key=lambda each: -each[1])}
+    levels: list[int] = []
+    # The looks of the unnumbered subsections that are open, outermost first.
+    nested: list[_Look] = []
+    base = 0
+    for at, heading in enumerate(headings):
+        look = _look(heading)
+        if at in numbered:
+            base, nested = numbered[at], []
+        elif not base or _is_as_strong(look, top) or _OUTSIDE_TEXT.fullmatch(squash(heading.title)):
+            base, nested = 1, []
+        elif look in by_look:
+            base, nested = min(by_look[look], base + 1), []
+        else:
+            nested = [*(other for other in nested if not _is_as_strong(look, other)), look]
+        levels.append(base + len(nested))
+    return levels
+
+
+def _numbered_levels(headings: list[SectionHeading]) -> dict[int, int]:
+    """Under roman numerals, letters count subsections and digits their parts. Elsewhere letters count appendices."""
+    roman = next((heading for heading in headings if heading.number in ("II", "III")), None)
+    levels, letter = {}, ""
+    for at, heading in enumerate(headings):
+        if not (number := heading.number):
+            continue
+        levels[at] = number.count(".") + 1
+        if roman and "." not in number and _look(heading) != _look(roman):
+            if number.isdigit():
+                levels[at] = 3 if letter else 2
+            elif not re.fullmatch("[IVX]+", number) or (number, letter) == ("I", "H"):
+                is_appendix = heading.lines[0].text.lower().startswith("appendix")
+                levels[at], letter = 1 if is_appendix else 2, number
+        letter = letter if levels[at] > 1 else ""
+    return levels
+
+
+def _top_look(headings: list[SectionHeading], numbered: dict[int, int]) -> _Look:
+    """That of the sections with one number, or else of those with the usual names, or else the strongest."""
+    sure = [_look(headings[at]) for at, level in numbered.items() if level == 1]
+    sure = sure or [_look(heading) for heading in headings if _MAIN.fullmatch(squash(heading.title))]
+    counts = Counter(sure or map(_look, headings))
+    return max(counts, key=lambda look: (counts[look] > 1, look), default=(0, False, False, ""))
+
+
+def _look(heading: SectionHeading) -> _Look:
+    line = heading.lines[0]
+    return line.size, heading.title.isupper(), line.bold, line.font
+
+
+def _is_as_strong(look: _Look, other: _Look) -> bool:
+    """Small capitals are measured at either of two sizes."""
+    if look[1] and look[1:] == other[1:] and look[0] >= 0.75 * other[0]:
+        return True
+    if abs(look[0] - other[0]) > 0.3:
+        return look[0] > other[0] and (look[1] >= other[1] or look[0] > 1.3 * other[0])
+    return look[1:] == other[1:] or look[1:3] > other[1:3]
