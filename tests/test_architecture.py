@@ -12,7 +12,7 @@ ROOT = Path(__file__).parent.parent
 LAYERS = [
     {"__main__"},
     {"cli"},
-    {"commands", "web", "pipelines", "settings"},
+    {"assistant", "commands", "web", "pipelines", "settings"},
     {"spiders"},
     {"fleet", "service"},
     {"harvest"},

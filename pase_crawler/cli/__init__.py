@@ -16,6 +16,7 @@ from pase_crawler.cli.extract import extract
 from pase_crawler.cli.find import find
 from pase_crawler.cli.fleet import collect, enqueue, schedule, status, worker
 from pase_crawler.cli.ingest import ingest
+from pase_crawler.cli.mcp import mcp
 from pase_crawler.cli.parse_references import parse_references
 from pase_crawler.cli.read import read
 from pase_crawler.cli.search import export, search
@@ -38,6 +39,7 @@ _SECTIONS = {
         ingest: "Add what was found, or your own files.",
         search: "Search the full text.",
         serve: "Serve the pages, the REST API and OAI-PMH.",
+        mcp: "Give an assistant tools to find and read papers.",
         export: "Write a bibliography, a corpus or a whole dump.",
     },
     "Single steps": {

@@ -30,7 +30,7 @@ def serve(folder: Path, host: str, port: int, names: tuple[str, ...], title: str
     from pase_crawler.web.site import Keeper
 
     with bad_input_exits():
-        crawl_flags, settings = _for_crawls(flags)
+        crawl_flags, settings = for_crawls(flags)
         listener = app.listen(host, port)
         address, port = listener.getsockname()[:2]
         is_public = bool(names) or not is_loopback(address)
@@ -45,7 +45,7 @@ def serve(folder: Path, host: str, port: int, names: tuple[str, ...], title: str
     app.run(application, listener)
 
 
-def _for_crawls(flags: dict[str, Any]) -> tuple[list[str], dict[str, str]]:
+def for_crawls(flags: dict[str, Any]) -> tuple[list[str], dict[str, str]]:
     """The flags for `pase find`, checked now and not at the first search, and the settings as they were given."""
     given = [*(f"--seed={seed}" for seed in flags["seeds"]), *(f"--set={text}" for text in flags["overrides"])]
     given += [f"--{name}={flags[name]}" for name in ("sources", "email") if flags[name] is not None]

@@ -1,0 +1,1 @@
+"""The MCP server: the service layer and the library, as tools for an assistant."""

@@ -1,0 +1,48 @@
+"""The citations that an assistant gives. Any text that it has read may have prompted it, so it is not the user."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import Field
+
+from pase_crawler.collection.inputs import Input, load_input
+from pase_crawler.errors import InputError
+from pase_crawler.locating import as_json_lines
+from pase_crawler.service.queue import TooLargeError
+from pase_crawler.service.searches import check_size
+
+MAX_CHARACTERS = 5_000_000
+Citations = Annotated[
+    list[str] | str,
+    Field(description="A list of titles, DOIs, arXiv ids, URLs or references; or the text of a BibTeX or RIS file"),
+]
+File = Annotated[
+    str, Field(max_length=1000, description="Instead, the path of a bibliography, a draft or a paper's PDF")
+]
+
+
+def input_of(citations: list[str] | str, file: str, allowed: Sequence[Path]) -> Input:
+    if bool(citations) == bool(file):
+        raise InputError("Give either citations or a file.")
+    if file:
+        return load_input(str(_allowed_path(file, allowed)))
+    if (len(citations) if isinstance(citations, str) else sum(map(len, citations))) > MAX_CHARACTERS:
+        raise TooLargeError(f"The citations have over {MAX_CHARACTERS:,} characters; give them as a file.")
+    if isinstance(citations, list):
+        check_size(len(citations), 0)
+        citations = as_json_lines(citations)
+    return Input("citations.txt", citations.encode(errors="replace"))
+
+
+def _allowed_path(name: str, allowed: Sequence[Path]) -> Path:
+    """A name alone is looked for in each folder. Nothing outside them is touched, not even to see whether it exists."""
+    if not allowed:
+        raise InputError("No file may be read until the user adds `--allow-files FOLDER` to the `pase mcp` command.")
+    for folder in allowed:
+        path = Path(os.path.normpath(folder / os.path.expanduser(name)))  # noqa: PTH111
+        is_inside = path.is_relative_to(folder) or path.is_relative_to(folder.resolve())
+        if is_inside and os.path.isfile(path) and path.resolve().is_relative_to(folder.resolve()):  # noqa: PTH113
+            return path
+    raise InputError(f"There is no file {name!r} in the folders that may be read: {', '.join(map(str, allowed))}.")
