@@ -52,13 +52,23 @@ class Bibliography:
         details = (entry.details for entry in self._parsed.entries)
         return write_ris(list(map(Entry, self.records, details)), found), "ris"
 
+    @property
+    def keeps_format(self) -> bool:
+        """Whether `with_links` edits the file itself."""
+        return self._parsed.link is not None
+
     def linked_paths(self) -> dict[str, tuple[str, ...]]:
         """By id, for the records that link files."""
         paths = (linked_paths(entry.details.links) for entry in self._parsed.entries)
         return {record.id: own for record, own in zip(self.records, paths, strict=True) if own}
 
     def works_as_ris(self, works: Sequence[CitedWork | BadRecord], links: Mapping[str, Links]) -> bytes:
-        """One record for each work, with all that its records say. `links` go by the id of its first."""
+        return write_ris(*self.work_entries(works, links))
+
+    def work_entries(
+        self, works: Sequence[CitedWork | BadRecord], links: Mapping[str, Links]
+    ) -> tuple[list[Entry], list[Links | None]]:
+        """One entry for each work, with all that its records say, and its links. Those go by the id of its first."""
         details = {one.id: entry.details for one, entry in zip(self.records, self._parsed.entries, strict=True)}
 
         def entry(work: CitedWork) -> Entry:
@@ -68,7 +78,7 @@ class Bibliography:
             return Entry(work.citation, fullest._replace(database=f"From {'; '.join(files)}" if files else ""))
 
         entries = [entry(work) if isinstance(work, CitedWork) else Entry(work) for work in works]
-        return write_ris(entries, [links.get(one.record.id) for one in entries])
+        return entries, [links.get(one.record.id) for one in entries]
 
     def with_corrections(self, corrections: Mapping[str, Citation]) -> tuple[bytes, str]:
         """A copy of the file, and its extension. Each record id's correction has only the fields to change."""

@@ -7,6 +7,7 @@ import click
 
 from pase_crawler import __version__
 from pase_crawler.cli.attach import attach
+from pase_crawler.cli.bundle import bundle
 from pase_crawler.cli.check import check
 from pase_crawler.cli.config import config
 from pase_crawler.cli.dedupe import dedupe
@@ -28,6 +29,7 @@ _SECTIONS = {
     "Finding papers": {
         find: "Find, check and save the papers of a bibliography.",
         attach: "Check and record the copies that you found.",
+        bundle: "Pack the papers and reports into one zip.",
         zotero: "Attach the PDFs that your Zotero items lack.",
         check: "Check references against the indexes, and correct them.",
         snowball: "List what a list's works cite, and what cites them.",

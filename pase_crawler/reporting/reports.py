@@ -121,7 +121,10 @@ def work_rows(
     return rows([work.citation if isinstance(work, CitedWork) else work for work in works], {**results, **own}, access)
 
 
-def write_page(path: Path, folder: Folder, name: str, rows: list[Row], flow: Flow | None = None) -> Path:
+def write_page(
+    path: Path, folder: Folder, name: str, rows: list[Row], flow: Flow | None = None, *, is_in_folder: bool = True
+) -> Path:
+    """A page that is not in the run's folder refers to nothing there."""
     from jinja2 import Environment, StrictUndefined
 
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
@@ -133,13 +136,13 @@ def write_page(path: Path, folder: Folder, name: str, rows: list[Row], flow: Flo
         if not (jpeg := folder.picture_path(sha256 or "")).exists():
             return None
         if next(pictures) >= MAX_EMBEDDED_PICTURES:
-            return jpeg.relative_to(folder.path).as_posix()
+            return jpeg.relative_to(folder.path).as_posix() if is_in_folder else None
         return f"data:image/jpeg;base64,{base64.b64encode(jpeg.read_bytes()).decode()}"
 
     counts = Counter(row.result["status"] for row in rows)
     values = {"name": name, "rows": rows, "statuses": _STATUSES, "counts": counts, "today": date.today()}
     with replacing(path) as file:
-        parts = template.generate(values, flow=flow, picture=picture, file_link=_file_link)
+        parts = template.generate(values, flow=flow, picture=picture, file_link=_file_link, is_in_folder=is_in_folder)
         file.writelines(part.encode(errors="replace") for part in parts)
     return path
 

@@ -108,10 +108,14 @@ class Views:
         return self._collection.folder.with_locations(result) if self._list.is_search else result
 
     def _links(self, result: Result) -> Links:
-        """A reference manager shows no status, so a file that was not verified is not linked as the paper."""
-        if result["status"] != Status.FOUND:
-            return Links(result["status"], None, None)
-        return Links(result["status"], result["url"], self._collection.folder.with_locations(result)["file"])
+        return links_of(self._collection.folder.with_locations(result))
+
+
+def links_of(result: Result) -> Links:
+    """A reference manager shows no status, so a file that was not verified is not linked as the paper."""
+    if result["status"] != Status.FOUND:
+        return Links(result["status"], None, None)
+    return Links(result["status"], result["url"], result["file"])
 
 
 def _state(result: Result) -> object:
@@ -133,5 +137,11 @@ def works_file(
     results: Mapping[str, Result],
     links_of: Callable[[Result], Links],
 ) -> bytes:
+    return bibliography.works_as_ris(works, work_links(works, results, links_of))
+
+
+def work_links(
+    works: Sequence[CitedWork | BadRecord], results: Mapping[str, Result], links_of: Callable[[Result], Links]
+) -> dict[str, Links]:
     best = ((work.citation.id, result_of(work, results)) for work in works if isinstance(work, CitedWork))
-    return bibliography.works_as_ris(works, {key: links_of(result) for key, result in best if result})
+    return {key: links_of(result) for key, result in best if result}

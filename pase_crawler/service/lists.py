@@ -29,7 +29,7 @@ class OpenList:
     """A list as it stands now. A run may be adding results to it meanwhile."""
 
     def __init__(self, collection: Collection, listed: CitationList, access: Access = NO_ACCESS) -> None:
-        self.collection, self.listed, self._access = collection, listed, access
+        self.collection, self.listed, self.access = collection, listed, access
         self.bibliography = listed.parse()
         self.is_changed = False
         self.problems: list[str] = []
@@ -41,7 +41,7 @@ class OpenList:
 
     def rows(self) -> list[Row]:
         """Of the records that have a result, in the input's order."""
-        return rows(self.bibliography.records, self.results(), self._access)
+        return rows(self.bibliography.records, self.results(), self.access)
 
     @cached_property
     def works(self) -> list[CitedWork | BadRecord]:
@@ -70,7 +70,7 @@ class OpenList:
 
     def publish(self) -> None:
         """Write the results and the reports again. A run that is still searching does so when it ends."""
-        views, deadline = Views(self.collection, self.listed, self._access), time.monotonic() + _SECONDS_FOR_OTHERS
+        views, deadline = Views(self.collection, self.listed, self.access), time.monotonic() + _SECONDS_FOR_OTHERS
         while True:
             try:
                 with closing(views.folder.lock()):

@@ -3,13 +3,13 @@
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from pase_crawler.citations.formats.common.entries import Details, Entry
 from pase_crawler.citations.formats.tag_lines.ris import write_ris
-from pase_crawler.citations.formats.tex.bibtex import as_tex, as_tex_name, attachment, escaped_url
+from pase_crawler.citations.formats.tex.bibtex_writer import write_bibtex
 from pase_crawler.collection.folder import replacing
 from pase_crawler.errors import InputError
 from pase_crawler.file_names import file_stem
@@ -41,13 +41,7 @@ FORMATS = {
 }
 DUMP_FORMAT = 1
 _MEETING = re.compile(r"(?i)\b(?:proc|proceedings|conf|conference|workshop|symposium|symp|congress)\b")
-# For each genre: BibTeX's type, its field for the venue, and CSL's type.
-_GENRES = {
-    "thesis": ("phdthesis", "school", "thesis"),
-    "conference": ("inproceedings", "booktitle", "paper-conference"),
-    "journal": ("article", "journal", "article-journal"),
-    "other": ("misc", "howpublished", "article"),
-}
+_CSL_TYPES = {"thesis": "thesis", "conference": "paper-conference", "journal": "article-journal", "other": "article"}
 
 
 @dataclass(frozen=True)
@@ -124,23 +118,8 @@ def _dump_line(database: Database, record: Record) -> str:
 
 def _bibtex(items: Iterable[_Exported]) -> Iterator[str]:
     for item in items:
-        record, (entry_type, venue_field, _) = item.record, _GENRES[item.genre]
-        fields = {
-            "title": record.title and f"{{{as_tex(record.title)}}}",
-            "author": " and ".join(map(as_tex_name, record.authors)),
-            "year": record.year,
-            venue_field: as_tex(record.venue),
-            "pages": as_tex(record.pages).replace("-", "--"),
-            "doi": record.doi and escaped_url(record.doi),
-            "eprint": record.arxiv_id and escaped_url(record.arxiv_id),
-            "archiveprefix": record.arxiv_id and "arXiv",
-            "abstract": as_tex(record.abstract),
-            "keywords": as_tex(", ".join(record.keywords)),
-            "url": item.url and escaped_url(item.url),
-            "file": item.file and attachment(item.file),
-        }
-        lines = "".join(f",\n  {name} = {{{value}}}" for name, value in fields.items() if value)
-        yield f"@{entry_type}{{{item.key}{lines}\n}}\n\n"
+        entry = Entry(replace(item.record.citation, id=item.key), Details(item.genre, keywords=item.record.keywords))
+        yield write_bibtex([entry], [Links("found", item.url, item.file)]).decode(errors="surrogateescape")
 
 
 def _ris(items: Iterable[_Exported]) -> Iterator[str]:
@@ -161,7 +140,7 @@ def _csl_item(item: _Exported) -> dict[str, Any]:
     record = item.record
     fields = {
         "id": item.key,
-        "type": _GENRES[item.genre][2],
+        "type": _CSL_TYPES[item.genre],
         "title": record.title,
         "author": [asdict(name) if name.given else {"literal": name.family} for name in record.authors],
         "issued": record.year and {"date-parts": [[record.year]]},

@@ -114,6 +114,21 @@ class _Table:
 
 def read_delimited(source: TextFile, before: int | None = None) -> ParsedFile | None:
     """None if the text is no table. With `before`, where another format seems to start, a header must precede it."""
+    table = _find_table(source, before)
+    return _parsed(table) if table else None
+
+
+def with_cells_emptied(source: TextFile, start: re.Pattern[str]) -> bytes:
+    """The table without the text of the cells that `start` matches."""
+    edits = []
+    if table := _find_table(source):
+        for row in _rows(source.text, table.separator, table.is_quoted):
+            kept = ("" if start.match(cell) else raw for raw, cell in zip(row.raw, row.cells, strict=True))
+            edits.append(Edit(row.start, row.end, table.separator.join(kept)))
+    return source.edited(edits)
+
+
+def _find_table(source: TextFile, before: int | None = None) -> _Table | None:
     sample = source.text[:_SAMPLE_LENGTH][:before]
     declared = _SEPARATOR_LINE.match(sample)
     samples = {
@@ -129,8 +144,7 @@ def read_delimited(source: TextFile, before: int | None = None) -> ParsedFile | 
             raise BadFileError("has a field on each row; export it again with a record on each row, or as RIS")
         if any(_is_grid(rows, separator) for separator, rows in samples.items()):
             raise BadFileError(f"looks like a table, but {NO_HEADER}")
-        return None
-    return _parsed(table)
+    return table
 
 
 def _parsed(table: _Table) -> ParsedFile:

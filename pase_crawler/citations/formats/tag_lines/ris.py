@@ -151,10 +151,14 @@ def _note(record: BadRecord) -> Iterator[tuple[str, str | None]]:
     yield from (("TY", "GEN"), ("ID", record.id), ("N1", note))
 
 
-def _fields(record: Citation, details: Details) -> Iterator[tuple[str, str | None]]:
+def type_of(record: Citation, details: Details) -> str:
     known = (code for word, code in _TYPES.items() if word in details.kind.lower())
     own = details.kind if re.fullmatch("[A-Z]{3,7}", details.kind) else "JOUR" if record.venue else "GEN"
-    yield from (("TY", own if own == details.kind else next(known, own)), ("ID", record.id), ("TI", record.title))
+    return own if own == details.kind else next(known, own)
+
+
+def _fields(record: Citation, details: Details) -> Iterator[tuple[str, str | None]]:
+    yield from (("TY", type_of(record, details)), ("ID", record.id), ("TI", record.title))
     if record.authors != tuple(details.editors):
         yield from (("AU", _inverted(name)) for name in record.authors)
     yield from (("A2", _inverted(name)) for name in details.editors)
