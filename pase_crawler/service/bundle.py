@@ -4,7 +4,7 @@ import tempfile
 from collections.abc import Mapping
 from dataclasses import replace
 from itertools import chain, count
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import IO
 from zipfile import ZIP_DEFLATED, ZipFile
 
@@ -79,7 +79,7 @@ class Bundle:
             self._taken.add(_folded(name))
             self._names[place, copy["sha256"]], self.files[name] = name, self._folder.path / file
             if fault := self._fault(file, copy["sha256"]):
-                self._faults.append(f"{file} (for {row.result['id']}) {fault}")
+                self._faults.append(f"{PurePath(file).name} (for {row.result['id']}) {fault}")
         return self._names[place, copy["sha256"]]
 
     def _fault(self, file: str, sha256: str | None) -> str | None:

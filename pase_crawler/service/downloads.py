@@ -6,11 +6,11 @@ from pathlib import Path
 
 from pase_crawler.errors import InputError
 from pase_crawler.file_names import safe_name
-from pase_crawler.model.citation import Links
-from pase_crawler.model.result import Result, Status
+from pase_crawler.model.result import Result
 from pase_crawler.reporting.flow import new_works
 from pase_crawler.reporting.reports import rows, work_rows, write_flow, write_page, write_table
-from pase_crawler.reporting.views import linked_file, works_file
+from pase_crawler.reporting.views import linked_file, links_of, works_file
+from pase_crawler.service.bundle import Bundle
 from pase_crawler.service.served_list import ServedList
 
 
@@ -20,6 +20,7 @@ class Download(StrEnum):
     PRISMA = "prisma"
     LINKED = "linked"
     NEW = "new"
+    BUNDLE = "bundle"
 
 
 def write_download(served: ServedList, what: Download, path: Path, address: Callable[[Result], Result]) -> str:
@@ -31,7 +32,7 @@ def write_download(served: ServedList, what: Download, path: Path, address: Call
     match what:
         case Download.REPORT:
             works = work_rows(shown.works, results, shown.access) if served.listed.is_combined else records
-            write_page(path, folder, served.name, works, shown.flow())
+            write_page(path, folder, served.name, works, shown.flow(), is_in_folder=False)
             return f"{stem}-report.html"
         case Download.TABLE:
             write_table(path, folder, records)
@@ -40,16 +41,15 @@ def write_download(served: ServedList, what: Download, path: Path, address: Call
             write_flow(path, shown.flow())
             return f"{stem}-prisma.csv"
         case Download.LINKED:
-            data, extension = linked_file(bibliography, results, _links)
+            data, extension = linked_file(bibliography, results, links_of)
             path.write_bytes(data)
             return f"{stem}-linked.{extension}"
         case Download.NEW:
             if not (new := new_works(shown.works, bibliography.file_of, served.listed.added_last)):
                 raise InputError("No later export has added a work to this list.")
-            path.write_bytes(works_file(bibliography, new, results, _links))
+            path.write_bytes(works_file(bibliography, new, results, links_of))
             return f"{stem}-new.ris"
-
-
-def _links(result: Result) -> Links:
-    is_found = result["status"] == Status.FOUND
-    return Links(result["status"], *((result["url"], result["file"]) if is_found else (None, None)))
+        case Download.BUNDLE:
+            with path.open("wb") as file:
+                Bundle(folder, served.listed, bibliography, shown.results, shown.access).write(file, served.name)
+            return f"{stem}-papers.zip"

@@ -82,7 +82,7 @@ def get_copy(served: ThisList, sha256: str) -> Response:
 
 @router.get("/locate/{key}/downloads/{what}", response_class=FileResponse)
 def download(served: ThisList, what: Download, request: Request) -> Response:
-    """The `report`, the `table`, `prisma`, the `linked` bibliography, or what is `new`."""
+    """The `report`, the `table`, `prisma`, the `linked` bibliography, what is `new`, or the `bundle`, a zip."""
     scratch = tempfile.TemporaryDirectory(prefix="pase-")
     address = partial(with_addresses, served.key, base=str(request.base_url))
     with unavailable((OSError,)):

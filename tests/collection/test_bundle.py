@@ -101,7 +101,7 @@ def test_a_lost_or_changed_file_is_named_and_the_earlier_zip_stays(run, tmp_path
     finally:
         first.write_bytes(kept)
         aside.rename(second)
-    assert f"{first} (for moons) is damaged" in message and f"{second} (for sorting) is missing" in message
+    assert f"{first.name} (for moons) is damaged" in message and f"{second.name} (for sorting) is missing" in message
     assert [path.read_text() for path in tmp_path.iterdir()] == ["earlier"]
 
 

@@ -1,6 +1,7 @@
 """A review from its exports to its PDFs, through the pages in a real Chromium."""
 
 import threading
+import zipfile
 
 import pytest
 from playwright.sync_api import expect
@@ -128,6 +129,8 @@ def test_a_review(browser, web, tmp_path):
         expect(page.locator("#rows h3")).to_have_text([LATE])
         assert LATE in downloaded(page, "What is new").read_text()
         assert all(MOONS in downloaded(page, name).read_text() for name in ("Report", "Table", "Linked bibliography"))
+        with zipfile.ZipFile(downloaded(page, "Everything as a zip")) as bundle:
+            assert SITES["open.test/moons.pdf"] in map(bundle.read, bundle.namelist())
         page.goto("/?q=lichens")
         expect(page.get_by_role("link", name=LICHENS)).to_be_visible()
 

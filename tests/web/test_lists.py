@@ -5,6 +5,7 @@ import http.client
 import io
 import json
 import shutil
+import zipfile
 from contextlib import closing
 
 import pytest
@@ -107,6 +108,19 @@ def test_downloads_lead_to_the_files_and_show_no_path(client):
     assert client.get(first["file"].removeprefix(client.base)).content == SITES["open.test/moons.pdf"]
     assert first["file"] in replies["linked"].text and f'href="{first["file"]}"' in replies["report"].text
     assert LATE in replies["new"].text and CLOSED not in replies["new"].text
+
+
+def test_the_bundle_holds_its_files_or_names_the_one_that_is_lost(client):
+    with zipfile.ZipFile(io.BytesIO(client.get(f"{client.list}/downloads/bundle").content)) as archive:
+        files = {name: archive.read(name) for name in archive.namelist()}
+    results = [json.loads(line) for line in files["results.jsonl"].splitlines()]
+    assert files[results[0]["file"]] == SITES["open.test/moons.pdf"]
+    assert {result["file"] for result in results} - {None} == {name for name in files if "/" in name}
+    assert not any(place in data for place in (bytes(client.folder), client.base.encode()) for data in files.values())
+    moved = (saved := client.folder / results[0]["file"]).rename(client.folder / "moved")
+    reply = client.get(f"{client.list}/downloads/bundle")
+    moved.rename(saved)
+    assert reply.status_code == 400 and saved.name in reply.text and str(client.folder) not in reply.text
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 import threading
 
 from playwright.sync_api import expect
+from pyarrow.parquet import read_table
 
 from demo import papers
 from tests.support.browsing import look
@@ -57,9 +58,12 @@ def test_filters_exports_and_a_narrow_screen(page):
     search(page, "requests")
     expect(page.locator(".works > li")).to_have_count(1)
     expect(page.locator(".works img")).to_have_attribute("alt", "Table 1")
-    with page.expect_download() as download:
-        page.get_by_role("link", name="BibTeX").click()
-    assert papers.CRAWLING.title in download.value.path().read_text()
+    for name in ("BibTeX", "Markdown", "Plain text", "TEI", "Parquet"):
+        with page.expect_download() as download:
+            page.get_by_role("link", name=name, exact=True).click()
+        saved = download.value.path()
+        text = str(read_table(saved)["title"].to_pylist()) if name == "Parquet" else saved.read_text()
+        assert papers.CRAWLING.title in text
     page.get_by_label("Year").fill("soon")
     search(page, "requests")
     expect(page.get_by_role("alert")).to_contain_text("The year must be")
