@@ -70,7 +70,7 @@ def figures(answers: Sequence[tuple[Row, Classification]]) -> dict[str, object]:
     pairs = [(row.example.kind, found.kind) for row, found in answers]
     hits = sum(true in SCHOLARLY and given in SCHOLARLY for true, given in pairs)
     totals = Counter(true for true, _ in pairs)
-    refused = Counter(row.example.kind for row, found in answers if kind_fault(found))
+    refused = Counter(row.example.kind for row, found in answers if kind_fault(found, row.example.document))
     return {
         "documents": len(pairs),
         "accuracy": round(sum(true == given for true, given in pairs) / len(pairs), 4),

@@ -232,7 +232,7 @@ def test_a_copy_carries_its_hash_trail_and_evidence(run):
         "title_page": 1,
         "authors": ["Ada Example"],
         "pages": 2,
-        "points": {"same_title": 6, "most_authors": 2, "own_link": 1},
+        "points": {"same_title": 6, "most_authors": 2, "own_link": 2},
     }
 
 

@@ -1,11 +1,14 @@
+import re
+
 import pytest
 
 from demo.documents import PROSE, first_page, paper, pdf, scan, slides, supplement
-from pase_crawler.matching.evidence import Route
+from pase_crawler.matching.evidence import POINTS, Route, Sign
 from pase_crawler.matching.verdict import OPENING_PAGES, judge
 from pase_crawler.model.citation import Citation
 from pase_crawler.model.names import Name
 from pase_crawler.pdf.reader import read_document, read_opening
+from tests.support.crawling import ROOT
 from tests.support.kinds import appendix, cv, letter, syllabus
 
 TITLE = "Sorting Networks for Sparse Inputs"
@@ -31,6 +34,13 @@ ACCEPTED = {
     "cover sheet": pdf(COVER, first_page(TITLE, "Ada Example"), PROSE),
     "picture as cover": pdf([], first_page(TITLE, "Ada Example")),
     "magazine": pdf([*PROSE[:2], (24, "Frontiers Of Sample Science"), *first_page(TITLE, "Ada Example")[:4]], PROSE),
+    "after the end of another article": pdf(
+        [(12, "Lichens, continued"), (11, "Abstract"), *PROSE[:2], (11.5, TITLE.upper()), (10, "Ada Example"), *PROSE],
+        PROSE,
+    ),
+    "numbered lines": pdf(
+        [(17, f"1 {TITLE[:20]}"), (17, f"2 {TITLE[21:]}"), *[(10, f"{n} Ada Example") for n in range(3, 12)]], PROSE
+    ),
     "running head": paper(TITLE, above=[(8, "Example et al.: Sorting networks for sparse 1")]),
     "signed at the end": pdf(first_page(TITLE, "Opinion"), [*PROSE, (9, "Ada Example is at Sample University.")]),
     "note on the author": pdf(
@@ -125,7 +135,7 @@ REJECTED = {
     "cover sheet on a scan": (pdf([(17, TITLE), (11, "Ada Example"), *TERMS], []), "no_text_layer"),
     "cover sheet on another paper": (
         pdf([(17, TITLE), (11, "Ada Example"), *TERMS], first_page(OTHER, "Bo Sample")),
-        "other_title",
+        "only_mentioned",
     ),
     "offered for sale": (
         pdf(first_page(TITLE, "Ada Example")[:4], [(10, "To go on reading, purchase access from the publisher.")]),
@@ -350,6 +360,31 @@ def test_a_telling_word_is_not_a_small_one(cited, printed):
     assert verdict(paper(printed), title=cited).cause in ("sibling", "probable_version")
 
 
+@pytest.mark.parametrize("order", [1, -1])
+def test_either_title_of_a_paper_in_two_languages_may_be_cited(order):
+    titles = [TITLE, "Redes de ordenación para las entradas dispersas"][::order]
+    data = pdf([(17, f"{titles[0]:<100} {titles[1]}"), (11, "Ada Example"), *PROSE], PROSE)
+    assert [verdict(data, Route.LOOSE, title=title).evidence["title"] for title in titles] == titles
+
+
+@pytest.mark.parametrize(("year", "expected"), [(2019, None), (2020, None), (2015, "sibling")])
+def test_an_annual_report_must_be_of_the_cited_year(year, expected):
+    title = "Coastal Lichens: Annual Report"
+    data = pdf([(17, title), (11, "Ada Example"), (10, "Sample Town, 2019"), *PROSE], PROSE)
+    assert verdict(data, title=title, year=year).cause == expected
+
+
+def test_no_identifier_makes_up_for_a_cover_on_another_paper():
+    data = pdf([(8, "doi:10.1000/right"), (17, TITLE), (11, "Ada Example"), *TERMS], first_page(OTHER, "Bo Sample"))
+    assert verdict(data, doi="10.1000/right").cause == "only_mentioned"
+
+
+def test_every_sign_has_points_and_the_manual_gives_them():
+    manual = (ROOT / "docs" / "finding.md").read_text(encoding="utf-8").replace("−", "-")
+    rows = re.findall(r"(?m)^\| `(\w+)` \| (-?\d) \|", manual)
+    assert {sign: int(points) for sign, points in rows} == POINTS == {sign: POINTS[sign] for sign in Sign}
+
+
 def test_a_stamp_of_retraction_is_no_title():
     assert verdict(paper(TITLE, above=[(40, "RETRACTED ARTICLE")])).cause is None
     assert verdict(paper(f"Retracted: {TITLE}", above=[(13, "Retraction")])).cause == "notice"
@@ -407,6 +442,9 @@ def test_a_thesis_is_not_the_article_of_its_title():
     assert verdict(data, venue="Sample University").cause is None
     assert verdict(data, venue="Journal of Samples").cause == "sibling"
     assert verdict(data, pages="41-44").cause == "sibling"
+    assert verdict(data, venue="Samples", doi="10.1000/a").cause == "sibling"
+    assert verdict(data, authors=(*ADA, Name("Bo", "Other"))).cause == "sibling"
+    assert verdict(data, venue="PhD thesis, Journal of Samples").cause is None
 
 
 def test_a_chapter_may_follow_its_books_front_matter():
