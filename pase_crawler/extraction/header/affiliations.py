@@ -1,7 +1,8 @@
 """Find where the authors work."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
 from pase_crawler.extraction.header import cues
 from pase_crawler.extraction.header.authors import Byline
@@ -11,23 +12,31 @@ from pase_crawler.extraction.header.title import Title
 from pase_crawler.extraction.paper import Paper
 from pase_crawler.extraction.text import join_lines
 from pase_crawler.model.similarity import COMMON_WORDS, has_surname, squash
+from pase_crawler.pdf.model import Line
+from pase_crawler.references.wording import is_list_heading
 
 _MAX_NOTE_LINES = 30
-_MARK = r"[|*∗†‡§¶](?: ?\d\d? ?(?=[A-Z]))?"
-# Some fonts have raised digits of their own, which only their place gives away.
-_PLAIN_MARK = r"(?<=[a-zA-Z][,;]) \d\d? ?(?=[A-Z]\w+(?![\w ]*(?:Street|Road|Avenue)))"
-_LEAD_IN = re.compile(r"(?i)^(?:address|affiliations?): ?|^(?:from the|and) ")
+_MARK = r"[|*∗†‡§¶](?: ?\d\d? ?(?=[A-Z]))?|\[[a-z]\]"
+_STREET = r"(?:\w+ ){1,2}(?:Street|St|Road|Rd|Avenue|Ave|Drive|Way)\b"
+_COUNTRY_AT_END = re.compile(rf", (?:[Tt]he )?(?:{cues.COUNTRIES})(?: \d\d?)?$")
+_LISTED_AT_END = re.compile(r"(?i)list of author information|affiliations (?:are listed|appear) (?:at|on)")
+_LIST_HEADING = re.compile(r"(?i)(?:authors?.? (?:and )?)?affiliations?|authors?.? (?:details|addresses)")
+_SENTENCE_WORD = re.compile(r"\b(?:is|are|was|were|this|that|by|to|with|an?|has|have)\b|\w{4}ed\b")
+_LEAD_IN = re.compile(r"(?i)^(?:(?:present |current )?address|affiliations?): ?|^(?:from the|and) ")
+_UNPRINTABLE = re.compile(r"[\x00-\x1f]")
 _LONGEST = 300
 _NOT_ADDRESS = re.compile(r"(?i)\b(?:e-?mail|tel|(?:tele)?phone|fax|correspond\w+|orcid|received|https?|www)\b.*")
 _WORKS_AT = re.compile(r".*?\b(?:is|are|was|were) (?:now |also |currently )?(?:with|at|in) (?:the )?")
 _IMPRINT = re.compile(
-    r"(?i)\b(?:proceedings|journal|conference|published|supported|funded|grants?|thanks?|licen[sc]e|given)\b"
+    r"(?i)\b(?:proceedings|journal|conference|published|supported|funded|funding|edited by|report|issn|university press|grants?|thanks?|licen[sc]e|given)\b"
     r"|^(?:c|#|V ?C) |, pp\b|\b(?:springer|elsevier)\b"
 )
 
 
 def find_affiliations(paper: Paper, title: Title, byline: Byline) -> list[str]:
     found = list(_affiliations(byline.front, byline))
+    if not found or _LISTED_AT_END.search(paper.layout.pages[title.page].text):
+        found = list(_affiliations(_list_at_end(paper), byline)) or found
     if not found:
         page = paper.layout.pages[title.page]
         notes = [
@@ -37,21 +46,52 @@ def find_affiliations(paper: Paper, title: Title, byline: Byline) -> list[str]:
     return list({squash(text): text for text in found}.values())
 
 
+def _list_at_end(paper: Paper) -> list[HeaderRow]:
+    """The lines in one type under a heading such as "Author details"."""
+    for number, page in enumerate(paper.layout.pages):
+        for at, line in enumerate(page.lines):
+            if len(line.text) < 30 and line.text[:1] == "A" and _LIST_HEADING.fullmatch(line.text):
+                listed = _in_one_type(page.lines[at + 1 : at + _MAX_NOTE_LINES])
+                return [read_row(paper, number, each) for each in listed]
+    return []
+
+
+def _in_one_type(lines: Sequence[Line]) -> Iterator[Line]:
+    return takewhile(
+        lambda line: abs(line.size - lines[0].size) < 0.5 and not line.bold and not is_list_heading(line.text), lines
+    )
+
+
+def _with_bars_for_numbers(text: str) -> str:
+    """Numbers on the line are marks where they count from 1."""
+    number, start = 1, 0
+    while found := re.compile(rf"(?:^|(?<=[ |,;.(]))[(\[]?{number}[.)\]]? ?(?=[^\W\d_a-z])(?!{_STREET})").search(text, start):
+        if number == 1 and text[: found.start()].rstrip(" (")[-1:] not in ("", "|"):
+            break
+        text, number, start = f"{text[: found.start()]}|{text[found.end() :]}", number + 1, found.start()
+    return text
+
+
 def _affiliations(rows: list[HeaderRow], byline: Byline) -> Iterator[str]:
-    has_plain_marks = any(re.match(r"1 ?[A-Z]", row.text) for row in rows)
+    printed = _joined(rows, byline)
+    joined = _with_bars_for_numbers(printed)
     # What a raised mark under the byline points to is an affiliation, whatever its words.
     marked = [row.text for row in byline.front if row.text.startswith(TAB) and row.line not in byline.lines]
-    for whole in re.split(f"{_MARK}|{_PLAIN_MARK}" if has_plain_marks else _MARK, _joined(rows, byline)):
+    for whole in re.split(_MARK, joined):
         for piece in whole.split("; ") if len(whole) > _LONGEST else [whole]:
             text = _trimmed(piece, byline)
             is_sentence = _IMPRINT.search(text) or cues.BOILERPLATE.search(text) or cues.OTHER_LABEL.match(text)
-            is_marked = _is_proper_name(text) and any(text in row for row in marked)
+            is_sentence = is_sentence or (cues.is_prose(text) and len(_SENTENCE_WORD.findall(text)) > 1)
+            is_numbered = joined != printed and ", " in text and re.search(rf"\d\W*{re.escape(text)}", printed)
+            is_marked = _is_proper_name(text) and (any(text in row for row in marked) or is_numbered)
             if (cues.INSTITUTION.search(text) or is_marked) and not is_sentence and len(text) < _LONGEST:
-                yield " ".join(text.split())
+                yield " ".join(_UNPRINTABLE.sub(" ", text).split()).strip(" ,")
 
 
 def _trimmed(piece: str, byline: Byline) -> str:
     text = _WORKS_AT.sub("", piece).lstrip(" ,;:.()").rstrip(" ,;:.(")
+    text = text.removesuffix(")") if text.count(")") > text.count("(") else text
+    text = re.sub(r"(?<=[a-zA-Z]) \d$", "", text) if _COUNTRY_AT_END.search(text) else text
     text = _LEAD_IN.sub("", text).removesuffix(" and").strip(" ,;–-")
     first, _, rest = text.partition(", ")
     return rest if is_name(first) and any(has_surname(first, name.family) for name in byline.names) else text
@@ -70,12 +110,16 @@ def _joined(rows: list[HeaderRow], byline: Byline) -> str:
         is_next = previous and 0 < row.line.bottom - previous.line.bottom < 1.7 * row.line.size
         if row.line in byline.lines:
             text = _after_names(text, byline)
-        elif not previous or not is_next or previous.line in byline.lines or previous.text.endswith("."):
+        elif not previous or not is_next or previous.line in byline.lines or _is_last_line(previous.text):
             text = f"|{text}"
         elif _is_whole(previous, rows) and not text[:1].islower():
             lines[-1] += ","
         lines.append(text)
     return join_lines(lines)
+
+
+def _is_last_line(text: str) -> bool:
+    return bool(_COUNTRY_AT_END.search(text)) or (text.endswith(".") and not re.search(r"\b(?:[A-Z]|Univ|Dept?|Inst)\.$", text))
 
 
 def _after_names(text: str, byline: Byline) -> str:

@@ -43,10 +43,14 @@ INSTITUTION = re.compile(
     r"|\b(?:MIT|CNRS|INRIA|Inria|CMU|EPFL|ETH|UCLA|UCL|UC|KU|TU|IIT|NYU|KAIST|NBER|CEPR|IBM|CWI|NASA|CERN|RIKEN|Caltech"
     r"|Google|Microsoft|DeepMind|Facebook|Amazon|Adobe|Intel|NVIDIA|Yahoo|Tech|AI|AG)\b"
 )
-PLACE = re.compile(
-    r"\b(?:USA|U\.S\.A|UK|U\.K|United (?:States|Kingdom)|England|Scotland|Canada|China|Japan|Korea|India|Germany|France"
+COUNTRIES = (
+    r"USA|U\.S\.A|UK|U\.K|United (?:States|Kingdom)|England|Scotland|Canada|China|Japan|Korea|India|Germany|France"
     r"|Italy|Spain|Portugal|Netherlands|Belgium|Switzerland|Austria|Sweden|Norway|Denmark|Finland|Poland|Russia|Greece"
-    r"|Australia|New Zealand|Bra[sz]il|M[eé]xico|Argentina|Singapore|Taiwan|Hong Kong|Ireland|Republic|New York"
+    r"|Australia|New Zealand|Bra[sz]il|M[eé]xico|Argentina|Singapore|Taiwan|Hong Kong|Ireland|Iran|Turkey|Pakistan"
+    r"|Indonesia|Malaysia|Thailand|Nigeria|Egypt|South Africa|Saudi Arabia|Colombia|Hungary|Romania"
+)
+PLACE = re.compile(
+    rf"\b(?:{COUNTRIES}|Republic|New York"
     r"|Los Angeles|San (?:Francisco|Diego|Jose)|Santa (?:Barbara|Cruz|Clara)|Ann Arbor|Palo Alto|Mountain View|Tel Aviv"
     r"|New (?:Haven|Jersey|Delhi)|S[aã]o Paulo|Buenos Aires|Street|Road|Avenue|Box)\b|, [A-Z]{2}\b(?![ .]\w)|\d{4}"
 )
