@@ -8,4 +8,4 @@ from pase_crawler.extraction.paper import Paper
 
 
 def extract(paper: Paper) -> dict[str, Any]:
-    return {"figures": [figure.as_result() for figure in survey(paper).of_kind(FloatKind.FIGURE)]}
+    return {"figures": [figure.as_result(figure.pieces) for figure in survey(paper).of_kind(FloatKind.FIGURE)]}

@@ -10,6 +10,8 @@ from pase_crawler.model.identifiers import find_dois
 from pase_crawler.model.similarity import squash, words
 from pase_crawler.pdf.model import Document, Line, PdfPage
 
+# Typesetters hide their own notes in smaller type.
+LEAST_READABLE_SIZE = 3
 # Large text that is not a title: a journal, a publisher, a repository or an arXiv stamp.
 MASTHEAD = re.compile(
     r"\b(?:arxiv|journal|proceedings|transactions|universit\w+|institute?|department|school|college|faculty|repository"

@@ -10,7 +10,7 @@ from pase_crawler.model.similarity import squash
 from pase_crawler.pdf.model import Line
 
 _NUMBER = re.compile(
-    r"(?:§ ?|Chapter |Appendix )?((?:\d\d?|[IVX]{1,4}|[A-H])(?:\.\d\d?){0,3}) ?[.:)]? +(?:\| +)?(?=[^\W\d_a-z])"
+    r"(?:§ ?|Chapter |Appendix )?((?:\d\d?|[IVX]{1,4}|[A-H])(?:\.\d\d?){0,3}) ?[.:)]?\s+(?:\|\s+)?(?=[^\W\d_a-z])"
 )
 _SPACED_NUMERAL = re.compile(r"^[IVX](?: ?[IVX]){1,3}(?= ?\.)")
 _USUAL = re.compile(
@@ -20,7 +20,7 @@ _USUAL = re.compile(
 )
 _NOT_HEADING = re.compile(
     r"(?i)(?:fig(?:ure)?s?|tab(?:le)?|algorithm|listing|theorem|lemma|proposition|corollary|definition|remark|example"
-    r"|assumption|claim)\.? ?#?[\dIVX]|proof\b|key ?words|.*[=<>≤≥∈@]|.*(?:\. ?){4}|.* \d+$"
+    r"|assumption|claim)\.? ?#?[\dIVX]|proof\b|\([a-z]|key ?words|.*[=<>≤≥∈@]|.*(?:\. ?){4}|.* \d+$"
 )
 _MAX_WORDS = 16
 _Style = tuple[str, float, bool]
@@ -88,7 +88,7 @@ def _candidates(layout: Layout) -> Iterator[SectionHeading]:
                 lines = _whole_heading(page.lines[index : index + 3])
                 text = _SPACED_NUMERAL.sub(lambda found: found[0].replace(" ", ""), layout.join(lines))
                 found = _NUMBER.match(text)
-                title = text[found.end() if found else 0 :].rstrip(" .:")
+                title = text[found.end() if found else 0 :].rstrip(" .:").lstrip("■ ")
                 if _reads_as_heading(title):
                     yield SectionHeading(number, lines, found and found[1], title)
 

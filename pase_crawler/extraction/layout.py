@@ -46,9 +46,9 @@ class Layout:
         """Spell out ligatures. The lines of `pages` are mended; words and runs read afresh are not."""
         return self._ligatures.spell_out(text)
 
-    def join(self, lines: Iterable[Line]) -> str:
+    def join(self, lines: Iterable[Line], *, is_title: bool = False) -> str:
         """The lines as one text, with the words that a line break cut made whole."""
-        return join_lines((line.text for line in lines), self._vocabulary)
+        return join_lines((line.text for line in lines), self._vocabulary, is_title=is_title)
 
     @cached_property
     def paragraphs(self) -> tuple[Paragraph, ...]:

@@ -9,7 +9,9 @@ from pase_crawler.model.similarity import squash
 _MAIN = re.compile(
     r"introduction|(?:materials?and)?methods?|results(?:anddiscussions?)?|discussion|conclusions?|relatedworks?"
 )
-_OUTSIDE_TEXT = re.compile(r"abstract|acknowledge?ments?|references|bibliography|literaturecited|appendi.*")
+_USUAL_AT_TOP = re.compile(
+    r"abstract|introduction|acknowledge?ments?|references|bibliography|literaturecited|appendi.*"
+)
 _Look = tuple[float, bool, bool, str]
 
 
@@ -17,23 +19,37 @@ def levels_of(headings: list[SectionHeading]) -> list[int]:
     """1 is the top."""
     numbered = _numbered_levels(headings)
     top = _top_look(headings, numbered)
+    # A step or an item may have a number too, but it is set smaller.
+    numbered = {at: level for at, level in numbered.items() if level > 1 or not _is_smaller(_look(headings[at]), top)}
+    counted = [at for at, level in numbered.items() if level == 1 and str(headings[at].number).isdigit()]
     by_look = {_look(headings[at]): level for at, level in sorted(numbered.items(), key=lambda each: -each[1])}
     levels: list[int] = []
     # The looks of the unnumbered subsections that are open, outermost first.
     nested: list[_Look] = []
     base = 0
     for at, heading in enumerate(headings):
-        look = _look(heading)
+        look, is_amid = _look(heading), len(counted) > 2 and counted[0] < at < counted[-1]
         if at in numbered:
             base, nested = numbered[at], []
-        elif not base or _is_as_strong(look, top) or _OUTSIDE_TEXT.fullmatch(squash(heading.title)):
+        elif not base or _USUAL_AT_TOP.fullmatch(squash(heading.title)) or (_is_as_strong(look, top) and not is_amid):
             base, nested = 1, []
         elif look in by_look:
             base, nested = min(by_look[look], base + 1), []
         else:
             nested = [*(other for other in nested if not _is_as_strong(look, other)), look]
         levels.append(base + len(nested))
+    for at in _parts_of_abstract(headings):
+        levels[at] = 2
     return levels
+
+
+def _parts_of_abstract(headings: list[SectionHeading]) -> list[int]:
+    """A structured abstract has its own "Methods" and "Results", before the introduction."""
+    titles = [squash(heading.title) for heading in headings[:8]]
+    if titles[:1] != ["abstract"] or "introduction" not in titles[2:]:
+        return []
+    parts = range(1, titles.index("introduction", 2))
+    return list(parts) if any(_MAIN.fullmatch(titles[at]) for at in parts) else []
 
 
 def _numbered_levels(headings: list[SectionHeading]) -> dict[int, int]:
@@ -44,7 +60,7 @@ def _numbered_levels(headings: list[SectionHeading]) -> dict[int, int]:
         if not (number := heading.number):
             continue
         levels[at] = number.count(".") + 1
-        if roman and "." not in number and _look(heading) != _look(roman):
+        if roman and "." not in number and (number in "ABCDEFGH" or _look(heading) != _look(roman)):
             if number.isdigit():
                 levels[at] = 3 if letter else 2
             elif not re.fullmatch("[IVX]+", number) or (number, letter) == ("I", "H"):
@@ -55,9 +71,9 @@ def _numbered_levels(headings: list[SectionHeading]) -> dict[int, int]:
 
 
 def _top_look(headings: list[SectionHeading], numbered: dict[int, int]) -> _Look:
-    """That of the sections with one number, or else of those with the usual names, or else the strongest."""
+    """The strongest that recurs among the sections with one number or a usual name, or else among all."""
     sure = [_look(headings[at]) for at, level in numbered.items() if level == 1]
-    sure = sure or [_look(heading) for heading in headings if _MAIN.fullmatch(squash(heading.title))]
+    sure += [_look(heading) for heading in headings if not heading.number and _MAIN.fullmatch(squash(heading.title))]
     counts = Counter(sure or map(_look, headings))
     return max(counts, key=lambda look: (counts[look] > 1, look), default=(0, False, False, ""))
 
@@ -65,6 +81,10 @@ def _top_look(headings: list[SectionHeading], numbered: dict[int, int]) -> _Look
 def _look(heading: SectionHeading) -> _Look:
     line = heading.lines[0]
     return line.size, heading.title.isupper(), line.bold, line.font
+
+
+def _is_smaller(look: _Look, other: _Look) -> bool:
+    return look[0] < other[0] - 0.5 and not look[1]
 
 
 def _is_as_strong(look: _Look, other: _Look) -> bool:

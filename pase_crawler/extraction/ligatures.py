@@ -10,6 +10,12 @@ _PLAIN |= {0xF700 + code: chr(code) for code in (*range(ord("0"), ord("9") + 1),
 # Word gives a ligature's letters with their two bytes swapped, which makes ideographs of "f", "i", "l" and "t".
 _SWAPPED = re.compile("(?<=[A-Za-z])[\u6600\u6900\u6c00\u7400]+|[\u6600\u6900\u6c00\u7400]+(?=[a-z])")
 _UNKNOWN_IN_WORD = re.compile(r"([A-Za-z]{0,7})([\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ue000-\uf8ff])([a-z]{0,7})")
+# Some files have a space after each ligature. Few words end in "fi" or "fl", but many do in "ff".
+_GAP = re.compile(
+    r"([a-z]f[il]|\b[Ff]l|\b(?i:eff|aff|diff|suff|coeff|ineff|insuff)|\b(?i:off|buff)(?= (?:er|ic|set))"
+    r"|\bfi(?= (?:rst|eld|n[adegi]|g|l[lmt]|x|ve|sh|b|re|t))) (?=[a-z]+\b)(?<!-fi )(?!(?:of|is|in|and|to|the)\b)"
+)
+_SIGN_OF_GAP = re.compile(r"f(?:i (?:rst|eld|ca|cie|ned|ndi)|f (?:ect|eren|ort)|l (?:uen|ow|ect|ex|uid|y\b))")
 # Common words around each ligature, which stands at the underscore.
 _LIGATURE_WORDS = {
     "fi": r"\b_(?:rst|nd|eld|x|gur|nal|nit|ve)|(?:de|con|re)_n|(?:speci|signi|classi|identi|scienti)_",
@@ -32,13 +38,14 @@ class Ligatures:
             for before, unknown, after in _UNKNOWN_IN_WORD.findall(text):
                 if after:
                     uses[unknown].append(f"{before}_{after}")
+        self._has_gaps = bool(_SIGN_OF_GAP.search(text))
         self._letters = {unknown: _guess(found[:200]) for unknown, found in uses.items()}
 
     def spell_out(self, text: str) -> str:
-        if text.isascii() and text.isprintable():
-            return text
-        text = _SWAPPED.sub(_unswapped, text.translate(_PLAIN))
-        return _UNKNOWN_IN_WORD.sub(self._word, text) if self._letters else text
+        if not (text.isascii() and text.isprintable()):
+            text = _SWAPPED.sub(_unswapped, text.translate(_PLAIN))
+            text = _UNKNOWN_IN_WORD.sub(self._word, text) if self._letters else text
+        return _GAP.sub(r"\1", text) if self._has_gaps and "f" in text else text
 
     def _word(self, found: re.Match[str]) -> str:
         """A heading's font may use the code for another ligature, so a known word has the last say."""

@@ -4,7 +4,7 @@ from typing import Any
 
 from pase_crawler.extraction.exports import export_path
 from pase_crawler.extraction.paper import Paper
-from pase_crawler.pdf.pictures import region
+from pase_crawler.pdf.pictures import picture_of
 
 
 def extract(paper: Paper) -> dict[str, Any]:
@@ -15,6 +15,6 @@ def extract(paper: Paper) -> dict[str, Any]:
         for position, item in enumerate(items, 1):
             if paper.options.png_dir and item.get("box"):
                 path = export_path(paper, paper.options.png_dir, name.removesuffix("s"), position, "png")
-                path.write_bytes(region(paper.pdf, item["page"], item["box"], item.get("rotation", 0)))
+                path.write_bytes(picture_of(paper.pdf, [item, *item.get("continued", ())]))
                 item["png"] = str(path)
     return found

@@ -14,11 +14,12 @@ def vocabulary_of(texts: Iterable[str]) -> frozenset[str]:
     return frozenset(word.strip(".,;:()") for text in texts for word in set(text.lower().split()))
 
 
-def join_lines(lines: Iterable[str], vocabulary: Container[str] = ()) -> str:
+def join_lines(lines: Iterable[str], vocabulary: Container[str] = (), *, is_title: bool = False) -> str:
+    """A title's words are seldom cut, so there a hyphen after a whole word stays."""
     parts: list[str] = []
     for line in filter(None, map(str.strip, lines)):
         if parts and parts[-1].endswith("-") and parts[-1][-2:-1].isalpha():
-            if not _keeps_hyphen(parts[-1], line, vocabulary):
+            if not _keeps_hyphen(parts[-1], line, vocabulary, is_title):
                 parts[-1] = parts[-1].removesuffix("-")
         elif parts and not (parts[-1].endswith(("-", "–", "/")) and parts[-1][-2:-1].strip()):
             parts.append(" ")
@@ -26,10 +27,12 @@ def join_lines(lines: Iterable[str], vocabulary: Container[str] = ()) -> str:
     return "".join(parts)
 
 
-def _keeps_hyphen(before: str, after: str, vocabulary: Container[str]) -> bool:
+def _keeps_hyphen(before: str, after: str, vocabulary: Container[str], is_title: bool) -> bool:
     head, tail = before.rsplit(None, 1)[-1][:-1].lstrip("("), after.split(None, 1)[0].rstrip(".,;:)")
     if f"{head}{tail}".lower() in vocabulary:
         return False
+    if is_title and len(head) > 3 and head.lower() in vocabulary:
+        return True
     is_other_case = not tail[:1].islower() and not (head.isupper() and tail.isupper())
     return is_other_case or "/" in head or "-" in head or f"{head}-{tail}".lower() in vocabulary
 

@@ -92,6 +92,12 @@ class Part:
     rotation: int = 0
     cells: list[list[str]] | None = None
     text: str | None = None
+    continued: list[dict[str, Any]] = field(default_factory=list)
+
+    @property
+    def places(self) -> list[dict[str, Any]]:
+        """The page, box and rotation of each of its pieces."""
+        return [{"page": self.page, "box": self.box, "rotation": self.rotation}, *self.continued] if self.box else []
 
     @classmethod
     def from_row(cls, row: Row) -> Self:

@@ -8,6 +8,7 @@ from functools import cache, cached_property
 from itertools import chain, pairwise
 
 import pypdfium2 as pdfium
+from PIL.Image import Image
 
 from pase_crawler.pdf.accents import LOOSE_ACCENT, with_accents
 from pase_crawler.pdf.characters import FILLER, HYPHEN, Characters
@@ -80,15 +81,14 @@ class OpenPage:
         """Whether the character is in the part of an embedded graphic that was cropped away."""
         return self._characters.object_address(index) in self._graphics.hidden_text
 
-    def png(self, box: Box, dots_per_inch: int, clockwise: int = 0) -> bytes:
+    def image(self, box: Box, dots_per_inch: int, clockwise: int = 0) -> Image:
         """The picture is turned by so many degrees."""
         width, height = self._handle.get_size()
         margins = (box.left, height - box.bottom, width - box.right, box.top)
         scale = min(dots_per_inch / 72, _MAX_PIXELS / max(box.width, box.height))
-        output = io.BytesIO()
         with closing(self._handle.render(scale=scale, crop=[max(margin, 0) for margin in margins])) as bitmap:
-            bitmap.to_pil().rotate(-clockwise, expand=True).save(output, "PNG")
-        return output.getvalue()
+            picture: Image = bitmap.to_pil().rotate(-clockwise, expand=True)
+        return picture
 
     def jpeg(self, longer_side: int) -> bytes:
         output = io.BytesIO()

@@ -1,6 +1,8 @@
 """Pictures of a document. PDFium can hang or crash, so this is for worker processes."""
 
-from collections.abc import Iterator, Sequence
+import io
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 from PIL import Image
 
@@ -29,11 +31,22 @@ def opening_and_first_page(data: bytes, pages: int) -> Iterator[Document | bytes
         yield pdf.page(0).jpeg(_LONGER_SIDE)
 
 
-def region(pdf: OpenPdf, page: int, box: Sequence[float], clockwise: int) -> bytes:
-    """As PNG. Pages count from 1."""
-    return pdf.page(page - 1).png(Box(*box).padded(_MARGIN), _DOTS_PER_INCH, clockwise)
+def picture_of(pdf: OpenPdf, places: Sequence[Mapping[str, Any]]) -> bytes:
+    """A PNG of the places, one under the other. Each has a `page`, from 1, a `box` and perhaps a `rotation`."""
+    pieces = [
+        pdf.page(place["page"] - 1).image(Box(*place["box"]).padded(_MARGIN), _DOTS_PER_INCH, place.get("rotation", 0))
+        for place in places
+    ]
+    whole = Image.new("RGB", (max(piece.width for piece in pieces), sum(piece.height for piece in pieces)), "white")
+    top = 0
+    for piece in pieces:
+        whole.paste(piece, (0, top))
+        top += piece.height
+    output = io.BytesIO()
+    whole.save(output, "PNG")
+    return output.getvalue()
 
 
-def region_of_file(data: bytes, page: int, box: Sequence[float], clockwise: int) -> bytes:
+def picture_from_file(data: bytes, places: Sequence[Mapping[str, Any]]) -> bytes:
     with open_pdf(data) as pdf:
-        return region(pdf, page, box, clockwise)
+        return picture_of(pdf, places)

@@ -38,9 +38,9 @@ def picture(number: Id, site: ThisSite, database: Library, request: Request) -> 
     headers = {"ETag": f'"{version.sha256[:16]}-{number}"', "Cache-Control": "no-cache"}
     if request.headers.get("if-none-match") == headers["ETag"]:
         return Response(status_code=304, headers=headers)
-    region = (_path(site, version.file).read_bytes(), part.page, found(part.box, "picture"), part.rotation)
+    data, places = _path(site, version.file).read_bytes(), found(part.places or None, "picture")
     try:
-        png = site.extractor.pool.submit("pase_crawler.pdf.pictures:region_of_file", *region).result()
+        png = site.extractor.pool.submit("pase_crawler.pdf.pictures:picture_from_file", data, places).result()
     except UnreadableError as error:
         raise HTTPException(404, f"The picture cannot be drawn: {error}.") from None
     return Response(png, media_type="image/png", headers=headers)

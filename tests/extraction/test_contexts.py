@@ -73,3 +73,10 @@ def test_a_label_means_the_list_of_its_own_chapter():
     pages = Pages().body("First we cite [1].").heading().entries(ENTRIES[:2], "[{}] ").next_page()
     references = pages.body("Then we cite [2].").skip_to(300).heading().entries(ENTRIES[2:4], "[{}] ").references()
     assert [len(reference["contexts"]) for reference in references] == [1, 0, 0, 1]
+
+
+def test_an_index_cites_nothing_but_a_citation_needs_no_space():
+    text = (
+        "It calls r(para[1]) on A[2], A[3] and sums[5], from sums[i]. That is due to Brandt[4] and is known [6, 7, 8]."
+    )
+    assert list(cited(text, "[{}] ")) == [4, 6, 7, 8]

@@ -266,3 +266,38 @@ def test_works_are_cited_in_footnotes():
     found = extracted([page], references).fields["references"]
     cited = [f"{each['label']} {each['authors'][0]['family']} {each['title']}" for each in found]
     assert cited == ["1 Sample Salt and Stone", "1 Other Sand", "6 Specimen Terns of the North", "6 Specimen Auks"]
+
+
+@pytest.mark.parametrize(
+    ("head", "title"),
+    [
+        (line("SALTY", 98, 21, BOLD) + HEAD, f"SALTY: {TITLE}"),
+        (line("Research Article", 98, 21, BOLD) + HEAD, TITLE),
+        (line("Typesetter Ltd. ", 120, 2, left=40) + HEAD, TITLE),
+        (line("The eff ect of fl ow on staff and fi sh", 120, 18, BOLD), "The effect of flow on staff and fish"),
+        (
+            line("How lichens are made cool-", 98, 18, BOLD) + line("tolerant", 120, 18, BOLD),
+            "How lichens are made cool-tolerant",
+        ),
+    ],
+)
+def test_a_title_is_what_a_reader_sees(head, title):
+    assert fields(head + BYLINE + LABELLED + TEXT)["title"] == title
+
+
+PLACES = ["Department of Botany, Sample University, 12 Quay Street, Norway", "Lichen Works, Oslo"]
+
+
+@pytest.mark.parametrize(
+    ("under", "last"),
+    [
+        (line(f"1 {PLACES[0]} 2 {PLACES[1]}", 170, 8), []),
+        (line(f"1. {PLACES[0]};", 170, 8) + line(f"2. {PLACES[1]}.", 180, 8), []),
+        (
+            line("Full list of author information is available at the end of the article", 720, 8),
+            line("Author details", 200, 9, BOLD) + line(f"1 {PLACES[0]}. 2 {PLACES[1]}.", 212, 8),
+        ),
+    ],
+)
+def test_numbered_affiliations(under, last):
+    assert fields(HEAD + BYLINE + under + LABELLED + TEXT, TEXT + last)["affiliations"] == PLACES

@@ -48,3 +48,25 @@ def test_sections_have_their_running_text_and_nothing_else():
 )
 def test_acknowledgements(lines):
     assert fields(PAGE, block(FILLER * 2, 100) + lines)["acknowledgements"] == THANKS
+
+
+MAIN, SUB, MINOR = (12, BOLD), (10, BOLD), (10, ITALIC)
+
+
+@pytest.mark.parametrize(
+    "outline",
+    [
+        [("1 Shores", MAIN, 1), ("1.1 Rocks", SUB, 2), ("1.1.1 Granite", MINOR, 3), ("2 Tides", MAIN, 1)],
+        [("I. SHORES", SUB, 1), ("A. Rocks", MINOR, 2), ("II. TIDES", SUB, 1), ("A. Springs", MINOR, 2)],
+        [("Methods", MAIN, 1), ("Rocks", MINOR, 2), ("Sand", MINOR, 2), ("Mud", MINOR, 2), ("Results", MAIN, 1)],
+        [("Abstract", MAIN, 1), ("Methods", SUB, 2), ("Results", SUB, 2), ("Introduction", MAIN, 1)],
+    ],
+)
+def test_a_section_has_its_level(outline):
+    page = [
+        each
+        for at, (title, type_, _) in enumerate(outline)
+        for each in line(title, 120 + 110 * at, *type_) + block(FILLER * 4, 138 + 110 * at)
+    ]
+    found = fields(line("Growth of Coastal Lichens", 80, 18, BOLD) + block(FILLER * 9, 120), page)["sections"]
+    assert [each["level"] for each in found] == [level for *_, level in outline]

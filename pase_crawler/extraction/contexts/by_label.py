@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any
 
 from pase_crawler.extraction.contexts.passages import Passage
@@ -16,8 +17,10 @@ _SQUARE = re.compile(r"\[([^\[\]]{1,200})\](?: ?[-–—−]{1,2} ?\[(\d{1,4})\]
 _ROUND = re.compile(r"(?<![\w)])\((?:refs?\. ?)?(\d[\d,;–\- ]{0,60})\)(?: ?[-–] ?\((\d{1,3})\))?")
 _AFTER_REF = re.compile(r"\b[Rr]ef(?:erence)?s?\.? (\d{1,3}(?:(?:[,–-] ?| and )\d{1,3}){0,20})\b()")
 _RANGE = re.compile(r"(\d{1,4})(?: ?[-–—−]{1,2} ?(\d{1,4}))?")
-_NOT_CITING = re.compile(r"(?i)(?:[∈∉⊂⊆=×]|\b(?:interval|range))\s?$")
+_NOT_CITING = re.compile(r"(?i)(?:[∈∉⊂⊆=×{]|\b(?:interval|range))\s?$|[a-z]-$")
 _NUMBERED_THING = re.compile(r"(?i)\b(?:eqs?|eqn|equations?|formulas?|steps?|cases?|conditions?)\.? ?$|^$|[:;] $")
+_NAME_AT_END = re.compile(r"\b[^\W\d]\w*$")
+_ARRAY = re.compile(r"\b([^\W\d]\w*)\[(?:0|\|?[a-z]\w{0,3}\|?)(?: ?[-+−,] ?\w)?\]")
 _MAX_RANGE = 60
 
 
@@ -65,13 +68,31 @@ class LabelIndex:
         for mark in (*self._pattern.finditer(text), *_AFTER_REF.finditer(text)):
             before = text[max(mark.start() - 12, 0) : mark.start()]
             is_formula = _NOT_CITING.search(before) or text.startswith((" =", " :=", "="), mark.end())
-            if is_formula or (mark.re is _ROUND and _NUMBERED_THING.search(before)):
+            if (
+                is_formula
+                or (mark.re is _SQUARE and self._is_index(mark))
+                or (mark.re is _ROUND and _NUMBERED_THING.search(before))
+            ):
                 continue
             page = passage.page_at(mark.start()) + 1
             for key in self._keys(mark):
                 # Where each chapter has its own list, a label means the next list's.
                 options = self._cited[key]
                 yield mark.start(), next((at for at in options if self._pages[at] >= page), options[-1])
+
+    def _is_index(self, mark: re.Match[str]) -> bool:
+        """As in `A[1]` and `para[1]`. Some authors leave out the space before a citation, and raised ones have none."""
+        name = _NAME_AT_END.search(mark.string, max(mark.start() - 30, 0), mark.start())
+        if not name or self._is_raised:
+            return False
+        is_argument = mark.string[name.start() - 1 : name.start()] == "(" and mark.string[name.start() - 2].isalnum()
+        return len(name[0]) == 1 or is_argument or name[0] in self._arrays
+
+    @cached_property
+    def _arrays(self) -> set[str]:
+        """The names that the paper indexes with 0 or a variable."""
+        texts = (line.text for page in self._paper.layout.pages for line in page.lines if "[" in line.text)
+        return {name for text in texts for name in _ARRAY.findall(text)}
 
     def _keys(self, mark: re.Match[str]) -> list[str]:
         if squash(mark[1]) in self._cited and not mark[1][0].isdigit():

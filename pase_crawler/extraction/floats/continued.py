@@ -1,14 +1,15 @@
-"""Join the parts of a table that goes on over several pages, with or without a caption on each."""
+"""Join the parts of a table or an algorithm that goes on over several pages, with or without a caption on each."""
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from pase_crawler.extraction.floats.cells import read_cells
-from pase_crawler.extraction.floats.geometry import shared_width
+from pase_crawler.extraction.floats.geometry import centre, shared_width
 from pase_crawler.extraction.floats.labels import is_pointer
+from pase_crawler.extraction.floats.pseudocode import further_steps
 from pase_crawler.extraction.floats.regions import Side, Space
 from pase_crawler.extraction.floats.sheet import Sheet
-from pase_crawler.extraction.floats.survey import Float, Survey, result
+from pase_crawler.extraction.floats.survey import Float, Piece, Survey
 from pase_crawler.extraction.floats.table_regions import table_from
 from pase_crawler.model.similarity import squash
 from pase_crawler.pdf.model import Box
@@ -21,16 +22,43 @@ class _Part(NamedTuple):
 
 
 def whole_table(table: Float, survey: Survey) -> dict[str, Any]:
-    """Its page and box are those of its first part."""
     parts = list(_parts(table, survey))
     rows: list[list[str]] = []
     for part in parts:
         kept = [row for row in part.rows if not is_pointer("".join(row))]
         rows += kept[_repeated_rows(rows, kept) :]
     width = max(map(len, rows), default=0)
-    sheet, box = (parts[0].sheet, parts[0].box) if parts else (table.caption.sheet, None)
     cells = [row + [""] * (width - len(row)) for row in rows]
-    return result(sheet, box, table.caption.label.number, table.text) | {"cells": cells}
+    return table.as_result([Piece(part.sheet, part.box) for part in parts]) | {"cells": cells}
+
+
+def whole_algorithm(pieces: list[Piece], survey: Survey, taken: dict[Sheet, list[Box]]) -> list[Piece]:
+    """With the steps that go on at the head of the next column. Their room is added to `taken`."""
+    pieces = list(pieces)
+    while pieces and (piece := _next_steps(pieces[-1], survey, taken)):
+        pieces.append(piece)
+        taken[piece.sheet].append(piece.box)
+    return pieces
+
+
+def _next_steps(last: Piece, survey: Survey, taken: dict[Sheet, list[Box]]) -> Piece | None:
+    sheet, box, body = last.sheet, last.box, last.sheet.body
+    below = sheet.lines_across(box._replace(top=box.bottom, bottom=body.bottom + body.size))
+    # Only footnotes may stand under it.
+    if sheet.turn or box.bottom < sheet.box.height / 2 or any(line.size > 0.9 * body.size for line in below):
+        return None
+    half = sheet.box.width / 2
+    has_columns = max(body.width, box.width) < half
+    is_left = has_columns and centre(box) < half
+    index = sheet.index if is_left else sheet.index + 1
+    if index == len(survey.sheets):
+        return None
+    following = survey.sheets[index]
+    column = following.box._replace(
+        left=half if is_left else 0, right=half if has_columns and not is_left else 2 * half
+    )
+    found = further_steps(following, column, sheet.lines_in(box), taken[following])
+    return Piece(following, found) if found else None
 
 
 def _parts(table: Float, survey: Survey) -> Iterator[_Part]:

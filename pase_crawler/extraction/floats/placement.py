@@ -68,6 +68,8 @@ def _preference(space: Space, caption: Caption, side: Side, box: Box, habits: Ha
     score = min(habits[kind, side], 2) - min(distance, 4) / 2
     if kind is FloatKind.FIGURE:
         return score + (3 if side is Side.ABOVE else 0)
+    # A table to one side of its caption starts level with it, not under it.
+    score -= 3 if shared_width(box, caption.box) < 0 and caption.box.width > 8 * caption.size else 0
     is_claimed = any(_is_figure_of(box, other) for other in space.captions)
     return score + (0.5 if side is Side.BELOW else 0) - (1 if is_claimed else 0)
 

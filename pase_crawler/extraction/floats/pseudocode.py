@@ -6,7 +6,7 @@ from pase_crawler.extraction.floats.captions import Caption
 from pase_crawler.extraction.floats.geometry import are_flush, encloses, holds, middle, shared_height, shared_width
 from pase_crawler.extraction.floats.regions import Region, Side, Space, text_region
 from pase_crawler.extraction.floats.sheet import Sheet
-from pase_crawler.extraction.floats.statements import code_weight, is_pseudocode, is_step
+from pase_crawler.extraction.floats.statements import code_weight, is_pseudocode, is_step, opens_algorithm, step_numbers
 from pase_crawler.pdf.model import Box, Line
 
 
@@ -70,6 +70,26 @@ def _is_running_text(sheet: Sheet, line: Line) -> bool:
         return False
     margin = min(other.left for other in sheet.prose if shared_width(other, line) > 0.5 * (line.right - line.left))
     return line.left < margin + 0.5 * line.size or line.text[:1].isupper()
+
+
+def further_steps(sheet: Sheet, column: Box, earlier: Sequence[Line], taken: Sequence[Box]) -> Box | None:
+    """The lines at the head of a column that go on with an algorithm: by their numbers, or as code without a head."""
+    free = [line for line in sheet.lines_in(column) if not any(holds(box, line) for box in (*taken, *sheet.margins))]
+    lines: list[Line] = []
+    for line in sorted(free, key=middle):
+        is_far = lines and line.top - lines[-1].bottom > (sheet.body.leading + 0.8) * line.size
+        is_wrapped = lines and sheet.follows(lines[-1], line) and line.left > lines[-1].left + 0.5 * line.size
+        if is_far or (_is_running_text(sheet, line) and not is_wrapped):
+            break
+        lines.append(line)
+    if not lines or opens_algorithm(lines[0]):
+        return None
+    before, after = step_numbers(earlier), step_numbers(lines[:3])
+    if len(before) > 1:
+        goes_on = after[:1] == [before[-1] + 1]
+    else:
+        goes_on = any(map(code_weight, lines[:3])) and sum(map(code_weight, lines)) >= max(2, 0.2 * len(lines))
+    return Box.around(line.box for line in lines) if goes_on else None
 
 
 def uncaptioned(sheet: Sheet, taken: Sequence[Box]) -> Iterator[Box]:

@@ -16,6 +16,7 @@ from pase_crawler.extraction.floats.geometry import (
     joined_rules,
     middle,
     shared_width,
+    strips,
     transposed,
 )
 from pase_crawler.extraction.floats.labels import read_label
@@ -134,6 +135,20 @@ class Sheet(View):
     def lines_across(self, box: Box) -> list[Line]:
         """Unlike `lines_in`, also those that only reach into the box from the side."""
         return [line for line in self.lines if box.top < middle(line) < box.bottom and shared_width(line, box) > 0]
+
+    def with_line_ends(self, box: Box) -> Box:
+        """A long line may run past a float's rules or frame."""
+        left, right = box.left, box.right
+        for line in self.lines_in(box):
+            if line.left < box.left - 1 or line.right > box.right + 1:
+                for phrase in self._phrases(line):
+                    if shared_width(phrase, box) > 1:
+                        left, right = min(left, phrase.left), max(right, phrase.right)
+        return box._replace(left=left, right=right)
+
+    def _phrases(self, line: Line) -> list[Box]:
+        spaced = (transposed(word.box.padded(0.4 * line.size)) for word in self.words(line))
+        return [transposed(strip).padded(-0.4 * line.size) for strip in strips(spaced)]
 
     def follows(self, one: Line, other: Line) -> bool:
         """Whether the other is set under the one like the next line of a paragraph."""

@@ -7,6 +7,7 @@ from pase_crawler.pdf.model import Line
 
 _NAMES_ALGORITHM = re.compile(r"(?i)algorit|pseudo-? ?code|procedure|routine")
 _NUMBERING = re.compile(r"(?:(?:\d{1,2}(?:\.\d{1,2}){0,3}[:.)]?|\(?(?:[a-z]|[ivx]{1,4}|\d{1,2})[.)]|[•–∗·-]) ){1,2}")
+_STEP_NUMBER = re.compile(r"(?:Step )?(\d{1,3})[:.)]?(?: |$)")
 _HEAD = re.compile(r"(?i)(?:inputs?|outputs?|require|ensure|initiali[sz](?:e|ation)|eingabe|ausgabe) ?:")
 _DECLARATION = re.compile(r"(?i)(?:procedure|function|algorithm) [\w-]{1,40} ?\(|step \d{1,2}\b")
 _CONTROL = re.compile(
@@ -82,3 +83,13 @@ def may_have_pseudocode(lines: Sequence[Line]) -> bool:
 
 def is_step(line: Line) -> bool:
     return bool(code_weight(line) or _NUMBERING.match(line.text))
+
+
+def opens_algorithm(line: Line) -> bool:
+    return bool(_HEAD.match(line.text)) and not line.text.lower().startswith("output")
+
+
+def step_numbers(lines: Sequence[Line]) -> list[int]:
+    """From the top down."""
+    starts = (_STEP_NUMBER.match(line.text) for line in sorted(lines, key=lambda line: line.top))
+    return [int(found[1]) for found in starts if found]

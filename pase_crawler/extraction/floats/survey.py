@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from pase_crawler.extraction.floats.captions import Caption, find_captions
 from pase_crawler.extraction.floats.labels import MENTION, USUAL_SERIES, FloatKind, is_pointer, read_label
@@ -12,6 +12,13 @@ from pase_crawler.extraction.floats.sheet import Body, Sheet
 from pase_crawler.extraction.paper import Paper
 from pase_crawler.model.similarity import squash
 from pase_crawler.pdf.model import Box
+
+
+class Piece(NamedTuple):
+    """What one page or column shows of a float."""
+
+    sheet: Sheet
+    box: Box
 
 
 @dataclass(eq=False)
@@ -28,12 +35,19 @@ class Float:
         texts = (part.caption.text for part in (self, *self.sequels))
         return next((text for text in texts if text and not is_pointer(text)), "")
 
-    def as_result(self) -> dict[str, Any]:
+    @property
+    def pieces(self) -> list[Piece]:
         """An algorithm's caption is its heading, so its box takes that in."""
-        box = self.box
-        if box and self.caption.label.kind is FloatKind.ALGORITHM:
-            box = Box.around((box, self.caption.box))
-        return result(self.caption.sheet, box, self.caption.label.number, self.text)
+        is_headed = self.caption.label.kind is FloatKind.ALGORITHM
+        return [
+            Piece(one.caption.sheet, Box.around((one.box, one.caption.box)) if is_headed else one.box)
+            for one in (self, *self.sequels)
+            if one.box
+        ]
+
+    def as_result(self, pieces: Sequence[Piece]) -> dict[str, Any]:
+        found = result(pieces, self.caption.label.number, self.text)
+        return found if pieces else found | _place(self.caption.sheet, None)
 
 
 @dataclass
@@ -48,11 +62,16 @@ class Survey:
         return [found for found in self.floats if found.caption.label.kind in kinds]
 
 
-def result(sheet: Sheet, box: Box | None, number: str | None = None, caption: str = "") -> dict[str, Any]:
+def result(pieces: Sequence[Piece], number: str | None = None, caption: str = "") -> dict[str, Any]:
+    """Its page and box are those of its first piece."""
+    first, *later = [_place(sheet, sheet.with_line_ends(box)) for sheet, box in pieces] or [{}]
+    return {"number": number, "caption": caption or None, **first, "continued": later}
+
+
+def _place(sheet: Sheet, box: Box | None) -> dict[str, Any]:
     """A sideways float also has the degrees by which to turn it clockwise for reading."""
     shown = box and sheet.on_page(box.within(sheet.box) or box)
-    edges = shown and [round(edge, 1) for edge in shown]
-    fields = {"number": number, "caption": caption or None, "page": sheet.index + 1, "box": edges}
+    fields = {"page": sheet.index + 1, "box": shown and [round(edge, 1) for edge in shown]}
     return fields | ({"rotation": 90 * sheet.turn % 360} if sheet.turn else {})
 
 

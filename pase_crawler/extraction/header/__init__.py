@@ -25,7 +25,7 @@ def extract(paper: Paper) -> dict[str, Any]:
     names = next((found.names for found in bylines if found and found.names), [])
     last_header_line = (byline.lines or title.lines)[-1] if title and byline else None
     doi = find_doi(paper.document, page, end_of_previous_article(paper))
-    imprint = find_imprint(paper, title, names, has_doi=bool(doi)) if title else Imprint()
+    imprint = find_imprint(paper, title, names, doi) if title else Imprint(doi=doi)
     return {
         "title": title.text if title else None,
         "authors": [asdict(name) for name in names],
@@ -33,7 +33,6 @@ def extract(paper: Paper) -> dict[str, Any]:
         "emails": find_emails(paper.layout.pages[page]),
         "abstract": find_abstract(paper.layout, page, last_header_line),
         "keywords": find_keywords(paper.layout, page),
-        "doi": doi,
         **asdict(imprint),
         "year": imprint.year or find_year(paper.document, page),
     }

@@ -28,7 +28,8 @@ _LONGEST = 300
 _NOT_ADDRESS = re.compile(r"(?i)\b(?:e-?mail|tel|(?:tele)?phone|fax|correspond\w+|orcid|received|https?|www)\b.*")
 _WORKS_AT = re.compile(r".*?\b(?:is|are|was|were) (?:now |also |currently )?(?:with|at|in) (?:the )?")
 _IMPRINT = re.compile(
-    r"(?i)\b(?:proceedings|journal|conference|published|supported|funded|funding|edited by|report|issn|university press|grants?|thanks?|licen[sc]e|given)\b"
+    r"(?i)\b(?:proceedings|journal|conference|published|supported|funded|funding|edited by|report|issn"
+    r"|university press|grants?|thanks?|licen[sc]e|given)\b"
     r"|^(?:c|#|V ?C) |, pp\b|\b(?:springer|elsevier)\b"
 )
 
@@ -65,7 +66,9 @@ def _in_one_type(lines: Sequence[Line]) -> Iterator[Line]:
 def _with_bars_for_numbers(text: str) -> str:
     """Numbers on the line are marks where they count from 1."""
     number, start = 1, 0
-    while found := re.compile(rf"(?:^|(?<=[ |,;.(]))[(\[]?{number}[.)\]]? ?(?=[^\W\d_a-z])(?!{_STREET})").search(text, start):
+    while found := re.compile(rf"(?:^|(?<=[ |,;.(]))[(\[]?{number}[.)\]]? ?(?=[^\W\d_a-z])(?!{_STREET})").search(
+        text, start
+    ):
         if number == 1 and text[: found.start()].rstrip(" (")[-1:] not in ("", "|"):
             break
         text, number, start = f"{text[: found.start()]}|{text[found.end() :]}", number + 1, found.start()
@@ -80,12 +83,15 @@ def _affiliations(rows: list[HeaderRow], byline: Byline) -> Iterator[str]:
     for whole in re.split(_MARK, joined):
         for piece in whole.split("; ") if len(whole) > _LONGEST else [whole]:
             text = _trimmed(piece, byline)
-            is_sentence = _IMPRINT.search(text) or cues.BOILERPLATE.search(text) or cues.OTHER_LABEL.match(text)
-            is_sentence = is_sentence or (cues.is_prose(text) and len(_SENTENCE_WORD.findall(text)) > 1)
             is_numbered = joined != printed and ", " in text and re.search(rf"\d\W*{re.escape(text)}", printed)
             is_marked = _is_proper_name(text) and (any(text in row for row in marked) or is_numbered)
-            if (cues.INSTITUTION.search(text) or is_marked) and not is_sentence and len(text) < _LONGEST:
+            if (cues.INSTITUTION.search(text) or is_marked) and not _is_sentence(text) and len(text) < _LONGEST:
                 yield " ".join(_UNPRINTABLE.sub(" ", text).split()).strip(" ,")
+
+
+def _is_sentence(text: str) -> bool:
+    is_notice = _IMPRINT.search(text) or cues.BOILERPLATE.search(text) or cues.OTHER_LABEL.match(text)
+    return bool(is_notice) or (cues.is_prose(text) and len(_SENTENCE_WORD.findall(text)) > 1)
 
 
 def _trimmed(piece: str, byline: Byline) -> str:
@@ -119,7 +125,9 @@ def _joined(rows: list[HeaderRow], byline: Byline) -> str:
 
 
 def _is_last_line(text: str) -> bool:
-    return bool(_COUNTRY_AT_END.search(text)) or (text.endswith(".") and not re.search(r"\b(?:[A-Z]|Univ|Dept?|Inst)\.$", text))
+    return bool(_COUNTRY_AT_END.search(text)) or (
+        text.endswith(".") and not re.search(r"\b(?:[A-Z]|Univ|Dept?|Inst)\.$", text)
+    )
 
 
 def _after_names(text: str, byline: Byline) -> str:

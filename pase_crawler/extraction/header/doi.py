@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from itertools import pairwise
 
-from pase_crawler.extraction.front_matter import is_in_margin, is_placeholder, own_dois
+from pase_crawler.extraction.front_matter import LEAST_READABLE_SIZE, is_in_margin, is_placeholder, own_dois
 from pase_crawler.model.identifiers import find_dois
 from pase_crawler.pdf.model import Document, Line, PdfPage
 
@@ -16,6 +16,7 @@ _ABOUT_DATA = re.compile(
 # Zenodo, Dryad, figshare, OSF, Dataverse, Mendeley Data and PANGAEA.
 # A paper may have one, if its head and foot give no other.
 _DATA_DOI = re.compile(r"10\.(?:5281|5061|6084|17605|7910|17632|1594)/")
+_PART = re.compile(r"(?:\.[gts]0\d\d|/-/.*|/\d+/[^/]+\.pdf)$")
 _HOW_TO_CITE = re.compile(r"(?i)citation:|(?:how to |to |please )?cite this")
 _CUT_DOI = re.compile(r"\b10\.\d{4,9}/(?:\S*[./_-])?$|doi\.org/(?:10\.)?$")
 # Not a year, a page's number, or the ISSN that starts a copyright line.
@@ -29,8 +30,15 @@ def find_doi(document: Document, page: int, start: float = 0) -> str | None:
     margins = " ".join(line.text.lower() for line in pages[-1].lines if is_in_margin(line, pages[-1]))
     if found and _DATA_DOI.match(found[0]):
         found = [doi for doi in found if doi in margins and not _DATA_DOI.match(doi)] or found
-    # A line break may have cut the first one short. A figure's DOI is longer too: it adds ".g001".
-    return max((doi for doi in found if doi.startswith(found[0]) and ".g0" not in doi), key=len, default=None)
+    found = [_of_whole(doi, found) for doi in found]
+    # A line break may have cut the first one short.
+    return max((doi for doi in found if doi.startswith(found[0])), key=len, default=None)
+
+
+def _of_whole(doi: str, others: list[str]) -> str:
+    """The DOI of a paper's figure or supplement is the paper's with an ending."""
+    doi = _PART.sub("", doi)
+    return doi[:-4] if re.search(r"\.0\d\d$", doi) and doi[:-4] in others else doi
 
 
 def _with_own_lines(page: PdfPage, start: float) -> PdfPage:
@@ -43,7 +51,7 @@ def _with_own_lines(page: PdfPage, start: float) -> PdfPage:
         goes_on = is_about_data and is_next and not re.search(r"\.$|10\.\d{4,}/\w", last.text)
         goes_on |= is_about_data and is_next and bool(_DATA_DOI.search(line.text))
         is_about_data = goes_on or bool(_ABOUT_DATA.search(line.text[:200]))
-        if is_about_data or 0.08 * page.height < line.top < start:
+        if is_about_data or line.size < LEAST_READABLE_SIZE or 0.08 * page.height < line.top < start:
             continue
         if lines and is_next and _CUT_DOI.search(lines[-1].text) and (rest := _REST_OF_DOI.match(line.text)):
             lines[-1] = lines[-1]._replace(text=lines[-1].text + rest[0])

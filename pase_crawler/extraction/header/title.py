@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from heapq import nlargest
+from itertools import pairwise
 
-from pase_crawler.extraction.front_matter import MASTHEAD, is_cover_sheet
+from pase_crawler.extraction.front_matter import LEAST_READABLE_SIZE, MASTHEAD, is_cover_sheet
 from pase_crawler.extraction.header import cues
 from pase_crawler.extraction.header.languages import is_translation
 from pase_crawler.extraction.header.names import is_name_list
@@ -37,7 +38,8 @@ _DEGREE = re.compile(
 )
 _NOTE_MARKS = re.compile(
     r"^(?i:titre|título|sujet)(?: de la thèse)? ?: "
-    r"|^(?:Research|Original|Review) [Aa]rticle:? (?=[A-Z])|(?<=[a-z]{3})\d$|(?<=\w) \?$|(?<=\w)/$"
+    r"|^(?:Research|Original|Review) [Aa]rticle:? (?=[A-Z])|(?<=[a-z]{3})\d?(?:\[[A-Z]+\])+$|(?<=[a-z]{3})\d$"
+    r"| ?\[version \d.*|(?<=\w) \?$|(?<=\w)/$"
     r"|[\s,*∗⋆†‡§¶✩☆★$\x00-\x1f\ue000-\uf8ff]+$"
 )
 
@@ -64,8 +66,44 @@ def find_titles(paper: Paper) -> list[Title]:
     best = max(finalists, key=lambda title: (_score(title, layout, stated) - handicaps[title.page], -title.page))
     best = next((other for other in candidates if _is_original_of(other, best)), best)
     places = [other for other in candidates if other is best or _sets_again(other, best)]
-    whole = (_with_subtitle(title, candidates, layout) for title in reversed(places))
+    whole = (_as_seen(_with_subtitle(title, candidates, layout), paper) for title in reversed(places))
     return [replace(title, text=_NOTE_MARKS.sub("", " ".join(title.text.split()))) for title in whole]
+
+
+def _as_seen(title: Title, paper: Paper) -> Title:
+    """Without the text that a typesetter hid in it, and with a first line that is set apart or that this text hid."""
+    layout, first = paper.layout, title.lines[0]
+    lines, text = layout.pages[title.page].lines, title.text
+    seen = _seen_text(first, title, paper)
+    if seen != first.text:
+        text = text.replace(first.text.removesuffix("-"), seen.removesuffix("-"), 1)
+    above = next(reversed(lines[: lines.index(first)]), None)
+    if not above or above.size == first.size or not 0 < first.bottom - above.bottom < 1.5 * first.size:
+        return replace(title, text=text)
+    seen = _seen_text(above, title, paper)
+    is_name = above.font == first.font and first.size < above.size < 1.4 * first.size and len(seen.split()) < 5
+    is_name = is_name and not _is_masthead(seen) and not RUBRIC.fullmatch(" ".join(words(seen)))
+    if is_name or (seen != above.text and paper.pdf.page(title.page).runs(above)[-1].size == first.size):
+        joint = ": " if is_name and not _is_open(seen) else " "
+        return Title(title.page, (above, *title.lines), seen + joint + text)
+    return replace(title, text=text)
+
+
+def _seen_text(line: Line, title: Title, paper: Paper) -> str:
+    """Hidden text is too small to read, or lies under the words before it."""
+    page = paper.pdf.page(title.page)
+    kept: list[Line] = []
+    for run in (runs := page.runs(line)):
+        is_under = kept and len(run.text) > 8 and run.left < kept[-1].right - 3 * run.size
+        if run.size > LEAST_READABLE_SIZE and not (is_under and run.size < kept[-1].size):
+            kept.append(run)
+    if len(kept) in (0, len(runs)):
+        return line.text
+    text = kept[0].text
+    for last, run in pairwise(kept):
+        is_one_word = last.end != run.start and run.left - last.right < 0.15 * run.size
+        text = (text.rstrip() if is_one_word else text) + run.text
+    return paper.layout.mend(text.strip())
 
 
 def end_of_previous_article(paper: Paper) -> float:
@@ -104,7 +142,7 @@ def _candidates(layout: Layout, number: int) -> Iterator[Title]:
             groups.append([])
         groups[-1].append(line)
     for group in groups:
-        text = layout.join(group)
+        text = layout.join(group, is_title=True)
         if len(group) <= _MAX_LINES and sum(map(str.isalpha, text)) > 3 and len(text) < 400:
             yield Title(number, tuple(group), text)
 
@@ -223,7 +261,7 @@ def _with_subtitle(title: Title, candidates: list[Title], layout: Layout) -> Tit
         return title
     if not 0 < below.lines[0].bottom - title.lines[-1].bottom < 2.6 * title.size:
         return title
-    if cues.THESIS_WORDING.match(below.text) or _DEGREE.match(below.text):
+    if cues.THESIS_WORDING.match(below.text) or _DEGREE.match(below.text) or re.match(r"1\.? [A-Z]", below.text):
         return title
     if is_translation(title.text, below.text) and not title.text.endswith(":"):
         return title

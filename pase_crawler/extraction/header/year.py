@@ -8,17 +8,19 @@ from pase_crawler.pdf.model import Document, Line, PdfPage
 
 _YEAR = r"(?<![\d./–-])((?:19|20)\d\d)(?![\d–-]|\.\d)"
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_DOWNLOAD_STAMP = re.compile(r"(?i)download|subscriber|accessed|retrieved|^on \d")
 # The surest first.
 _DATES = tuple(
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
         rf"(?:journal|proceedings|transactions|conference|workshop|symposium|\bvol(?:ume)?\b).{{0,120}}?{_YEAR}",
         rf"\d+ ?\({_YEAR}\),? ?\d|\({_YEAR}\),? ?\d+[:,]|{_YEAR}[;,] ?\d+ ?[:(]",
-        rf"(?:©|ⓒ|^# ?(?=[a-z])|copyright|\bc(?=\W+\d{{4}})|\(c\)).{{0,45}}?{_YEAR}",
-        rf"(?:published|available online|publication date).{{0,30}}?{_YEAR}",
+        rf"(?:©|ⓒ|^# ?(?=[a-z])|copyright|\bc(?=\W+\d{{4}})|\(c\)).{{0,100}}?{_YEAR}",
+        rf"(?:published|available online|publication date|date of publication).{{0,30}}?{_YEAR}",
         rf"arXiv:\S+ .{{0,30}}?{_YEAR}",
         rf"accepted.{{0,25}}?{_YEAR}",
         rf"^(?:[\w ]{{0,20}}: ?)?(?:\d\d?\w? )?{_MONTH} (?:\d\d?\w*,? )?{_YEAR}\W*$|^{_YEAR}$",
+        rf"^(?:\d+ )?{_MONTH} {_YEAR}\b|(?-i:[A-Z]\w+),? {_MONTH} {_YEAR}(?: \d+)?$",
         rf"(?:received|submitted|revised).{{0,25}}?{_YEAR}",
     )
 )
@@ -35,6 +37,8 @@ def find_year(document: Document, page: int) -> int | None:
 
 def _is_imprint(line: Line, page: PdfPage, body_size: float) -> bool:
     """Running text and footnotes give the years of other works."""
+    if _DOWNLOAD_STAMP.search(line.text):
+        return False
     is_dateline = len(line.text) < 45 and not line.text[0].islower() and not line.text.endswith(").")
     has_cue = re.search(
         r"(?i)©|^# ?[a-z]|^c\W+\d{4}|copyright|received|accepted|published|proceedings of|appears in", line.text

@@ -40,5 +40,9 @@ def _page_texts(layout: Layout) -> list[str]:
 def _inside(paper: Paper, item: dict[str, Any]) -> list[str]:
     if item.get("cells") or not item["box"]:
         return [" · ".join(filter(None, row)) for row in item.get("cells") or ()]
-    box, lines = Box(*item["box"]).padded(3), paper.layout.pages[item["page"] - 1].lines
+    return [text for place in (item, *item.get("continued", ())) for text in _lines_at(paper, place)]
+
+
+def _lines_at(paper: Paper, place: dict[str, Any]) -> list[str]:
+    box, lines = Box(*place["box"]).padded(3), paper.layout.pages[place["page"] - 1].lines
     return [line.text for line in lines if (part := line.box.within(box)) and part.area > line.box.area / 2]

@@ -73,3 +73,26 @@ def test_a_program_in_a_typewriter_font_is_no_algorithm():
 def test_a_program_is_no_algorithm_in_any_font():
     program = ["for i = 1 to n do", "count++", "if a == b then", "log.write(a)", "end if", "end for", "return count"]
     assert not algorithms(Pages().prose(72).text(80, 210, *program).prose(320))
+
+
+def broken_off():
+    return Pages().prose(72, 47).text(72, 655, "Algorithm 1: The deepest well").text(80, 668, *CODE[:4]).next()
+
+
+@pytest.mark.parametrize("heading", ["", "Algorithm 1 (continued)"])
+def test_an_algorithm_that_goes_on_is_one_algorithm(heading):
+    (found,) = broken_off().text(72, 72, heading).text(80, 86, *CODE[4:]).prose(150).floats()["algorithms"]
+    (rest,) = found["continued"]
+    assert (found["page"], rest["page"]) == (1, 2) and is_near(rest["box"][1::2], (72 if heading else 86, 121))
+
+
+def test_another_algorithm_on_the_next_page_is_no_continuation():
+    found = broken_off().text(80, 72, *CODE).prose(180).floats()["algorithms"]
+    assert [(each["page"], each["continued"]) for each in found] == [(1, []), (2, [])]
+
+
+def test_a_box_takes_in_a_line_that_runs_past_the_rules():
+    pages = Pages().prose(72).rule(72, 190, 300).text(72, 193, "Algorithm 1 deepest(wells)").rule(72, 205, 300)
+    long = "7: report the depth of the best well to the keeper of the records"
+    (found,) = pages.text(80, 210, *CODE, long).rule(72, 310, 300).prose(330).floats()["algorithms"]
+    assert is_near(found["box"], (72, 193, 80 + pages.canvas.stringWidth(long, "Times-Roman", 10), 310))

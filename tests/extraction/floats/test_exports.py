@@ -19,6 +19,8 @@ def results(tmp_path_factory):
     pages.shape(150, 220, 450, 320).caption(150, 330, "Figure 1: Depths").prose(360).text(90, 480, *CODE)
     with pages.next().turned(90):
         pages.caption(150, 285, "Table 2: Wells").table(150, 300)
+    pages.next().caption(150, 640, "Table 3: Wells").table(150, 655)
+    pages.next().caption(150, 72, "Table 3 (continued)").table(150, 87)
     data = pages.next().text(72, 72, "Figure 2. Only a legend").pdf()
     for name in "ab":
         (folder / name).mkdir()
@@ -42,8 +44,14 @@ def test_a_sideways_table_is_saved_upright(results):
         assert image.width > 3 * image.height
 
 
+def test_a_table_that_goes_on_is_saved_whole(results):
+    with Image.open(results[0]["tables"][2]["png"]) as image:
+        assert image.size == pytest.approx((276 * 150 / 72, 2 * 66 * 150 / 72), abs=6)
+        assert image.convert("L").crop((0, image.height // 2, *image.size)).getextrema()[0] < 100
+
+
 def test_each_float_with_a_box_has_a_file_of_its_own(results):
     floats = [found for result in results for name in NAMES for found in result[name]]
     assert not any(result["failed"] for result in results)
-    assert len({found["png"] for found in floats if found["box"]}) == 8
+    assert len({found["png"] for found in floats if found["box"]}) == 10
     assert ["png" in found for found in floats if not found["box"]] == [False, False]

@@ -97,6 +97,14 @@ def test_a_table_that_goes_on_is_one_table(caption):
     pages = Pages().prose(72, 45).caption(150, 640, "Table 1: Wells").table(150, 655).next()
     table = only_table(pages.caption(150, 72, caption).table(150, 87, [ROWS[0], *more]).prose(170))
     assert (table["page"], table["caption"], table["cells"]) == (1, "Wells", ROWS + more)
+    (rest,) = table["continued"]
+    assert rest["page"] == 2 and is_near(rest["box"], (150, 87, 420, 132))
+
+
+def test_a_table_beside_its_caption_keeps_its_shaded_head():
+    pages = Pages().prose(72).shape(220, 200, 490, 220, 0.9).table(220, 205, style="plain")
+    table = only_table(pages.caption(72, 198, "Table 1: Wells on the north bank", "of the river").prose(320))
+    assert table["cells"] == ROWS and table["box"][1] < 202
 
 
 def test_a_caption_may_be_left_on_the_page_before():

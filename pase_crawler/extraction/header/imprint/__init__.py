@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from pase_crawler.extraction.front_matter import is_placeholder
 from pase_crawler.extraction.header.imprint.locator import Locator
 from pase_crawler.extraction.header.imprint.names import PERIODICAL, VenueNames, is_short_for, recased
 from pase_crawler.extraction.header.imprint.notices import Notice, Place, find_notices
@@ -12,6 +13,7 @@ from pase_crawler.extraction.header.imprint.page_numbers import first_page_numbe
 from pase_crawler.extraction.header.imprint.venues import Venue, bare_names, is_meeting, read_venues
 from pase_crawler.extraction.header.title import Title
 from pase_crawler.extraction.paper import Paper
+from pase_crawler.model.identifiers import find_dois
 from pase_crawler.model.names import Name
 from pase_crawler.model.similarity import squash
 
@@ -26,6 +28,7 @@ _REPORT = re.compile(
     r"|rapport de recherche)(?: series)?(?:$|[ ,:]+(?:n[or°º]\b|#|\S*\d))"
 )
 _TEMPLATE_DOI = re.compile(r"(?i)10\.\d+/(?:\S*(?:xxx|nnn)|1122445|123.4\b|0{6})")
+_BREAK_IN_DOI = re.compile(r"(\b10\.(?:\d{4,}/(?:\S*[./-])?)?)\n(?=[a-z\d]\S*\d|\d)")
 # A manuscript may count its cover and its abstract.
 _LEAST_FIRST_PAGE = 5
 
@@ -38,31 +41,48 @@ class Imprint:
     issue: str | None = None
     page_range: str | None = None
     year: int | None = None
+    doi: str | None = None
 
 
-def find_imprint(paper: Paper, title: Title, authors: Sequence[Name], *, has_doi: bool) -> Imprint:
+def find_imprint(paper: Paper, title: Title, authors: Sequence[Name], doi: str | None) -> Imprint:
+    """Without a `doi`, one is looked for in the same notices."""
     pages = paper.document.pages[title.page :]
     front = "\n".join(page.text for page in paper.document.pages[: title.page + 1] if len(page.text) < 1500)
     if _THESIS.search(front):
-        return Imprint(venue_type="thesis")
+        return Imprint(venue_type="thesis", doi=doi)
     first = first_page_number(pages)
     notices, names = list(find_notices(paper, title, first)), VenueNames(title.text, authors)
-    venues = [venue for notice in notices for venue in read_venues(notice, names) if _fits(venue.locator, first)]
-    if not has_doi and (any(venue.locator.is_unassigned for venue in venues) or _TEMPLATE_DOI.search(pages[0].text)):
+    read = {notice: [each for each in read_venues(notice, names) if _fits(each.locator, first)] for notice in notices}
+    venues = [venue for found in read.values() for venue in found]
+    doi = doi or _doi(read, paper)
+    if not doi and (any(venue.locator.is_unassigned for venue in venues) or _TEMPLATE_DOI.search(pages[0].text)):
         venues = [venue for venue in venues if venue.type != "journal"]
         notices = []
     best = max(venues, key=_weight, default=Venue(None, "journal", Locator()))
     numbers = _merged(best, venues)
-    name = _name(best, notices, names, paper, is_published=has_doi or bool(numbers.volume))
+    name = _name(best, notices, names, paper, is_published=bool(doi or numbers.volume))
     page_range = numbers.pages if numbers.volume or not str(numbers.pages).startswith("1-") else None
     if not page_range and first and first >= (2 if numbers.volume else _LEAST_FIRST_PAGE):
         page_range = f"{first}-{last_page_number(pages, first)}"
     if not name and not (numbers.volume and (numbers.issue or numbers.year)):
         is_report = _REPORT.search(front) or any(_REPORT.search(notice.text) for notice in notices)
-        return Imprint(venue_type="report" if is_report else None, page_range=page_range)
+        return Imprint(venue_type="report" if is_report else None, page_range=page_range, doi=doi)
     kind = "proceedings" if name and is_meeting(name) else best.type
     name = recased(name, pages[0].text) if name and kind == "journal" else name
-    return Imprint(name, kind, numbers.volume, numbers.issue, page_range, numbers.year)
+    return Imprint(name, kind, numbers.volume, numbers.issue, page_range, numbers.year, doi)
+
+
+def _doi(read: dict[Notice, list[Venue]], paper: Paper) -> str | None:
+    """One in the paper's own citation or its running heads, or one that the file states and its first pages print."""
+    stated = find_dois(paper.pdf.stated_subject)
+    found = [doi for doi in stated if any(squash(doi) in squash(page.text) for page in paper.document.pages[:2])]
+    heads = Counter[str]()
+    for notice, venues in read.items():
+        dois = find_dois(_BREAK_IN_DOI.sub(r"\1", notice.text))
+        found += dois[:1] if any(venue.name for venue in venues) else []
+        heads.update(set(dois) if notice.place is Place.MARGIN else ())
+    found += [doi for doi, count in heads.items() if count > 1]
+    return next((doi for doi in found if not is_placeholder(doi)), None)
 
 
 def _fits(locator: Locator, first_page: int | None) -> bool:

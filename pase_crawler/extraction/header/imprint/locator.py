@@ -16,7 +16,7 @@ _NUMBER = r"(?:[a-z]{0,4}\d+[a-z]?\d*|(?-i:[IVXL]{2,7}|[xX]+|yy|[VN](?=,)))"
 _LABEL = rf"(?:{_VOLUME_WORD}|{_ISSUE_WORD}|{_PAGES_WORD}|{_ARTICLE_WORD}|suppl\w*|publication date)"
 _PART = (
     rf"(?:(?:{_LABEL}[.:]* ?)+{_NUMBER}\b|no\. (?-i:[A-Z]{{3,}})\d?|{MONTH}(?=\W*(?:\d|{MONTH}))|publication date"
-    rf"|(?-i:[ELRS]?\d+|e[a-z]{{0,3}}\d\w*|xx+)\b)"
+    rf"|(?-i:[AELRS]?\d+|e[a-z]{{0,3}}\d\w*|xx+)\b)"
 )
 LOCATOR = re.compile(rf"(?i)[(#]?(?<![\w’']){_PART}(?:[ ,;:.()#|/-]{{0,6}}{_PART}){{0,14}}\)?")
 

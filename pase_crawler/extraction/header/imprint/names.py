@@ -42,7 +42,7 @@ class VenueNames:
         parts = re.sub(r",? ?\([^)]*\)?\W*$", "", phrase).split()
         after_authors = max((at + 1 for at, part in enumerate(parts) if squash(part) in self._surnames), default=0)
         name = " ".join(parts[after_authors:]).strip(" ,;:|(-").lstrip(".) ")
-        is_abbreviated = "." in name[:-1]
+        is_abbreviated = "." in name[:-1] or phrase.rstrip().endswith(".,")
         name = name if is_abbreviated else name.rstrip(".")
         return name if self._is_name(name) else None
 

@@ -8,6 +8,7 @@ from enum import Enum, auto
 
 from rapidfuzz import fuzz
 
+from pase_crawler.extraction.front_matter import LEAST_READABLE_SIZE
 from pase_crawler.extraction.header import cues
 from pase_crawler.extraction.header.imprint.page_numbers import heads_and_feet
 from pase_crawler.extraction.header.title import Title, end_of_previous_article
@@ -70,6 +71,7 @@ def _front_blocks(paper: Paper, title: Title, number: int) -> Iterator[tuple[Pla
         line
         for line in page.lines
         if line.start not in of_title
+        and line.size > LEAST_READABLE_SIZE
         and not 0.08 * page.height < line.top < start
         and not (end and end.top <= line.top < 0.92 * page.height and line.right > end.left)
     ]

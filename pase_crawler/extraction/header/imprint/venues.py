@@ -20,7 +20,7 @@ _OTHER = re.compile(
     r"|\b(?:received|revised|accepted|submitted|published(?: online| on web)?|available online|last updated"
     rf"|advance access publication(?: date)?|downloaded(?: on)?):? (?:[\d/ ,.-]|{MONTH})*\d"
     r"|(?:copyright )?(?:©|\(c\)|(?-i:\b(?:c|VC))(?= \d{4} ))(?: ?\d{4})?|copyright \d{4}"
-    r"|(?-i:(?:[A-Z]\.[ -]?)*[\w-]+(?: [A-Z]{1,2})?,? )?\bet al\b\.?,?| / | - (?=\D)|; [a-z]{4}.*"
+    r"|(?-i:(?:[A-Z]\.[ -]?)*[\w-]+(?: [A-Z]{1,2})?,? )?\bet al\b\.?,?| / | - (?=\D)|; (?-i:[a-z]{4}).*"
 )
 _NOT_PUBLISHED = re.compile(
     r"(?i)\b(?:submitted (?:to|for)|submission|under (?:review|consideration)|preprint|manuscript|draft|class files"
@@ -66,7 +66,7 @@ def read_venues(notice: Notice, names: VenueNames) -> Iterator[Venue]:
     lines = [_OTHER.sub(" | ", line).strip() for line in notice.text.split("\n")]
     yield from _collections(lines, notice)
     text = join_lines(lines) if notice.place is Place.CITATION else _joined(lines)
-    yield from _journals(text, notice.place, names)
+    yield from _journals(text, notice, names)
 
 
 def bare_names(notice: Notice, names: VenueNames) -> list[str]:
@@ -92,8 +92,8 @@ def _joined(lines: list[str]) -> str:
     return text
 
 
-def _journals(text: str, place: Place, names: VenueNames) -> Iterator[Venue]:
-    start, year = 0, None
+def _journals(text: str, notice: Notice, names: VenueNames) -> Iterator[Venue]:
+    place, start, year = notice.place, 0, None
     for found in LOCATOR.finditer(text.replace("\n", "|") if place is Place.MARGIN else text):
         locator, before = read_locator(found[0]), text[start : found.start()]
         # In "2005 J. Phys. 17 223" the year comes before the name.
@@ -107,7 +107,7 @@ def _journals(text: str, place: Place, names: VenueNames) -> Iterator[Venue]:
             if not name and locator.is_labelled and len(phrases) > 1:
                 name = read(phrases[-2])
             is_alone = len(phrases) == 1 and not start and not re.search(r"\w", text[found.end() :].partition("\n")[0])
-            is_whole = name and is_alone and locator.year and (locator.pages or locator.issue)
+            is_whole = name and is_alone and locator.year and (locator.pages or locator.issue or "doi:" in notice.text)
             if is_whole or (place is not Place.SMALL_PRINT and (name or locator.is_labelled or not locator.volume)):
                 yield Venue(name, "proceedings" if name and is_meeting(name) else "journal", locator)
         year = locator.year or year
