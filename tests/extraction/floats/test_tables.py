@@ -101,9 +101,12 @@ def test_a_table_that_goes_on_is_one_table(caption):
     assert rest["page"] == 2 and is_near(rest["box"], (150, 87, 420, 132))
 
 
-def test_a_table_beside_its_caption_keeps_its_shaded_head():
-    pages = Pages().prose(72).shape(220, 200, 490, 220, 0.9).table(220, 205, style="plain")
-    table = only_table(pages.caption(72, 198, "Table 1: Wells on the north bank", "of the river").prose(320))
+def test_a_table_beside_its_caption_keeps_its_head_where_others_stand_under_theirs():
+    pages = Pages()
+    for number in (1, 2):
+        pages.prose(72).caption(150, 185, f"Table {number}: Wells").table(150, 200).prose(320).next()
+    pages.prose(72).shape(220, 200, 490, 218, 0.9).table(220, 205, style="plain")
+    table = pages.caption(72, 198, "Table 3: Wells on the north bank", "of the river").prose(320).floats()["tables"][2]
     assert table["cells"] == ROWS and table["box"][1] < 202
 
 
