@@ -31,9 +31,24 @@ def input_of(citations: list[str] | str, file: str, allowed: Sequence[Path]) -> 
     if (len(citations) if isinstance(citations, str) else sum(map(len, citations))) > MAX_CHARACTERS:
         raise TooLargeError(f"The citations have over {MAX_CHARACTERS:,} characters; give them as a file.")
     if isinstance(citations, list):
-        check_size(len(citations), 0)
-        citations = as_json_lines(citations)
-    return Input("citations.txt", citations.encode(errors="replace"))
+        return _of_items(citations)
+    return _of_text(citations)
+
+
+def _of_text(text: str) -> Input:
+    return Input("citations.txt", text.encode(errors="replace"))
+
+
+def _of_items(citations: list[str]) -> Input:
+    check_size(len(citations), 0)
+    try:
+        return _of_text(as_json_lines(citations))
+    except InputError:
+        # A reference without a title can still be checked, and must not cost the others their results.
+        pasted = _of_text("\n\n".join(" ".join(each.split()) for each in citations))
+        if all(map(str.strip, citations)) and len(pasted.parse().records) == len(citations):
+            return pasted
+        raise
 
 
 def _allowed_path(name: str, allowed: Sequence[Path]) -> Path:

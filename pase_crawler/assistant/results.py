@@ -18,7 +18,7 @@ def of_list(served: ServedList, database: Database) -> list[Reply]:
 
 
 def _row(row: ListRow, served: ServedList, database: Database) -> Reply:
-    own = _picked(vars(row), "number status title duplicate_of explanation link_to_open library_link")
+    own = _picked(vars(row), "number id status title duplicate_of explanation link_to_open library_link")
     if not row.result:
         return own
     own |= {"reason": (row.result["reason"] or {}).get("code"), "retracted": row.result.get("retracted") or None}

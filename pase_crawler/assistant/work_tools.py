@@ -15,15 +15,15 @@ from pase_crawler.assistant.library_tools import LibraryTools
 from pase_crawler.assistant.replies import Offset, Reply, brief, part_of
 from pase_crawler.errors import InputError
 from pase_crawler.service.jobs import Job
-from pase_crawler.service.list_rows import RowStatus
 from pase_crawler.service.searches import Search, Searches, check_size
 from pase_crawler.service.served_list import ServedList
 
 Handle = Annotated[str, Field(max_length=100, description="What find_papers, check_references or snowball gave")]
 # Assistants commonly give a call up after a minute.
 Wait = Annotated[float, Field(ge=0, le=50, description="How long to wait for the work to end before replying")]
-# A check's `Outcome`, whose module would load Scrapy at every start.
-Checked = Literal["confirmed", "differs", "wrong_doi", "retracted", "not_indexed", "unchecked"]
+# `RowStatus`, and a check's `Outcome`, whose module would load Scrapy at every start.
+_OfList = Literal["found", "unverified", "not_found", "incomplete", "invalid", "waiting", "duplicate"]
+AnyStatus = Literal["any", _OfList, "confirmed", "differs", "wrong_doi", "retracted", "not_indexed", "unchecked"]
 _WAIT, _POLL_SECONDS = 20, 0.3
 _NOTES = "notes.txt"
 _TOOLS = {"check": "check_references", "snowball": "snowball"}
@@ -37,7 +37,7 @@ class WorkTools:
         self,
         citations: Citations = "",
         file: File = "",
-        seeds: Annotated[Sequence[str], Field(description="Pages to start from, such as an author's home page")] = (),
+        seeds: Annotated[list[str], Field(description="Pages to start from, such as an author's home page")] = [],  # noqa: B006
         wait_seconds: Wait = _WAIT,
     ) -> Reply:
         """Find a legal open copy of each cited paper, prove that it is that paper, and add it to the library.
@@ -79,7 +79,10 @@ class WorkTools:
         return self.wait_for(job.id, wait_seconds)
 
     def wait_for(self, handle: Handle, wait_seconds: Wait = _WAIT) -> Reply:
-        """Wait for long work to end. Gives its state and counts, and once it is over the first part of its results."""
+        """Wait for long work to end, and give its state and counts.
+
+        Once it is over, the reply has the first part of its results. get_results gives the next.
+        """
         deadline = time.monotonic() + wait_seconds
         while not _piece(work := self._named(handle)).state.is_over and time.monotonic() < deadline:
             check_cancelled()
@@ -87,10 +90,10 @@ class WorkTools:
         rows = self._results(work)
         return self._progress(work, rows) | (part_of("results", rows, 0) if _piece(work).state.is_over else {})
 
-    def get_results(self, handle: Handle, status: RowStatus | Checked | None = None, offset: Offset = 0) -> Reply:
+    def get_results(self, handle: Handle, status: AnyStatus = "any", offset: Offset = 0) -> Reply:
         """The results of long work so far, in the order of its input; or only those with one `status`."""
         rows = self._results(work := self._named(handle))
-        wanted = [row for row in rows if status in (None, row.get("status"))]
+        wanted = [row for row in rows if status in ("any", row.get("status"))]
         return self._progress(work, rows) | part_of("results", wanted, offset)
 
     def stop(self, handle: Handle) -> Reply:

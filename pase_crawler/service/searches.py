@@ -110,6 +110,9 @@ class Searches(Queued[Search]):
         with self._queue.lock:
             self._queue.check_room()
             self._put_list(listed, search)
+            if self._overrides.get("PASE_TRUST_INPUT") == "0":
+                with unavailable():
+                    self._distrust_mark(search.id).touch()
             self._enqueue(search.id)
         return search
 
@@ -168,6 +171,10 @@ class Searches(Queued[Search]):
             with unavailable(), closing(Ingester(self.library.path, workers=2)) as ingester:
                 _report([ingester.extractor.pool.run(partial(ingester.ingest, offer)) for offer in offers])
 
+    def _distrust_mark(self, key: str) -> Path:
+        """A stranger's search may be carried on by a program that trusts its own callers."""
+        return self.folder_of(key).path / ".distrusted"
+
     def _carry(self, search: Search, results: list[Result]) -> None:
         """A crawl begins with no results. These stand until it has given them again, so that no count falls."""
         with unavailable():
@@ -197,6 +204,7 @@ class Searches(Queued[Search]):
         # A crawl outlives a server that was killed.
         self._queue.wait_for(folder).close()
         flags = [*self._flags, f"--dir={self.library.path}", "--search", *(f"--seed={seed}" for seed in piece.seeds)]
+        flags += ["--set=PASE_TRUST_INPUT=0"] * self._distrust_mark(piece.id).exists()
         if piece.state is State.RUNNING:
             self._carry(piece, self.results(piece))
         elif all(result["status"] == Status.FOUND for result in self._carried(piece)):

@@ -1,16 +1,20 @@
 """`pase mcp` as an assistant uses it: the SDK's client, the real command, and real crawls of loopback sites."""
 
+import os
 import threading
-from contextlib import closing, suppress
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from demo import papers, site
+from pase_crawler.assistant.server import create_server
 from pase_crawler.collection.folder import Folder
+from pase_crawler.service.searches import Searches
 from tests.support import indexes
-from tests.support.assistant import over_stdio
+from tests.support.assistant import connected, over_stdio
 from tests.support.commands import HOME
+from tests.support.crawling import clean_environment
 from tests.support.fleet import wait_until
 from tests.support.indexes import MOONS, REEFS, SLEEP, SOILS, Indexes
 from tests.support.web import Reply, Web
@@ -143,28 +147,31 @@ def test_snowballing(assistant):
 
 
 @pytest.mark.slow
-def test_work_outlives_a_hang_up_and_can_be_stopped(tmp_path):
-    answers = threading.Event()
+def test_work_outlives_a_hang_up_stays_distrusted_and_can_be_stopped(tmp_path, monkeypatch):
+    """The second server is in this process and trusts its callers, as `pase serve` does."""
+    answers, folder = threading.Event(), tmp_path / "data"
 
     def held(_):
         answers.wait(120)
-        return papers.PROOF.pdf()
-
-    def is_free(folder):
-        with suppress(Exception), closing(folder.lock()):
-            return True
+        return Reply("Not found", 404)
 
     with Web({"slow.test/proof.pdf": held}) as web:
-        citation = f"B. Sample. {papers.PROOF.title}. 2023. http://slow.test/proof.pdf"
-        with over_stdio(tmp_path / "data", web, mode="legacy") as assistant:
-            first, second = (assistant.call("find_papers", citations=citation, wait_seconds=0)["handle"] for _ in "12")
+        wanted = {"citations": [f"http://{web.address}/private.pdf", "http://slow.test/proof.pdf"], "wait_seconds": 0}
+        with closing(Folder(folder / "searches").lock()), over_stdio(folder, web, mode="legacy") as assistant:
+            first, second = (assistant.call("find_papers", **wanted)["handle"] for _ in range(2))
             assert assistant.call("stop", handle=second)["state"] == "stopped"
-            wait_until(lambda: web.places("slow.test"))
-        wait_until(lambda: is_free(Folder(tmp_path / "data").of_search(first)))
-        with over_stdio(tmp_path / "data", web) as assistant:
-            wait_until(lambda: len(web.places("slow.test")) == 2)
-            assert assistant.call("get_results", handle=first)["counts"] == {"waiting": 1}
+        monkeypatch.setattr(os, "environ", clean_environment() | {"http_proxy": f"http://{web.address}"})
+        flags = ["--sources=none", "--set=DOWNLOAD_DELAY=0"]
+        with closing(Searches(folder, flags)) as searches, connected(create_server(searches, [])) as assistant:
+            searches.resume()
+            wait_until(
+                lambda: (
+                    web.places("slow.test") and assistant.call("get_results", handle=first)["counts"]["waiting"] == 1
+                )
+            )
             assert assistant.finish("stop", handle=first)["state"] == "stopped"
-            states = {each["handle"]: each["state"] for each in assistant.call("list_handles")["handles"]}
-            assert states == {first: "stopped", second: "stopped"}
+            private, waiting = assistant.call("get_results", handle=first)["results"]
+            assert "private address" in private["explanation"] and waiting["status"] == "waiting"
+            assert assistant.call("get_results", handle=second)["counts"] == {"waiting": 2}
         answers.set()
+    assert not web.requests(web.address)

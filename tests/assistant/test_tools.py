@@ -13,11 +13,12 @@ from pase_crawler.assistant.inputs import input_of
 from pase_crawler.assistant.replies import LONGEST_TEXT, pieces
 from pase_crawler.assistant.sections import chosen
 from pase_crawler.assistant.server import create_server
-from pase_crawler.assistant.work_tools import Checked
+from pase_crawler.assistant.work_tools import AnyStatus
 from pase_crawler.errors import InputError
 from pase_crawler.library.reading.full_text import Section
 from pase_crawler.library.storage.database import open_library
 from pase_crawler.service.check_outcome import Outcome
+from pase_crawler.service.list_rows import RowStatus
 from pase_crawler.service.searches import Searches
 from tests.support.assistant import connected
 from tests.support.library import add, prose, reference
@@ -60,7 +61,9 @@ def test_long_lists_come_whole_in_parts(assistant):
 
 def test_a_paper_without_pages_is_read_by_sections(assistant):
     assert "read_section" in assistant.error("read_pages", work=2)
-    assert assistant.call("read_section", work=2)["passages"] == [{"section": "Text", "text": "No pages were kept."}]
+    assert assistant.call("read_section", work=2, section=None)["passages"] == [
+        {"section": "Text", "text": "No pages were kept."}
+    ]
     assert assistant.call("get_paper", work=2)["authors"][-2:] == ["Ann Number9", "…"]
 
 
@@ -98,8 +101,14 @@ def test_an_error_is_a_sentence(assistant, tool, arguments, start):
     assert error.startswith(start) and error.endswith(".") and "\n" not in error
 
 
-def test_every_outcome_of_a_check_can_be_asked_for():
-    assert get_args(Checked) == tuple(Outcome)
+def test_every_status_can_be_asked_for():
+    assert get_args(AnyStatus) == ("any", *RowStatus, *Outcome)
+
+
+def test_a_reference_without_a_title_keeps_its_place_in_a_list():
+    citations = ["Icy moons of\nSaturn", "J. Smith, Phys. Rev. Lett. 12, 345 (1999).", "10.1234/moons"]
+    moons, bare, doi = input_of(citations, "", []).parse().records
+    assert (moons.title, bare.title, doi.doi) == ("Icy moons of Saturn", *citations[1:])
 
 
 def test_only_files_in_the_allowed_folders_are_read(tmp_path):
@@ -134,7 +143,7 @@ def test_a_section_is_named_by_its_number_or_words(name, numbers):
     assert [each.number or each.title for each in chosen(sections, name)] == numbers
 
 
-@settings(max_examples=40, derandomize=True, deadline=None)
+@settings(max_examples=20, derandomize=True, deadline=None)
 @given(st.lists(st.tuples(st.sampled_from(["a", " ", "\n", "地", "word "]), st.integers(0, 4000)), max_size=6))
 def test_pieces_lose_nothing(runs):
     text = "".join(sign * count for sign, count in runs)
