@@ -88,6 +88,7 @@ def _search(settings: "Settings", arguments: dict[str, object]) -> tuple[int, di
     if spider.tasks.is_stopping:
         say("Nothing was attached. The same command goes on from here.")
         sys.exit(STOPPED_EARLY)
+    say("Do not import the linked file into Zotero, which would double the items.")
     return code, cast(ListTasks, spider.tasks).results
 
 
@@ -104,7 +105,7 @@ def _tell(outcomes: Iterable["Outcome"], dry_run: bool) -> int:
             failures[outcome.detail] += 1
         elif outcome.action != Action.MISSING:
             label = outcome.action.replace("_", " ").capitalize()
-            say(f"{label} {outcome.id}: {outcome.title}. {outcome.detail or ''}".strip())
+            say(f"{label} {outcome.id}: {outcome.title}" + (f" ({outcome.detail})" if outcome.detail else ""))
     done = counted(counts[Action.WOULD_ATTACH if dry_run else Action.ATTACHED], "PDF")
     say(
         f"Zotero:  {done} {'would be ' * dry_run}attached, {counts[Action.SKIPPED]:,} skipped, "

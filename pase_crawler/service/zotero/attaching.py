@@ -53,7 +53,9 @@ class Attacher:
         waiting = []
         for result in map(self._collection.folder.with_locations, results.values()):
             if result["status"] != Status.FOUND:
-                why = result["reason"] and result["reason"]["message"]
+                reason = result["reason"]
+                # The line would be one of a file that the user has never seen.
+                why = reason and reason["message"].replace(f" at line {reason.get('line')}", "")
                 yield Outcome(result["id"], result["title"], Action.MISSING, None, why)
             else:
                 file = Path(result["file"] or "")
