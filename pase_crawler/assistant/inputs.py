@@ -11,9 +11,9 @@ from pase_crawler.collection.inputs import Input, load_input
 from pase_crawler.errors import InputError
 from pase_crawler.locating import as_json_lines
 from pase_crawler.service.queue import TooLargeError
-from pase_crawler.service.searches import check_size
 
-MAX_CHARACTERS = 5_000_000
+# They are read before the call returns. No assistant writes out more.
+MAX_ITEMS, MAX_CHARACTERS = 500, 500_000
 Citations = Annotated[
     list[str] | str,
     Field(description="A list of titles, DOIs, arXiv ids, URLs or references; or the text of a BibTeX or RIS file"),
@@ -40,7 +40,8 @@ def _of_text(text: str) -> Input:
 
 
 def _of_items(citations: list[str]) -> Input:
-    check_size(len(citations), 0)
+    if len(citations) > MAX_ITEMS:
+        raise TooLargeError(f"A list takes up to {MAX_ITEMS} citations; give more as a file.")
     try:
         return _of_text(as_json_lines(citations))
     except InputError:

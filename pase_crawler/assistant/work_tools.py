@@ -55,10 +55,7 @@ class WorkTools:
         If the `state` is queued or running, call wait_for with the `handle`. A result's `status` is confirmed,
         differs, wrong_doi, retracted, not_indexed or unchecked. not_indexed does not show that a work is invented.
         """
-        source = input_of(citations, file, self._allowed)
-        check_size(total := len(source.parse().records), 0)
-        job = self._jobs.start("check", source.name, ["input"], {"input": source.data}, total)
-        return self.wait_for(job.id, wait_seconds)
+        return self.wait_for(self._start_job("check", citations, file), wait_seconds)
 
     def snowball(
         self,
@@ -72,11 +69,8 @@ class WorkTools:
         If the `state` is queued or running, call wait_for with the `handle`. The works that most of the given ones
         lead to come first. `notes` say what was left out.
         """
-        source = input_of(citations, file, self._allowed)
-        check_size(len(source.parse().records), 0)
-        arguments = ["input", "--format=jsonl", f"--direction={direction}", f"--notes={_NOTES}"]
-        job = self._jobs.start("snowball", source.name, arguments, {"input": source.data})
-        return self.wait_for(job.id, wait_seconds)
+        flags = ("--format=jsonl", f"--direction={direction}", f"--notes={_NOTES}")
+        return self.wait_for(self._start_job("snowball", citations, file, *flags), wait_seconds)
 
     def wait_for(self, handle: Handle, wait_seconds: Wait = _WAIT) -> Reply:
         """Wait for long work to end, and give its state and counts.
@@ -110,6 +104,12 @@ class WorkTools:
         pieces: list[Search | Job] = [*self._searches.all(), *self._jobs.all(), *([own.search] if own else [])]
         pieces.sort(key=lambda piece: piece.created, reverse=True)
         return part_of("handles", list(map(_summary, pieces)), offset)
+
+    def _start_job(self, command: str, citations: list[str] | str, file: str, *flags: str) -> str:
+        source = input_of(citations, file, self._allowed)
+        check_size(total := len(source.parse().records), 0)
+        lines = total if command == "check" else 0
+        return self._jobs.start(command, source.name, ["-", *flags], {"-": source.data}, lines).id
 
     def _named(self, handle: str) -> ServedList | Job:
         if work := self._jobs.get(handle) or ServedList.named(self._searches, handle, with_folders=True):

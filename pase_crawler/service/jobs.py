@@ -40,7 +40,8 @@ class Jobs(Queued[Job]):
         """Queue `pase COMMAND --dir ARGUMENTS`, with the `--sources`, `--email` and `--set` that searches get.
 
         It runs in the job's folder, which has `files` under their names, so these must be safe. After a restart
-        it runs anew. It has gone well if it exits with 0 or 3.
+        it runs anew. It has gone well if it exits with 0 or 3. The file named "-" is its standard input. Give a
+        caller's citations that way, since a LaTeX draft that is read from a path brings the files that it names.
         """
         job = Job(new_handle(), command, name, list(arguments), now(), total)
         with self._queue.lock:
@@ -80,8 +81,9 @@ class Jobs(Queued[Job]):
         arguments = [piece.command, *self._flags, f"--dir={self.library.path}", *piece.arguments]
         # A process that outlived a killed server may still be writing to the old file.
         self._output(piece).unlink(missing_ok=True)
-        with self._output(piece).open("wb") as output:
-            code = self._call(piece.id, arguments, log := folder / ".log", output=output, cwd=folder)
+        (folder / "-").touch()
+        with (folder / "-").open("rb") as given, self._output(piece).open("wb") as output:
+            code = self._call(piece.id, arguments, log := folder / ".log", given=given, output=output, cwd=folder)
         if code in FINISHED:
             return None
         said = log.read_text(encoding="utf-8", errors="replace").strip().rpartition("\n")[2].removeprefix("Error: ")

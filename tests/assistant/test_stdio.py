@@ -140,10 +140,15 @@ def test_tools_arguments_and_fields_are_kept_and_documented(assistant, found, ch
 
 
 @pytest.mark.slow
-def test_snowballing(assistant):
-    reply = assistant.finish("snowball", citations=[MOONS.doi, "10.5555/unknown"])
+def test_snowballing_from_a_draft_opens_no_file_that_it_names(assistant, tmp_path):
+    """A work of that file would be a seed, and so no result."""
+    (tmp_path / "private.bib").write_text(f"@article{{reefs, doi={{{REEFS.doi}}}}}")
+    own = f"@article{{moons, doi={{{MOONS.doi}}}}}\n@article{{other, doi={{10.5555/unknown}}}}"
+    draft = rf"\documentclass{{article}}\nocite{{*}}\bibliography{{{tmp_path / 'private'}}}"
+    draft += f"\n\\begin{{filecontents}}{{own.bib}}\n{own}\n\\end{{filecontents}}"
+    reply = assistant.finish("snowball", citations=draft)
     assert {(each["doi"], "cites" in each) for each in reply["results"]} == {(SOILS.doi, False), (REEFS.doi, True)}
-    assert any("does not know 1 seed" in note for note in reply["notes"])
+    assert "OpenAlex does not know 1 seed (other)." in reply["notes"]
 
 
 @pytest.mark.slow

@@ -90,10 +90,10 @@ def test_text_stays_text_and_nothing_in_it_is_unseen(assistant):
         ("wait_for", {"handle": "0" * 16, "wait_seconds": 600}, "wait_seconds: Input should be less than or equal to 50."),
         ("find_papers", {}, "Give either citations or a file."),
         ("find_papers", {"citations": [" "]}, "A citation in the list is empty."),
-        ("find_papers", {"citations": ["Icy moons"] * 10_001}, "A search takes up to 10,000 citations"),
+        ("find_papers", {"citations": ["Icy moons"] * 501}, "A list takes up to 500 citations"),
         ("find_papers", {"citations": ["Icy moons"], "seeds": ["seeds.txt"]}, "The seed 'seeds.txt' is not an http"),
         ("check_references", {"file": "mine.bib"}, "No file may be read until the user adds `--allow-files FOLDER`"),
-        ("check_references", {"citations": "x" * 5_000_001}, "The citations have over 5,000,000 characters"),
+        ("check_references", {"citations": "x" * 500_001}, "The citations have over 500,000 characters"),
     ],
 )  # fmt: skip
 def test_an_error_is_a_sentence(assistant, tool, arguments, start):
