@@ -1,6 +1,5 @@
 """`pase mcp` as an assistant uses it: the SDK's client, the real command, and real crawls of loopback sites."""
 
-import os
 import threading
 from contextlib import closing
 from pathlib import Path
@@ -10,11 +9,11 @@ import pytest
 from demo import papers, site
 from pase_crawler.assistant.server import create_server
 from pase_crawler.collection.folder import Folder
+from pase_crawler.library.storage.database import open_library
 from pase_crawler.service.searches import Searches
 from tests.support import indexes
 from tests.support.assistant import connected, over_stdio
 from tests.support.commands import HOME
-from tests.support.crawling import clean_environment
 from tests.support.fleet import wait_until
 from tests.support.indexes import MOONS, REEFS, SLEEP, SOILS, Indexes
 from tests.support.web import Reply, Web
@@ -31,7 +30,7 @@ def demo_site():
 @pytest.fixture(scope="module")
 def assistant(tmp_path_factory):
     root, works = tmp_path_factory.mktemp("mcp"), [MOONS, SOILS, REEFS, SLEEP]
-    known = Indexes(works, works, references={MOONS.id: [SOILS.id], REEFS.id: [MOONS.id]})
+    known = Indexes(works, works)
     (root / "my papers").mkdir()
     (root / "my papers/Réfs.bib").write_text(
         f"@article{{moons, title={{{MOONS.title}}}, author={{Example, Ada and Sample, Ben}}, year=2009, doi={{{MOONS.doi}}}}}\n"
@@ -139,44 +138,44 @@ def test_tools_arguments_and_fields_are_kept_and_documented(assistant, found, ch
     assert_kept("mcp", seen)
 
 
+@pytest.fixture(scope="module")
+def restarted(tmp_path_factory):
+    """A server that trusts its callers, as `pase serve` does, in a folder where another has left two searches."""
+    root, answers = tmp_path_factory.mktemp("restarted"), threading.Event()
+    known = Indexes([], [MOONS, SOILS, REEFS], references={MOONS.id: [SOILS.id], REEFS.id: [MOONS.id]})
+    open_library(folder := root / "data", create=True).close()
+    with Web(known.routes() | {"slow.test/a.pdf": lambda _: answers.wait(120) and Reply(status=404)}) as web:
+        wanted = {"citations": [f"http://{web.address}/private.pdf", "http://slow.test/a.pdf"], "wait_seconds": 0}
+        with (
+            closing(Folder(folder / "searches").lock()),
+            closing(Searches(folder, ["--set=PASE_TRUST_INPUT=0"])) as searches,
+            connected(create_server(searches, [])) as earlier,
+        ):
+            handles = [earlier.call("find_papers", **wanted)["handle"] for _ in range(2)]
+            assert earlier.call("stop", handle=handles[1])["state"] == "stopped"
+        variables = indexes.variables(root) | {"PASE_SOURCES": "openalex"}
+        with over_stdio(folder, web, "-sPASE_TRUST_INPUT=1", environment=variables, mode="legacy") as assistant:
+            wait_until(lambda: web.places("slow.test"))
+            assistant.stopped, assistant.web = assistant.finish("stop", handle=handles[0]), web
+            answers.set()
+            yield assistant
+
+
 @pytest.mark.slow
-def test_snowballing_from_a_draft_opens_no_file_that_it_names(assistant, tmp_path):
+def test_work_goes_on_after_a_restart_stays_distrusted_and_can_be_stopped(restarted):
+    private, waiting = restarted.stopped["results"]
+    assert "private address" in private["explanation"] and not restarted.web.requests(restarted.web.address)
+    assert (restarted.stopped["state"], waiting["status"]) == ("stopped", "waiting")
+    assert restarted.web.places("slow.test") == ["slow.test/a.pdf"]
+
+
+@pytest.mark.slow
+def test_snowballing_from_a_draft_opens_no_file_that_it_names(restarted, tmp_path):
     """A work of that file would be a seed, and so no result."""
     (tmp_path / "private.bib").write_text(f"@article{{reefs, doi={{{REEFS.doi}}}}}")
     own = f"@article{{moons, doi={{{MOONS.doi}}}}}\n@article{{other, doi={{10.5555/unknown}}}}"
     draft = rf"\documentclass{{article}}\nocite{{*}}\bibliography{{{tmp_path / 'private'}}}"
     draft += f"\n\\begin{{filecontents}}{{own.bib}}\n{own}\n\\end{{filecontents}}"
-    reply = assistant.finish("snowball", citations=draft)
+    reply = restarted.finish("snowball", citations=draft)
     assert {(each["doi"], "cites" in each) for each in reply["results"]} == {(SOILS.doi, False), (REEFS.doi, True)}
     assert "OpenAlex does not know 1 seed (other)." in reply["notes"]
-
-
-@pytest.mark.slow
-def test_work_outlives_a_hang_up_stays_distrusted_and_can_be_stopped(tmp_path, monkeypatch):
-    """The second server is in this process and trusts its callers, as `pase serve` does."""
-    answers, folder = threading.Event(), tmp_path / "data"
-
-    def held(_):
-        answers.wait(120)
-        return Reply("Not found", 404)
-
-    with Web({"slow.test/proof.pdf": held}) as web:
-        wanted = {"citations": [f"http://{web.address}/private.pdf", "http://slow.test/proof.pdf"], "wait_seconds": 0}
-        with closing(Folder(folder / "searches").lock()), over_stdio(folder, web, mode="legacy") as assistant:
-            first, second = (assistant.call("find_papers", **wanted)["handle"] for _ in range(2))
-            assert assistant.call("stop", handle=second)["state"] == "stopped"
-        monkeypatch.setattr(os, "environ", clean_environment() | {"http_proxy": f"http://{web.address}"})
-        flags = ["--sources=none", "--set=DOWNLOAD_DELAY=0"]
-        with closing(Searches(folder, flags)) as searches, connected(create_server(searches, [])) as assistant:
-            searches.resume()
-            wait_until(
-                lambda: (
-                    web.places("slow.test") and assistant.call("get_results", handle=first)["counts"]["waiting"] == 1
-                )
-            )
-            assert assistant.finish("stop", handle=first)["state"] == "stopped"
-            private, waiting = assistant.call("get_results", handle=first)["results"]
-            assert "private address" in private["explanation"] and waiting["status"] == "waiting"
-            assert assistant.call("get_results", handle=second)["counts"] == {"waiting": 2}
-        answers.set()
-    assert not web.requests(web.address)
