@@ -256,9 +256,9 @@ class Collection:
         query = "SELECT result FROM entries WHERE list = ? AND answered >= ? ORDER BY answered, rowid"
         return self._json(query, origin, since)
 
-    def entries_named(self, ids: list[str]) -> list[tuple[str, str, Result | None]]:
-        """The list, the id and any result of each entry with one of the ids. The list that ran last comes last."""
-        query = """SELECT json_array(list, id, json(result)) FROM lists CROSS JOIN entries
+    def entries_named(self, ids: list[str]) -> list[tuple[str, str, Result | None, float]]:
+        """Each entry with one of the ids: its list, id, result and that one's time. The last list to run comes last."""
+        query = """SELECT json_array(list, id, json(result), answered) FROM lists CROSS JOIN entries
             WHERE list = origin AND id IN (SELECT value FROM json_each(?)) ORDER BY used"""
         return self._json(query, json.dumps(ids))
 

@@ -5,10 +5,27 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from pase_crawler.citations.repeats import CitedWork, group_records
+from pase_crawler.model.causes import Cause
 from pase_crawler.model.citation import BadRecord, Citation
 from pase_crawler.model.result import Result, Status, code_of
 
 WAITING = "waiting"
+# A diagram's readers do not know the codes. The others are plain enough.
+_IN_WORDS = {
+    WAITING: "not searched for yet",
+    Status.UNVERIFIED: "a likely copy, not verified",
+    Cause.NO_LEADS: "no open copy known",
+    Cause.NO_COPY: "no copy at the places tried",
+    Cause.PAGE_BUDGET: "too many pages to try",
+    Cause.PAYWALL: "behind a paywall",
+    Cause.REJECTED: "the copy was rejected",
+    Cause.BLOCKED: "the site refused",
+    Cause.ROBOTS: "robots.txt forbids it",
+    Cause.CRAWL_DELAY: "the site asks for too long a wait",
+    Cause.FOR_PEOPLE_ONLY: "the site bars programs",
+    Cause.NEEDS_BROWSER: "the page needs a browser",
+    Cause.SOURCE_FAILED: "an index did not answer",
+}
 
 
 @dataclass(frozen=True)
@@ -41,7 +58,8 @@ class Flow:
         yield "Reports sought", self.sought
         yield "Reports retrieved", self.retrieved
         yield "Reports not retrieved", sum(self.not_retrieved.values())
-        yield from ((f"  {code.replace('_', ' ')}", count) for code, count in self.not_retrieved.items())
+        for code, count in self.not_retrieved.items():
+            yield f"  {_IN_WORDS.get(code, code.replace('_', ' '))}", count
 
 
 def flow_of(

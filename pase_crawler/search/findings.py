@@ -203,7 +203,7 @@ class Findings:
 
     def _why_absent(self) -> Reason:
         if wall := self._best_rejection({Cause.PAYWALL}, PROMISING):
-            return reason(Cause.PAYWALL, f"The only copy met is behind a paywall or login at {wall.url}.", wall.url)
+            return reason(Cause.PAYWALL, f"The only known copy is behind a paywall or login at {wall.url}.", wall.url)
         if self.ran_out_of_budget:
             message = (
                 "No copy was found in as many pages as may be tried for one paper (see PASE_PAGE_BUDGET); "
@@ -211,10 +211,10 @@ class Findings:
             )
             return reason(Cause.PAGE_BUDGET, message, self.listed_at)
         if self.refused:
-            return reason(Cause.REJECTED, "You rejected the only copy that was met.", self.listed_at)
+            return reason(Cause.REJECTED, "You rejected the only copy that was found.", self.listed_at)
         if not self.pages_read and not self.rejected:
-            return reason(Cause.NO_LEADS, "No source knew an open copy or a page to start from; a seed can give one.")
-        message = "None of the leads gave a copy."
+            return reason(Cause.NO_LEADS, "No index knows an open copy, and there was no page to start from.")
+        message = "None of the pages and links that were tried gave a copy."
         if self.listed_at:
             message += f" The title is listed at {self.listed_at}."
         if cut := self._best_rejection({Cause.TOO_LARGE}, 0):

@@ -84,15 +84,15 @@ def reject(opened: OpenList, wanted: str) -> Result:
         if others := old["copies"][1:]:
             why = reason(Cause.NOT_CHECKED, "Another file may be the paper, but is not verified.", others[0]["url"])
             return _ending_with(result, others, Status.UNVERIFIED) | {"reason": why}
-        why = reason(Cause.REJECTED, "You rejected the only copy that was met.")
+        why = reason(Cause.REJECTED, "You rejected the only copy that was found.")
         return _ending_with(result, [], Status.NOT_FOUND) | {"reason": why}
 
     return _record(opened, work, without_copy)
 
 
-def to_check_against(work: CitedWork, result: Result) -> Citation:
+def to_check_against(work: CitedWork, result: Result | None) -> Citation:
     """A record that is only an identifier gets the title that the search learnt."""
-    return replace(work.citation, title=work.citation.title or result["title"] or "")
+    return replace(work.citation, title=work.citation.title or (result and result["title"]) or "")
 
 
 def pdf_workers(settings: Settings, count: int) -> WorkerPool:

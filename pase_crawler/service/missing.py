@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import UTC, datetime
 
 from pase_crawler.collection.inputs import Input
 from pase_crawler.errors import InputError
@@ -20,7 +21,7 @@ from pase_crawler.service.searches import Search, Searches
 @dataclass(frozen=True)
 class LastTry:
     search: str | None
-    created: str
+    date: str
     status: RowStatus
     explanation: str | None
 
@@ -39,10 +40,11 @@ def last_tries(searches: Searches, works: Sequence[Work], *, names_searches: boo
     known = {search.id: search for search in searches.all()}
     with unavailable():
         entries = searches.collection.entries_named(list(ids))
-    for origin, citation_id, result in entries:
+    for origin, citation_id, result, answered in entries:
         if not (search := known.get(origin)):
             continue
-        when = (origin if names_searches else None, search.created)
+        date = datetime.fromtimestamp(answered, UTC).isoformat(timespec="seconds") if result else search.created
+        when = (origin if names_searches else None, date)
         if result and code_of(result) != Cause.INTERRUPTED:
             explanation = result["reason"] and plainly(result["reason"]["message"])
             tries[ids[citation_id]] = LastTry(*when, RowStatus(result["status"]), explanation)

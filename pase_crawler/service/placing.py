@@ -36,6 +36,7 @@ _PAIRS_PER_TITLE = 8
 _LEAST_SHARE = 0.3
 _MOST_CANDIDATES = 12
 _SECONDS_BETWEEN_LOOKS = 1
+_TOO_EARLY = "the search has not come to its citation yet; give it again after that"
 _NO_SUCH_TITLE = (Cause.OTHER_TITLE, Cause.MENTION)
 
 
@@ -59,7 +60,8 @@ class Placement:
 class _Wanted:
     work: CitedWork
     citation: Citation
-    result: Result
+    result: Result | None
+    """None until the search has come to it."""
 
 
 class _Index:
@@ -103,10 +105,10 @@ async def _place_all(
     opened: OpenList, paths: Sequence[Path], settings: Settings, on_read: Callable[[], object]
 ) -> list[Placement]:
     results, store = opened.results(), Store(settings)
-    answered = ((work, result_of(work, results)) for work in opened.works if isinstance(work, CitedWork))
-    wanted = [_Wanted(work, to_check_against(work, result), result) for work, result in answered if result]
-    found = [one for one in wanted if one.result["status"] == Status.FOUND and one.result["file"]]
-    by_file, has_copy = {copy["sha256"]: one for one in found for copy in one.result["copies"]}, set(found)
+    works = ((work, result_of(work, results)) for work in opened.works if isinstance(work, CitedWork))
+    wanted = [_Wanted(work, to_check_against(work, result), result) for work, result in works]
+    found = {one: own for one in wanted if (own := one.result) and own["status"] == Status.FOUND and own["file"]}
+    by_file, has_copy = {copy["sha256"]: one for one, own in found.items() for copy in own["copies"]}, set(found)
     index, count = _Index(wanted), int(number(settings, "PASE_PDF_WORKERS", least=1))
     placements, at_once = dict[Path, Placement](), asyncio.Semaphore(2 * count)
     proven: list[tuple[Path, str, _Wanted, Verdict]] = []
@@ -135,8 +137,9 @@ async def _place_all(
             placements[path] = Placement(path, Action.HELD, one.citation.id)
             if one in has_copy:
                 continue
-            placements[path] = Placement(path, Action.UNPLACED, one.citation.id, "it changed while it was being read")
-            if file := _read_again(path, sha256):
+            why_not = "it changed while it was being read" if one.result else _TOO_EARLY
+            placements[path] = Placement(path, Action.UNPLACED, one.citation.id, why_not)
+            if one.result and (file := _read_again(path, sha256)):
                 await record_copy(opened, one.work, one.citation, file, verdict, store, workers)
                 placements[path] = Placement(path, Action.PLACED, one.citation.id)
                 has_copy.add(one)

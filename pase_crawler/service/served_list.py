@@ -3,6 +3,7 @@
 import hashlib
 import shutil
 import tempfile
+import textwrap
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -101,6 +102,12 @@ class ServedList:
 
     def rename(self, name: str) -> None:
         self._searches.rename(self._own().id, name)
+
+    def name_after_first_row(self) -> None:
+        """Pasted citations have no file to go by."""
+        first, *others = self.rows.bibliography.records
+        title = textwrap.shorten(self.rows.row(first).title, 60, placeholder="…")
+        self.rename(f"{title} and {len(others):,} more" if others else title)
 
     def add(self, sources: Sequence[Input]) -> None:
         self._searches.add(self._own().id, sources)

@@ -47,6 +47,8 @@ def start_finding(site: ThisSite, form: Annotated[FormData, Depends(large_form)]
         if not (sources := inputs_of(form.getlist("file")) + pasted):
             raise InputError("Paste citations or choose a file.")
         started = site.searches.start(sources, [seed.strip(",") for seed in seeds.split()], name)
+        if sources == pasted and not name.strip():
+            site.list_named(started.id).name_after_first_row()
     return RedirectResponse(f"/find/{started.id}", 303)
 
 

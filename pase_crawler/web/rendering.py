@@ -1,5 +1,6 @@
 """Fill the templates. Every value is escaped, and only web addresses become links."""
 
+import re
 from itertools import pairwise
 from typing import Any
 from urllib.parse import urlencode
@@ -14,6 +15,8 @@ from pase_crawler.model.urls import host_of
 from pase_crawler.reporting.reports import describe_evidence
 from pase_crawler.service.list_rows import plainly
 from pase_crawler.terminal import counted
+
+_LONG_ADDRESS = re.compile(r"\bhttps?://(?:www\.)?(\S{1,45})(\S*[^\s.,:;)])?")
 
 
 def _marked(hit: Hit) -> Markup:
@@ -30,6 +33,11 @@ def _name(work: Work) -> str:
     return place or work.doi or work.arxiv_id or "Untitled"
 
 
+def _brief(message: str) -> str:
+    """With short addresses. The whole ones are in the links beside it."""
+    return _LONG_ADDRESS.sub(lambda found: found[1] + "…" * bool(found[2]), plainly(message))
+
+
 def _address(path: str, values: dict[str, Any]) -> str:
     query = urlencode({name: value for name, value in values.items() if value})
     return f"{path}?{query}" if query else path
@@ -39,7 +47,7 @@ _ENVIRONMENT = Environment(
     loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
 )
 _ENVIRONMENT.filters.update(marked=_marked, name=_name, counted=counted, doi_url=doi_url, arxiv_url=arxiv_url)
-_ENVIRONMENT.filters.update(evidence=describe_evidence, plainly=plainly, host=host_of, number="{:,}".format)
+_ENVIRONMENT.filters.update(evidence=describe_evidence, brief=_brief, host=host_of, number="{:,}".format)
 _ENVIRONMENT.globals.update(address=_address)
 
 

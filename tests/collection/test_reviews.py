@@ -111,7 +111,7 @@ def test_several_exports_are_counted_as_works(review):
         ("Reports sought", "", "3"),
         ("Reports retrieved", "", "1"),
         ("Reports not retrieved", "", "2"),
-        ("Reports not retrieved", "no copy", "2"),
+        ("Reports not retrieved", "no copy at the places tried", "2"),
     ]
     assert "Duplicates removed" in review.first.stderr
 

@@ -22,7 +22,7 @@ def visiting(browser, base, **options):
         yield page
     finally:
         page.close()
-    assert not faults
+    assert not faults, faults
 
 
 def look(page, name):

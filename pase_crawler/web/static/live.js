@@ -3,7 +3,7 @@
 "use strict";
 document.documentElement.classList.add("scripted");
 
-const FILES_AT_ONCE = 8;
+const FILES_AT_ONCE = 8, TOO_LARGE = "It is larger than the server takes.";
 const byId = (id) => document.getElementById(id);
 const parse = (html) => new DOMParser().parseFromString(html, "text/html");
 let timer, lastAsked = 0, lastSent;
@@ -104,7 +104,7 @@ async function send(action, data) {
 async function place(form, files) {
   const limit = Number(form.dataset.limit), unplaced = document.createElement("ul"), counts = { placed: 0, held: 0 };
   const refuse = (file, why) => unplaced.append(Object.assign(document.createElement("li"), { textContent: `${file.name}: ${why}` }));
-  for (const file of files) if (file.size > limit) refuse(file, "It is larger than the server takes.");
+  for (const file of files) if (file.size > limit) refuse(file, TOO_LARGE);
   const waiting = files.filter((file) => file.size <= limit);
   while (waiting.length) {
     say(`Reading the files: ${files.length - waiting.length} of ${files.length} done…`);
@@ -129,6 +129,8 @@ async function place(form, files) {
 function sendFiles(form, files) {
   if (!files.length) return;
   if (form.dataset.limit) return place(form, files);
+  // A browser that is still sending shows the server's refusal as a broken connection.
+  if (files.reduce((size, file) => size + file.size, 0) > Number(byId("place")?.dataset.limit)) return say(TOO_LARGE);
   const data = new FormData(form);
   data.delete("file");
   for (const file of files) data.append("file", file);
@@ -156,6 +158,20 @@ function formForDrop(event) {
   return own && (event.dataTransfer.items.length === 1 || own.querySelector("[multiple]")) ? own : byId("place");
 }
 
+async function documentsIn(entries) {
+  const files = [];
+  for (const entry of entries.filter(({ name }) => !name.startsWith("."))) {
+    if (entry.isDirectory) {
+      // A reader gives a hundred entries at a time.
+      const reader = entry.createReader(), next = () => new Promise((got) => reader.readEntries(got, () => got([])));
+      for (let part; (part = await next()).length; ) files.push(...(await documentsIn(part)));
+    } else if (/\.(pdf|ps|ps\.gz)$/i.test(entry.name)) {
+      files.push(await new Promise((got) => entry.file(got, () => got(new File([], entry.name)))));
+    }
+  }
+  return files;
+}
+
 function markDrop(form) {
   document.querySelector("[data-dropping]")?.removeAttribute("data-dropping");
   form?.closest("[data-drop]").setAttribute("data-dropping", "");
@@ -167,12 +183,15 @@ document.addEventListener("dragover", (event) => {
   markDrop(formForDrop(event));
 });
 document.addEventListener("dragleave", () => markDrop(null));
-document.addEventListener("drop", (event) => {
+document.addEventListener("drop", async (event) => {
   if (!event.dataTransfer.files.length) return;
   event.preventDefault();
   markDrop(null);
-  const form = formForDrop(event);
-  if (form) sendFiles(form, [...event.dataTransfer.files]);
+  const entries = [...event.dataTransfer.items].map((item) => item.webkitGetAsEntry()).filter(Boolean);
+  const hasFolder = entries.some((entry) => entry.isDirectory), form = hasFolder ? byId("place") : formForDrop(event);
+  if (!form) return say("Nothing on this page is waiting for a file.");
+  const files = hasFolder ? await documentsIn(entries) : [...event.dataTransfer.files];
+  files.length ? sendFiles(form, files) : say("There is no PDF in that folder.");
 });
 
 document.addEventListener("click", ({ target }) => target.id === "dismiss" && say());
