@@ -25,10 +25,20 @@ def visiting(browser, base, **options):
     assert not faults, faults
 
 
+def drop(target, *paths):
+    """Drag files or folders from the desktop onto the element."""
+    target.scroll_into_view_if_needed()
+    box, session = target.bounding_box(), target.page.context.new_cdp_session(target.page)
+    data = {"items": [], "files": [str(path) for path in paths], "dragOperationsMask": 1}
+    for step in ("dragEnter", "dragOver", "drop"):
+        session.send("Input.dispatchDragEvent", {"type": step, "x": box["x"] + 9, "y": box["y"] + 9, "data": data})
+
+
 def look(page, name):
     """The page must fit a phone. With SCREENSHOTS=FOLDER, it is saved there at both widths, light and dark."""
     for label, size in (("phone", PHONE), ("desktop", DESKTOP)):
         page.set_viewport_size(size)
+        page.evaluate("scrollTo(0, 0)")
         for scheme in ("dark", "light") if (folder := os.environ.get("SCREENSHOTS")) else ():
             page.emulate_media(color_scheme=scheme)
             page.screenshot(path=Path(folder, f"{name}-{label}-{scheme}.png"), full_page=True, caret="initial")
