@@ -221,6 +221,7 @@ def test_a_search_outlasts_the_server_stops_and_is_tried_again(page, server, fol
         expect(page.locator("#row-1 .tag")).to_have_text("Not searched")
         look(page, "stopped")
         is_open.set()
+        page.get_by_role("link", name="Not searched 1").click()
         press(page, "Try again")
         expect(status).to_contain_text("Done: 2 found, 3 of 3")
         assert web.places("publisher.test").count("publisher.test/owls") > 1

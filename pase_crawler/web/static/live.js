@@ -194,6 +194,10 @@ document.addEventListener("drop", async (event) => {
   files.length ? sendFiles(form, files) : say("There is no PDF in that folder.");
 });
 
+// Each filter is another page, and the token need not be typed on each.
+document.addEventListener("input", ({ target }) => target.id === "token" && sessionStorage.setItem("token", target.value));
+if (byId("token")) byId("token").value = sessionStorage.getItem("token") ?? "";
+
 document.addEventListener("click", ({ target }) => target.id === "dismiss" && say());
 document.addEventListener("visibilitychange", () => document.hidden || refresh());
 timer = setTimeout(refresh, 800);
