@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from pase_crawler.errors import InputError
+from pase_crawler.model.causes import Cause
 from pase_crawler.model.citation import Citation
 from pase_crawler.model.leads import CERTAIN, PLAUSIBLE, Lead
 from pase_crawler.model.result import LIBRARY, LINKED_FILE
@@ -53,4 +54,5 @@ class AtHand:
             lead = Lead(
                 find.get("url") or "", PLAUSIBLE, True, "the library's copy", find.get("version"), find.get("licence")
             )
-            yield self._folder / document.file, Visit(lead, Origin(LIBRARY))
+            companions = tuple((one["url"], Cause(one["kind"])) for one in find.get("companions") or ())
+            yield self._folder / document.file, Visit(lead, Origin(LIBRARY), companions=companions)

@@ -4,6 +4,7 @@ import random
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
+from pase_crawler.model.causes import Cause
 from pase_crawler.model.leads import LIKELY, Lead
 from pase_crawler.model.result import CITATION, SEEDS, SHARED_PAGE
 from pase_crawler.model.urls import host_of, url_key
@@ -32,6 +33,8 @@ class Visit:
     """Whether this is an author's own site, or one that the user pointed to."""
     referer: str | None = None
     """The last page that was read on the way."""
+    companions: tuple[tuple[str, Cause], ...] = ()
+    """Of a copy that the library holds: those that were met with it."""
 
     @property
     def is_cited(self) -> bool:

@@ -68,6 +68,7 @@ class Search:
         for file, visit in at_hand:
             if not self._has_enough():
                 await self._check_file(file, visit)
+        self._findings.companions |= dict(pair for find in self._findings.verified for pair in find.visit.companions)
 
     def cut_short(self, cause: Cause, message: str, url: str | None = None) -> None:
         self._findings.cut_short = reason(cause, message, url)
