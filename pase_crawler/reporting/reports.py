@@ -20,6 +20,7 @@ from pase_crawler.model.causes import Cause
 from pase_crawler.model.citation import BadRecord, Citation
 from pase_crawler.model.identifiers import arxiv_url, doi_url
 from pase_crawler.model.result import Result, code_of
+from pase_crawler.model.urls import host_of
 from pase_crawler.reporting.access import NO_ACCESS, Access, request_to_author
 from pase_crawler.reporting.flow import Flow, result_of
 from pase_crawler.spreadsheets import as_text
@@ -31,6 +32,7 @@ COLUMNS = (
     "from_file library_link"
 )
 _LONGEST_CELL = 32_000
+_TITLE_SEARCH = "https://scholar.google.com/scholar?"
 _ORDER = ("found", "unverified", "incomplete", "not_found", "invalid")
 _STATUSES = {name: name.replace("_", " ").capitalize() for name in _ORDER}
 
@@ -55,7 +57,7 @@ class Row:
         doi = self._work.doi
         own = [doi and doi_url(doi), cited.arxiv_id and arxiv_url(cited.arxiv_id)]
         title = self.result["title"]
-        search = title and f"https://scholar.google.com/scholar?{urlencode({'q': title}, errors='replace')}"
+        search = title and f"{_TITLE_SEARCH}{urlencode({'q': title}, errors='replace')}"
         # A list that names the title without a link is of less use than the publisher's page.
         is_obstacle = reason["code"] not in ("no_copy", "page_budget")
         return next(
@@ -85,6 +87,10 @@ class Row:
     @property
     def evidence(self) -> str:
         return describe_evidence(self.result["copies"][0]["evidence"] if self.result["copies"] else {})
+
+
+def link_name(url: str) -> str:
+    return "Search for the title" if url.startswith(_TITLE_SEARCH) else f"Open at {host_of(url)}"
 
 
 def describe_evidence(found: Mapping[str, Any]) -> str:
@@ -128,6 +134,7 @@ def write_page(
     from jinja2 import Environment, StrictUndefined
 
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+    environment.filters["link_name"] = link_name
     template = environment.from_string(files(__package__).joinpath("report.html").read_text(encoding="utf-8"))
     pictures = count()
 

@@ -213,7 +213,7 @@ class Findings:
         if self.refused:
             return reason(Cause.REJECTED, "You rejected the only copy that was found.", self.listed_at)
         if not self.pages_read and not self.rejected:
-            return reason(Cause.NO_LEADS, "No index knows an open copy, and there was no page to start from.")
+            return reason(Cause.NO_LEADS, "No open copy is known, and there was no page to start from.")
         message = "None of the pages and links that were tried gave a copy."
         if self.listed_at:
             message += f" The title is listed at {self.listed_at}."

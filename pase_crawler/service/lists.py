@@ -3,10 +3,11 @@
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from rapidfuzz import process
 
+from pase_crawler.citations.reader import Bibliography
 from pase_crawler.citations.repeats import CitedWork
 from pase_crawler.collection.folder import Folder, FolderInUseError
 from pase_crawler.collection.lists import CitationList
@@ -25,12 +26,18 @@ from pase_crawler.reporting.views import Views
 _SECONDS_FOR_OTHERS = 60
 
 
+@lru_cache(maxsize=4)
+def parsed(listed: CitationList) -> Bibliography:
+    """A page asks for its list every second, and a watched folder for each file."""
+    return listed.parse()
+
+
 class OpenList:
     """A list as it stands now. A run may be adding results to it meanwhile."""
 
     def __init__(self, collection: Collection, listed: CitationList, access: Access = NO_ACCESS) -> None:
         self.collection, self.listed, self.access = collection, listed, access
-        self.bibliography = listed.parse()
+        self.bibliography = parsed(listed)
         self.is_changed = False
         self.problems: list[str] = []
         """The views that could not be written."""

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
 from pase_crawler.collection.inputs import Input
@@ -14,8 +14,11 @@ from pase_crawler.model.causes import Cause
 from pase_crawler.model.result import code_of
 from pase_crawler.model.similarity import squash
 from pase_crawler.service.list_rows import RowStatus, plainly
+from pase_crawler.service.lists import parsed
 from pase_crawler.service.queue import unavailable
 from pase_crawler.service.searches import Search, Searches
+
+_FILE_NAME = "missing-works.jsonl"
 
 
 @dataclass(frozen=True)
@@ -31,26 +34,26 @@ def find_missing(searches: Searches, works: Sequence[Work]) -> Search:
         raise InputError("Tick the works to look for.")
     text = "".join(json.dumps({"id": _citation_id(work)} | work.citation.description()) + "\n" for work in wanted)
     name = "Missing works" if wanted[1:] else wanted[0].title or ""
-    return searches.start([Input("missing-works.jsonl", text.encode())], name=name)
+    return searches.start([Input(_FILE_NAME, text.encode())], name=name)
 
 
 def last_tries(searches: Searches, works: Sequence[Work], *, names_searches: bool) -> dict[int, LastTry]:
     """By the work's id. A search that was stopped before it came to the work is no try."""
-    ids, tries = {_citation_id(work): work.id for work in works}, {}
+    ids, tries = {_citation_id(work): work.id for work in works}, dict[str, LastTry]()
     known = {search.id: search for search in searches.all()}
     with unavailable():
         entries = searches.collection.entries_named(list(ids))
     for origin, citation_id, result, answered in entries:
-        if not (search := known.get(origin)):
-            continue
-        date = datetime.fromtimestamp(answered, UTC).isoformat(timespec="seconds") if result else search.created
-        when = (origin if names_searches else None, date)
-        if result and code_of(result) != Cause.INTERRUPTED:
+        if origin in known and result and code_of(result) != Cause.INTERRUPTED:
+            date = datetime.fromtimestamp(answered, UTC).isoformat(timespec="seconds")
             explanation = result["reason"] and plainly(result["reason"]["message"])
-            tries[ids[citation_id]] = LastTry(*when, RowStatus(result["status"]), explanation)
-        elif not search.state.is_over:
-            tries[ids[citation_id]] = LastTry(*when, RowStatus.WAITING, None)
-    return tries
+            tries[citation_id] = LastTry(origin, date, RowStatus(result["status"]), explanation)
+    for search in (search for search in known.values() if not search.state.is_over):
+        if (listed := searches.list_of(search.id)) and listed.sources[0].name == _FILE_NAME:
+            for record in parsed(listed).records:
+                if record.id not in tries or tries[record.id].search != search.id:
+                    tries[record.id] = LastTry(search.id, search.created, RowStatus.WAITING, None)
+    return {ids[key]: one if names_searches else replace(one, search=None) for key, one in tries.items() if key in ids}
 
 
 def _citation_id(work: Work) -> str:

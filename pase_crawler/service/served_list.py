@@ -8,18 +8,17 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from functools import cached_property, lru_cache
+from functools import cached_property
 from pathlib import Path
 from typing import IO
 
-from pase_crawler.citations.reader import Bibliography
 from pase_crawler.collection.folder import FolderInUseError
 from pase_crawler.collection.inputs import Input
 from pase_crawler.collection.lists import CitationList
 from pase_crawler.errors import InputError
 from pase_crawler.model.result import Result
 from pase_crawler.service.list_rows import ListRows, RowStatus
-from pase_crawler.service.lists import OpenList, open_list
+from pase_crawler.service.lists import OpenList, open_list, parsed
 from pase_crawler.service.queue import State, unavailable
 from pase_crawler.service.searches import Search, Searches
 
@@ -36,12 +35,6 @@ class PlacedFile:
     action: str
     id: str | None
     detail: str
-
-
-@lru_cache(maxsize=4)
-def _parsed(listed: CitationList) -> Bibliography:
-    """A page asks for its list every second."""
-    return listed.parse()
 
 
 class ServedList:
@@ -90,7 +83,7 @@ class ServedList:
     def rows(self) -> ListRows:
         by_id = {result["id"]: result for result in self.results}
         with unavailable():
-            return ListRows(self.listed, _parsed(self.listed), by_id, self._searches.access())
+            return ListRows(self.listed, parsed(self.listed), by_id, self._searches.access())
 
     def file(self, sha256: str) -> Path | None:
         """Of one of its copies, verified or not."""

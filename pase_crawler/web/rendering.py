@@ -12,7 +12,7 @@ from markupsafe import Markup
 from pase_crawler.library.model import Hit, Work
 from pase_crawler.model.identifiers import arxiv_url, doi_url
 from pase_crawler.model.urls import host_of
-from pase_crawler.reporting.reports import describe_evidence
+from pase_crawler.reporting.reports import describe_evidence, link_name
 from pase_crawler.service.list_rows import plainly
 from pase_crawler.terminal import counted
 
@@ -48,6 +48,7 @@ _ENVIRONMENT = Environment(
 )
 _ENVIRONMENT.filters.update(marked=_marked, name=_name, counted=counted, doi_url=doi_url, arxiv_url=arxiv_url)
 _ENVIRONMENT.filters.update(evidence=describe_evidence, brief=_brief, host=host_of, number="{:,}".format)
+_ENVIRONMENT.filters.update(link_name=link_name)
 _ENVIRONMENT.globals.update(address=_address)
 
 

@@ -118,7 +118,7 @@ def test_the_report_explains_each_find_and_miss_and_keeps_titles_as_text(finishe
     assert (folder / "pase-data" / found.css("h2 a::attr(href)").get()).read_bytes() == ROUTES["ada.test/s.pdf"]
     assert "the title on page 1" in found.get() and found.css("ol a::attr(href)").getall() == [HOME, f"{HOME}s.pdf"]
     assert "a set of slides" in missed.css("details").get()
-    assert missed.xpath(".//dt[.='Open']/following::a[1]/@href").get() == HOME
+    assert missed.xpath(".//dt[.='Get it']/following::a[1]/@href").get() == HOME
     assert hostile.css("h2::text").get() == HOSTILE and not hostile.css("img")
     rows = table(folder)
     assert (rows["hostile"]["title"], rows["lichens"]["link_to_open"]) == (f"'{HOSTILE}", HOME)

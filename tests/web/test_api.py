@@ -1,12 +1,14 @@
 """The REST API and its guards, on the real server."""
 
 import threading
+from contextlib import closing
 
 import pytest
 from fastapi import HTTPException
 from openapi_spec_validator import validate
 
 from demo import papers
+from pase_crawler.collection.folder import Folder
 from pase_crawler.service.queue import MAX_WAITING
 from pase_crawler.service.searches import MAX_CITATIONS
 from pase_crawler.web.guard import MAX_BODY_BYTES
@@ -51,6 +53,20 @@ def test_locate_finds_checks_and_adds_a_paper(client, folder):
     assert (reply.status_code, search["state"], sorted(results)) == (202, "done", ["found", "not_found"])
     assert client.get(results["found"]["file"]).content == ROUTES["ada.test/t.pdf"] and str(folder) not in str(search)
     assert client.get(f"/api/records/{results['found']['work']}").json()["title"] == MOONS
+
+
+def test_a_search_for_a_missing_work_waits_is_stopped_and_is_queued_again(client, folder):
+    def census():
+        reply = client.get("/api/missing", params={"q": "CENSUS sample"})
+        assert reply.headers["X-Total-Count"] == "1"
+        return reply.json()[0]
+
+    # As if another program's search were running.
+    with closing(Folder(folder / "searches").lock()):
+        search = client.post("/api/missing", json={"works": [census()["id"]]}).headers["Location"]
+        assert (census()["last_try"]["status"], client.get(search).json()["name"]) == ("waiting", census()["title"])
+        states = [client.post(f"{search}/{call}").json()["state"] for call in ("stop", "retry", "stop")]
+    assert states == ["stopped", "queued", "stopped"] and census()["last_try"] is None
 
 
 def test_extract_reads_an_upload_and_explains_a_bad_one(client):

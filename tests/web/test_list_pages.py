@@ -105,6 +105,7 @@ def test_a_review(page, tmp_path):
     expect(said).to_have_text("It is larger than the server takes.")
     drop(row(7), *saved(tmp_path, {"other.pdf": paper(DUNES)}))
     expect(said).to_contain_text("That is not the paper")
+    expect(page.get_by_role("button", name="Close")).to_be_focused()
     forgive(page, "409")
     look(page, "refused")
     press(said, "Keep it as unverified")
@@ -120,7 +121,7 @@ def test_a_review(page, tmp_path):
     files = {"deeper/1.pdf": paper(LICHENS), "2.pdf": SITES["open.test/moons.pdf"], "&lt;3.pdf": paper(LATE)}
     saved(tmp_path / "downloads", files | {"notes.txt": b"No paper."})
     drop(row(6), tmp_path / "downloads")
-    expect(said).to_contain_text("Placed 1 of 3. Already held: 1. Not placed:")
+    expect(said).to_contain_text("Placed 1 of 3. The list had 1 already. Not placed:")
     expect(said.locator("li")).to_have_text(["&lt;3.pdf: No citation of the list has its title."])
     look(page, "placed")
     press(page, "Close")

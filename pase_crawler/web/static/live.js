@@ -6,7 +6,7 @@ document.documentElement.classList.add("scripted");
 const FILES_AT_ONCE = 8, TOO_LARGE = "It is larger than the server takes.";
 const byId = (id) => document.getElementById(id);
 const parse = (html) => new DOMParser().parseFromString(html, "text/html");
-let timer, lastAsked = 0, lastSent;
+let timer, lastAsked = 0, lastSent, focusedBefore;
 
 // Changes only what differs, so that the focus, typed text and open details stay.
 function morph(shown, fresh) {
@@ -73,9 +73,14 @@ async function refresh() {
   if (!document.hidden) timer = setTimeout(refresh, Math.min(pause, 20_000));
 }
 
+// A message that offers a choice borrows the focus.
 function say(...parts) {
-  byId("said").replaceChildren(...parts);
-  byId("said").parentElement.hidden = !parts.length;
+  const said = byId("said");
+  if (said.parentElement.contains(document.activeElement)) focusedBefore?.focus({ preventScroll: true });
+  said.replaceChildren(...parts);
+  said.parentElement.hidden = !parts.length;
+  focusedBefore = document.activeElement;
+  if (said.querySelector("button")) byId("dismiss").focus();
 }
 
 // Returns what the server says of it, if anything.
@@ -122,7 +127,7 @@ async function place(form, files) {
     }
     await refresh();
   }
-  const held = counts.held ? ` Already held: ${counts.held}.` : "";
+  const held = counts.held ? ` The list had ${counts.held} already.` : "";
   say(`Placed ${counts.placed} of ${files.length}.${held}${unplaced.children.length ? " Not placed:" : ""}`, unplaced);
 }
 
@@ -199,5 +204,6 @@ document.addEventListener("input", ({ target }) => target.id === "token" && sess
 if (byId("token")) byId("token").value = sessionStorage.getItem("token") ?? "";
 
 document.addEventListener("click", ({ target }) => target.id === "dismiss" && say());
+document.addEventListener("keydown", ({ key }) => key === "Escape" && say());
 document.addEventListener("visibilitychange", () => document.hidden || refresh());
 timer = setTimeout(refresh, 800);
