@@ -176,3 +176,26 @@ def test_a_list_is_read_again_in_the_encoding_that_was_given(tmp_path):
     with closing(open_collection(Folder(tmp_path))) as collection:
         collection.put_list(CitationList("/a.txt", (Input("a.txt", "Café".encode("mac-roman"), encoding="mac-roman"),)))
         assert collection.find_list().parse().records[0].title == "Café"
+
+
+def test_a_journal_of_version_4_keeps_its_lists_with_their_files_and_results(tmp_path):
+    data, result = "Café au Lait for Sparse Inputs".encode("mac-roman"), attached(CITED)
+    with closing(sqlite3.connect(Folder(tmp_path).journal_path)) as journal, journal:
+        journal.executescript(f"{';'.join(MIGRATIONS[:4])}; DROP TABLE results; PRAGMA user_version = 4")
+        lists = [
+            ("citation.txt", "citation.txt", 1, None, b"A typed title", None),
+            ("/mine/a.txt", "a.txt", 2, None, data, "mac-roman"),
+            ("0f0f", "upload.ris", 3, '{"id": "0f0f"}', b"An upload", None),
+        ]
+        journal.executemany("INSERT INTO lists VALUES (?, ?, ?, ?, ?, ?)", lists)
+        journal.execute("INSERT INTO entries VALUES ('/mine/a.txt', 'a', 'key', 1, ?)", [json.dumps(result)])
+    with closing(open_collection(Folder(tmp_path))) as collection:
+        assert collection.run("PRAGMA user_version") == [(len(MIGRATIONS),)]
+        own = collection.find_list()
+        assert own == CitationList("/mine/a.txt", (Input("a.txt", data, "/mine/a.txt", "mac-roman"),))
+        assert own.parse().records[0].title.startswith("Café") and collection.results(own.origin) == [result]
+        # Neither an upload nor a typed title has a path, beside which linked files would be looked for.
+        assert collection.find_list("0f0f") == CitationList("0f0f", (Input("upload.ris", b"An upload"),), True)
+        assert collection.searches() == [{"id": "0f0f"}]
+        collection.run("UPDATE lists SET used = 9 WHERE name = 'citation.txt'")
+        assert collection.find_list().sources == (Input("citation.txt", b"A typed title"),)
