@@ -5,6 +5,11 @@ import gc
 import logging
 from collections.abc import Mapping
 
+# These two inspect every frame of the stack, which takes 0.2 s longer from deep in a chain of imports.
+import scrapy.core.downloader.tls
+
+# isort: split
+import scrapy.core.downloader.contextfactory  # noqa: F401
 from scrapy.commands import crawl
 from scrapy.crawler import AsyncCrawlerProcess, CrawlerProcessBase
 from scrapy.settings import Settings

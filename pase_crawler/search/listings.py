@@ -6,9 +6,6 @@ from collections.abc import Container, Iterator, Mapping
 from html import escape
 from itertools import islice
 
-import yaml
-from markdown_it import MarkdownIt
-
 from pase_crawler.citations.formats.common.markup import from_latex
 from pase_crawler.citations.formats.tex.bibtex_syntax import scan
 from pase_crawler.model.similarity import words
@@ -34,6 +31,8 @@ class UnreadableListError(Exception):
 def as_html(text: str, url: str, page_html: str, base: str, linked: Container[str] = ()) -> str:
     """The entries that have links, for the page at `base`. Files whose names are `linked` there are left out."""
     if file_name(url).lower().endswith((".md", ".markdown")):
+        from markdown_it import MarkdownIt
+
         return str(MarkdownIt().enable("table").render(text))
     templates = list(dict.fromkeys(_TEMPLATE.findall(page_html)))[:_MAX_TEMPLATES]
     entries = []
@@ -54,6 +53,8 @@ def as_html(text: str, url: str, page_html: str, base: str, linked: Container[st
 
 def _records(text: str, url: str) -> Iterator[Record]:
     """Only a file whose name says JSON or YAML is at fault if it is not: scripts load all kinds of text."""
+    import yaml
+
     kind = _KINDS.get(file_name(url).lower().rpartition(".")[2])
     if kind == "YAML" and len(text) > _MAX_YAML:
         raise UnreadableListError("it is a YAML list of more than 1 MB, which is not read")

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Self
 from scrapy import Request, Spider
 from scrapy.crawler import Crawler
 from scrapy.http import Response
+from scrapy.settings import BaseSettings
 from scrapy.utils.defer import deferred_from_coro
 
 from pase_crawler.configuration import text
@@ -42,6 +43,10 @@ WORKER_ARGUMENTS = (*SEARCH_ARGUMENTS, "blocklist", "drain")
 _TICK_SECONDS = 0.25
 _LONG_WAIT_SECONDS = 20
 _MOST_WAITING = 20_000
+_OPTIONAL_EXTENSIONS = {
+    "REMOTE_CONTROL_ENABLED": "scrapy.extensions.remote_control.RemoteControl",
+    "TELNETCONSOLE_ENABLED": "scrapy.extensions.telnet.TelnetConsole",
+}
 
 
 class TaskSpider(Spider):
@@ -49,6 +54,14 @@ class TaskSpider(Spider):
 
     arguments: tuple[str, ...]
     """The first names the input."""
+
+    @classmethod
+    def update_settings(cls, settings: BaseSettings) -> None:
+        """Scrapy imports a component before it asks whether that is switched on, and these two are slow to import."""
+        super().update_settings(settings)
+        unused = {path: None for switch, path in _OPTIONAL_EXTENSIONS.items() if not settings.getbool(switch)}
+        # A key of EXTENSIONS would be imported even with None.
+        settings.set("EXTENSIONS_BASE", settings.getdict("EXTENSIONS_BASE") | unused, "spider")
 
     def __init__(self, crawler: Crawler, arguments: Mapping[str, Any]) -> None:
         """Raises `InputError` for a wrong argument, setting or file."""
