@@ -52,7 +52,9 @@ class Bench:
         self._web.answer = noted
         proxy = f"http://127.0.0.1:{frozen.serve(self._web).server_port}"
         inherited = {
-            name: value for name, value in os.environ.items() if not re.search("(?i)^PASE_|^REDIS_URL$|_proxy$", name)
+            name: value
+            for name, value in os.environ.items()
+            if not re.search("(?i)^PASE_(?!CONFIG)|^REDIS_URL$|_proxy$", name)
         }
         self._environment = inherited | {"http_proxy": proxy, "https_proxy": proxy}
 

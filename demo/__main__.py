@@ -39,7 +39,9 @@ def sample_site() -> Iterator[tuple[str, Path]]:
 
 
 def run(module: str, *arguments: str) -> int:
-    return subprocess.call([sys.executable, "-m", module, *arguments], env=os.environ | {"no_proxy": "127.0.0.1"})
+    # A store or a Redis server that the user keeps with `pase config` is not for the sample papers.
+    own = {"no_proxy": "127.0.0.1", "PASE_CONFIG": os.devnull}
+    return subprocess.call([sys.executable, "-m", module, *arguments], env=os.environ | own)
 
 
 def show_results(folder: Path) -> None:

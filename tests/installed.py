@@ -31,7 +31,8 @@ def wheel(scratch):
 
 
 def use(command, folder):
-    options = {"cwd": folder, "text": True, "env": clean_environment() | {"PYTHONPATH": "", "no_proxy": "127.0.0.1"}}
+    variables = {"PYTHONPATH": "", "no_proxy": "127.0.0.1", "PASE_CONFIG": str(folder / "config.toml")}
+    options = {"cwd": folder, "text": True, "env": clean_environment() | variables}
 
     def pase(*arguments):
         return json.loads(subprocess.check_output([command, *arguments], timeout=120, **options))

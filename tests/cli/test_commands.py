@@ -33,8 +33,10 @@ def test_doctor_says_what_is_ready_and_how_to_get_the_rest():
     assert "set PASE_SERPER_KEY" in rows["serper"] and "install Ghostscript" in rows["Ghostscript"]
 
 
-def test_the_demo_finds_its_papers(tmp_path):
-    subprocess.run([sys.executable, "-m", "demo", tmp_path], cwd=ROOT, env=clean_environment(), check=True, timeout=150)
+def test_the_demo_finds_its_papers_whatever_the_user_has_configured(tmp_path):
+    (config := tmp_path / "config.toml").write_text('PASE_PAGE_BUDGET = "many"')
+    environment = clean_environment() | {"PASE_CONFIG": str(config)}
+    subprocess.run([sys.executable, "-m", "demo", tmp_path], cwd=ROOT, env=environment, check=True, timeout=150)
     results = map(json.loads, (tmp_path / "results.jsonl").read_bytes().splitlines())
     assert {result["id"]: result["status"] for result in results} == {
         "1": "found",
@@ -44,3 +46,22 @@ def test_the_demo_finds_its_papers(tmp_path):
         "5": "found",
     }
     assert len(held(open_library(tmp_path))) == 3
+
+
+def test_a_run_imports_no_slow_library_that_it_does_not_use(tmp_path):
+    run = pase(
+        "find", "A Field Guide to Coastal Lichens", "--sources=none", f"--dir={tmp_path}", PYTHONPROFILEIMPORTTIME="1"
+    )
+    imported = {line.rpartition("|")[2].strip() for line in run.stderr.splitlines()}
+    assert run.returncode == 3 and "scrapy" in imported
+    assert not imported & {
+        "aiohttp",
+        "fastapi",
+        "markdown_it",
+        "mcp",
+        "numpy",
+        "openpyxl",
+        "playwright",
+        "sqlalchemy",
+        "yaml",
+    }
