@@ -16,6 +16,7 @@ from parsel import Selector
 
 from demo.documents import paper, scan, slides
 from pase_crawler import InputError, locate
+from tests.support import processes
 from tests.support.crawling import clean_environment, needs
 from tests.support.web import Web
 
@@ -59,9 +60,7 @@ def environment(web):
 
 
 def pase(web, folder, *arguments, **options):
-    run = subprocess.run(
-        [PASE, *arguments], cwd=folder, env=environment(web), capture_output=True, text=True, **options
-    )
+    run = processes.run("pase", *arguments, cwd=folder, env=environment(web), **options)
     assert "Traceback" not in run.stderr
     return run
 

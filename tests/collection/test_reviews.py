@@ -3,7 +3,6 @@
 import csv
 import json
 import signal
-import subprocess
 from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
@@ -18,6 +17,7 @@ from tests.support.commands import HOME, Commands, json_lines
 from tests.support.crawling import clean_environment
 from tests.support.fleet import wait_until
 from tests.support.library import serving
+from tests.support.processes import Process
 from tests.support.web import AUTHORITY, Web
 
 SORTING, LICHENS = "Sorting Networks for Sparse Inputs", "A Field Guide to Coastal Lichens"
@@ -175,15 +175,14 @@ def test_a_folder_is_placed_by_content_and_then_watched(review, monkeypatch):
         return {row["id"] for row in table(review.root / "data/report.csv") if row["status"] == "found"}
 
     assert found() == {"1", "11", "1-3", "2", "1-2"}
-    command = [review.programs / "pase", "attach", ".", "--watch", "--dir=data"]
-    with subprocess.Popen(command, env=clean_environment(), stderr=subprocess.PIPE, text=True) as watch:
-        try:
-            assert "Watching" in watch.stderr.readline()
-            (downloads / "new.pdf").write_bytes(paper(MOONS))
-            wait_until(lambda: "12" in found())
-        finally:
-            watch.send_signal(signal.SIGINT)
-    assert watch.returncode == 0 and "2-2" in found()
+    watch = Process("pase", "attach", ".", "--watch", "--dir=data", env=clean_environment())
+    try:
+        wait_until(lambda: "Watching" in watch.output()[1])
+        (downloads / "new.pdf").write_bytes(paper(MOONS))
+        wait_until(lambda: "12" in found())
+    finally:
+        watch.send_signal(signal.SIGINT)
+    assert watch.wait(60) == 0 and "2-2" in found()
 
 
 def test_a_doi_or_a_title_will_do_for_an_id(review, monkeypatch):

@@ -1,12 +1,11 @@
 """The network drops, or a captive portal answers in its place."""
 
-import subprocess
-import sys
 import time
 
 import pytest
 
 from demo.documents import paper
+from tests.support import processes
 from tests.support.crawling import ROOT, SEARXNG, clean_environment, crawl, record
 from tests.support.web import Reply, Web, redirect
 
@@ -83,9 +82,9 @@ def test_drops_and_portals_pause_the_crawl_and_only_a_lasting_one_costs_results(
 )
 def test_a_site_that_a_harvest_could_not_see_is_not_taken_for_quiet(tmp_path, routes, said, places):
     with Web(routes) as web:
-        command = [sys.executable, "-m", "scrapy", "crawl", "harvest", "-s", f"PASE_DIR={tmp_path}"]
+        command = ["scrapy", "crawl", "harvest", "-s", f"PASE_DIR={tmp_path}"]
         command += ["-a", "seeds=http://one.test/,http://two.test/"]
         environment = clean_environment() | dict.fromkeys(("http_proxy", "https_proxy"), f"http://{web.address}")
-        run = subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, text=True, timeout=60, check=True)
-    assert said in run.stderr and "Not wholly read: 2." in run.stderr
+        run = processes.run(*command, cwd=ROOT, env=environment)
+    assert run.returncode == 0 and said in run.stderr and "Not wholly read: 2." in run.stderr
     assert len(web.places()) == places

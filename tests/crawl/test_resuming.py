@@ -59,7 +59,7 @@ def test_after_twenty_kills_the_results_are_those_of_an_undisturbed_run(tmp_path
             web.seen.clear()
             process, requests = start(tmp_path / "killed", web, citations, settings=settings), chance.randint(1, 20)
             while len(web.seen) < requests:
-                assert process.poll() is None
+                assert process.returncode is None
                 time.sleep(0.001)
             time.sleep(chance.uniform(0, 0.03))
             process.kill()

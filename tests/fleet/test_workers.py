@@ -90,7 +90,7 @@ def test_the_fleet_keeps_one_pace_for_a_host_and_one_quota_for_a_source(tmp_path
         fleet.pase("collect", "--wait")
         for worker in workers:
             worker.send_signal(signal.SIGTERM)
-        assert all(worker.wait(30) == 0 and "finished 0 jobs" not in worker.stdout.read() for worker in workers)
+        assert all(worker.wait(30) == 0 and "finished 0 jobs" not in worker.communicate()[0] for worker in workers)
     times = [seen.time for seen in web.requests("one.test")]
     assert max(serving) == 2 and times[-1] - times[0] > 0.27 * (len(times) - 1)
     assert min(later - earlier for earlier, later in pairwise(times[::3])) > 0.5
@@ -189,7 +189,7 @@ def test_workers_share_replies_within_a_bound_and_a_failed_retry_takes_no_file_a
         assert "6 found" in fleet.pase("collect", "--wait") and "a.test/" in web.places()
         for worker in workers:
             worker.send_signal(signal.SIGTERM)
-        assert all(worker.wait(30) == 0 and "finished 0 jobs" not in worker.stdout.read() for worker in workers)
+        assert all(worker.wait(30) == 0 and "finished 0 jobs" not in worker.communicate()[0] for worker in workers)
         web.seen.clear()
         assert fleet.pase("find", tmp_path / "in.txt") and not web.seen
     assert all(Path(result["file"]).is_file() for result in fleet.lines())
@@ -203,4 +203,4 @@ def test_waiting_rides_out_a_restart_and_tells_of_a_lost_run(tmp_path, server):
             wait_until(lambda: server.client.exists("pase:mark"))
             mishap()
             fleet.worker("--drain").wait(60)
-            assert (waiting.wait(60), words in waiting.stdout.read()) == (code, True)
+            assert (waiting.wait(60), words in waiting.communicate()[0]) == (code, True)

@@ -1,6 +1,4 @@
 import json
-import subprocess
-import sys
 
 import pytest
 
@@ -12,6 +10,7 @@ from pase_crawler.harvest.scope import Blocklist, is_within, scope_of
 from pase_crawler.harvest.statements import stated_licence, stated_version
 from pase_crawler.library.claims import settle
 from pase_crawler.library.offers import offers_of
+from tests.support import processes
 from tests.support.crawling import ROOT, clean_environment
 from tests.support.web import Reply, Web, redirect
 
@@ -32,8 +31,6 @@ def tagged(body, tag):
 def harvest(folder, web):
     (folder / "blocked.txt").write_text("# not these\nbarred.test\nuni.test/~ada/drafts/\n")
     command = [
-        sys.executable,
-        "-m",
         "scrapy",
         "crawl",
         "harvest",
@@ -44,9 +41,8 @@ def harvest(folder, web):
     ]
     command += ["-s", f"PASE_DIR={folder}", "-s", "DOWNLOAD_DELAY=0", "-O", str(folder / "feed.jsonl")]
     web.seen.clear()
-    subprocess.run(
-        command, cwd=ROOT, env=clean_environment() | {"http_proxy": f"http://{web.address}"}, check=True, timeout=120
-    )
+    run = processes.run(*command, cwd=ROOT, env=clean_environment() | {"http_proxy": f"http://{web.address}"})
+    assert run.returncode == 0, run.stderr
     found, fed = (
         [json.loads(line) for line in (folder / name).read_bytes().splitlines()]
         for name in ("harvest.jsonl", "feed.jsonl")

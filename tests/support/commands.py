@@ -6,6 +6,7 @@ import sys
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from tests.support import processes
 from tests.support.crawling import clean_environment
 from tests.support.web import Web
 
@@ -43,13 +44,11 @@ class Commands:
         """With `code=None`, any exit code will do."""
         variables = dict.fromkeys(("http_proxy", "https_proxy"), f"http://{self.web.address}")
         variables |= {"PASE_SOURCES": "none", "SCRAPY_SETTINGS_MODULE": "pase_crawler.settings"}
-        run = subprocess.run(
-            [self.programs / program, *arguments],
-            cwd=self.root,
-            env=clean_environment() | variables | self.environment,
-            capture_output=True,
-            text=True,
-            timeout=120,
-        )
+        options = {"cwd": self.root, "env": clean_environment() | variables | self.environment}
+        if self.programs == Commands.programs:
+            run = processes.run(program, *arguments, **options)
+        else:
+            command = [self.programs / program, *arguments]
+            run = subprocess.run(command, capture_output=True, text=True, timeout=120, **options)
         assert code in (run.returncode, None) and "Traceback" not in run.stderr, (arguments, run.returncode, run.stderr)
         return run

@@ -4,13 +4,12 @@ import json
 import os
 import re
 import shutil
-import subprocess
-import sys
 from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
 
+from tests.support.processes import Process
 from tests.support.web import AUTHORITY
 
 ROOT = Path(__file__).parents[2]
@@ -60,7 +59,7 @@ def start(folder, web, citations, arguments=(), settings=QUICK, environment=(), 
     text = citations if isinstance(citations, str) else "\n".join(citations)
     (folder / "citations.txt").write_text(text, encoding="utf-8")
     AUTHORITY.cert_pem.write_to_path(folder / "ca.pem")
-    command = [sys.executable, "-m", "scrapy", "crawl", "pase", *options]
+    command = ["scrapy", "crawl", "pase", *options]
     for name, value in ({"citations": folder / "citations.txt"} | dict(arguments)).items():
         command += ["-a", f"{name}={value}"]
     for name, value in ({"PASE_DIR": folder / "out"} | dict(settings)).items():
@@ -68,14 +67,11 @@ def start(folder, web, citations, arguments=(), settings=QUICK, environment=(), 
     proxy = f"http://{web.address}"
     variables = {"http_proxy": proxy, "https_proxy": proxy, "SSL_CERT_FILE": str(folder / "ca.pem")}
     env = clean_environment() | variables | dict(environment)
-    return subprocess.Popen(command, cwd=ROOT, env=env, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+    return Process(*command, cwd=ROOT, env=env, merges_output=True)
 
 
 def finish(folder, process):
-    try:
-        output = process.communicate(timeout=150)[0]
-    finally:
-        process.kill()
+    output = process.communicate(timeout=150)[0]
     print(output)
     assert "Traceback" not in output
     return Crawl(folder / "out", process.returncode, output)

@@ -3,13 +3,12 @@
 import json
 import socket
 import subprocess
-import sys
 import time
-from pathlib import Path
 
 import redis
 
 from tests.support.crawling import ROOT, clean_environment
+from tests.support.processes import Process
 
 
 def free_port():
@@ -75,9 +74,7 @@ class Fleet:
             print(worker.communicate()[0])
 
     def start(self, program, *arguments):
-        command = [Path(sys.executable).with_name(program), *arguments]
-        options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
-        self._workers.append(subprocess.Popen(command, cwd=ROOT, env=self.environment, **options))
+        self._workers.append(Process(program, *arguments, cwd=ROOT, env=self.environment, merges_output=True))
         return self._workers[-1]
 
     def worker(self, *arguments, delay=0):

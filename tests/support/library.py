@@ -14,6 +14,7 @@ from pase_crawler.library.adding import documents
 from pase_crawler.library.claims import Provenance
 from pase_crawler.library.storage import records
 from pase_crawler.model.names import Name
+from tests.support import processes
 from tests.support.crawling import clean_environment
 
 
@@ -49,9 +50,7 @@ def held(database):
 
 
 def pase(*arguments, environment=(), **options):
-    command = [sys.executable, "-m", "pase_crawler", *map(str, arguments)]
-    env = clean_environment() | dict(environment)
-    run = subprocess.run(command, capture_output=True, text=True, env=env, timeout=120, **options)
+    run = processes.run("pase", *arguments, env=clean_environment() | dict(environment), **options)
     assert "Traceback" not in run.stderr, run.stderr
     return run
 
