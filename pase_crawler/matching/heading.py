@@ -23,6 +23,7 @@ COLLECTION = re.compile(
 _LIST = re.compile(rf"{CONTENTS.pattern}|cv|vita|.*curriculum vita.*|.*syllabus|(?:selected |list of )?publications")
 _LINE_NUMBER = re.compile(r"^(\d{1,4})(?:\s+|$)")
 _REFERENCE_GOES_ON = re.compile(r"""["”’]?[.,]["”’]?\s.{0,120}\b(?:19|20)\d\d\b""", re.DOTALL)
+_MAX_PHRASES = 25
 # One type is so many times the size of another.
 _LARGER, _FAR_LARGER = 1.12, 1.3
 
@@ -73,7 +74,7 @@ def find_heading(citation: Citation, document: Document) -> Heading | None:
 
 def own_title(page: PdfPage) -> tuple[str, float]:
     """The largest text of several words that is not a masthead, and its size."""
-    for rows, phrase in sorted(_phrases(page), key=lambda pair: -page.lines[pair[0].start].size):
+    for rows, phrase in _phrases(page):
         plain = words(phrase)
         if sum(len(word) > 1 and word.isalpha() for word in plain) >= 3 and not MASTHEAD.search(" ".join(plain)):
             return phrase, page.lines[rows.start].size
@@ -97,7 +98,9 @@ def _blocks(page: PdfPage) -> list[range]:
 
 
 def _phrases(page: PdfPage) -> Iterator[tuple[range, str]]:
-    texts = ((rows, " ".join(page.lines[row].text for row in rows)) for rows in _blocks(page))
+    """The blocks that may be titles, largest first."""
+    largest = sorted(_blocks(page), key=lambda rows: -page.lines[rows.start].size)[:_MAX_PHRASES]
+    texts = ((rows, " ".join(page.lines[row].text for row in rows)) for rows in largest)
     return ((rows, text) for rows, text in texts if len(text) < 400)
 
 

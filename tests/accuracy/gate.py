@@ -13,7 +13,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.crawling import ROOT, SHARED, clean_environment
+from tests.support.crawling import ROOT, SHARED, clean_environment, crawl, needs_shared
+from tests.support.web import Web
 
 CHECKS = tomllib.loads(Path(__file__).with_name("floors.toml").read_text(encoding="utf-8"))
 BOUNDS = {"exactly": operator.eq, "at_least": operator.ge, "at_most": operator.le}
@@ -61,3 +62,14 @@ def test_score(name, tmp_path):
     ]
     if broken:
         pytest.fail("\n".join([*broken, f"The misses are in {tmp_path / 'misses.txt'}"]), pytrace=False)
+
+
+@needs_shared
+def test_look_alikes(tmp_path):
+    folder = SHARED / "cases" / "crawl"
+    files = {path.stem: path.read_bytes() for path in folder.glob("*.pdf")}
+    with Web({f"{name}.test/p.pdf": data for name, data in files.items()}) as web:
+        run = crawl(tmp_path, web, "", {"citations": folder / "in.bib"})
+    found = {result["id"]: run.saved(result["id"]) for result in run.lines if result["status"] == "found"}
+    assert len(run.lines) == len(files) == 15
+    assert found == {name: data for name, data in files.items() if name not in ("thesis-for-article", "other-year")}

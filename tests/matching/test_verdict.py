@@ -379,6 +379,11 @@ def test_no_identifier_makes_up_for_a_cover_on_another_paper():
     assert verdict(data, doi="10.1000/right").cause == "only_mentioned"
 
 
+@pytest.mark.parametrize("title", ["?", "{0}"])
+def test_a_title_without_words_matches_nothing(title):
+    assert verdict(paper(TITLE), title=title).cause == "other_title"
+
+
 def test_every_sign_has_points_and_the_manual_gives_them():
     manual = (ROOT / "docs" / "finding.md").read_text(encoding="utf-8").replace("−", "-")
     rows = re.findall(r"(?m)^\| `(\w+)` \| (-?\d) \|", manual)
