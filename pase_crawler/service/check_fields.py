@@ -41,8 +41,8 @@ class Fit(IntEnum):
 SAME, NEAR, OTHER = Fit.SAME, Fit.NEAR, Fit.OTHER
 _BREAK = re.compile(r"[:;,.?!()\[\]<>—–…]|\s-+\s|--")
 _NOTICE = re.compile(
-    r"(?:(?:authors?|publishers?) )?(?:errat(?:um|a)|corrigend(?:um|a)|corrections?(?: to| for|$)|retraction"
-    r"|(?:editorial )?expression of concern|re$|in reply|reply$)"
+    r"(?:(?:authors?|publishers?) )?(?:errat(?:um|a)(?! appears| in)|corrigend(?:um|a)|corrections?(?: to| for|$)"
+    r"|retraction|(?:editorial )?expression of concern|re$|in reply|reply$|vol \d+$)"
 )
 _NUMBERS = "one two three four five six seven eight nine ten"
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth"
@@ -52,10 +52,14 @@ _SPELLINGS = {"versus": "vs", "percent": "", "plus": ""} | {
     for value, word in enumerate(names.split(), 1)
 }
 _SMALL_WORDS = COMMON_WORDS - {"not", "without"}
-_SERIES = re.compile(r"(?i)\b(?:lect\w*\.? notes|series|advances in|adv\b|studies in|communications in|lncs|lnai)")
+_SERIES = re.compile(
+    r"(?i)\b(?:lect\w*\.? notes|series|adv\b|lncs|lnai|handbook|contributions to"
+    r"|(?:advances|studies|communications|methods|progress|topics) in)"
+)
 # Indexes give such a journal's name in its own language, or in English.
 _NATIONAL = re.compile(r"(?i)\b(?:chin|jap|jpn|korea|russ|soviet|turk|pol[is]|german|french|span|ital|brazil|hungar)")
 _YEARS_IN_PRESS = 2
+_WORDS_OF_A_LONG_TITLE = 12
 _PAGES_OF_AN_APPENDIX = 3
 
 
@@ -115,8 +119,12 @@ def _title(cited: str, indexed: str) -> Fit | None:
         return SAME
     pairs = ((cited, indexed), (indexed, cited))
     is_near = any(_is_respelled(short, part) for short, long in pairs for part in _shortened(long))
-    is_cut_off = cited.endswith(("…", "...")) and squash(indexed).startswith(squash(cited))
-    return NEAR if is_near or is_cut_off else OTHER
+    return NEAR if is_near or any(_is_cut_off(*pair) for pair in pairs) else OTHER
+
+
+def _is_cut_off(short: str, long: str) -> bool:
+    is_telling = len(words(short)) >= _WORDS_OF_A_LONG_TITLE and not names_sequel(long)
+    return (is_telling or short.endswith(("…", "..."))) and squash(long).startswith(squash(short))
 
 
 def _shortened(title: str) -> Iterator[str]:
@@ -158,8 +166,7 @@ def _authors(cited: Sequence[Name], indexed: Sequence[Name]) -> Fit | None:
     mine, theirs = ([name for name in names[:100] if _is_comparable(name)] for names in (cited, indexed))
     if not (mine and theirs):
         return None
-    places = [next((at for at, other in enumerate(theirs) if _is_person(name, other)), None) for name in mine]
-    unnamed = [at for at, other in enumerate(theirs) if not any(_is_person(name, other) for name in mine)]
+    places, unnamed = _paired(mine, theirs)
     last_known = max((at for at, place in enumerate(places) if place is not None), default=-1)
     strangers = [at for at, place in enumerate(places) if place is None and mine[at].given]
     if last_known < 0:
@@ -171,6 +178,22 @@ def _authors(cited: Sequence[Name], indexed: Sequence[Name]) -> Fit | None:
     return NEAR if strangers or not _is_person(mine[0], theirs[0]) else SAME
 
 
+def _paired(mine: list[Name], theirs: list[Name]) -> tuple[list[int | None], set[int]]:
+    """For each of my names its place among theirs, and the places that are left. The surest pairs are made first."""
+    places: list[int | None] = [None] * len(mine)
+    left = dict(enumerate(theirs))
+    for is_same in (_share_surname, _is_person):
+        for at, name in enumerate(mine):
+            if places[at] is None:
+                place = places[at] = next((place for place in left if is_same(name, left[place])), None)
+                left.pop(-1 if place is None else place, None)
+    return places, set(left)
+
+
+def _share_surname(one: Name, other: Name) -> bool:
+    return bool(surname_forms(one.family) & surname_forms(other.family))
+
+
 def _is_comparable(name: Name) -> bool:
     is_group = not Name.parse(str(name)).given or not name.given
     return _is_latin(name.family) and not (is_group and " " in str(name))
@@ -178,12 +201,16 @@ def _is_comparable(name: Name) -> bool:
 
 def _is_person(one: Name, other: Name) -> bool:
     """Where a surname ends, and which name it is, are often got wrong."""
-    if surname_forms(one.family) & surname_forms(other.family):
+    if _share_surname(one, other):
         return True
     for name, against in ((one, other), (other, one)):
         surname, whole = squash(name.family), words(str(against))
         if surname in whole or (len(surname) > 4 and surname in squash(str(against))):
             return True
+    initials, others = ([word[0] for word in words(str(name))] for name in (one, other))
+    # "S. Choudhury" and "C. Sabyasachi"
+    if sorted(initials) == sorted(others) and initials[-1:] != others[-1:]:
+        return True
     mine, theirs = squash(one.family), squash(other.family)
     is_garbled = not (one.family + other.family).isascii() or "?" in one.family + other.family
     length = min(len(mine), len(theirs))
@@ -207,7 +234,8 @@ def _venue(cited: Citation, work: Work) -> Fit | None:
     if not (mine and names):
         return None
     verdicts = {same_venue(mine, name) for name in names}
-    if True in verdicts or any(_abbreviates(mine, name) or _abbreviates(name, mine) for name in names):
+    pairs = [pair for name in names for pair in ((mine, name), (name, mine))]
+    if True in verdicts or any(_abbreviates(*pair) or _is_interest_group(*pair) for pair in pairs):
         return SAME
     is_translated = any(
         _is_latin(mine) != _is_latin(name)
@@ -226,6 +254,12 @@ def _abbreviates(short: str, long: str) -> bool:
     return "" in rests
 
 
+def _is_interest_group(short: str, long: str) -> bool:
+    """As SIGMOD is that on the management of data."""
+    group = re.fullmatch("sig([a-z]{3,})", " ".join(venue.words if (venue := read_venue(short)) else ()))
+    return bool(group and group[1] in "".join(word[0] for word in words(long)))
+
+
 def _lengths_of_abbreviations(text: str, word: str) -> Iterator[int]:
     """Of the starts of `text` that have the word's first letter, and then some of the others in their order."""
     letters = iter(word)
@@ -239,8 +273,9 @@ def _volume(cited: Citation, record: Citation) -> Fit | None:
     agreement = Comparison(cited, record).volume()
     if agreement in (AGREES, UNKNOWN):
         return SAME if agreement is AGREES else None
-    is_swapped = numbers_in(cited.volume) & (numbers_in(record.issue) | numbers_in(record.pages))
-    return NEAR if is_swapped or not is_in_journal(record) else OTHER
+    is_swapped = numbers_in(cited.volume) & numbers_in(record.issue if record.page_count else f"{record.issue} {record.pages}")
+    is_numbered = record.venue and _kind(record.venue) in ("journal", "")
+    return NEAR if (is_swapped and cited.issue != record.issue) or not is_numbered else OTHER
 
 
 def _issue(cited: Citation, record: Citation) -> Fit | None:

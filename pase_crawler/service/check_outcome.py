@@ -93,6 +93,10 @@ def _outcome(look_up: LookUp, faults: list[str]) -> tuple[Outcome, str]:
         return Outcome.UNCHECKED, _not_found(look_up)
     if faults:
         return Outcome.DIFFERS, " ".join(faults)
+    if best and cited.doi and not any(match.named_by == "doi" for match in look_up.matches):
+        known = f" under the DOI {look_up.doi}" if look_up.doi else ""
+        why = _not_found(look_up) if look_up.failures else "It is registered, but no index describes it."
+        return Outcome.UNCHECKED, f"The work is in {best.source}{known}, but the cited DOI could not be checked. {why}"
     if not best:
         is_web_page = cited.urls and not (cited.doi or cited.volume or cited.pages)
         if is_web_page or not look_up.asked:
@@ -139,8 +143,6 @@ def _identifier_faults(look_up: LookUp) -> list[tuple[Difference, str]]:
     }
     if look_up.is_registered is False:
         faults["doi"] = "doi.org", "is not registered"
-    elif list(look_up.failures) == ["doi.org"] and look_up.best and have_other_dois(cited, Citation(doi=doi)):
-        faults["doi"] = look_up.best.source, "is in no index"
     differences = []
     for field, (source, fault) in faults.items():
         own, right = getattr(cited, field), doi if field == "doi" else None

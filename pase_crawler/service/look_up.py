@@ -104,6 +104,9 @@ class LookUp:
         nearest: dict[str, Fit] = {}
         for field, each in (pair for match in self.witnesses for pair in match.fits.items()):
             nearest[field] = max(nearest.get(field, each), each)
+        # An index that has one date cannot excuse a year which one that has all the dates rules out.
+        if nearest.get("year") is NEAR and any(match.work.years for match in self.witnesses):
+            nearest["year"] = OTHER
         return [field for field in nearest if nearest[field] is fit]
 
     @property
@@ -126,6 +129,9 @@ class LookUp:
         if any(have_other_dois(best.record, rival.record) for rival in self.matches if rival.rank == best.rank):
             return False
         same = {*self.fields_that_are(SAME)} - {"issue"}
+        # It may be another paper that the same authors had there.
+        if "title" in self.faults and "pages" not in same:
+            return False
         return len(same) >= 3 + (len(self.faults) > 1) + (best.fits.get("venue") is NEAR)
 
     @property
@@ -271,7 +277,8 @@ def _is_same_work(cited: Citation, record: Citation, fits: dict[str, Fit], is_by
         return True
     if is_by_identifier:
         return overlap >= 0.6 and (has_author or "authors" not in fits) and not is_elsewhere
-    return overlap >= 0.75 and fits.get("authors") is fits.get("year") is fits.get("venue") is SAME and not is_elsewhere
+    is_alike = fits.get("authors") in (SAME, NEAR) and fits.get("year") is fits.get("venue") is SAME
+    return overlap >= 0.6 and is_alike and not is_elsewhere
 
 
 def _relation(cited: Citation, record: Citation, fits: dict[str, Fit], is_by_identifier: bool) -> Relation:

@@ -97,7 +97,8 @@ def _year(item: dict[str, Any], event: str) -> Any:
 
 def _years(item: dict[str, Any]) -> frozenset[int]:
     """Only for a journal's article, since a meeting may be a year older than its proceedings."""
-    online, printed = _year(item, "published-online"), _year(item, "published-print")
+    # Many publishers give no date online, but register the DOI on that day.
+    online, printed = _year(item, "published-online") or _year(item, "created"), _year(item, "published-print")
     if item.get("type") != "journal-article" or not (isinstance(online, int) and isinstance(printed, int)):
         return frozenset()
     # An old article was put online long after, and nobody cites it by that year.

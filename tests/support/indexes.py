@@ -43,7 +43,7 @@ class Indexes:
     europepmc: list[Citation] = field(default_factory=list)
     references: dict[str, list[str]] = field(default_factory=dict)
     online: dict[str, int] = field(default_factory=dict)
-    """By DOI, the year in which an article was online, where Crossref knows it."""
+    """By DOI, the year in which an article went online and its DOI was registered."""
     other_dois: set[str] = field(default_factory=set)
     credits: int = 1000
 
@@ -75,8 +75,7 @@ class Indexes:
         return {"message": {"items": [self._item(one) for one in found[: int(seen.query["rows"])]]}}
 
     def _item(self, one):
-        online = self.online.get(one.doi)
-        dates = {"issued": online or one.year, "published-print": one.year, "published-online": online}
+        dates = {"issued": one.year, "published-print": one.year, "created": self.online.get(one.doi)}
         return {name: {"date-parts": [[year]]} for name, year in dates.items() if year} | {
             "DOI": one.doi.upper(),
             "type": "journal-article" if one.volume else "proceedings-article",
@@ -120,7 +119,7 @@ class Indexes:
             "doi": one.doi and f"https://doi.org/{one.doi}",
             "title": one.title,
             "type": "article",
-            "publication_year": self.online.get(one.doi, one.year),
+            "publication_year": one.year and min(self.online.get(one.doi, one.year), one.year),
             "authorships": [{"author": {"display_name": str(name)}} for name in one.authors],
             "biblio": {"volume": one.volume, "issue": one.issue, "first_page": first, "last_page": last or first},
             "primary_location": {"source": {"display_name": one.venue, "type": "journal"}},
