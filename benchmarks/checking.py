@@ -18,7 +18,6 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from importlib import import_module
-from os.path import commonprefix
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -57,7 +56,11 @@ def _lines(path: Path) -> list[dict[str, Any]]:
 def _citation(row: dict[str, Any]) -> Citation:
     people, is_review = row["authors"] or "", "volume" in row
     # The catalogues' set is in lower case, with a space on both sides of each mark and of many an accented letter.
-    joined = re.sub(r" ([^\x00-\x7f]) (?=\w)| ([^\x00-\x7f])", r"\1\2", html.unescape(re.sub(r"(&) ?(#?) ?(\w+) ;", r"\1\2\3;", people)))
+    joined = re.sub(
+        r" ([^\x00-\x7f]) (?=\w)| ([^\x00-\x7f])",
+        r"\1\2",
+        html.unescape(re.sub(r"(&) ?(#?) ?(\w+) ;", r"\1\2\3;", people)),
+    )
     names = read_names(people.split(" and ")) if is_review else read_name_list(joined.title().replace(" , ", ";"))
     key = f"W{zlib.crc32(row['id'].encode())}"
     place = {field: str(row[field]) if row.get(field) else None for field in ("volume", "issue", "pages")}
@@ -163,7 +166,8 @@ def as_printed(cases: list[Case]) -> bytes:
         first, _, last = pages.partition("-")
         if first == last or len(first) != len(last):
             return first if first == last else pages
-        return f"{first}-{last[len(commonprefix([first, last])) :]}"
+        shared = next(at for at, digit in enumerate(last) if digit != first[at])
+        return f"{first}-{last[shared:]}"
 
     def line(one: Citation) -> str:
         authors = ", ".join(map(person, one.authors[:6])) + (", et al" if one.authors[6:] else "")

@@ -14,18 +14,18 @@ from pase_crawler.assistant.inputs import Citations, File, input_of
 from pase_crawler.assistant.library_tools import LibraryTools
 from pase_crawler.assistant.replies import Offset, Reply, brief, part_of
 from pase_crawler.errors import InputError
+from pase_crawler.service.check_jobs import notes_of, start_check, start_snowball
 from pase_crawler.service.jobs import Job
-from pase_crawler.service.searches import Search, Searches, check_size
+from pase_crawler.service.searches import Search, Searches
 from pase_crawler.service.served_list import ServedList
 
 Handle = Annotated[str, Field(max_length=100, description="What find_papers, check_references or snowball gave")]
 # Assistants commonly give a call up after a minute.
 Wait = Annotated[float, Field(ge=0, le=50, description="How long to wait for the work to end before replying")]
-# `RowStatus`, and a check's `Outcome`, whose module would load Scrapy at every start.
+# `RowStatus`, and a check's `Outcome`, spelled out in the schema.
 _OfList = Literal["found", "unverified", "not_found", "incomplete", "invalid", "waiting", "duplicate"]
 AnyStatus = Literal["any", _OfList, "confirmed", "differs", "wrong_doi", "retracted", "not_indexed", "unchecked"]
 _WAIT, _POLL_SECONDS = 20, 0.3
-_NOTES = "notes.txt"
 _TOOLS = {"check": "check_references", "snowball": "snowball"}
 
 
@@ -55,7 +55,7 @@ class WorkTools:
         If the `state` is queued or running, call wait_for with the `handle`. A result's `status` is confirmed,
         differs, wrong_doi, retracted, not_indexed or unchecked. not_indexed does not show that a work is invented.
         """
-        return self.wait_for(self._start_job("check", citations, file), wait_seconds)
+        return self.wait_for(start_check(self._jobs, input_of(citations, file, self._allowed)).id, wait_seconds)
 
     def snowball(
         self,
@@ -69,8 +69,8 @@ class WorkTools:
         If the `state` is queued or running, call wait_for with the `handle`. The works that most of the given ones
         lead to come first. `notes` say what was left out.
         """
-        flags = ("--format=jsonl", f"--direction={direction}", f"--notes={_NOTES}")
-        return self.wait_for(self._start_job("snowball", citations, file, *flags), wait_seconds)
+        job = start_snowball(self._jobs, input_of(citations, file, self._allowed), direction)
+        return self.wait_for(job.id, wait_seconds)
 
     def wait_for(self, handle: Handle, wait_seconds: Wait = _WAIT) -> Reply:
         """Wait for long work to end, and give its state and counts.
@@ -105,12 +105,6 @@ class WorkTools:
         pieces.sort(key=lambda piece: piece.created, reverse=True)
         return part_of("handles", list(map(_summary, pieces)), offset)
 
-    def _start_job(self, command: str, citations: list[str] | str, file: str, *flags: str) -> str:
-        source = input_of(citations, file, self._allowed)
-        check_size(total := len(source.parse().records), 0)
-        lines = total if command == "check" else 0
-        return self._jobs.start(command, source.name, ["-", *flags], {"-": source.data}, lines).id
-
     def _named(self, handle: str) -> ServedList | Job:
         if work := self._jobs.get(handle) or ServedList.named(self._searches, handle, with_folders=True):
             return work
@@ -124,8 +118,7 @@ class WorkTools:
 
     def _progress(self, work: ServedList | Job, rows: list[Reply]) -> Reply:
         counts = Counter(row["status"] for row in rows if "status" in row)
-        notes = isinstance(work, Job) and self._jobs.folder_of(work.id).path / _NOTES
-        said = notes.read_text(encoding="utf-8").splitlines() if notes and notes.exists() else []
+        said = notes_of(self._jobs, work) if isinstance(work, Job) else []
         return brief(_summary(_piece(work)) | {"counts": counts, "notes": said})
 
 

@@ -14,7 +14,7 @@ from pase_crawler.errors import SOME_MISSING, STOPPED_EARLY, InputError
 from pase_crawler.terminal import counted, erase_line, printable, say, write_line
 
 if TYPE_CHECKING:
-    from pase_crawler.service.check_outcome import Checked
+    from pase_crawler.service.check_results import Checked
 
 _COLOURS = {"confirmed": "green", "not_indexed": "yellow", "unchecked": "yellow"}
 
@@ -35,8 +35,8 @@ def check(file: Path, encoding: str | None, output: Path | None, **flags: Any) -
     1 if the check stopped early, 2 for bad input, and 3 if some reference is not confirmed.
     """
     from pase_crawler.citations.reader import parse_bibliography, read_citation_file
-    from pase_crawler.service.check import check_references, corrected_copy, counts
-    from pase_crawler.service.check_outcome import LABELS
+    from pase_crawler.service.check import check_references
+    from pase_crawler.service.check_results import LABELS, corrected_copy, counts
 
     results: list[Checked] = []
 
@@ -75,7 +75,7 @@ def _new_file(output: Path, extension: str) -> Path:
 
 
 def _for_people(checked: "Checked") -> str:
-    from pase_crawler.service.check_outcome import LABELS
+    from pase_crawler.service.check_results import LABELS
 
     cited, status = checked["cited"], checked["status"]
     named = {**(checked["record"] or {}), **{field: value for field, value in cited.items() if value}}
@@ -83,7 +83,7 @@ def _for_people(checked: "Checked") -> str:
     label = click.style(f"{LABELS[status]:<20}", _COLOURS.get(status, "red"))
     notes = [checked["message"]] if status != "confirmed" or "another version" in checked["message"] else []
     notes += [
-        f'No fault, but {each["source"]} has the {each["field"]} "{each["index"]}".' for each in checked["variants"]
+        f'Worth a look: {each["source"]} has the {each["field"]} "{each["index"]}".' for each in checked["variants"]
     ]
     title = named.get("title") or cited["doi"] or cited["arxiv_id"]
     heading = record_line(checked["id"], author, named.get("year"), title)

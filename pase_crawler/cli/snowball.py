@@ -19,7 +19,11 @@ from pase_crawler.cli.options import (
     output_file,
     take_settings,
 )
-from pase_crawler.cli.records import citation_line, encoding_option, report_bad_records
+from pase_crawler.cli.records import (
+    citation_line,
+    encoding_option,
+    report_bad_records,
+)
 from pase_crawler.errors import SOME_MISSING, STOPPED_EARLY, InputError
 from pase_crawler.terminal import counted, erase_line, say, write_line
 
@@ -80,10 +84,11 @@ def snowball(
     come first. Exits with 1 if it was stopped, 2 for bad input, and 3 if OpenAlex left something unanswered.
     """
     from pase_crawler.service import snowball as service
+    from pase_crawler.service.candidates import as_ris
 
     with bad_input_exits():
         settings = take_settings(flags)
-        seeds = _seeds(file, encoding, search_id, settings)
+        seeds = _seeds_of_file(file, encoding, settings) if file else _seeds_of_list(settings, search_id)
         if output:
             check_writable(output)
             if file and output.exists() and file.exists() and output.samefile(file):
@@ -94,7 +99,7 @@ def snowball(
         found = [each for each in outcome.candidates if each["seeds"] >= min_seeds]
         if output or not (finds or sys.stdout.isatty()):
             with output_file(output) as written:
-                written.write(service.as_ris(found) if form == "ris" else _json_lines(found))
+                written.write(as_ris(found) if form == "ris" else _json_lines(found))
         elif not finds:
             _show(found)
         stopped = ["It was stopped, so some works are missing."] if outcome.is_stopped else []
@@ -105,23 +110,27 @@ def snowball(
                 written.write("".join(f"{line}\n" for line in said).encode(errors="replace"))
         code = STOPPED_EARLY if outcome.is_stopped else SOME_MISSING if outcome.gaps else 0
         if finds and found and not outcome.is_stopped:
-            code = _find(service.as_ris(found), settings, adds=not file) or code
+            code = _find(as_ris(found), settings, adds=not file) or code
     sys.exit(code)
 
 
-def _seeds(file: Path | None, encoding: str | None, search_id: str | None, settings: "Settings") -> "list[Seed]":
+def _seeds_of_list(settings: "Settings", search_id: str | None) -> "list[Seed]":
+    from pase_crawler.service.snowball import seeds_of_list
+
+    with open_folder_list(settings, search_id) as opened:
+        return seeds_of_list(opened)
+
+
+def _seeds_of_file(file: Path, encoding: str | None, settings: "Settings") -> "list[Seed]":
     from pase_crawler.citations.reader import parse_bibliography, read_citation_file
     from pase_crawler.configuration import text
     from pase_crawler.crawl.arguments import is_on
-    from pase_crawler.service.snowball import seeds_of_file, seeds_of_list
+    from pase_crawler.service.snowball import seeds_of_file
 
-    if not file:
-        with open_folder_list(settings, search_id) as opened:
-            return seeds_of_list(opened)
     bibliography = parse_bibliography(read_citation_file(file, encoding), str(file), encoding)
     report_bad_records(file, bibliography.records)
     is_trusted = is_on("PASE_TRUST_INPUT", text(settings, "PASE_TRUST_INPUT") or "0")
-    return seeds_of_file(bibliography, file.expanduser() if is_trusted else None)
+    return seeds_of_file(bibliography, file.expanduser() if is_trusted and str(file) != "-" else None)
 
 
 def _json_lines(found: list[dict[str, Any]]) -> bytes:

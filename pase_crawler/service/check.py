@@ -1,14 +1,13 @@
-"""Check references against the indexes, and correct them."""
+"""Check references against the indexes."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 
 from scrapy.settings import Settings
 
-from pase_crawler.citations.reader import Bibliography
 from pase_crawler.model.citation import BadRecord, Citation
 from pase_crawler.references.parser import parse_reference
-from pase_crawler.service.check_outcome import Checked, Outcome, fields_of, judge
+from pase_crawler.service.check_outcome import fields_of, judge
+from pase_crawler.service.check_results import Checked
 from pase_crawler.service.look_up import LookUp, look_up_each
 
 
@@ -19,17 +18,6 @@ def check_references(
     waiting = iter(records)
     citations = (record if isinstance(record, Citation) else _without_title(record) for record in records)
     return look_up_each(citations, settings, lambda look_up: report(_checked(next(waiting), look_up)))
-
-
-def corrected_copy(bibliography: Bibliography, results: Iterable[Checked]) -> tuple[bytes, str]:
-    """The file with what is sure put right, and its extension."""
-    changes = {each["id"]: Citation.from_fields(each["corrections"]) for each in results if each["corrections"]}
-    return bibliography.with_corrections(changes)
-
-
-def counts(results: Iterable[Checked]) -> dict[str, int]:
-    found = Counter(result["status"] for result in results)
-    return {outcome.value: found[outcome] for outcome in Outcome}
 
 
 def _checked(record: Citation | BadRecord, look_up: LookUp) -> Checked:

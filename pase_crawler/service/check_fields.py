@@ -273,7 +273,9 @@ def _volume(cited: Citation, record: Citation) -> Fit | None:
     agreement = Comparison(cited, record).volume()
     if agreement in (AGREES, UNKNOWN):
         return SAME if agreement is AGREES else None
-    is_swapped = numbers_in(cited.volume) & numbers_in(record.issue if record.page_count else f"{record.issue} {record.pages}")
+    is_swapped = numbers_in(cited.volume) & numbers_in(
+        record.issue if record.page_count else f"{record.issue} {record.pages}"
+    )
     is_numbered = record.venue and _kind(record.venue) in ("journal", "")
     return NEAR if (is_swapped and cited.issue != record.issue) or not is_numbered else OTHER
 

@@ -1,55 +1,13 @@
-"""Say what the indexes' records show about a reference. docs/checking.md explains the outcomes and the fields."""
+"""Say what the indexes' records show about a reference."""
 
-from enum import StrEnum
-from typing import Any, TypedDict
+from typing import Any
 
 from pase_crawler.model.citation import Citation
 from pase_crawler.model.same_work import have_other_dois
 from pase_crawler.model.similarity import same_work_title
 from pase_crawler.service.check_fields import NEAR, OTHER, SAME, Fit, is_notice
+from pase_crawler.service.check_results import CHECK_FORMAT, Checked, Difference, Outcome
 from pase_crawler.service.look_up import IDENTIFIERS, LookUp, Match, Relation
-
-CHECK_FORMAT = 1
-
-
-class Outcome(StrEnum):
-    CONFIRMED = "confirmed"
-    DIFFERS = "differs"
-    WRONG_DOI = "wrong_doi"
-    RETRACTED = "retracted"
-    NOT_INDEXED = "not_indexed"
-    UNCHECKED = "unchecked"
-
-
-LABELS: dict[str, str] = {
-    Outcome.CONFIRMED: "confirmed",
-    Outcome.DIFFERS: "differs",
-    Outcome.WRONG_DOI: "DOI of another work",
-    Outcome.RETRACTED: "retracted",
-    Outcome.NOT_INDEXED: "in no index",
-    Outcome.UNCHECKED: "could not be checked",
-}
-
-
-class Difference(TypedDict):
-    field: str
-    cited: str
-    index: str | None
-    source: str
-
-
-class Checked(TypedDict):
-    id: str
-    status: str
-    message: str
-    differences: list[Difference]
-    variants: list[Difference]
-    corrections: dict[str, Any]
-    cited: dict[str, Any]
-    record: dict[str, Any] | None
-    asked: list[str]
-    failed: dict[str, str]
-    format: int
 
 
 def judge(look_up: LookUp) -> Checked:
@@ -115,7 +73,7 @@ def _not_found(look_up: LookUp) -> str:
         return " ".join(f"No answer from {name}: {why}." for name, why in look_up.failures.items())
     return (
         f"It was not found in {', '.join(look_up.asked)}. "
-        "Many books, reports, theses and older works are not, so look for it by hand."
+        "Many books, reports, theses and older works are in no index, so look for it by hand."
     )
 
 

@@ -6,14 +6,13 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from itertools import count
 from pathlib import Path
+from textwrap import shorten
 from typing import Any, NamedTuple
 
 from scrapy.settings import Settings
 
-from pase_crawler.citations.formats.common.entries import Details, Entry
 from pase_crawler.citations.formats.common.files import existing_files
 from pase_crawler.citations.formats.paper import as_records
-from pase_crawler.citations.formats.tag_lines.ris import write_ris
 from pase_crawler.citations.reader import Bibliography
 from pase_crawler.citations.repeats import CitedWork, group_repeats
 from pase_crawler.crawl.services import SourceClient
@@ -42,6 +41,14 @@ _SEEDS_NAMED = 10
 class Seed(NamedTuple):
     citation: Citation
     file: Path | None = None
+
+    @property
+    def name(self) -> str:
+        """For people, as an id may be a hash."""
+        cited = self.citation
+        if cited.authors and cited.year:
+            return f"{cited.authors[0].family} {cited.year}"
+        return shorten(cited.title, 50, placeholder="…") if cited.title else cited.doi or cited.arxiv_id or cited.id
 
 
 @dataclass
@@ -114,22 +121,6 @@ def snowball(
     return outcome
 
 
-def as_ris(candidates: Iterable[dict[str, Any]]) -> bytes:
-    def note(words: str, ids: list[str]) -> Iterator[str]:
-        if ids:
-            more = " and others" if ids[_SEEDS_NAMED:] else ""
-            yield f"{words} {counted(len(ids), 'seed')}: {', '.join(ids[:_SEEDS_NAMED])}{more}"
-
-    entries = [
-        Entry(
-            Citation.from_fields(each),
-            Details(each["genre"], notes=[*note("Cited by", each["cited_by"]), *note("Cites", each["cites"])]),
-        )
-        for each in candidates
-    ]
-    return write_ris(entries, [None] * len(entries))
-
-
 def _printed_references(
     seeds: Sequence[Seed], outcome: Snowball, progress: Callable[[str], None]
 ) -> Iterator[_Reached]:
@@ -138,7 +129,7 @@ def _printed_references(
     for done, (at, result) in enumerate(zip(files, results, strict=True), 1):
         progress(f"{done:,} of {counted(len(files), 'PDF')} read")
         records = as_records(result.get("references") or [])
-        unread += [] if records else [seeds[at].citation.id]
+        unread += [] if records else [seeds[at]]
         # One that has only an address is a page on the web.
         works = (each for each in records if isinstance(each, Citation) and (each.title or each.doi or each.arxiv_id))
         yield from (_Reached(work, cited_by={at}) for work in works)
@@ -174,7 +165,7 @@ class _Walk:
 
     def explain(self) -> None:
         def named(places: Iterable[int]) -> str:
-            return _named([self._seeds[at].citation.id for at in sorted(places)])
+            return _named([self._seeds[at] for at in sorted(places)])
 
         notes, gaps = self._outcome.notes, self._outcome.gaps
         gaps += [f"Incomplete for {named(places)}: {why}." for why, places in self._failed.items()]
@@ -274,11 +265,13 @@ def _candidate(group: list[_Reached], seeds: Sequence[Seed]) -> dict[str, Any]:
         "seeds": len(cited_by | cites),
         "cited_by": [seeds[at].citation.id for at in sorted(cited_by)],
         "cites": [seeds[at].citation.id for at in sorted(cites)],
+        "seed_names": [seeds[at].name for at in sorted(cited_by | cites)[:_SEEDS_NAMED]],
         "times_cited": first.node.times_cited if first.node else None,
         "genre": first.node.genre if first.node else "",
         "format": SNOWBALL_FORMAT,
     }
 
 
-def _named(ids: list[str]) -> str:
-    return f"{counted(len(ids), 'seed')} ({', '.join(ids[:_SEEDS_NAMED])}{', …' if ids[_SEEDS_NAMED:] else ''})"
+def _named(seeds: list[Seed]) -> str:
+    names = [seed.name for seed in seeds[:_SEEDS_NAMED]] + ["…"] * (len(seeds) > _SEEDS_NAMED)
+    return f"{counted(len(seeds), 'seed')} ({'; '.join(names)})"

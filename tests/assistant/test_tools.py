@@ -17,7 +17,7 @@ from pase_crawler.assistant.work_tools import AnyStatus
 from pase_crawler.errors import InputError
 from pase_crawler.library.reading.full_text import Section
 from pase_crawler.library.storage.database import open_library
-from pase_crawler.service.check_outcome import Outcome
+from pase_crawler.service.check_results import Outcome
 from pase_crawler.service.list_rows import RowStatus
 from pase_crawler.service.searches import Searches
 from tests.support.assistant import connected

@@ -49,7 +49,7 @@ def test_both_ways_each_work_once_less_the_seeds_and_ranked_by_seeds(user):
         ("Sleep loss d", ["soils"], []),
         ("Where does a", ["crawling"], []),
     ]
-    assert "6 new works from 3 seeds" in done.stderr and "OpenAlex does not know 1 seed (crawling)" in done.stderr
+    assert "6 new works from 3 seeds" in done.stderr and "OpenAlex does not know 1 seed (Example 2021)" in done.stderr
 
 
 @pytest.mark.slow
@@ -58,7 +58,9 @@ def test_the_best_go_into_ris_and_straight_into_a_search(user):
     [result] = json_lines(user.pase("snowball", "seeds.ris", *flags).stdout)
     ris = (user.root / "new.ris").read_bytes()
     assert [record.doi for record in parse_bibliography(ris, "new.ris").records] == [MANNERS.doi]
-    assert b"N1  - Cited by 3 seeds: moons, soils, crawling" in ris and result["status"] == "found"
+    assert (
+        b"N1  - Cited by 3 seeds: Example 2019; Placeholder 2015; Example 2021" in ris and result["status"] == "found"
+    )
 
 
 @pytest.mark.slow

@@ -123,3 +123,10 @@ def test_pages_that_became_a_date_are_left_out():
 def test_a_table_with_a_field_on_each_row_is_refused():
     with pytest.raises(InputError, match="a field on each row"):
         read('"TITLE","Icy moons"\n"AUTHOR NAMES","Mock C.","Example A."\n"DOI","10.1000/a"\n')
+
+
+def test_references_with_one_semicolon_each_are_no_table():
+    listed = b"""1. Example A. Tidal heating of icy moons. J Icy Worlds. 2019 Jan 5;12(2):101-19.
+2. Sample B. Nitrogen cycling in arctic soils. Soil Lett 2011;7:33-41.
+"""
+    assert [record.volume for record in read(listed)] == ["12", "7"]

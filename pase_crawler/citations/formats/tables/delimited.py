@@ -26,6 +26,8 @@ from pase_crawler.model.citation import BadRecord, Citation, Links
 from pase_crawler.spreadsheets import as_text
 
 _SEPARATORS = ",;\t|"
+# As in Vancouver's style: "Lancet. 2019 Jan 5;393:12-9."
+_YEAR_AND_VOLUME = re.compile(r" (?:1[5-9]|20)\d\d[\w -]{0,10};\d")
 _SAMPLE_LENGTH = 300_000
 # A shorter first cell may be a list's number.
 _LABEL_LENGTH = 12
@@ -177,6 +179,8 @@ def _is_grid(rows: list[list[str]], separator: str) -> bool:
         return False
     # A pasted list has a space after its commas, and may have a tab after its numbers.
     if separator != "\t" and any(cell.startswith(" ") for cells in rows for cell in cells):
+        return False
+    if separator == ";" and any(_YEAR_AND_VOLUME.search(";".join(cells)) for cells in rows):
         return False
     return all(_has_several_fields(cells, separator) for cells in rows)
 
