@@ -40,7 +40,7 @@ class Bibliography:
 
     @property
     def extension(self) -> str:
-        """That of its copies."""
+        """That of its corrected copy."""
         return self._parsed.extension
 
     def with_links(self, links: Mapping[str, Links]) -> tuple[bytes, str]:

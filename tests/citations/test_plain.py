@@ -57,7 +57,7 @@ def references(style="APA"):
 
 
 def read(*lines):
-    return list(read_plain("\n".join(lines)))
+    return [record for record, _ in read_plain("\n".join(lines))]
 
 
 def titles(*lines):
@@ -253,7 +253,7 @@ TAGGED = st.builds(
     | st.lists(TAGGED | st.text(max_size=20), max_size=12).map("\n".join)
 )
 def test_any_text_gives_findable_citations_or_located_errors(text):
-    for record in read_plain(text):
+    for record, _ in read_plain(text):
         if isinstance(record, BadRecord):
             assert record.line >= 1 and record.problem
         else:

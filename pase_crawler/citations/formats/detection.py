@@ -3,6 +3,8 @@
 import logging
 import re
 from collections.abc import Callable, Iterable
+from dataclasses import replace
+from functools import partial
 
 from pase_crawler.citations.formats.common.entries import BadFileError, Entry, ParsedFile
 from pase_crawler.citations.formats.common.text_file import LineCounter, TextFile, tidy
@@ -97,7 +99,7 @@ def _read_document(text: str) -> ParsedFile:
 
     text = tidy(text)
     if not _ANY_TAGGED.search(text) and (listed := reference_list(text, is_document=True)) != text:
-        return _read_plain(listed)
+        return _read_plain(TextFile(text, "utf-8", b""), listed)
     return _read_text(TextFile(text, "utf-8", b""))
 
 
@@ -130,13 +132,18 @@ def _read_text(source: TextFile) -> ParsedFile:
     refuse_known_format(text)
     from pase_crawler.citations.formats.documents.manuscript import reference_list
 
-    return _read_plain(reference_list(tidy(text), is_document=False))
+    return _read_plain(source, reference_list(tidy(text), is_document=False))
 
 
-def _read_plain(text: str) -> ParsedFile:
-    from pase_crawler.citations.formats.plain import read_plain
+def _read_plain(source: TextFile, listed: str) -> ParsedFile:
+    """`listed` has the lines of `source`, with those outside the list left empty."""
+    from pase_crawler.citations.formats.plain import correcting, read_plain
 
-    return _listed("plain text", read_plain(re.sub(r"[\x00-\x08]", "", text)))
+    placed = list(read_plain(re.sub(r"[\x00-\x08]", "", listed)))
+    parsed = _listed("plain text", (record for record, _ in placed))
+    if not correcting.can_be_corrected(placed):
+        return parsed
+    return replace(parsed, extension="txt", correct=partial(correcting.corrected_list, source, placed))
 
 
 def _refuse_mixture(text: str, name: str) -> None:

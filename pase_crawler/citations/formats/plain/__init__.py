@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from pase_crawler.citations.formats.plain.correcting import Placed
 from pase_crawler.citations.formats.plain.evidence import is_reference, may_need_parsing, reads_as_reference
 from pase_crawler.citations.formats.plain.furniture import is_heading, without_furniture
 from pase_crawler.citations.formats.plain.grouping import ends_firmly, group_lines, is_wrapped
@@ -25,7 +26,7 @@ _SAMPLE_ENTRIES, _SAMPLE_LINES = 200, 3000
 _SOME, _MOSTLY = 0.1, 0.4
 
 
-def read_plain(text: str) -> Iterator[Citation | BadRecord]:
+def read_plain(text: str) -> Iterator[Placed]:
     rows, done = re.split(r"\r\n|\r|\n", text), 0
     tagged = list(tagged_records(text))
     held = {at for first, last, _ in tagged[:_SAMPLE_LINES] for at in range(first - 1, last)}
@@ -34,12 +35,12 @@ def read_plain(text: str) -> Iterator[Citation | BadRecord]:
     )
     for first, last, record in tagged:
         yield from _read_list(lines_of(rows[done : first - 1], done + 1))
-        yield record
+        yield record, range(0)
         done = last
     yield from _read_list(lines_of(rows[done:], done + 1))
 
 
-def _read_list(lines: list[PastedLine]) -> Iterator[Citation | BadRecord]:
+def _read_list(lines: list[PastedLine]) -> Iterator[Placed]:
     if not lines:
         return
     lines = _with_pmids_labelled(lines)
@@ -47,14 +48,15 @@ def _read_list(lines: list[PastedLine]) -> Iterator[Citation | BadRecord]:
     groups, among_references = _entries(with_labels(lines), words)
     for group in groups:
         text, label = _text(group, words), group[0].label
+        numbers = range(group[0].number, group[-1].number + 1)
         # A reference that was copied from a numbered list brings its number, which is in no series here.
         if not label and (number := _NUMBER_FIRST.match(text)) and reads_as_reference(text[number.end() :]):
             text, label = text[number.end() :], number[1]
         if reference := _reference(text, last, among_references):
             last = reference
-            yield with_notes(as_record(reference, id_of(label), group[0].number), reference.text)
+            yield with_notes(as_record(reference, id_of(label), group[0].number), reference.text), numbers
         else:
-            yield from _read_other(joined(group, words), group[0])
+            yield from ((record, numbers) for record in _read_other(joined(group, words), group[0]))
 
 
 def _with_pmids_labelled(lines: list[PastedLine]) -> list[PastedLine]:

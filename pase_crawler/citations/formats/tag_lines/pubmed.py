@@ -1,10 +1,12 @@
 """Read PubMed's tagged format (.nbib, MEDLINE)."""
 
 import re
+from functools import partial
 
 from pase_crawler.citations.formats.common.entries import Details, Entry, ParsedFile, RawFields
 from pase_crawler.citations.formats.common.people import read_names
 from pase_crawler.citations.formats.common.text_file import TextFile
+from pase_crawler.citations.formats.tag_lines.correcting import Corrector
 from pase_crawler.citations.formats.tag_lines.records import Syntax, TagRecord, read_records
 
 SIGNATURE = r"PMID ?- ?\d|OWN - |FAU - "
@@ -14,10 +16,15 @@ _SYNTAX = Syntax(
     titles=("TI",),
     content=("AU", "FAU", "AID"),
 )
+_CORRECT = Corrector(_SYNTAX, "{:4}- {}", {
+    "title": "TI", "authors": "FAU AU", "year": "DP", "venue": "JT TA", "volume": "VI", "issue": "IP", "pages": "PG",
+    "doi": "AID LID",
+}, doi_mark=" [doi]")  # fmt: skip
 
 
 def read_pubmed(source: TextFile) -> ParsedFile:
-    return ParsedFile("PubMed", [_entry(record) for record in read_records(source.text, _SYNTAX)])
+    entries = [_entry(record) for record in read_records(source.text, _SYNTAX)]
+    return ParsedFile("PubMed", entries, "nbib", correct=partial(_CORRECT, source))
 
 
 def _entry(record: TagRecord) -> Entry:

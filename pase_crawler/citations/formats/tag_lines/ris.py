@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from pase_crawler.citations.formats.common.addresses import first_url, is_link, noted_pmid, pmid_of
-from pase_crawler.citations.formats.common.corrections import corrected_link, first_and_last, new_values, with_year
 from pase_crawler.citations.formats.common.entries import Details, Entry, ParsedFile, RawFields, one_line
 from pase_crawler.citations.formats.common.people import read_names
 from pase_crawler.citations.formats.common.text_file import NEWLINE, Edit, TextFile
+from pase_crawler.citations.formats.tag_lines.correcting import Corrector
 from pase_crawler.citations.formats.tag_lines.records import Syntax, TagRecord, read_records
-from pase_crawler.model.citation import BadRecord, Citation, Links, year_in
+from pase_crawler.model.citation import BadRecord, Citation, Links
 from pase_crawler.model.identifiers import arxiv_url
 from pase_crawler.model.names import Name
 
@@ -25,15 +25,10 @@ _SYNTAX = Syntax(
 )
 # Zotero keeps a record's first `UR`, and JabRef the last of these. So any further address is written as a note.
 _URL_TAGS = ("UR", "L2", "LK")
-# Of a field's tags, the first that has a value counts.
-_TAGS = {
-    "title": ("TI", "T1", "CT"),
-    "year": ("PY", "Y1", "DA", "YR"),
-    "venue": ("T2", "JF", "JO", "BT", "JA", "J2", "J1"),
-    "volume": ("VL",),
-    "issue": ("IS",),
-    "doi": ("DO", "DOI", "DI"),
-}
+_CORRECT = Corrector(_SYNTAX, "{}  - {}", {
+    "title": "TI T1 CT", "authors": "AU A1", "year": "PY Y1 DA YR", "venue": "T2 JF JO BT JA J2 J1", "volume": "VL",
+    "issue": "IS", "pages": "SP", "last_page": "EP", "doi": "DO DOI DI", "links": "UR",
+})  # fmt: skip
 _PMID_TAGS = {"scopus": "C2", "embase": "C5", "ovid medline": "ID"}
 # The first of these words in a format's own name for the kind of work decides.
 _TYPES = {
@@ -45,12 +40,12 @@ _TYPES = {
 def read_ris(source: TextFile) -> ParsedFile:
     entries = [_entry(record) for record in read_records(source.text, _SYNTAX)]
     return ParsedFile(
-        "RIS", entries, "ris", lambda links: source.edited(_edits(source, links)), partial(_corrected, source)
+        "RIS", entries, "ris", lambda links: source.edited(_edits(source, links)), partial(_CORRECT, source)
     )
 
 
 def _entry(record: TagRecord) -> Entry:
-    title = record.value(*_TAGS["title"])
+    title = record.value("TI", "T1", "CT")
     if not title and record.value("TY") in ("BOOK", "EDBOOK", "UNPB"):
         title = record.value("BT")
     # Some publishers keep the DOI in a field for notes, where it counts only if it stands alone.
@@ -60,11 +55,11 @@ def _entry(record: TagRecord) -> Entry:
         key=record.value("ID").partition("\n")[0],
         title=title or record.value("ST", "TT"),
         authors=read_names(record.lines("AU", "A1")),
-        dates=record.values(*_TAGS["year"]),
-        venue=record.value(*_TAGS["venue"]),
+        dates=record.values("PY", "Y1", "DA", "YR"),
+        venue=record.value("T2", "JF", "JO", "BT", "JA", "J2", "J1"),
         pages=record.value("SP"),
         last_page=record.value("EP"),
-        doi=record.value(*_TAGS["doi"]),
+        doi=record.value("DO", "DOI", "DI"),
         links=[*record.values("UR", "L1", "L2", "LK", "C2", "PMC", "PMCID"), *filter(is_link, notes)],
         source=record.value("SO"),
         volume=record.value("VL"),
@@ -94,39 +89,6 @@ def _edits(source: TextFile, links: Sequence[Links | None]) -> Iterator[Edit]:
     for record, found in zip(read_records(source.text, _SYNTAX), links, strict=True):
         fields = _link_fields(found, record.lines(*_URL_TAGS), record.lines("N1", "L1"))
         yield Edit(record.end, record.end, "".join(f"{newline}{tag}  - {value}" for tag, value in fields))
-
-
-def _corrected(source: TextFile, corrections: Sequence[Citation | None]) -> bytes:
-    pairs = zip(read_records(source.text, _SYNTAX), corrections, strict=True)
-    return source.edited(edit for record, new in pairs if new for edit in _corrections(record, new, source.newline))
-
-
-def _corrections(record: TagRecord, correction: Citation, newline: str) -> Iterator[Edit]:
-    def put(tags: Sequence[str], *values: str) -> Iterator[Edit]:
-        """In place of the first of these fields. The others would still say what was wrong."""
-        old = record.written_as(*tags)
-        lines = [f"{old[0].tag if old else tags[0]}  - {value}" for value in values if value]
-        if old and lines:
-            yield Edit(old[0].start, old.pop(0).end, newline.join(lines))
-        else:
-            yield Edit(record.end, record.end, "".join(newline + line for line in lines))
-        yield from (Edit(max(each.start - len(newline), 0), each.end, "") for each in old)
-
-    for name, value in new_values(correction).items():
-        if name == "pages":
-            for tag, page in zip(("SP", "EP"), first_and_last(value), strict=True):
-                yield from put([tag], page)
-        elif name == "year" and (dates := [each for each in record.written_as(*_TAGS[name]) if year_in(each.lines[0])]):
-            yield from (
-                Edit(each.start, each.end, f"{each.tag}  - {with_year(each.lines[0], value)}") for each in dates
-            )
-        else:
-            yield from put(_TAGS[name], value)
-    if correction.authors:
-        yield from put(("AU", "A1"), *(one_line(_inverted(name)) for name in correction.authors))
-    for each in record.written_as("UR"):
-        if link := corrected_link(" ".join(each.lines), correction):
-            yield Edit(each.start, each.end, f"UR  - {link}")
 
 
 def write_ris(entries: Sequence[Entry], links: Sequence[Links | None]) -> bytes:

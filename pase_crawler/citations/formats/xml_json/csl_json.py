@@ -3,9 +3,11 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 from pase_crawler.citations.formats.common.addresses import noted_pmid
+from pase_crawler.citations.formats.common.corrections import corrected_link, new_values, with_year
 from pase_crawler.citations.formats.common.entries import (
     BadFileError,
     Details,
@@ -16,8 +18,8 @@ from pase_crawler.citations.formats.common.entries import (
     plain,
 )
 from pase_crawler.citations.formats.common.people import read_name_list, read_names
-from pase_crawler.citations.formats.common.text_file import LineCounter, TextFile
-from pase_crawler.model.citation import BadRecord
+from pase_crawler.citations.formats.common.text_file import Edit, LineCounter, TextFile
+from pase_crawler.model.citation import BadRecord, Citation
 from pase_crawler.model.names import Name
 
 _COMMENT = r"(?://|#|```)[^\r\n]*+|/\*(?s:.){0,2000}?\*/"
@@ -26,14 +28,65 @@ _BETWEEN_ITEMS = re.compile(rf"(?:[\s,\[\]\ufeff\x1e]|{_COMMENT})*+")
 _LISTS = ("items", "references", "records", "results", "data", "message")
 # Each error costs a pass over the text.
 _MAX_ERRORS = 1000
+# Of a field's keys, the first that has a value counts.
+_KEYS = {
+    "authors": ("author", "authors", "creators"),
+    "year": ("issued", "year", "publicationyear", "date", "published"),
+    "venue": ("containertitle", "venue", "journal", "booktitle", "publicationtitle", "eventtitle"),
+    "pages": ("page", "pages"),
+}
+_CSL_KEYS = {"venue": "container-title", "doi": "DOI"}
+
+
+class _Place(NamedTuple):
+    """An item's offsets and its value, and one work in it."""
+
+    start: int
+    end: int
+    item: Any
+    work: Any
 
 
 def read_json(source: TextFile) -> ParsedFile:
     is_array = "[" in source.text.partition("{")[0]
-    return ParsedFile("CSL-JSON" if is_array else "JSON Lines", list(_entries(source.text)))
+    entries = [entry for entry, _ in _entries(source.text)]
+    name, extension = ("CSL-JSON", "json") if is_array else ("JSON Lines", "jsonl")
+    return ParsedFile(name, entries, extension, correct=partial(_corrected, source))
 
 
-def _entries(text: str) -> Iterator[Entry]:
+def _corrected(source: TextFile, corrections: Sequence[Citation | None]) -> bytes:
+    """An item that changes is written anew, and the others stay as they are."""
+    changed = {}
+    for (_, place), correction in zip(_entries(source.text), corrections, strict=True):
+        if correction and place and isinstance(place.work, dict):
+            _correct(place.work, correction)
+            changed[place.start] = place
+    edits = []
+    for start, end, item, _ in changed.values():
+        indent = 2 if "\n" in source.text[start:end] else None
+        text = json.dumps(item, indent=indent, ensure_ascii=source.text[start:end].isascii())
+        edits.append(Edit(start, end, text.replace("\n", source.newline)))
+    return source.edited(edits)
+
+
+def _correct(work: dict[str, Any], correction: Citation) -> None:
+    """Under the key that the item has for the field, or else under CSL's."""
+    keys = _lowered({key: key for key in work})
+    values: dict[str, Any] = {**new_values(correction), "authors": [name.as_dict() for name in correction.authors]}
+    for field, value in values.items():
+        names = _KEYS.get(field, (field,))
+        key = next((keys[name] for name in names if name in keys), _CSL_KEYS.get(field, names[0]))
+        if field == "year":
+            dated = json.dumps(work.get(key))
+            plain_year = {"date-parts": [[int(value)]]} if key == "issued" else int(value)
+            work[key] = json.loads(with_year(dated, value)) if re.search(r"^[^\\]*?\d{4}", dated) else plain_year
+        elif value:
+            work[key] = value
+    if "url" in keys and (link := corrected_link(str(work[keys["url"]]), correction)):
+        work[keys["url"]] = link
+
+
+def _entries(text: str) -> Iterator[tuple[Entry, _Place | None]]:
     """Items are decoded one by one, so that each has its line and a broken one costs no other."""
     decoder, lines, at, errors = json.JSONDecoder(strict=False), LineCounter(text), 0, 0
     while (gap := _BETWEEN_ITEMS.match(text, at)) and (start := gap.end()) < len(text):
@@ -42,16 +95,16 @@ def _entries(text: str) -> Iterator[Entry]:
             item, at = decoder.raw_decode(text, start)
             if text.startswith(":", at):
                 raise ValueError("a field outside any record")
-            yield from [_entry(work, line) for work in _works(item)]
+            yield from [(_entry(work, line), _Place(start, at, item, work)) for work in _works(item)]
         except (ValueError, RecursionError):
             at, errors = _next_item(text, start), errors + 1
             if errors <= _MAX_ERRORS and (mended := _without_last_commas(text[start:at], line)):
-                yield from mended
+                yield from ((entry, None) for entry in mended)
                 continue
             if errors > _MAX_ERRORS or len(re.findall(r"""(?i)["']title["']\s*:""", text[start:at])) > 1:
                 raise BadFileError(f"is not valid JSON from line {line} on; export it again") from None
             title = re.search(r'"title":\s*"([^"\r\n]{1,1000})', text[start:at])
-            yield Entry(BadRecord("", plain(title[1]) if title else "", line, "the record is not valid JSON"))
+            yield Entry(BadRecord("", plain(title[1]) if title else "", line, "the record is not valid JSON")), None
 
 
 def _without_last_commas(text: str, line: int) -> list[Entry]:
@@ -101,10 +154,10 @@ def _entry(item: Any, line: int) -> Entry:
         line,
         key=value("citationkey", "id", "key"),
         title=value("title"),
-        authors=_names(work.get("author") or work.get("authors") or work.get("creators")),
-        dates=values("issued", "year", "publicationyear", "date", "published"),
-        venue=value("containertitle", "venue", "journal", "booktitle", "publicationtitle", "eventtitle"),
-        pages=value("page", "pages"),
+        authors=_names(next(filter(None, map(work.get, _KEYS["authors"])), None)),
+        dates=values(*_KEYS["year"]),
+        venue=value(*_KEYS["venue"]),
+        pages=value(*_KEYS["pages"]),
         doi=value("doi"),
         links=values("arxivid", "url", "urls", "pmcid") + [text for text in values("number") if "arXiv" in text],
         volume=value("volume"),
