@@ -4,14 +4,14 @@ import re
 from collections.abc import Container, Iterable
 
 _SENTENCE_END = re.compile(
-    r"(?<!\b[A-Z]\.)(?<!\bal\.)(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\b[Ff]ig\.)(?<!\b[Ee]q\.)(?<!\bvs\.)(?<!\bcf\.)"
-    r"(?<!\b[Rr]ef\.)(?<!\bpp\.)(?<!\bSec\.)(?<=[.?!])\s+(?=[A-Z“\"])"
+    r"(?<=[.?!])(?<!\b[A-Z]\.)(?<!\bal\.)(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\b[Ff]ig\.)(?<!\b[Ee]q\.)(?<!\bvs\.)(?<!\bcf\.)"
+    r"(?<!\b[Rr]ef\.)(?<!\bpp\.)(?<!\bSec\.)\s+(?=[A-Z“\"])"
 )
 
 
 def vocabulary_of(texts: Iterable[str]) -> frozenset[str]:
     """The words of a document, by which a hyphen at a line's end is judged."""
-    return frozenset(word.strip(".,;:()") for text in texts for word in set(text.lower().split()))
+    return frozenset(word.strip(".,;:()") for word in set(" ".join(texts).lower().split()))
 
 
 def join_lines(lines: Iterable[str], vocabulary: Container[str] = (), *, is_title: bool = False) -> str:

@@ -10,7 +10,7 @@ from typing import Any
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from pase_crawler.pdf.model import Box
+from pase_crawler.pdf.model import Box, as_box
 
 FILLER = "\u2060"
 """Stands in the text for a character that has none, so that the indices stay in step."""
@@ -78,7 +78,10 @@ class Characters:
         """As high as the font, whatever the letter."""
         rect = self._rect
         _loose_box(self._raw, index, self._to_rect)
-        return self.as_displayed(rect.left, rect.top, rect.right, rect.bottom)
+        if self.rotation:
+            return self.as_displayed(rect.left, rect.top, rect.right, rect.bottom)
+        west, _, _, north = self._bounds
+        return as_box((rect.left - west, north - rect.top, rect.right - west, north - rect.bottom))
 
     def glyph_box(self, index: int) -> Box:
         left, right, bottom, top = self._glyph_edges(index)
@@ -124,7 +127,7 @@ class Characters:
         west, south, east, north = self._bounds
         match self.rotation:
             case 0:
-                return Box(left - west, north - top, right - west, north - bottom)
+                return as_box((left - west, north - top, right - west, north - bottom))
             case 90:
                 return Box(bottom - south, left - west, top - south, right - west)
             case 180:

@@ -2,10 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import StrEnum
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -36,8 +36,13 @@ class Box(NamedTuple):
 
     @classmethod
     def around(cls, boxes: Iterable["Box"]) -> "Box":
-        lefts, tops, rights, bottoms = zip(*boxes, strict=True)
-        return cls(min(lefts), min(tops), max(rights), max(bottoms))
+        # Comparisons take a third of the time of `min` and `max`, and this is called for every word.
+        first, *others = boxes
+        left, top, right, bottom = first
+        for west, north, east, south in others:
+            left, top = west if west < left else left, north if north < top else top
+            right, bottom = east if east > right else right, south if south > bottom else bottom
+        return as_box((left, top, right, bottom))
 
     @property
     def width(self) -> float:
@@ -49,7 +54,7 @@ class Box(NamedTuple):
 
     @property
     def area(self) -> float:
-        return self.width * self.height
+        return (self.right - self.left) * (self.bottom - self.top)
 
     def padded(self, margin: float) -> "Box":
         return Box(self.left - margin, self.top - margin, self.right + margin, self.bottom + margin)
@@ -59,6 +64,10 @@ class Box(NamedTuple):
         left, top = max(self.left, window.left), max(self.top, window.top)
         right, bottom = min(self.right, window.right), min(self.bottom, window.bottom)
         return Box(left, top, right, bottom) if left <= right and top <= bottom else None
+
+
+as_box: Callable[[tuple[float, float, float, float]], Box] = partial(tuple.__new__, Box)
+"""Makes a box in half the time of its constructor."""
 
 
 class Line(NamedTuple):
@@ -80,7 +89,7 @@ class Line(NamedTuple):
 
     @property
     def box(self) -> Box:
-        return Box(self.left, self.top, self.right, self.bottom)
+        return as_box(self[3:7])
 
 
 class Drawing(NamedTuple):

@@ -122,8 +122,7 @@ class OpenPage:
         size, typical = self._typical_letter(start, end)
         size = size if size >= _MIN_REAL_SIZE else self._size_by_glyphs(start, end)
         own, font, is_turned = characters.box(typical), characters.font(typical), characters.is_turned(typical)
-        left, right = min(first.left, own.left, last.left), max(first.right, own.right, last.right)
-        top, bottom = min(first.top, own.top, last.top), max(first.bottom, own.bottom, last.bottom)
+        left, top, right, bottom = Box.around((first, own, last))
         # Some fonts claim to be several times as high as their letters.
         if own.bottom - own.top > 1.7 * size and not is_turned:
             baseline = characters.baseline(typical)
@@ -152,7 +151,7 @@ class OpenPage:
     def _word_parts(self, start: int, end: int, size: float) -> list[tuple[int, int, Box]]:
         """PDFium may leave out the space between two cells of a table."""
         box = self._span_box(start, end)
-        if max(box.width, box.height) < size * (1 + 0.8 * (end - start)):
+        if max(box.right - box.left, box.bottom - box.top) < size * (1 + 0.8 * (end - start)):
             return [(start, end, box)]
         boxes = {index: self._characters.box(index) for index in range(start, end)}
         cuts = [at for at in range(start + 1, end) if not boxes[at].within(boxes[at - 1].padded(size))]

@@ -18,16 +18,18 @@ def centre(box: Placed) -> float:
 
 def shared_width(one: Placed, other: Placed) -> float:
     """Below 0, it is the distance between them."""
-    return min(one.right, other.right) - max(one.left, other.left)
+    right = one.right if one.right < other.right else other.right
+    return right - (one.left if one.left > other.left else other.left)
 
 
 def shared_height(one: Placed, other: Placed) -> float:
-    return min(one.bottom, other.bottom) - max(one.top, other.top)
+    bottom = one.bottom if one.bottom < other.bottom else other.bottom
+    return bottom - (one.top if one.top > other.top else other.top)
 
 
 def holds(outer: Box, inner: Placed) -> bool:
     """Whether the inner one's midpoint is inside."""
-    return outer.top <= middle(inner) <= outer.bottom and outer.left <= centre(inner) <= outer.right
+    return outer.top <= (inner.top + inner.bottom) / 2 <= outer.bottom and outer.left <= centre(inner) <= outer.right
 
 
 def encloses(outer: Box, inner: Placed) -> bool:
@@ -36,11 +38,11 @@ def encloses(outer: Box, inner: Placed) -> bool:
 
 
 def is_flat(box: Box) -> bool:
-    return box.height <= _MAX_RULE_WEIGHT and box.width > box.height
+    return box.bottom - box.top <= _MAX_RULE_WEIGHT and box.width > box.height
 
 
 def is_upright(box: Box) -> bool:
-    return box.width <= _MAX_RULE_WEIGHT and box.height > box.width
+    return box.right - box.left <= _MAX_RULE_WEIGHT and box.height > box.width
 
 
 def are_flush(one: Placed, other: Placed) -> bool:

@@ -107,6 +107,8 @@ class Space:
 
 
 def _frames(box: Box, line: Line) -> bool:
+    if box.bottom < line.top or box.top > line.bottom:
+        return False
     is_side = is_upright(box) and shared_height(box, line) > 0 and -2 * line.size < shared_width(box, line) < 0
     return is_side or encloses(box, line)
 

@@ -159,11 +159,11 @@ class Sheet(View):
     @cached_property
     def _dropped(self) -> list[Line]:
         """What the layout took for running heads and page numbers. Many numbers are those of a manuscript's lines."""
-        kept: set[int] = set()
+        kept = bytearray(max((line.end for line in self._drawn.lines), default=0))
         for line in self._kept:
-            kept.update(range(line.start, line.end))
+            kept[line.start : line.end] = b"k" * (line.end - line.start)
         page = Box(0, 0, self._drawn.width, self._drawn.height)
-        dropped = [line for line in self._drawn.lines if line.end - 1 not in kept and holds(page, line)]
+        dropped = [line for line in self._drawn.lines if not kept[line.end - 1] and holds(page, line)]
         worded = [line for line in dropped if not line.text.isdigit()]
         return worded if len(dropped) - len(worded) > 4 else dropped
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from pase_crawler.pdf.model import Line
 
@@ -33,7 +34,7 @@ def _statement(line: Line) -> str:
 
 
 def _steers(statement: str) -> bool:
-    return any(pattern.match(statement) for pattern in (_HEAD, _CONTROL, _BLOCK_START))
+    return bool(_HEAD.match(statement) or _CONTROL.match(statement) or _BLOCK_START.match(statement))
 
 
 def code_weight(line: Line) -> float:
@@ -52,7 +53,12 @@ def _has_flow(lines: Sequence[Line]) -> bool:
 
 
 def is_typewritten(line: Line) -> bool:
-    return bool(_TYPEWRITER.search(line.font))
+    return _is_typewriter(line.font)
+
+
+@lru_cache(maxsize=1024)
+def _is_typewriter(font: str) -> bool:
+    return bool(_TYPEWRITER.search(font))
 
 
 def _is_source_code(lines: Sequence[Line]) -> bool:

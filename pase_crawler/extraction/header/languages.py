@@ -27,6 +27,8 @@ def is_translation(one: str, other: str) -> bool:
 
 def _script(text: str) -> str:
     """Latin letters are found in the titles of every language, so a third of the letters is enough for another."""
+    if text.isascii():
+        return "latin"
     scripts = Counter(unicodedata.name(letter, "?").split()[0] for letter in text if letter.isalpha())
     others = [name for name in scripts if name not in ("LATIN", "MATHEMATICAL")]
     return "other" if 3 * sum(scripts[name] for name in others) > scripts.total() else "latin"

@@ -26,6 +26,7 @@ _HOW_TO_CITE = re.compile(
     r"|(?:para|c[oó]mo) citar(?: est[ea] \w+)?|pour citer cet? \w+|source ?:|(?:originally )?published in ?:)\W*"
 )
 _MAY_CITE = re.compile(r"[Cc]it[ae]|CIT[AE]|[Ff]ormat|Source|ublished in")
+_DATE_SIGN = re.compile(r"(?:19|20|[’'])\d\d")
 _NOTE_MARK = re.compile(r"[*∗†‡§]|\[?\d\d?[.\]]? ?[A-Z][a-z.]")
 _DASHES = dict.fromkeys(map(ord, "‐‑‒–—−"), "-") | dict.fromkeys(map(ord, "•●·∙⋅▪■◆"), "|")
 _SPACED_ORDINAL = re.compile(r"(?<=\d) (?=(?:st|nd|rd|th)\b)")
@@ -83,8 +84,12 @@ def _front_blocks(paper: Paper, title: Title, number: int) -> Iterator[tuple[Pla
         if block[0].top < head or block[0].top > 0.88 * page.height or block[0].turned:
             if not _is_note(block):
                 yield Place.MARGIN, block[:8]
-        elif (len(block) < 5 or block[0].size < 0.95 * body_size) and not _is_note(block):
+        elif (len(block) < 5 or block[0].size < 0.95 * body_size) and _is_dated(block) and not _is_note(block):
             yield Place.SMALL_PRINT, block[:_LONGEST_CITATION]
+
+
+def _is_dated(block: list[Line]) -> bool:
+    return any(_DATE_SIGN.search(line.text) for line in block)
 
 
 def _is_note(block: list[Line]) -> bool:
