@@ -15,6 +15,7 @@ QUICK = {
     "attaching": "-m benchmarks.attaching {data}/pairs",
     "checking": "-m benchmarks.checking {data} fresh",
     **{f"score-{name}": f"{{data}}/score.py {name}" for name in _SCORES},
+    "score-fields": "{data}/score_more.py fields",
 }
 SLOW = {
     "first-run": "{data}/web/judge_default.py",

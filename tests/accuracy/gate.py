@@ -31,7 +31,8 @@ def digest(patterns):
 def run_scorer(command, scratch):
     """The score, and the lines that list what was answered wrongly."""
     own, dashes, passed_on = command.partition(" -- ")
-    script, *arguments = (part.format(shared=SHARED) for part in f"{own} --misses{dashes}{passed_on}".split())
+    places = {"shared": SHARED, "pase_once": Path(__file__).with_name("pase-once")}
+    script, *arguments = (part.format(**places) for part in f"{own} --misses{dashes}{passed_on}".split())
     run = subprocess.run(
         [sys.executable, "-B", SHARED / script, *arguments],
         cwd=ROOT,
@@ -52,6 +53,9 @@ def test_score(name, tmp_path):
     check = dict(CHECKS[name])
     assert digest(check.pop("data")) == check.pop("digest"), "the labelled set changed; measure its floors again"
     score, misses = run_scorer(check.pop("scorer"), tmp_path)
+    if "second_scorer" in check:
+        second, its_misses = run_scorer(check.pop("second_scorer"), tmp_path)
+        score, misses = second | score, misses + its_misses
     print(json.dumps(score))
     (tmp_path / "misses.txt").write_text("\n".join(misses), encoding="utf-8")
     broken = [

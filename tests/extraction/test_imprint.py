@@ -6,6 +6,9 @@ import pytest
 
 from pase_crawler.extraction import header
 from pase_crawler.extraction.header.imprint.locator import LOCATOR, Locator, read_locator
+from pase_crawler.extraction.header.imprint.names import VenueNames
+from pase_crawler.extraction.header.imprint.notices import Notice, Place
+from pase_crawler.extraction.header.imprint.venues import read_venues
 from tests.support.typesetting import BOLD, FILLER, block, extracted, line
 
 TITLE = "Growth of Coastal Lichens under Salt Spray"
@@ -97,6 +100,9 @@ JOURNALS = {
     ),
     "Annual Reviews": (note("Annu. Rev. Shore Sci. 2021. 12:52–79"), "Annu. Rev. Shore Sci.", "12", None, "52-79"),
     "OJS": (foot("Revista de Costas, v. 12, n. 3, p. 52-59, 2021"), "Revista de Costas", "12", "3", "52-59"),
+    "a supplement": (head("Can. J. Sh. 2021, 12, (Suppl 2) 52–59"), "Can. J. Sh.", "12", None, "52-59"),
+    "ABNT": (foot("Rev. Costas, Recife, v. 12, n. 3, jul./set., p. 52-59, 2021"), "Rev. Costas", "12", "3", "52-59"),
+    "a year for a volume": (head("Example et al. Shore Problems (2021) 2021:33"), "Shore Problems", "2021", None, None),
     "OJS, Spanish": (
         head("Revista de Costas, Vol. 12, Núm. 3, enero-junio 2021, pp. 52-59"),
         *("Revista de Costas", "12", "3", "52-59"),
@@ -197,6 +203,10 @@ def test_a_paper_that_is_out_before_its_issue_has_only_its_journal():
     )
 
 
+def test_a_name_beside_the_doi_is_the_journal():
+    assert imprint(head("Modern Shores\nhttps://doi.org/10.1000/s1") + small(90, "Plant ecology"))[0] == "Modern Shores"
+
+
 def test_the_issues_year_and_the_full_name_win():
     first = head("J Shore Ecol 2022;12:52–59") + note("Received 3 May 2020\n© 2021 The Authors")
     assert imprint(first, head("Journal of Shore Ecology")) == (
@@ -241,3 +251,28 @@ def test_any_numbers_are_read_back_from_any_form():
         printed = (form := chance.choice(forms)).format(v=volume, i=issue, y=year, p=pages)
         assert LOCATOR.fullmatch(printed)
         assert read_locator(printed) == Locator(str(volume), str(issue), pages, year, "Vol" in form), printed
+
+
+def test_any_text_is_read_without_failing_or_hanging():
+    chance, names = random.Random(1), VenueNames(TITLE, [])
+    parts = (
+        "Vol.",
+        "pp.",
+        "12",
+        "2021",
+        "(",
+        ")",
+        ",",
+        ":",
+        "-",
+        "\n",
+        "Proceedings of",
+        "(Eds.):",
+        "May",
+        "AB",
+        "’19",
+    )
+    texts = [chance.choice(("", " ")).join(chance.choices(parts, k=14)) for _ in range(200)]
+    for text in (*texts, *(part * 70 for part in parts)):
+        for place in Place:
+            assert all(venue.name != "" for venue in read_venues(Notice(text, place, 0), names))

@@ -38,7 +38,8 @@ def find_doi(document: Document, page: int, start: float = 0) -> str | None:
 def _of_whole(doi: str, others: list[str]) -> str:
     """The DOI of a paper's figure or supplement is the paper's with an ending."""
     doi = _PART.sub("", doi)
-    return doi[:-4] if re.search(r"\.0\d\d$", doi) and doi[:-4] in others else doi
+    whole = re.sub(r"\.0\d\d$|(?<=[a-z]\d{3})/\d+$", "", doi)
+    return whole if whole in others else doi
 
 
 def _with_own_lines(page: PdfPage, start: float) -> PdfPage:

@@ -7,9 +7,13 @@ from pase_crawler.extraction.kind.model import SCHOLARLY, Classification, Kind, 
 if TYPE_CHECKING:
     from pase_crawler.extraction.paper import Paper
 
-__all__ = ["SCHOLARLY", "Classification", "Kind", "classify", "extract"]
+__all__ = ["SCHOLARLY", "Classification", "Kind", "classify", "extract", "kind_of"]
+
+
+def kind_of(paper: "Paper") -> Classification:
+    return classify(paper.document)
 
 
 def extract(paper: "Paper") -> dict[str, object]:
-    found = classify(paper.document)
+    found = paper.once(kind_of)
     return {"kind": found.kind.value, "kind_confidence": round(found.confidence, 3)}

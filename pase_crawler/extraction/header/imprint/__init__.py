@@ -12,6 +12,7 @@ from pase_crawler.extraction.header.imprint.notices import Notice, Place, find_n
 from pase_crawler.extraction.header.imprint.page_numbers import first_page_number, last_page_number
 from pase_crawler.extraction.header.imprint.venues import Venue, bare_names, is_meeting, read_venues
 from pase_crawler.extraction.header.title import Title
+from pase_crawler.extraction.kind import Kind, kind_of
 from pase_crawler.extraction.paper import Paper
 from pase_crawler.model.identifiers import find_dois
 from pase_crawler.model.names import Name
@@ -29,6 +30,9 @@ _REPORT = re.compile(
 )
 _TEMPLATE_DOI = re.compile(r"(?i)10\.\d+/(?:\S*(?:xxx|nnn)|1122445|123.4\b|0{6})")
 _BREAK_IN_DOI = re.compile(r"(\b10\.(?:\d{4,}/(?:\S*[./-])?)?)\n(?=[a-z\d]\S*\d|\d)")
+_SHORT_WITH_NUMBERS = re.compile(r"(?si)(?!.{130}|.*(?:©|publish)).*\b(?:10\.\d{4}|vol\b)")
+# Their margins are full of other works.
+_NEVER_IN_VENUE = (Kind.SLIDES, Kind.POSTER, Kind.CV, Kind.COURSE)
 # A manuscript may count its cover and its abstract.
 _LEAST_FIRST_PAGE = 5
 
@@ -50,6 +54,9 @@ def find_imprint(paper: Paper, title: Title, authors: Sequence[Name], doi: str |
     front = "\n".join(page.text for page in paper.document.pages[: title.page + 1] if len(page.text) < 1500)
     if _THESIS.search(front):
         return Imprint(venue_type="thesis", doi=doi)
+    sort = paper.once(kind_of)
+    if sort.kind in _NEVER_IN_VENUE and sort.confidence > 0.7:
+        return Imprint(doi=doi)
     first = first_page_number(pages)
     notices, names = list(find_notices(paper, title, first)), VenueNames(title.text, authors)
     read = {notice: [each for each in read_venues(notice, names) if _fits(each.locator, first)] for notice in notices}
@@ -60,7 +67,9 @@ def find_imprint(paper: Paper, title: Title, authors: Sequence[Name], doi: str |
         notices = []
     best = max(venues, key=_weight, default=Venue(None, "journal", Locator()))
     numbers = _merged(best, venues)
-    name = _name(best, notices, names, paper, is_published=bool(doi or numbers.volume))
+    name = best.name
+    if best.type == "journal" and (name or doi or numbers.volume):
+        name = _in_full(name, notices, names) if name else _lone_name(notices, names, paper, title.page)
     page_range = numbers.pages if numbers.volume or not str(numbers.pages).startswith("1-") else None
     if not page_range and first and first >= (2 if numbers.volume else _LEAST_FIRST_PAGE):
         page_range = f"{first}-{last_page_number(pages, first)}"
@@ -115,23 +124,24 @@ def _merged(best: Venue, venues: list[Venue]) -> Locator:
     return Locator(volume, issue, next((each.pages for each in found if each.pages), None), year)
 
 
-def _name(best: Venue, notices: list[Notice], names: VenueNames, paper: Paper, *, is_published: bool) -> str | None:
-    """In full where the margins have it so. A name without numbers must be known by its words, or recur."""
-    if best.type != "journal":
-        return best.name
-    phrases = list(dict.fromkeys((name, notice.page) for notice in notices for name in bare_names(notice, names)))
-    if best.name:
-        forms = [best.name, *(name for name, _ in phrases if is_short_for(best.name, name))]
-        return max(forms, key=lambda name: (len(squash(name)), not name.isupper() and not name.islower()))
-    if not is_published:
-        return None
-    stated, counts = squash(paper.pdf.stated_subject), Counter(squash(name) for name, _ in phrases)
-    first = min((notice.page for notice in notices if notice.place is Place.MARGIN), default=0)
-    scores = {
-        name: 2 * bool(PERIODICAL.search(name))
-        + 3 * stated.startswith(squash(name))
-        + (counts[squash(name)] > 1)
-        + (page == first)
-        for name, page in reversed(phrases)
-    }
-    return max((name for name in reversed(scores) if scores[name] > 1), key=lambda name: scores[name], default=None)
+def _in_full(name: str, notices: list[Notice], names: VenueNames) -> str:
+    """The margins may have the name both short and in full."""
+    phrases = (phrase for notice in notices for phrase in bare_names(notice, names))
+    forms = [name, *(phrase for phrase in phrases if is_short_for(name, phrase))]
+    return max(forms, key=lambda form: (len(squash(form)), not form.isupper() and not form.islower()))
+
+
+def _lone_name(notices: list[Notice], names: VenueNames, paper: Paper, page: int) -> str | None:
+    """A journal's name that stands without its numbers needs two signs."""
+    stated = squash(paper.pdf.stated_subject)
+    found = [(name, notice) for notice in notices if notice.page >= page for name in bare_names(notice, names)]
+
+    def signs(name: str) -> int:
+        places = [notice for other, notice in found if squash(other) == squash(name)]
+        pages = {notice.page for notice in places}
+        is_by_numbers = any(notice.page == page and _SHORT_WITH_NUMBERS.match(notice.text) for notice in places)
+        by_words = 2 * bool(PERIODICAL.search(name)) + 3 * stated.startswith(squash(name))
+        return by_words + (page in pages) + (len(pages) > 1) + is_by_numbers
+
+    best = max((name for name, _ in found), key=signs, default=None)
+    return best if best and signs(best) > 1 else None

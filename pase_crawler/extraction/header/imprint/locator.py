@@ -6,23 +6,27 @@ from datetime import date
 
 MONTH = (
     r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?"
-    r"|nov(?:ember)?|dec(?:ember)?|spring|summer|autumn|fall|winter)\b\.?"
+    r"|nov(?:ember)?|dec(?:ember)?|spring|summer|autumn|fall|winter"
+    r"|ene(?:ro)?|janeiro|febrero|fev(?:ereiro)?|mar[zç]o|abr(?:il)?|ma[iy]o|mai|ju[nl][ih]o|ago(?:sto)?|set(?=\.)"
+    r"|se(?:pti|t)embr[eo]|o[cu]tubr[eo]|out(?=\.)|novi?embr[eo]|dic(?:iembre)?|dez(?:embro|ember)?|januar|februar|märz"
+    r"|ju[nl]i|oktober|janvier|février|mars|avril|juin|juillet|août|octobre|décembre)\b\.?"
 )
 _VOLUME_WORD = r"(?:vol(?:um(?:en?)?)?|tome?|band|bd|jahrgang|jg|v(?=\. ?\d)|том|т(?=\.))"
 _ISSUE_WORD = r"(?:n[or°º]|n\.?[°º]|n(?=\. ?\d)|n[uú]m(?:ber|[eé]ro)?|iss(?:ue)?|heft|№)"
-_PAGES_WORD = r"(?:pp?|pages?|p[áa]gs?|s(?=\.)|с(?=\.))"
+_PAGES_WORD = r"(?:pp?|pages?|p[áa]gs?|(?<!\.)s(?=\.)|с(?=\.))"
 _ARTICLE_WORD = r"(?:article(?: id| no| number)?|art\.? no|paper(?: no)?|e-?locator)"
 _NUMBER = r"(?:[a-z]{0,4}\d+[a-z]?\d*|(?-i:[IVXL]{2,7}|[xX]+|yy|[VN](?=,)))"
 _LABEL = rf"(?:{_VOLUME_WORD}|{_ISSUE_WORD}|{_PAGES_WORD}|{_ARTICLE_WORD}|suppl\w*|publication date)"
 _PART = (
-    rf"(?:(?:{_LABEL}[.:]* ?)+{_NUMBER}\b|no\. (?-i:[A-Z]{{3,}})\d?|{MONTH}(?=\W*(?:\d|{MONTH}))|publication date"
+    rf"(?:(?:{_LABEL}[.:]* ?){{1,2}}{_NUMBER}\b|no\. (?-i:[A-Z]{{3,}})\d?|{MONTH}(?=\W*(?:\d|{MONTH}|p+\.))"
+    rf"|publication date"
     rf"|(?-i:[AELRS]?\d+|e[a-z]{{0,3}}\d\w*|xx+)\b)"
 )
-LOCATOR = re.compile(rf"(?i)[(#]?(?<![\w’']){_PART}(?:[ ,;:.()#|/-]{{0,6}}{_PART}){{0,14}}\)?")
+LOCATOR = re.compile(rf"(?i)(?:\( ?|#)?(?<![\w’']){_PART}(?:[ ,;:.()#|/-]{{0,6}}{_PART}){{0,14}}\)?")
 
 _VOLUME = re.compile(rf"(?i)\b{_VOLUME_WORD}[.:]* ?(?:no\.? ?)?({_NUMBER})\b")
 _ISSUE = re.compile(rf"(?i)(?<!\w){_ISSUE_WORD}[.:]* ?(\d+(?:[-/]\d\d?\b)?|(?-i:[IVX]+\b|[A-Z]{{3,}}\d?\b))")
-_ARTICLE = re.compile(rf"(?i)\b{_ARTICLE_WORD}[.:]* ?\w+|\(suppl[^)]*\)?")
+_ARTICLE = re.compile(rf"(?i)\b{_ARTICLE_WORD}[.:]* ?\w+|\bsuppl\w*\W*\d+")
 _YEAR = r"(?:18|19|20)\d\d"
 _DAYS = r"\d\d?(?: ?- ?\d\d?)?"
 _DATE = re.compile(
@@ -68,12 +72,12 @@ class _Text:
 
 
 def read_locator(printed: str) -> Locator:
-    text = _Text(printed)
+    text = _Text(printed := printed.replace("( ", "("))
     article, issue = text.take(_ARTICLE), text.value(_BRACKETED_ISSUE)
     named, issue, year = text.value(_VOLUME), text.value(_ISSUE) or issue, text.value(_DATE)
     own_pages, pages = text.take(_ARTICLE_PAGES), text.take(_RANGE)
     year = year or text.value(_BARE_YEAR)
-    bare = [each for each in _BARE.findall(text.rest) if each[0] != year]
+    bare = [each for each in _BARE.findall(text.rest) if each[0] != year or f"{year}:" in text.rest]
     volume = named
     if not named and bare and re.fullmatch(r"0+|x+|[1-9]\d{0,3}", bare[0][0]):
         volume, part = bare.pop(0)

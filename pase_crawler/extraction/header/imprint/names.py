@@ -10,15 +10,17 @@ from pase_crawler.model.similarity import COMMON_WORDS, content_words, squash, w
 PERIODICAL = re.compile(
     r"(?i)\b(?:journal|transactions|letters|annals|bulletin|quarterly|magazine|proceedings|acta|archives of|revista"
     r"|revue|rivista|zeitschrift|tijdschrift|tidsskrift|журнал|вестник)\b|\breviews? (?:of|in)\b|\w reviews?$"
+    r"|^(?=.*\w\w\.)(?:\w+ )?(?:[a-z]{1,9}\. ?){2,}\w*$"
 )
 _NOT_NAME = re.compile(
     r"(?i)\b(?:ltd|inc|llc|gmbh|b\.v|verlag|publish\w*|press|licen[sc]e\w*|rights|reprints?|download\w*|available"
     r"|homepage|contents|authors?|editors?|edited|e-?mail|tel|fax|figure|fig|table|section|chapter|appendix|version"
-    r"|subscriber|received|accepted|revised|see|cf|ibid|this|is|are|was|we|our|grant|department|street|box|lecture"
+    r"|subscriber|yyyy|x{2,}|received|accepted|revised|see|cf|ibid|this|is|are|was|we|our|grant|department|street|box"
+    r"|lecture"
     r"|course"
     r"|keywords?|abstract|introduction|classification|supplement\w*|supporting|special issue|journal (?:name|title"
     r"|club|pre-?proofs?))\b"
-    r"|\.\.\.|[“”‘\"=<>\[\]{}*?]|^(?:the )?(?:journal|volume|issue|year|date|pages?|no|online|print|open"
+    r"|\.[./]|[年月卷期]|[“”‘\"=<>\[\]{}*?]|^(?:the )?(?:journal|volume|issue|year|date|pages?|no|online|print|open"
     r"|correspondence|art[ií]\w+)$"
     r"|^(?:the )?(?:\w+ ){0,2}(?:society|association|university|institute)\b(?!.*\b(?:journal|review|bulletin|trans))"
 )
@@ -34,8 +36,9 @@ class VenueNames:
     def whole(self, phrase: str) -> str | None:
         """The phrase without its rubric and its authors, if the rest is a name."""
         phrase = re.sub(
-            r"(?i)^\W*(?:(?:original|research|review) (?:article|paper)|cite this:|review (?!of|in|for))"
-            r"|: an? (?:\w+ )?journal\b.*",
+            r"(?i)^\W*(?:(?:original|research|review) (?:article|paper)|cite this:|(?-i:[a-z] (?=[A-Z]))|review (?!of"
+            r"|in|for))"
+            r"|: an? (?:\w+ )?journal\b.*| original (?:paper|article)\W*$",
             "",
             phrase,
         )
@@ -54,7 +57,9 @@ class VenueNames:
 
     def _is_name(self, name: str) -> bool:
         parts = name.split()
-        if not 0 < len(parts) <= _MAX_WORDS or sum(map(str.isalpha, name)) < max(2, 0.6 * len(name)):
+        if not 0 < len(parts) <= _MAX_WORDS or sum(map(str.isalpha, name)) < max(
+            2, 0.6 * len(re.sub("[ .]", "", name))
+        ):
             return False
         if _NOT_NAME.search(name) or RUBRIC.fullmatch(" ".join(words(name))) or parts[-1] in COMMON_WORDS:
             return False
@@ -75,7 +80,7 @@ def is_short_for(short: str, long: str) -> bool:
 
 def recased(name: str, text: str) -> str:
     """A name in capitals or small capitals, as it is cited. A short word that `text` lacks is taken for initials."""
-    if not name.isupper() and not re.search(r"[a-z][A-Z][a-z]+\b.*[a-z][A-Z]|[A-Z]{2}[a-z]+[A-Z]", name):
+    if not name.isupper() and not re.search(r"[a-z][A-Z][a-z]+(?:\b.*[a-z])?[A-Z]|[A-Z]{2}[a-z]+[A-Z]", name):
         return name
 
     def word(found: re.Match[str]) -> str:

@@ -18,6 +18,7 @@ from pase_crawler.references.wording import is_list_heading
 
 _LATER_PAGES = 2
 _LONGEST_CITATION = 14
+_LONGEST_LINE = 300
 _HOW_TO_CITE = re.compile(
     r"(?i)(?:^\W{0,2}|(?=how to cite this))(?:(?:recommended |suggested |preferred |full |original "
     r"|to link to this )?citation"
@@ -55,7 +56,7 @@ def find_notices(paper: Paper, title: Title, first_number: int | None) -> Iterat
         else:
             blocks = list(_front_blocks(paper, title, number))
         for place, block in blocks:
-            printed = "\n".join(_plain(paper.layout.mend(line.text), page_number) for line in block)
+            printed = "\n".join(_plain(paper.layout.mend(line.text[:_LONGEST_LINE]), page_number) for line in block)
             text = _without_title(printed, title.text)
             # What gives the paper's title, its authors and more is a citation of it, even without a label.
             is_citation = text != printed and len(text) > 50 and number <= title.page and place is Place.MARGIN
@@ -138,5 +139,7 @@ def _without_title(text: str, title: str) -> str:
     found = fuzz.partial_ratio_alignment(title.lower(), text.lower().replace("\n", " "), score_cutoff=85)
     if not found:
         return text
-    rest = re.sub(r"^\w{0,12}[.?!,”\"’]+", "", text[found.dest_end :])
+    # The match may reach a little into the next sentence.
+    stop = text.rfind(". ", found.dest_end - 6, found.dest_end)
+    rest = re.sub(r"^\w{0,12}[.?!,”\"’]+", "", text[stop if stop > 0 else found.dest_end :])
     return f"{text[: found.dest_start]} | {rest}"

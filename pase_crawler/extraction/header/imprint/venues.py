@@ -16,10 +16,10 @@ _OTHER = re.compile(
     r"(?i)(?:doi\W{0,3})?(?:https?:|www\.|\b10\.\d{4,}/)\S+|\S+\.(?:com|org|edu|net|gov)\b\S*|\bdoi\b:?|\S+@\S+"
     r"|\b[ep]?-?is[sb]n\b[\w ()]{0,10}?:? ?[\dX-]{8,}|\b\d{4}-\d{3}[\dX]/\S+|\b97[89] ?-[\d-]{9,}\S*"
     r"|\b(?:page )?\d+ (?:of|/) \d+\b|\bpage \d+\b(?!-)|\b\d+(?:\.\d+){3}|\b\d{1,4}([/.-])\d\d?\1\d{2,4}\b"
-    r"|\b\d\d:\d\d:\d\d|\b\d+ pages\b|\(\d+ ?pp\)"
+    r"|\b\d\d:\d\d:\d\d|\b\d+ pages\b|\(\d+ ?pp\)|\(suppl[^)]*\)"
     r"|\b(?:received|revised|accepted|submitted|published(?: online| on web)?|available online|last updated"
     rf"|advance access publication(?: date)?|downloaded(?: on)?):? (?:[\d/ ,.-]|{MONTH})*\d"
-    r"|(?:copyright )?(?:©|\(c\)|(?-i:\b(?:c|VC))(?= \d{4} ))(?: ?\d{4})?|copyright \d{4}"
+    r"|(?:copyright )?(?:©|\(c\)|(?-i:\b(?:c|VC)|#)(?= \d{4} ))(?: ?\d{4})?|copyright \d{4}"
     r"|(?-i:(?:[A-Z]\.[ -]?)*[\w-]+(?: [A-Z]{1,2})?,? )?\bet al\b\.?,?| / | - (?=\D)|; (?-i:[a-z]{4}).*"
 )
 _NOT_PUBLISHED = re.compile(
@@ -43,7 +43,8 @@ _END_OF_NAME = re.compile(
     r"|, (?![^,]*\b(?:and|&)\b|\w+, (?:\w+ )?and\b)| \d+ ?[:(]"
 )
 _SHORT_NAME = re.compile(
-    rf"((?:[A-Z][\w&/+@!-]* ?){{1,3}}(?:[’'] ?\d\d|20\d\d|(?<=[A-Z])\d\d))(?:(?:,|:| \|) (?:[^,|]+, ){{0,3}}{_DAYS}"
+    rf"((?:[A-Z][\w&/+@!-]* ){{0,2}}[A-Z][\w&/+@!-]{{0,30}} ?(?:[’'] ?\d\d|20\d\d|(?<=[A-Z])\d\d))(?:(?:,|:"
+    rf"| \|) (?:[^,|]+, ){{0,3}}{_DAYS}"
     rf"| \d\d? ?- ?\d\d? (?i:{MONTH}))"
 )
 _UP_TO_SHORT_NAME = re.compile(r"[^.|()]{10,220}\([A-Z][^().]{2,40}\)")
@@ -106,9 +107,14 @@ def _journals(text: str, notice: Notice, names: VenueNames) -> Iterator[Venue]:
             # The publisher may stand between the journal and its volume.
             if not name and locator.is_labelled and len(phrases) > 1:
                 name = read(phrases[-2])
+            # In "Name, Town, v. 3" the town is where it is printed.
+            if name and re.match(r"v\. ?\d", found[0]):
+                name = name.partition(", ")[0]
             is_alone = len(phrases) == 1 and not start and not re.search(r"\w", text[found.end() :].partition("\n")[0])
             is_whole = name and is_alone and locator.year and (locator.pages or locator.issue or "doi:" in notice.text)
-            if is_whole or (place is not Place.SMALL_PRINT and (name or locator.is_labelled or not locator.volume)):
+            if is_whole or (
+                place is not Place.SMALL_PRINT and (name or locator.is_labelled or not (locator.volume or phrases))
+            ):
                 yield Venue(name, "proceedings" if name and is_meeting(name) else "journal", locator)
         year = locator.year or year
         # A number may start a name, as in "3 Biotech".
