@@ -178,4 +178,4 @@ def test_snowballing_from_a_draft_opens_no_file_that_it_names(restarted, tmp_pat
     draft += f"\n\\begin{{filecontents}}{{own.bib}}\n{own}\n\\end{{filecontents}}"
     reply = restarted.finish("snowball", citations=draft)
     assert {(each["doi"], "cites" in each) for each in reply["results"]} == {(SOILS.doi, False), (REEFS.doi, True)}
-    assert "OpenAlex does not know 1 seed (other)." in reply["notes"]
+    assert "OpenAlex does not know 1 seed (10.5555/unknown)." in reply["notes"]
