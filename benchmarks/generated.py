@@ -5,6 +5,8 @@ import random
 from itertools import accumulate, product
 from typing import Any
 
+import numpy as np
+
 _SYLLABLES = [consonant + vowel for consonant, vowel in product("bdfgklmnprstvz", "aeiou")]
 _WORDS, _SURNAMES, _GIVEN_NAMES, _GROUPS = 50_000, 20_000, 2_000, 15_000
 _REFERENCES, _BODY_WORDS = 8, 260
@@ -14,10 +16,10 @@ class _Zipf:
     def __init__(self, size: int, seed: int, flatness: int = 1) -> None:
         pick = random.Random(seed)
         self.values = ["".join(pick.choices(_SYLLABLES, k=pick.randint(2, 4))) for _ in range(size)]
-        self._weights = list(accumulate(1 / (rank + flatness) for rank in range(size)))
+        self.weights = list(accumulate(1 / (rank + flatness) for rank in range(size)))
 
     def draw(self, pick: random.Random, count: int = 1) -> list[str]:
-        return pick.choices(self.values, cum_weights=self._weights, k=count)
+        return pick.choices(self.values, cum_weights=self.weights, k=count)
 
 
 class Corpus:
@@ -44,6 +46,12 @@ class Corpus:
         texts = {"abstract": self._text(40), "body": self._text(_BODY_WORDS)}
         table = {"number": "1", "caption": self._text(8), "page": 2, "box": None, "text": self._text(20)}
         return header | texts | {"kind": "paper", "pages": 8, "references": references, "tables": [table]}
+
+    def texts(self, pick: np.random.Generator, count: int, length: int) -> list[str]:
+        """Many at once, for a library that is filled in bulk."""
+        weights = np.array(self._words.weights)
+        drawn = np.searchsorted(weights, pick.random((count, length)) * weights[-1])
+        return list(map(" ".join, np.array(self._words.values, dtype=object)[drawn].tolist()))
 
     def queries(self, count: int) -> dict[str, list[str]]:
         pick, words = self._pick, self._words.values

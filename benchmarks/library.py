@@ -23,10 +23,11 @@ from pase_crawler.library.claims import Provenance
 from pase_crawler.library.ingest import Ingester
 from pase_crawler.library.model import SearchQuery
 from pase_crawler.library.offers import Offer
-from pase_crawler.library.reading.query_syntax import Terms
+from pase_crawler.library.query_syntax import Terms
 from pase_crawler.library.reading.search import search
 from pase_crawler.library.storage import records
 from pase_crawler.library.storage.database import Database, open_library
+from pase_crawler.library.storage.sqlite import fts5_query
 from pase_crawler.model.citation import Citation
 
 _ADDED = 300
@@ -57,9 +58,8 @@ def without_models() -> Iterator[None]:
 
 def fill(folder: Path, corpus: Corpus, count: int) -> None:
     with closing(open_library(folder, create=True)) as database:
-        database.executescript(
-            "PRAGMA synchronous = OFF; PRAGMA cache_size = -1000000; PRAGMA wal_autocheckpoint = 50000"
-        )
+        for pragma in ("synchronous = OFF", "cache_size = -1000000", "wal_autocheckpoint = 50000"):
+            database.connection.exec_driver_sql(f"PRAGMA {pragma}").close()
         for _ in range(count):
             add(database, corpus.paper())
 
@@ -78,7 +78,7 @@ def adding(libraries: list[tuple[Database, Corpus]]) -> list[float]:
 
 def searching(database: Database, queries: list[str]) -> dict[str, float]:
     def bare(text: str, columns: str) -> None:
-        database.execute(_BARE.format(columns), (Terms.parse(text).all_of(),)).fetchall()
+        database.connection.exec_driver_sql(_BARE.format(columns), (fts5_query(Terms.parse(text)),)).all()
 
     ways: dict[str, Callable[[str], object]] = {
         "search": lambda text: search(database, SearchQuery(text)),

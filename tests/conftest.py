@@ -3,6 +3,7 @@ import tempfile
 import uuid
 from pathlib import Path
 
+import pytest
 from hypothesis import HealthCheck, settings
 
 # What the developer keeps with `pase config` must not reach the tests.
@@ -12,3 +13,13 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def postgresql():
+    from benchmarks import postgresql_server as postgresql
+
+    if not (postgresql.INITDB or os.environ.get("CI")):
+        pytest.skip("PostgreSQL's server is not installed")
+    with postgresql.running() as server:
+        yield server

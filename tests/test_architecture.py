@@ -122,6 +122,13 @@ def test_clustering_knows_nothing_of_storage(package):
     assert used and not {name for name in used if name.startswith(("sqlite3", "pase_crawler.library.storage.database"))}
 
 
+def test_only_the_librarys_storage_makes_statements():
+    paths = [*(ROOT / "pase_crawler").rglob("*.py"), *(ROOT / "pipelines").rglob("*.py")]
+    makers = ("sqlalchemy", "psycopg", "pase_crawler.library.storage.schema")
+    folders = {path.parent for path in paths if any(name.startswith(makers) for name in imports(path, ROOT))}
+    assert folders == {ROOT / "pase_crawler/library/storage"}
+
+
 def test_private_parts_of_scrapy_are_used_in_one_file():
     """A private attribute of another object, or the engine's scraper or downloader."""
 

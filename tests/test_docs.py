@@ -25,7 +25,7 @@ def test_every_setting_argument_command_source_and_code_is_documented():
 def test_every_flag_and_api_route_is_documented():
     flags = {
         max(option.opts, key=len)
-        for command in main.commands.values()
+        for command in (*main.commands.values(), *main.commands["curate"].commands.values())
         for option in command.params
         if option.opts[0][0] == "-" and not option.hidden
     }

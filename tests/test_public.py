@@ -133,6 +133,7 @@ def command_words(command):
 def test_commands():
     main = entry_points(group="console_scripts")["pase"].load()
     words = {name: command_words(command) for name, command in main.commands.items()}
+    words |= {f"curate {name}": command_words(command) for name, command in main.commands["curate"].commands.items()}
     assert_kept("commands", pairs(words | {"pase": [*main.commands, *command_words(main)]}))
 
 

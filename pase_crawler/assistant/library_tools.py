@@ -134,12 +134,14 @@ class LibraryTools:
 def _record(database: Database, work: int) -> Record:
     if not (record := records.record(database, work)):
         raise InputError(f"The library has no work {work}. search_library gives the works' numbers.")
+    if record.withdrawn:
+        raise InputError(f"Work {work} has been withdrawn from the library.")
     return record
 
 
 def _held(database: Database, work: int) -> Record:
     if not (record := _record(database, work)).versions:
-        raise InputError(f"Work {work} is cited in the library, which has no file of it. find_papers can look for one.")
+        raise InputError(f"The library knows of work {work}, and has no file of it. find_papers can look for one.")
     return record
 
 
@@ -154,7 +156,9 @@ def _described(work: Work) -> Reply:
 
 
 def _hit(hit: Hit) -> Reply:
-    return _described(hit) | {"page": hit.page, "snippet": hit.snippet, "caption": hit.part and caption(hit.part)}
+    # The tools read the main version, in which another's page would mislead.
+    page = hit.page if hit.version == hit.document else None
+    return _described(hit) | {"page": page, "snippet": hit.snippet, "caption": hit.part and caption(hit.part)}
 
 
 def _sentences(contexts: list[Context]) -> list[Reply]:

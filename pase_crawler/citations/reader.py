@@ -43,14 +43,16 @@ class Bibliography:
         """That of its corrected copy."""
         return self._parsed.extension
 
+    def entries(self) -> list[Entry]:
+        return [Entry(record, entry.details) for record, entry in zip(self.records, self._parsed.entries, strict=True)]
+
     def with_links(self, links: Mapping[str, Links]) -> tuple[bytes, str]:
         """A copy of the file with the links of each record id, and its extension."""
         found = [links.get(record.id) for record in self.records]
         if self._parsed.link:
             with _about(self._subject):
                 return self._parsed.link(found), self._parsed.extension
-        details = (entry.details for entry in self._parsed.entries)
-        return write_ris(list(map(Entry, self.records, details)), found), "ris"
+        return write_ris(self.entries(), found), "ris"
 
     @property
     def keeps_format(self) -> bool:

@@ -10,6 +10,7 @@ from pase_crawler.cli.attach import attach
 from pase_crawler.cli.bundle import bundle
 from pase_crawler.cli.check import check
 from pase_crawler.cli.config import config
+from pase_crawler.cli.curate import copy_library, curate
 from pase_crawler.cli.dedupe import dedupe
 from pase_crawler.cli.disambiguate import disambiguate
 from pase_crawler.cli.doctor import doctor
@@ -43,6 +44,8 @@ _SECTIONS = {
         serve: "Serve the pages, the REST API and OAI-PMH.",
         mcp: "Give an assistant tools to find and read papers.",
         export: "Write a bibliography, a corpus or a whole dump.",
+        curate: "Edit, merge, split or withdraw, and undo it.",
+        copy_library: "Copy a library to PostgreSQL, or back.",
     },
     "Single steps": {
         extract: "Extract header, references, tables and figures.",

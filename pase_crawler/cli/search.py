@@ -56,7 +56,7 @@ def _reading(folder: Path) -> Iterator["Database"]:
 def search(words: tuple[str, ...], folder: Path, limit: int, **filters: str | None) -> None:
     """Search the library's full text, best match first.
 
-    Quote the query to use "a phrase", prefix*, one OR other, or -unwanted. Prints JSON Lines when not on a terminal.
+    Quote the query to use "a phrase", prefix*, one OR other, or NOT unwanted. Prints JSON Lines when not on a terminal.
     Exits with 1 if nothing matches.
     """
     from pase_crawler.library.reading.search import search as search_library
@@ -67,9 +67,11 @@ def search(words: tuple[str, ...], folder: Path, limit: int, **filters: str | No
         found = search_library(database, query, limit)
         if found.hits and not found.has_all_words:
             say("Nothing has all the words. These have some of them.")
+        if found.undated:
+            say(f"--year hid {counted(found.undated, 'result')} without a year.")
         for hit in found.hits:
             held = records.document(database, hit.document or 0)
-            file = held and str(folder / held[0].file)
+            file = held and database.place.files.address(held[0].file)
             click.echo(_readable(hit, file or "") if sys.stdout.isatty() else json.dumps(asdict(hit) | {"file": file}))
     if sys.stdout.isatty() or not found.hits:
         say(f"{len(found.hits):,} of {counted(found.total, 'result')}." if found.hits else "Nothing matches.")
@@ -78,7 +80,15 @@ def search(words: tuple[str, ...], folder: Path, limit: int, **filters: str | No
 
 def _readable(hit: "Hit", file: str) -> str:
     names = ", ".join(name.family for name in hit.authors[:4]) + " et al." * (len(hit.authors) > 4)
-    facts = (names, hit.year, hit.venue, hit.cited_by and f"cited by {hit.cited_by:,}", hit.page and f"page {hit.page}")
+    page = f"page {hit.page}" + f" of document {hit.version}" * (hit.version != hit.document)
+    facts = (
+        names,
+        hit.year,
+        hit.venue,
+        hit.cited_by and f"cited by {hit.cited_by:,}",
+        hit.page and page,
+        f"id {hit.id}",
+    )
     part = hit.part and f"{hit.part.kind.title()} {hit.part.number or ''}".strip() + ": "
     snippet = printable(hit.snippet)
     for start, end in reversed(hit.marks):

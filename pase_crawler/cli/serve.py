@@ -18,9 +18,12 @@ from pase_crawler.user_config import user_settings
 @click.option("--port", type=click.IntRange(0, 65535), default=8484, show_default=True, help="0 takes any free one.")
 @click.option("--allow-host", "names", metavar="NAME", multiple=True, help="A name that callers reach the server by.")
 @click.option("--name", "title", metavar="TEXT", help="The library's name, for harvesters.")
+@click.option("--open-only", is_flag=True, help="Hand out only the files and texts that have an open licence.")
 @source_options
 @set_option
-def serve(folder: Path, host: str, port: int, names: tuple[str, ...], title: str | None, **flags: Any) -> None:
+def serve(
+    folder: Path, host: str, port: int, names: tuple[str, ...], title: str | None, open_only: bool, **flags: Any
+) -> None:
     """Serve the library's pages, its REST API and OAI-PMH, until stopped.
 
     Beyond loopback, calls that start work need a token: PASE_TOKEN, or one that is printed at the start.
@@ -35,7 +38,7 @@ def serve(folder: Path, host: str, port: int, names: tuple[str, ...], title: str
         address, port = listener.getsockname()[:2]
         is_public = bool(names) or not is_loopback(address)
         token = settings.get("PASE_TOKEN") or (secrets.token_urlsafe(24) if is_public else "")
-        access = Access(token, tuple(name.lower() for name in (*names, host)), is_public)
+        access = Access(token, tuple(name.lower() for name in (*names, host)), is_public, open_only)
         keeper = Keeper(title or Keeper.name, settings.get("PASE_EMAIL") or Keeper.email)
         application = app.create_app(folder, access, crawl_flags, keeper)
     shown = "localhost" if address in ("0.0.0.0", "::") else f"[{address}]" if ":" in address else address
@@ -51,6 +54,8 @@ def for_crawls(flags: dict[str, Any]) -> tuple[list[str], dict[str, str]]:
     given += [f"--{name}={flags[name]}" for name in ("sources", "email") if flags[name] is not None]
     if any(text.startswith(("PASE_DIR=", "FILES_STORE=")) for text in flags["overrides"]):
         raise InputError("The server keeps its files in the library's folder; name that with --dir.")
+    if any(text.startswith("PASE_LIBRARY_URL=") for text in flags["overrides"]):
+        raise InputError("Give PASE_LIBRARY_URL in the environment, or keep it with `pase config`.")
     if not given:
         return [], user_settings()
     from pase_crawler.crawl.arguments import read_options

@@ -281,9 +281,7 @@ class Collection:
 
 
 def _fields(record: Citation) -> str:
-    return json.dumps(
-        record.description() | {name: getattr(record, name) for name in ("volume", "issue", "pmid", "pmcid")}
-    )
+    return json.dumps(record.description() | {name: getattr(record, name) for name in ("pmid", "pmcid")})
 
 
 def _known(key: str, citation: str, fields: str, **more: str) -> Known:

@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from pase_crawler.errors import InputError
+from pase_crawler.library.place import Place
 from pase_crawler.model.causes import Cause
 from pase_crawler.model.citation import Citation
 from pase_crawler.model.leads import CERTAIN, PLAUSIBLE, Lead
@@ -16,15 +17,14 @@ from pase_crawler.search.documents import File
 from pase_crawler.search.frontier import Origin, Visit
 
 logger = logging.getLogger(__name__)
-_LIBRARY_FILE = "library.sqlite"
 
 
 class AtHand:
     """It reads the disk, so it is for a thread."""
 
-    def __init__(self, folder: Path, largest: float) -> None:
-        self._folder, self._largest, self._one_reader = folder, largest, threading.Lock()
-        self.has_library = (folder / _LIBRARY_FILE).exists()
+    def __init__(self, library: Place, largest: float) -> None:
+        self._library, self._largest, self._one_reader = library, largest, threading.Lock()
+        self.has_library = library.may_exist and not library.files.is_remote
 
     def files(self, citation: Citation, linked: Sequence[Path]) -> list[tuple[File, Visit]]:
         own = ((path, Visit(Lead("", CERTAIN, True, "the record's own file"), Origin(LINKED_FILE))) for path in linked)
@@ -42,17 +42,18 @@ class AtHand:
         from pase_crawler.library.storage.database import explained, open_library
 
         try:
-            with self._one_reader, explained(self._folder), closing(open_library(self._folder)) as database:
+            with self._one_reader, explained(self._library), closing(open_library(self._library)) as database:
                 documents = documents_of(database, citation)
         except InputError as error:
             if self.has_library:
                 logger.warning("The library's papers are not used. %s", error)
             self.has_library = False
             return
-        for document in documents:
+        for document, work in documents:
             find = next(iter(document.finds), {})
             lead = Lead(
                 find.get("url") or "", PLAUSIBLE, True, "the library's copy", find.get("version"), find.get("licence")
             )
             companions = tuple((one["url"], Cause(one["kind"])) for one in find.get("companions") or ())
-            yield self._folder / document.file, Visit(lead, Origin(LIBRARY), companions=companions)
+            visit = Visit(lead, Origin(LIBRARY), companions=companions, is_retracted=work.retracted)
+            yield Path(self._library.files.address(document.file)), visit

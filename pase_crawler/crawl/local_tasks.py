@@ -24,6 +24,7 @@ from pase_crawler.crawl.coordinator import Coordinator
 from pase_crawler.crawl.stores import Store
 from pase_crawler.crawl.tasks import CitationTask, Document, SiteTask, TaskSource
 from pase_crawler.errors import InputError
+from pase_crawler.library.place import Place
 from pase_crawler.model.citation import BadRecord, Citation
 from pase_crawler.model.identifiers import arxiv_url, doi_url
 from pase_crawler.model.result import Result
@@ -64,7 +65,8 @@ class ListTasks(_LocalTasks):
             say(f"This run replaces the reports on {last.name}. To get them back, run that again; nothing is lost.")
         self._views = Views(self._collection, listed, Access.from_settings(crawler.settings))
         self._views.start(self.bibliography, trusts_input=options.trusts_input)
-        self._at_hand = AtHand(store.folder.path, number(crawler.settings, "DOWNLOAD_MAXSIZE") or math.inf)
+        library = Place.of(store.folder.path, crawler.settings)
+        self._at_hand = AtHand(library, number(crawler.settings, "DOWNLOAD_MAXSIZE") or math.inf)
         # A path in a file that somebody submitted is not theirs to open.
         self._paths = self.bibliography.linked_paths() if options.trusts_input and not listed.is_search else {}
         self._firsts = [work.citation.id if isinstance(work, CitedWork) else work.id for work in self._works]

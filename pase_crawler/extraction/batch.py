@@ -52,7 +52,7 @@ class Extractor:
         steps, after_ocr = self._steps, None
         while steps and not result["error"]:
             steps, after_ocr = self._run_in_worker(path, steps, result, after_ocr)
-        return result
+        return result | {"is_ocr": True} if after_ocr and not result["error"] else result
 
     def _run_in_worker(
         self, path: Path, steps: list[Step], result: Result, after_ocr: bytes | None

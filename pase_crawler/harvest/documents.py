@@ -7,8 +7,8 @@ from pase_crawler.extraction import header
 from pase_crawler.extraction.front_matter import is_scan
 from pase_crawler.extraction.kind import SCHOLARLY, classify
 from pase_crawler.extraction.paper import Paper
-from pase_crawler.harvest.statements import stated_licence, stated_version
 from pase_crawler.matching.verdict import OPENING_PAGES
+from pase_crawler.model.statements import stated_licence, stated_version
 from pase_crawler.pdf.reader import open_pdf
 
 

@@ -20,7 +20,6 @@ from pase_crawler.crawl.tasks import Document
 from pase_crawler.file_names import file_stem
 from pase_crawler.harvest.history import Address, History, SiteVisit
 from pase_crawler.harvest.scope import Blocklist, is_within, scope_of
-from pase_crawler.harvest.statements import stated_licence, stated_version
 from pase_crawler.matching.blocks import entry_text, find_blocks
 from pase_crawler.matching.companions import companion_links, listed
 from pase_crawler.matching.landing import is_about, landing_links
@@ -30,6 +29,7 @@ from pase_crawler.model.citation import Citation
 from pase_crawler.model.identifiers import parse_doi
 from pase_crawler.model.leads import CERTAIN, LIKELY, PROMISING
 from pase_crawler.model.similarity import squash
+from pase_crawler.model.statements import stated_licence, stated_version
 from pase_crawler.model.tokens import lasting_address, without_tokens
 from pase_crawler.model.urls import host_of, names_document, url_key
 from pase_crawler.pdf.model import UnreadableError

@@ -1,28 +1,52 @@
-"""What a file, a citation or a trusted record claims of a work, and which claim settles each field."""
+"""What a file, a citation, an index or a person claims of a work, and which claim settles each field."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
+
+from rapidfuzz import fuzz
 
 from pase_crawler.library.text import storable
 from pase_crawler.model.citation import DESCRIPTIVE_FIELDS, Citation
 from pase_crawler.model.names import Name
-from pase_crawler.model.similarity import same_surname, same_title, same_work_title, squash
-
-METADATA_FILE, CITATION, SOURCE, HARVEST, EXTRACTED, REFERENCES = (
-    "metadata_file",
-    "citation",
-    "source",
-    "harvest",
-    "extracted",
-    "references",
+from pase_crawler.model.same_work import AGREES, DIFFERS, UNKNOWN, Agreement, Comparison, are_close_in_time
+from pase_crawler.model.similarity import (
+    same_but_garbled,
+    same_letters,
+    same_surname,
+    same_title,
+    same_work_title,
+    squash,
+    words,
 )
-_MOST_TRUSTED_FIRST = (METADATA_FILE, CITATION, SOURCE, HARVEST, EXTRACTED, REFERENCES)
+from pase_crawler.model.venues import read_venue
+
+_MOST_TRUSTED_FIRST = ("edit", "metadata_file", "citation", "record", "source", "harvest", "extracted", "references")
+EDIT, METADATA_FILE, CITATION, RECORD, SOURCE, HARVEST, EXTRACTED, REFERENCES = _MOST_TRUSTED_FIRST
+_TYPED = (CITATION, RECORD, HARVEST)
+"""These may have a slip that nobody checked."""
+PUBLICATION = ("year", "venue", "volume", "issue", "pages", "venue_type")
+"""These say where one edition appeared, and so are taken together."""
+_ASIDES = ("venue_type", "is_ocr", "is_exact", "record_id", "abstract", "keywords", "is_retracted")
+_LIKENESS_OF_A_SLIP = 90
 Claims = dict[str, dict[str, Any]]
 """For each origin, the fields that it gives. A source's origin is "source:" and its name.
 
 A file may have been found for several references, so the second is "references:2", and so on.
 """
+
+
+def claim_of(fields: Mapping[str, Any]) -> dict[str, Any]:
+    """As it is stored."""
+    asides = {name: fields[name] for name in _ASIDES if fields.get(name)}
+    return dict(storable(Citation.from_fields(storable(dict(fields))).description() | asides))
+
+
+def completed(claim: Mapping[str, Any], other: Mapping[str, Any]) -> dict[str, Any]:
+    """With its gaps filled from another, but not with where another edition appeared."""
+    fits = _is_same_publication(Citation.from_fields(claim), Citation.from_fields(other))
+    gaps = {name: value for name, value in other.items() if not claim.get(name) and (fits or name not in PUBLICATION)}
+    return claim_of({**claim, **gaps})
 
 
 def found_for(claims: Claims) -> list[Citation]:
@@ -42,11 +66,12 @@ class Provenance:
         """What was said first stands, so that the same input changes nothing the next time."""
         claims = dict(self.claims)
         for origin, fields in later.claims.items():
-            record = Citation.from_fields(storable(fields))
+            claim = claim_of(fields)
             if not origin.startswith(REFERENCES):
-                claims[origin] = Citation.from_fields(claims.get(origin, {})).completed_by(record).description()
-            elif record not in (known := found_for(claims)):
-                claims[f"{REFERENCES}:{len(known) + 1}" if known else REFERENCES] = record.description()
+                known = claims.get(origin, {})
+                claims[origin] = known if (whole := completed(known, claim)) == claim_of(known) and known else whole
+            elif Citation.from_fields(claim) not in (cited := found_for(claims)):
+                claims[f"{REFERENCES}:{len(cited) + 1}" if cited else REFERENCES] = claim
         finds: dict[str | None, dict[str, Any]] = {}
         for find in (*self.finds, *later.finds):
             # A retraction is news whenever it comes.
@@ -57,32 +82,172 @@ class Provenance:
 
 @dataclass(frozen=True)
 class Settled:
-    citation: Citation
+    values: dict[str, Any]
     origins: dict[str, str]
+
+    @property
+    def citation(self) -> Citation:
+        return Citation.from_fields(self.values)
+
+
+class _Claim(NamedTuple):
+    origin: str
+    fields: Mapping[str, Any]
+    record: Citation
+
+    @property
+    def sort(self) -> str:
+        return self.origin.partition(":")[0]
 
 
 def trust_order(origin: str) -> int:
     return _MOST_TRUSTED_FIRST.index(origin.partition(":")[0])
 
 
-def settle(claims: Iterable[tuple[str, Mapping[str, Any]]]) -> Settled:
-    """The most trusted value stands, unless another origin has the same value more fully."""
-    records = [(origin, Citation.from_fields(fields)) for origin, fields in claims]
-    records.sort(key=lambda pair: trust_order(pair[0]))
-    values: dict[str, Any] = {}
-    origins: dict[str, str] = {}
-    for name in DESCRIPTIVE_FIELDS:
-        for origin, record in records:
-            value = getattr(record, name)
-            if value and (name not in values or _is_fuller(name, value, values[name], origins[name])):
-                values[name], origins[name] = value, REFERENCES if origin.startswith(REFERENCES) else origin
-    return Settled(Citation(**values), origins)
+def settle(claims: Iterable[tuple[str, Mapping[str, Any]]], edits: Mapping[str, Any] | None = None) -> Settled:
+    """The most trusted value stands, unless the file shows it to be wrong or another origin has it more fully."""
+    ranked = [_Claim(origin, fields, Citation.from_fields(fields)) for origin, fields in claims]
+    ranked.sort(key=lambda claim: trust_order(claim.origin))
+    chosen = dict.fromkeys(PUBLICATION, None) | _publication(ranked)
+    for name, aspect in _ASPECTS.items():
+        chosen[name] = _fullest(name, _upheld([claim for claim in ranked if getattr(claim.record, name)], aspect))
+    names = (*DESCRIPTIVE_FIELDS, "venue_type")
+    values = {name: claim.fields[name] if (claim := chosen[name]) else None for name in names}
+    origins = {name: claim.origin if claim.sort == SOURCE else claim.sort for name in names if (claim := chosen[name])}
+    edited = {name: edits[name] for name in names if edits and name in edits}
+    values |= edited
+    return Settled(values | {"authors": values["authors"] or []}, origins | dict.fromkeys(edited, EDIT))
 
 
-def _is_fuller(name: str, value: Any, held: Any, held_origin: str) -> bool:
-    if name == "authors":
-        return _are_fuller_names(value, held, may_be_cut=held_origin == CITATION)
-    return name == "title" and _is_fuller_title(value, held, may_be_cut=held_origin == CITATION)
+class _Aspect(NamedTuple):
+    """Something on which two claims can agree."""
+
+    compare: Callable[[Citation, Citation], Agreement]
+    is_slip: Callable[[Citation, Citation], bool]
+    """Whether the first, which was typed, is a mistake for the second, which is printed."""
+
+
+def _upheld(claims: Sequence[_Claim], aspect: _Aspect) -> list[_Claim]:
+    """Without those that go against both a file and an index, or that are slips for what a file prints."""
+    printed = [claim for claim in claims if claim.sort == EXTRACTED]
+    indexed = [claim for claim in claims if claim.sort in (SOURCE, METADATA_FILE)]
+    if len(claims) < 2 or not printed:
+        return list(claims)
+
+    def fits(claim: _Claim, others: Iterable[_Claim]) -> bool:
+        return any(aspect.compare(claim.record, other.record) is AGREES for other in others)
+
+    if confirmed := [claim for claim in printed if fits(claim, indexed)]:
+        return [
+            claim for claim in claims if any(aspect.compare(claim.record, c.record) is not DIFFERS for c in confirmed)
+        ]
+
+    def is_slip(claim: _Claim) -> bool:
+        witnesses = (each.record for each in printed if not each.fields.get("is_ocr"))
+        return not fits(claim, [*printed, *indexed]) and any(aspect.is_slip(claim.record, each) for each in witnesses)
+
+    return [claim for claim in claims if not (claim.sort in _TYPED and is_slip(claim))]
+
+
+def _publication(ranked: Sequence[_Claim]) -> dict[str, _Claim | None]:
+    """One claim leads, and the others fill its gaps if they speak of the same edition."""
+    saying = [claim for claim in ranked if any(claim.fields.get(name) for name in PUBLICATION)]
+    upheld = _upheld(saying, _Aspect(_compare_publications, _is_slip_of_year))
+    # A preprint's year must not hide the journal. A parsed reference is the least sure of all.
+    upheld.sort(key=lambda claim: (claim.sort == REFERENCES, not _names_venue(claim.record)))
+    chosen: dict[str, _Claim | None] = {}
+    held: dict[str, Any] = {}
+    for claim in upheld:
+        if _is_same_publication(Citation.from_fields(held), claim.record):
+            gaps = {name: claim.fields[name] for name in PUBLICATION if claim.fields.get(name) and name not in held}
+            held, chosen = held | gaps, chosen | dict.fromkeys(gaps, claim)
+    return chosen
+
+
+def _names_venue(record: Citation) -> bool:
+    return bool(record.venue) and getattr(read_venue(record.venue or ""), "kind", "") != "preprint"
+
+
+def _agreements(one: Citation, other: Citation) -> set[Agreement]:
+    compared = Comparison(one, other)
+    numbers = {compared.volume(), compared.first_page()}
+    # A journal has many names, so its numbers count for more.
+    return {compared.year(), *numbers, UNKNOWN if AGREES in numbers else compared.venue()}
+
+
+def _compare_publications(one: Citation, other: Citation) -> Agreement:
+    found = _agreements(one, other)
+    return next(each for each in (DIFFERS, AGREES, UNKNOWN) if each in found or each is UNKNOWN)
+
+
+def _is_same_publication(one: Citation, other: Citation) -> bool:
+    """Numbers are joined to another claim's year or venue only where something ties the two claims."""
+    if (agreement := _compare_publications(one, other)) is not UNKNOWN:
+        return agreement is AGREES
+    is_numbered = any(each.volume or each.issue or each.pages for each in (one, other))
+    return not (is_numbered and all(each.year or each.venue or each.volume or each.pages for each in (one, other)))
+
+
+def _is_slip_of_year(typed: Citation, printed: Citation) -> bool:
+    """A file that prints no venue may be a preprint, and so a few years older than the article that is cited."""
+    compared = Comparison(typed, printed)
+    is_same_venue = _names_venue(printed) and compared.venue() is not DIFFERS
+    return compared.year() is DIFFERS and (is_same_venue or not are_close_in_time(typed, printed))
+
+
+def _compare_titles(one: Citation, other: Citation) -> Agreement:
+    """Letter for letter, but a subtitle may be left out."""
+    short, long = sorted((words(one.title), words(other.title)), key=len)
+    is_same = squash(one.title) == squash(other.title) or (
+        long[: len(short)] == short and same_work_title(one.title, other.title)
+    )
+    return AGREES if is_same else DIFFERS
+
+
+def _is_slip_of_title(typed: Citation, printed: Citation) -> bool:
+    """Extraction has faults of its own: a title cut short, a footnote's mark at its end, or lost ligatures."""
+    mine, theirs = squash(typed.title), squash(printed.title)
+    has_other_words = len(words(typed.title)) != len(words(printed.title))
+    is_cut = (has_other_words or theirs[-1:].isdigit()) and (mine in theirs or theirs in mine)
+    is_misread = is_cut or same_letters(mine, theirs) or same_but_garbled(printed.title, typed.title)
+    return not is_misread and fuzz.ratio(mine, theirs) >= _LIKENESS_OF_A_SLIP
+
+
+def _compare_authors(one: Citation, other: Citation) -> Agreement:
+    pairs = zip(one.authors, other.authors, strict=False)
+    if not all(same_surname(mine.family, theirs.family) for mine, theirs in pairs):
+        return DIFFERS
+    return AGREES if len(one.authors) == len(other.authors) else UNKNOWN
+
+
+def _is_slip_of_authors(typed: Citation, printed: Citation) -> bool:
+    """A misspelt surname. One that is only longer or shorter in print may have an affiliation's mark on it."""
+    pairs = [(squash(a.family), squash(b.family)) for a, b in zip(typed.authors, printed.authors, strict=False)]
+    differing = [(mine, theirs) for mine, theirs in pairs if mine != theirs]
+    is_misspelt = (
+        mine not in theirs and theirs not in mine and fuzz.ratio(mine, theirs) >= 75 for mine, theirs in differing
+    )
+    return bool(differing) and len(typed.authors) <= len(printed.authors) and all(is_misspelt)
+
+
+_ASPECTS = {
+    "title": _Aspect(_compare_titles, _is_slip_of_title),
+    "authors": _Aspect(_compare_authors, _is_slip_of_authors),
+    "doi": _Aspect(lambda one, other: Comparison(one, other).doi(), lambda *_: False),
+    "arxiv_id": _Aspect(lambda one, other: Comparison(one, other).arxiv_id(any_version=True), lambda *_: False),
+}
+
+
+def _fullest(name: str, claims: Sequence[_Claim]) -> _Claim | None:
+    held = next(iter(claims), None)
+    for claim in claims[1:]:
+        assert held
+        value, known, may_be_cut = getattr(claim.record, name), getattr(held.record, name), held.sort in _TYPED
+        if name == "authors" and _are_fuller_names(value, known, may_be_cut=may_be_cut):
+            held = claim
+        if name == "title" and _is_fuller_title(value, known, may_be_cut=may_be_cut):
+            held = claim
+    return held
 
 
 def _is_fuller_title(title: str, held: str, *, may_be_cut: bool) -> bool:

@@ -1,6 +1,7 @@
 """Take files into the library: filter, extract and store, several at a time."""
 
 import hashlib
+import tempfile
 import threading
 from concurrent.futures import CancelledError
 from dataclasses import dataclass
@@ -8,19 +9,22 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
-from pase_crawler.collection.folder import write_atomically
 from pase_crawler.extraction.batch import Extractor
 from pase_crawler.extraction.kind import SCHOLARLY, Kind
 from pase_crawler.extraction.options import Options
 from pase_crawler.library.adding import documents, extra_text
 from pase_crawler.library.claims import EXTRACTED, Provenance
+from pase_crawler.library.model import Row
 from pase_crawler.library.offers import Offer
-from pase_crawler.library.storage import notes
-from pase_crawler.library.storage.database import explained, open_library
+from pase_crawler.library.place import Place
+from pase_crawler.library.storage import documents as stored
+from pase_crawler.library.storage import notes, records
+from pase_crawler.library.storage.database import explained, open_library, transaction
 from pase_crawler.library.text import storable
 from pase_crawler.pdf.formats import detect_format
 
 _NO_CORRECTIONS = "its old record is lost, so give any --metadata that corrected it again"
+_WITHDRAWN = "its paper is withdrawn, and stays so"
 
 
 class Action(StrEnum):
@@ -37,13 +41,14 @@ class Ingested:
     action: Action
     work: int | None = None
     detail: str | None = None
+    record_id: str | None = None
 
 
 class Ingester:
-    def __init__(self, folder: Path, *, workers: int | None = None, any_kind: bool = False) -> None:
-        self._folder, self._any_kind = folder.absolute(), any_kind
+    def __init__(self, where: Path | Place, *, workers: int | None = None, any_kind: bool = False) -> None:
+        self._place, self._any_kind = Place.of(where), any_kind
         self.extractor = Extractor(Options(workers=workers, use={"extra_text": extra_text.__name__}))
-        self.database = open_library(folder, create=True)
+        self.database = open_library(self._place, create=True)
         self._one_writer = threading.Lock()
         self._is_closing = False
 
@@ -55,73 +60,100 @@ class Ingester:
 
     def ingest(self, offer: Offer) -> Ingested:
         """For a task of the extractor's pool. Raises `InputError` if the library cannot be written."""
-        path = Path(offer.location)
-        if "://" in offer.location:
-            return Ingested(offer.location, Action.FAILED, detail="it is in a remote store; download it first")
         try:
-            data = path.read_bytes() if path.is_file() else None
+            data = None if self._is_in_store_already(offer) else self._place.read(offer.location)
+        except FileNotFoundError:
+            data = None
         except OSError as error:
-            return Ingested(offer.location, Action.FAILED, detail=f"it cannot be read: {error.strerror}")
+            return _failed(offer.location, f"it cannot be read: {error.strerror}")
         sha256 = hashlib.sha256(data).hexdigest() if data is not None else offer.sha256 or ""
-        provenance = offer.provenance if sha256 == offer.sha256 else Provenance()
-        with explained(self._folder):
-            known = self._as_known(path, data, sha256, provenance)
-            if known or data is None:
-                return known or Ingested(offer.location, Action.FAILED, detail="there is no such file")
-            return self._add(path, data, sha256, provenance)
+        offer = Offer(offer.location, sha256, offer.provenance if sha256 == offer.sha256 else Provenance())
+        with explained(self._place):
+            if (known := self._as_known(offer, sha256, data)) or data is None:
+                return known or _failed(offer.location, "there is no such file")
+            return self._add(offer, sha256, data)
 
-    def _as_known(self, path: Path, data: bytes | None, sha256: str, provenance: Provenance) -> Ingested | None:
+    def refresh(self, file: Row) -> Ingested:
+        """Extract a stored file again. One that cannot be read keeps what the library has of it."""
+        address = self._place.files.address(file["location"])
+        try:
+            data = self._place.files.read(file["location"])
+        except OSError as error:
+            return _failed(address, f"it cannot be read: {error.strerror}")
+        if hashlib.sha256(data).hexdigest() != file["sha256"]:
+            return _failed(address, "it has changed since it was added")
+        paper = self._extract(address, data)
+        if problem := _fatal_problem(paper) or "; ".join(_failures(paper)):
+            return _failed(address, problem)
+        with explained(self._place), self._one_writer:
+            return Ingested(address, Action.UPDATED, documents.refresh_document(self.database, file["sha256"], paper))
+
+    def _is_in_store_already(self, offer: Offer) -> bool:
+        """A remote file is not fetched again to see whether it has changed."""
+        if not ("://" in offer.location and offer.sha256):
+            return False
+        with explained(self._place), self._one_writer:
+            return bool(stored.stored_file(self.database, offer.sha256))
+
+    def _as_known(self, offer: Offer, sha256: str, data: bytes | None) -> Ingested | None:
         with self._one_writer:
-            if row := documents.stored_file(self.database, sha256):
-                stored, location = self._folder / row["location"], None
-                if data and stored != path and not _holds(stored, data):
-                    location = self._keep(path, data, sha256, provenance)
-                is_news = documents.amend_document(self.database, sha256, provenance, location)
-                work = (documents.stored_file(self.database, sha256) or row)["work"]
-                return Ingested(str(path), Action.UPDATED if is_news else Action.UNCHANGED, work)
-            kind = documents.skipped_kind(self.database, sha256)
-        return _skipped(path, kind) if kind and not self._is_wanted(kind, sha256, provenance) else None
+            if row := stored.stored_file(self.database, sha256):
+                files, location = self._place.files, None
+                is_elsewhere = files.location_of(offer.location) != row["location"]
+                if data and is_elsewhere and not files.holds(row["location"], data):
+                    location = self._keep(offer, data)
+                is_news = documents.amend_document(self.database, sha256, offer.provenance, location)
+                work = (stored.stored_file(self.database, sha256) or row)["work"]
+                return self._done(offer, Action.UPDATED if is_news else Action.UNCHANGED, work, [])
+            kind = stored.skipped_kind(self.database, sha256)
+        return _skipped(offer, kind) if kind and not self._is_wanted(kind, sha256, offer) else None
 
-    def _add(self, path: Path, data: bytes, sha256: str, provenance: Provenance) -> Ingested:
-        paper = self.extractor.extract_file(path)
+    def _add(self, offer: Offer, sha256: str, data: bytes) -> Ingested:
+        paper = self._extract(offer.location, data)
+        if problem := _fatal_problem(paper):
+            return _failed(offer.location, problem)
+        if not self._is_wanted(paper["kind"], sha256, offer):
+            with self._one_writer, transaction(self.database):
+                stored.mark_skipped(self.database, sha256, paper["kind"])
+            return _skipped(offer, paper["kind"])
+        if note := notes.read(self._place.notes_folder, sha256):
+            offer = Offer(offer.location, sha256, _without_header(note.provenance).joined_with(offer.provenance))
+        location, added = self._keep(offer, data), note.added if note else ""
+        with self._one_writer:
+            if work := documents.add_document(self.database, sha256, location, paper, offer.provenance, added):
+                lacks = [_NO_CORRECTIONS] if note and not note.provenance.claims else []
+                return self._done(offer, Action.ADDED, work, [*_failures(paper), *lacks])
+        known = self._as_known(offer, sha256, data)
+        assert known
+        return known
+
+    def _done(self, offer: Offer, action: Action, work: int, remarks: list[str]) -> Ingested:
+        remarks += [_WITHDRAWN for each in records.works(self.database, [work]) if each.withdrawn]
+        return Ingested(offer.location, action, work, "; ".join(remarks) or None)
+
+    def _extract(self, address: str, data: bytes) -> dict[str, Any]:
+        if "://" in address:
+            with tempfile.TemporaryDirectory(prefix="pase-") as scratch:
+                (path := Path(scratch, "paper")).write_bytes(data)
+                return self._extract(str(path), data)
+        paper = self.extractor.extract_file(Path(address))
         if self._is_closing:
             raise CancelledError
-        if problem := _fatal_problem(paper):
-            return Ingested(str(path), Action.FAILED, detail=problem)
-        with self._one_writer:
-            if not self._is_wanted(paper["kind"], sha256, provenance):
-                documents.mark_skipped(self.database, sha256, paper["kind"])
-                return _skipped(path, paper["kind"])
-            if note := notes.read(self._folder, sha256):
-                provenance = _without_header(note.provenance).joined_with(provenance)
-            location = self._keep(path, data, sha256, provenance)
-            work = documents.add_document(
-                self.database, sha256, location, paper, provenance, note.added if note else ""
-            )
-        if work is None and (known := self._as_known(path, data, sha256, provenance)):
-            return known
-        lacks = [f"{name} failed: {cause}" for name, cause in paper["failed"].items()]
-        lacks += [_NO_CORRECTIONS] if note and not note.provenance.claims else []
-        return Ingested(str(path), Action.ADDED, work, "; ".join(lacks) or None)
+        return paper
 
-    def _is_wanted(self, kind: str, sha256: str, provenance: Provenance) -> bool:
+    def _is_wanted(self, kind: str, sha256: str, offer: Offer) -> bool:
         """What a crawl kept has been judged already, such as a manual that was cited. So has what the library held."""
-        return (
-            self._any_kind or Kind(kind) in SCHOLARLY or bool(provenance.finds) or notes.was_held(self._folder, sha256)
-        )
+        is_judged = bool(offer.provenance.finds) or notes.was_held(self._place.notes_folder, sha256)
+        return self._any_kind or Kind(kind) in SCHOLARLY or is_judged
 
-    def _keep(self, path: Path, data: bytes, sha256: str, provenance: Provenance) -> str:
-        """Where the file is, relative to the folder. All but the crawls' own are copied, as users move theirs."""
-        real, folder = path.resolve(), self._folder.resolve()
-        if (
-            provenance.finds
-            and real.is_relative_to(folder)
-            and storable(inside := real.relative_to(folder).as_posix()) == inside
-        ):
+    def _keep(self, offer: Offer, data: bytes) -> str:
+        """Where the file is, among the library's. All but the crawls' own are copied, as users move theirs."""
+        inside = self._place.files.location_of(offer.location)
+        if inside and offer.provenance.finds and storable(inside) == inside:
             return inside
-        location = f"{notes.COPIES_FOLDER}/{sha256}.{detect_format(data)}"
-        if real != folder / location:
-            write_atomically(folder / location, data)
+        location = f"{notes.COPIES_FOLDER}/{offer.sha256}.{detect_format(data)}"
+        if inside != location:
+            self._place.files.write(location, data)
         return location
 
 
@@ -132,15 +164,19 @@ def _without_header(provenance: Provenance) -> Provenance:
     )
 
 
-def _holds(path: Path, data: bytes) -> bool:
-    return path.is_file() and path.read_bytes() == data
-
-
 def _fatal_problem(paper: dict[str, Any]) -> str | None:
     if paper["error"]:
         return str(paper["error"]["message"])
     return f"its kind could not be told: {paper['failed']['kind']}" if "kind" in paper["failed"] else None
 
 
-def _skipped(path: Path, kind: str) -> Ingested:
-    return Ingested(str(path), Action.SKIPPED, detail=f"its kind is {kind}")
+def _failures(paper: dict[str, Any]) -> list[str]:
+    return [f"{name} failed: {cause}" for name, cause in paper["failed"].items()]
+
+
+def _failed(address: str, detail: str) -> Ingested:
+    return Ingested(address, Action.FAILED, detail=detail)
+
+
+def _skipped(offer: Offer, kind: str) -> Ingested:
+    return Ingested(offer.location, Action.SKIPPED, detail=f"its kind is {kind}")

@@ -1,13 +1,15 @@
 """What commands, pages and the API ask of the library, and what it gives them."""
 
-import json
-from dataclasses import asdict, dataclass, field
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, replace
 from enum import StrEnum
-from sqlite3 import Row
 from typing import Any, Self
 
 from pase_crawler.model.citation import Citation
 from pase_crawler.model.names import Name
+
+Row = Mapping[str, Any]
+VENUE_TYPES = ("journal", "proceedings", "book", "thesis", "report")
 
 
 class PartKind(StrEnum):
@@ -38,7 +40,10 @@ class SearchQuery:
 
 @dataclass(frozen=True, kw_only=True)
 class Work:
-    """The versions of one paper and the references to it. `kind` is null if the library has no file of it."""
+    """The versions of one paper and the references to it.
+
+    `document` is null if the library serves no file of it, and `kind` if it is only cited.
+    """
 
     id: int
     title: str | None
@@ -54,17 +59,28 @@ class Work:
     changed: str
     origins: dict[str, str]
     retracted: bool = False
+    volume: str | None = None
+    issue: str | None = None
+    venue_type: str | None = None
+    record_id: str | None = None
+    withdrawn: bool = False
 
     @classmethod
-    def from_row(cls, row: Row, **more: Any) -> Self:
-        fields = json.loads(row["fields"])
+    def from_row(cls, row: Row) -> Self:
+        fields = {name: value for name, value in row["fields"].items() if name != "edited"}
         fields["authors"] = [Name(**name) for name in fields["authors"]]
-        own = {name: row[name] for name in ("id", "kind", "cited_by", "document", "changed")}
-        return cls(**fields, **own, **more, origins=json.loads(row["origins"]))
+        own = {name: row[name] for name in ("id", "kind", "cited_by", "document", "changed", "origins")}
+        return cls(**fields, **own, withdrawn=bool(row["withdrawn"]))
 
     @property
     def can_be_sought(self) -> bool:
         return bool(self.title or self.doi or self.arxiv_id)
+
+    @property
+    def place_in_venue(self) -> str:
+        """Such as "12(3): 45-67"."""
+        number = f"{self.volume or ''}{f'({self.issue})' if self.issue else ''}"
+        return ": ".join(filter(None, (number, self.pages))) if number or not self.pages else f"pages {self.pages}"
 
     @property
     def citation(self) -> Citation:
@@ -101,8 +117,11 @@ class Part:
 
     @classmethod
     def from_row(cls, row: Row) -> Self:
-        fields = {name: value for name, value in json.loads(row["fields"]).items() if name in cls.__annotations__}
+        fields = {name: value for name, value in row["fields"].items() if name in cls.__annotations__}
         return cls(row["id"], PartKind(row["kind"]), **fields)
+
+    def without_content(self) -> Self:
+        return replace(self, box=None, cells=None, text=None)
 
 
 @dataclass(frozen=True)
@@ -144,6 +163,17 @@ class Document:
     added: str
     finds: list[dict[str, Any]]
     claims: dict[str, dict[str, Any]]
+    licence: str | None = None
+    is_withheld: bool = False
+
+
+@dataclass(frozen=True)
+class ListedRecord:
+    """A document without a file, from `pase ingest --records`."""
+
+    id: int
+    record_id: str | None
+    claims: dict[str, dict[str, Any]]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -158,26 +188,31 @@ class Record(Work):
     companions: list[Companion]
     parts: list[Part]
     references: list[Reference]
+    records: list[ListedRecord] = field(default_factory=list)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Hit(Work):
     """`marks` has the start and end of each match in `snippet`, in code points.
 
-    `page` is where the first one is in the main version's file, counted from 1.
+    `version` is the document that the snippet and the part are from, and `page` where they are in it, counted from 1.
     """
 
     snippet: str = ""
     marks: list[tuple[int, int]] = field(default_factory=list)
     part: Part | None = None
     page: int | None = None
+    version: int | None = None
 
 
 @dataclass(frozen=True)
 class Hits:
+    """`undated` counts the matches that a filter on years hid because they have no year."""
+
     total: int
     hits: list[Hit]
     has_all_words: bool = True
+    undated: int = 0
 
 
 @dataclass(frozen=True)
@@ -199,3 +234,49 @@ class Expert:
     person: Person
     score: float
     works: list[Work]
+
+
+class DecisionKind(StrEnum):
+    EDIT = "edit"
+    MERGE = "merge"
+    SPLIT = "split"
+    MERGE_PERSONS = "merge-persons"
+    SPLIT_PERSON = "split-person"
+    WITHDRAW = "withdraw"
+
+
+@dataclass(frozen=True)
+class ShownDecision:
+    """`fields` are an edit's, and `reason` is a withdrawal's."""
+
+    id: int
+    action: str
+    made: str
+    undone: str | None
+    summary: str
+    fields: dict[str, Any] | None
+    reason: str | None
+
+
+@dataclass(frozen=True)
+class Decision:
+    """`details` has the sides `one` and `other`: lists of a file's `sha256`, with a `name` where persons are meant."""
+
+    id: int
+    action: str
+    made: str
+    undone: str | None
+    summary: str
+    details: dict[str, Any]
+
+    @property
+    def shown(self) -> ShownDecision:
+        own = (self.id, self.action, self.made, self.undone, self.summary)
+        return ShownDecision(*own, self.details.get("fields"), self.details.get("reason"))
+
+    def side(self, name: str) -> list[str]:
+        return [each["sha256"] for each in self.details.get(name, ())]
+
+    @property
+    def files(self) -> set[str]:
+        return {*self.side("one"), *self.side("other")}

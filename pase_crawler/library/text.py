@@ -6,12 +6,17 @@ from typing import Any
 
 MARK_START, MARK_END = "\x02", "\x03"
 _GAP = "\u200b"
+SIGNS = f"{_GAP}[+#]+"
+# An index drops signs, so those of C++ and C# are preceded by letters that stand for them.
+_SIGNED = re.compile(r"(?<=[^\W\d_])\+\+(?![^\W\d]|\+)|(?<=\b[A-Za-z])#(?![\w#])")
+_LETTERS_FOR_SIGNS = {"++": "\u01c2\u01c2", "#": "\u01c1"}
+_STAND_IN = re.compile(f"(?:\u01c2\u01c2|\u01c1)(?={SIGNS})|{_GAP}")
 _IDEOGRAPH = re.compile("[\u3040-\u30ff\u3400-\u9fff]")
 _UNSTORABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
 
 
 def storable(value: Any) -> Any:
-    """A JSON value without the characters that SQLite or XML refuse, and so without the marks of a snippet."""
+    """A JSON value without the characters that a database or XML refuse, and so without the marks of a snippet."""
     if isinstance(value, dict):
         return {name: storable(item) for name, item in value.items()}
     if isinstance(value, list | tuple):
@@ -20,13 +25,15 @@ def storable(value: Any) -> Any:
 
 
 def for_index(*texts: str | None) -> str:
-    """SQLite would take a whole Chinese or Japanese sentence for one word, so each sign is set apart."""
+    """An index would take a whole Chinese or Japanese sentence for one word, so each sign is set apart."""
     text = unicodedata.normalize("NFKC", "\n".join(filter(None, texts)))
+    if "++" in text or "#" in text:
+        text = _SIGNED.sub(lambda signs: f"{_LETTERS_FOR_SIGNS[signs[0]]}{_GAP}{signs[0]}", text)
     return text if text.isascii() else _IDEOGRAPH.sub(f"{_GAP}\\g<0>{_GAP}", text)
 
 
 def from_index(text: str) -> str:
-    return text.replace(_GAP, "")
+    return _STAND_IN.sub("", text) if _GAP in text else text
 
 
 def split_marks(marked: str) -> tuple[str, list[tuple[int, int]]]:

@@ -7,8 +7,8 @@ from typing import Any
 
 from pase_crawler.model.names import Name
 
-DESCRIPTIVE_FIELDS = ("title", "authors", "year", "venue", "doi", "arxiv_id", "pages")
-_FURTHER_FIELDS = ("volume", "issue", "abstract", "pmid", "pmcid", "is_retracted")
+DESCRIPTIVE_FIELDS = ("title", "authors", "year", "venue", "doi", "arxiv_id", "pages", "volume", "issue")
+_FURTHER_FIELDS = ("abstract", "pmid", "pmcid", "is_retracted")
 MAX_TITLE_LENGTH = 1000
 TITLE_TOO_LONG = f"the title is longer than {MAX_TITLE_LENGTH} characters"
 

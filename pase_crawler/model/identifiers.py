@@ -79,6 +79,12 @@ def without_version(arxiv_id: str) -> str:
     return re.sub(r"v\d+$", "", arxiv_id)
 
 
+def identifier_keys(doi: str | None, arxiv_id: str | None) -> set[str]:
+    """The same for every version of a preprint, and for its DOI."""
+    named = {"doi": (doi or "").lower(), "arxiv": without_version(arxiv_id or parse_arxiv_id(doi or "") or "")}
+    return {f"{kind}:{value}" for kind, value in named.items() if value}
+
+
 def _trim(doi: str) -> str:
     doi = doi.rstrip(".,;")
     while doi[-1] in ")]>" and doi.count(doi[-1]) > doi.count({")": "(", "]": "[", ">": "<"}[doi[-1]]):

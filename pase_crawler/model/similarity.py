@@ -126,7 +126,7 @@ def same_title(one: str, other: str) -> bool:
     allowed = 1 + len(left) // 6 if has_room_for_typos else 0
     for kind, left_from, left_to, right_from, right_to in SequenceMatcher(None, left, right, False).get_opcodes():
         mine, theirs = left[left_from:left_to], right[right_from:right_to]
-        if kind == "equal" or _same_letters("".join(mine), "".join(theirs)):
+        if kind == "equal" or same_letters("".join(mine), "".join(theirs)):
             continue
         # A last "A" is a label, as in "Vitamin A".
         if set(mine + theirs) <= _ARTICLES and left_from < len(left) and right_from < len(right):
@@ -173,7 +173,7 @@ def names_sequel(subtitle: str) -> bool:
     )
 
 
-def _same_letters(one: str, other: str) -> bool:
+def same_letters(one: str, other: str) -> bool:
     """Equal but for the ligatures that some PDF fonts give no text for."""
     short, long = sorted((one, other), key=len)
     if one == other or len(short) < 3 or len(long) - len(short) > 6 or len(long) > 60:

@@ -35,6 +35,8 @@ class Visit:
     """The last page that was read on the way."""
     companions: tuple[tuple[str, Cause], ...] = ()
     """Of a copy that the library holds: those that were met with it."""
+    is_retracted: bool = False
+    """Whether the library knows that copy's work to be retracted."""
 
     @property
     def is_cited(self) -> bool:

@@ -89,6 +89,7 @@ class Search:
         outcome.indexed = next((pair for pair in inquiry.records if pair[1].title), None)
         for best in met.verified[:1]:
             outcome.citation, outcome.indexed = inquiry.description(best), inquiry.confirmed_record(best)
+            outcome.is_retracted |= best.visit.is_retracted
         return outcome
 
     def _has_enough(self) -> bool:

@@ -23,8 +23,17 @@ class Download(StrEnum):
     BUNDLE = "bundle"
 
 
-def write_download(served: ServedList, what: Download, path: Path, address: Callable[[Result], Result]) -> str:
-    """Returns a name for the file. `address` gives a result with addresses for its files."""
+def write_download(
+    served: ServedList,
+    what: Download,
+    path: Path,
+    address: Callable[[Result], Result],
+    may_hand_out: Callable[[str], bool],
+) -> str:
+    """Returns a name for the file. `address` gives a result with addresses for its files.
+
+    A bundle has only the files whose hashes `may_hand_out` allows.
+    """
     shown, stem = served.rows, safe_name(served.name)[:60] or "list"
     bibliography, folder = shown.bibliography, served.library
     results = {key: address(result) for key, result in shown.results.items()}
@@ -50,6 +59,13 @@ def write_download(served: ServedList, what: Download, path: Path, address: Call
             path.write_bytes(works_file(bibliography, new, results, links_of))
             return f"{stem}-new.ris"
         case Download.BUNDLE:
+            allowed = {key: _with_files_allowed(result, may_hand_out) for key, result in shown.results.items()}
             with path.open("wb") as file:
-                Bundle(folder, served.listed, bibliography, shown.results, shown.access).write(file, served.name)
+                Bundle(folder, served.listed, bibliography, allowed, shown.access).write(file, served.name)
             return f"{stem}-papers.zip"
+
+
+def _with_files_allowed(result: Result, may_hand_out: Callable[[str], bool]) -> Result:
+    return result | {
+        "copies": [one if may_hand_out(one["sha256"] or "") else one | {"file": None} for one in result["copies"]]
+    }

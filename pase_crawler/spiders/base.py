@@ -78,7 +78,7 @@ class TaskSpider(Spider):
         self.effort = effort_of(self.options, [source.name for source in self.sources], settings)
         blocklist = (given.get("blocklist") or text(settings, "PASE_BLOCKLIST")) if "blocklist" in known else ""
         self._blocklist, self.store = Blocklist.read(blocklist), Store(settings)
-        self.ingester = self._open_ingester() if self.options.ingest else None
+        self.ingester = self._open_ingester(crawler) if self.options.ingest else None
         if is_worker:
             from pase_crawler.fleet.worker import WorkerTasks
 
@@ -230,9 +230,10 @@ class TaskSpider(Spider):
         for service in self.services:
             service.forget()
 
-    def _open_ingester(self) -> "Ingester":
+    def _open_ingester(self, crawler: Crawler) -> "Ingester":
         from pase_crawler.library.ingest import Ingester
+        from pase_crawler.library.place import Place
 
-        if not (self.options.verify and self.options.download and self.store.is_folder):
-            raise InputError("ingest=1 needs files that are verified and saved in a folder.")
-        return Ingester(self.store.folder.path, workers=self.options.pdf_workers)
+        if not (self.options.verify and self.options.download):
+            raise InputError("ingest=1 needs files that are verified and saved.")
+        return Ingester(Place.of(self.store.folder.path, crawler.settings), workers=self.options.pdf_workers)

@@ -31,6 +31,7 @@ from pase_crawler.web.site import Id, Library, Offset, Site, ThisList, ThisSite,
 
 logger = logging.getLogger(__name__)
 Limit = Annotated[int, Query(ge=1, le=200)]
+Version = Annotated[int | None, Query(ge=0, le=10**15, description="The document whose parts and references are given")]
 _EXPORTED_AHEAD = 20
 _Format = Literal["bibtex", "ris", "csl-json", "jsonl", "markdown", "text", "tei", "parquet"]
 
@@ -152,10 +153,12 @@ def list_records(database: Library, after: Offset = 0, limit: Limit = 50) -> lis
     return records.works(database, records.work_ids(database, held_only=True, after=after, limit=limit))
 
 
-@router.get("/records/{work}")
-def get_record(work: Id, database: Library) -> Record:
+@router.get("/records/{work}", responses=_errors({410: "Withdrawn"}))
+def get_record(work: Id, database: Library, version: Version = None) -> Record:
     """A work with its versions, references and parts. The id of a merged work gives its successor."""
-    record = found(records.record(database, work), "record")
+    record = found(records.record(database, work, version), "record")
+    if record.withdrawn:
+        raise HTTPException(410, "The paper has been withdrawn from this library.")
     return replace(record, versions=[replace(each, file=f"/documents/{each.id}") for each in record.versions])
 
 

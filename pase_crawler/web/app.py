@@ -17,21 +17,22 @@ from pase_crawler import __version__
 from pase_crawler.errors import InputError
 from pase_crawler.extraction.batch import Extractor
 from pase_crawler.extraction.options import Options
+from pase_crawler.library.place import Place
 from pase_crawler.library.storage.database import open_library
 from pase_crawler.service.searches import Searches
-from pase_crawler.web import api, check_api, check_pages, files, list_api, list_pages, my_library, oai, pages
+from pase_crawler.web import api, check_api, check_pages, curation, files, list_api, list_pages, my_library, oai, pages
 from pase_crawler.web.errors import error_response
 from pase_crawler.web.guard import Access, GuardMiddleware
 from pase_crawler.web.site import Keeper, Site
 
-API_ROUTERS = (api.router, list_api.router, check_api.router, my_library.api)
+API_ROUTERS = (api.router, list_api.router, check_api.router, my_library.api, curation.api)
 
 
 def create_app(folder: Path, access: Access, crawl_flags: Sequence[str], keeper: Keeper) -> FastAPI:
-    open_library(folder, create=True).close()
+    open_library(place := Place.of(folder), create=True).close()
     # Those who call from elsewhere must not lead the crawl into this machine's network.
     flags = [*crawl_flags, "--set=PASE_TRUST_INPUT=0"] if access.is_public else crawl_flags
-    site = Site(folder, access, Searches(folder, flags), Extractor(Options(workers=2)), keeper)
+    site = Site(place, access, Searches(folder, flags), Extractor(Options(workers=2)), keeper)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
@@ -53,7 +54,7 @@ def create_app(folder: Path, access: Access, crawl_flags: Sequence[str], keeper:
     app.state.site = site
     for router in (pages.router, list_pages.router, list_pages.forms, my_library.router, files.router, oai.router):
         app.include_router(router)
-    for router in (check_pages.router, *API_ROUTERS):
+    for router in (check_pages.router, curation.pages, curation.forms, *API_ROUTERS):
         app.include_router(router)
     app.mount("/static", StaticFiles(packages=[(__package__, "static")]))
     for error in (HTTPException, RequestValidationError, InputError):

@@ -1,23 +1,37 @@
 """The documents, and pictures of their tables, figures and algorithms."""
 
+import tempfile
 from pathlib import Path
 
 from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import FileResponse
+from starlette.background import BackgroundTask
 
 from pase_crawler.file_names import file_stem
+from pase_crawler.library.model import Document
 from pase_crawler.library.storage import records
 from pase_crawler.pdf.formats import detect_format
 from pase_crawler.pdf.model import Format, UnreadableError
 from pase_crawler.web.site import Id, Library, Site, ThisSite, found
 
 router = APIRouter(include_in_schema=False)
+WITHHELD = "This server does not hand out that file: it is withdrawn, or no open licence is known of it."
+_GONE = "The file was moved or deleted. Ingest it again to mend the link."
 
 
 @router.get("/documents/{number}")
 def document(number: Id, site: ThisSite, database: Library) -> Response:
     version, work = found(records.document(database, number), "document")
-    return document_response(_path(site, version.file), file_stem(work.citation))
+    _check_allowed(version)
+    if not site.place.files.is_remote:
+        if not (path := Path(site.place.files.address(version.file))).is_file():
+            raise HTTPException(404, _GONE)
+        return document_response(path, file_stem(work.citation))
+    scratch = tempfile.TemporaryDirectory(prefix="pase-")
+    (path := Path(scratch.name, "document")).write_bytes(_read(site, version))
+    response = document_response(path, file_stem(work.citation))
+    response.background = BackgroundTask(scratch.cleanup)
+    return response
 
 
 def document_response(path: Path, stem: str) -> Response:
@@ -35,10 +49,11 @@ def document_response(path: Path, stem: str) -> Response:
 def picture(number: Id, site: ThisSite, database: Library, request: Request) -> Response:
     """It is drawn when it is asked for, in a worker process, so the library stores no pictures."""
     part, version = found(records.part(database, number), "picture")
+    _check_allowed(version)
     headers = {"ETag": f'"{version.sha256[:16]}-{number}"', "Cache-Control": "no-cache"}
     if request.headers.get("if-none-match") == headers["ETag"]:
         return Response(status_code=304, headers=headers)
-    data, places = _path(site, version.file).read_bytes(), found(part.places or None, "picture")
+    data, places = _read(site, version), found(part.places or None, "picture")
     try:
         png = site.extractor.pool.submit("pase_crawler.pdf.pictures:picture_from_file", data, places).result()
     except UnreadableError as error:
@@ -46,7 +61,15 @@ def picture(number: Id, site: ThisSite, database: Library, request: Request) -> 
     return Response(png, media_type="image/png", headers=headers)
 
 
-def _path(site: Site, location: str) -> Path:
-    if not (path := site.folder / location).is_file():
-        raise HTTPException(404, "The file was moved or deleted. Ingest it again to mend the link.")
-    return path
+def _check_allowed(version: Document) -> None:
+    if version.is_withheld:
+        raise HTTPException(403, WITHHELD)
+
+
+def _read(site: Site, version: Document) -> bytes:
+    try:
+        return site.place.files.read(version.file)
+    except OSError:
+        raise HTTPException(
+            *((503, "The file cannot be read from its store.") if site.place.files.is_remote else (404, _GONE))
+        ) from None

@@ -31,6 +31,8 @@ class Access:
     hosts: tuple[str, ...] = ()
     """Names that the server goes by, beside its address."""
     is_public: bool = False
+    is_open_only: bool = False
+    """Whether only files with an open licence are handed out."""
 
     def check_token(self, shown: str) -> None:
         if self.token and not secrets.compare_digest(shown.strip().encode(errors="replace"), self.token.encode()):
@@ -44,8 +46,11 @@ class Access:
         if starts_work and _is_cross_origin(request):
             raise HTTPException(403, "Calls from other origins cannot start work.")
         if starts_work and request.url.path.startswith("/api/"):
-            scheme, _, token = request.headers.get("authorization", "").partition(" ")
-            self.check_token(token if scheme.lower() == "bearer" else "")
+            self.check_bearer(request)
+
+    def check_bearer(self, request: Request) -> None:
+        scheme, _, token = request.headers.get("authorization", "").partition(" ")
+        self.check_token(token if scheme.lower() == "bearer" else "")
 
     def _is_own_host(self, request: Request) -> bool:
         try:

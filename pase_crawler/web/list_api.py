@@ -6,11 +6,12 @@ from functools import partial
 from pathlib import Path
 from typing import Annotated
 
-from fastapi import Form, Query, Request, Response, UploadFile
+from fastapi import Form, HTTPException, Query, Request, Response, UploadFile
 from fastapi.responses import FileResponse
 from starlette.background import BackgroundTask
 
 from pase_crawler.errors import InputError
+from pase_crawler.library.storage.records import may_hand_out
 from pase_crawler.reporting.flow import Flow
 from pase_crawler.service.downloads import Download, write_download
 from pase_crawler.service.list_rows import ListRow, RowStatus
@@ -18,9 +19,9 @@ from pase_crawler.service.queue import unavailable
 from pase_crawler.service.searches import Search
 from pase_crawler.service.served_list import PlacedFile, ServedList
 from pase_crawler.web.api import STARTS_WORK, new_router
-from pase_crawler.web.files import document_response
+from pase_crawler.web.files import WITHHELD, document_response
 from pase_crawler.web.progress import with_addresses
-from pase_crawler.web.site import Filter, Offset, ThisList, ThisSite, found, inputs_of
+from pase_crawler.web.site import Filter, Library, Offset, ThisList, ThisSite, found, inputs_of
 
 router = new_router()
 
@@ -74,19 +75,22 @@ def list_rows(
 
 
 @router.get("/locate/{key}/files/{sha256}", response_class=FileResponse)
-def get_copy(served: ThisList, sha256: str) -> Response:
+def get_copy(served: ThisList, site: ThisSite, sha256: str) -> Response:
     """One of the list's copies, verified or not."""
     path = found(served.file(sha256), "file")
+    if not site.may_hand_out(sha256):
+        raise HTTPException(403, WITHHELD)
     return document_response(path, path.stem)
 
 
 @router.get("/locate/{key}/downloads/{what}", response_class=FileResponse)
-def download(served: ThisList, what: Download, request: Request) -> Response:
+def download(served: ThisList, what: Download, database: Library, request: Request) -> Response:
     """The `report`, the `table`, `prisma`, the `linked` bibliography, what is `new`, or the `bundle`, a zip."""
     scratch = tempfile.TemporaryDirectory(prefix="pase-")
     address = partial(with_addresses, served.key, base=str(request.base_url))
+    path = Path(scratch.name, "download")
     with unavailable((OSError,)):
-        name = write_download(served, what, path := Path(scratch.name, "download"), address)
+        name = write_download(served, what, path, address, partial(may_hand_out, database))
     kind = "application/octet-stream"
     return FileResponse(path, media_type=kind, filename=name, background=BackgroundTask(scratch.cleanup))
 

@@ -81,7 +81,7 @@ def list_page(served: ThisList, site: ThisSite, wanted: Filter, page: Page = 1) 
 @router.get("/{key}/first-pages/{sha256}.jpg")
 def first_page(key: str, sha256: Annotated[str, fastapi.Path(pattern="^[0-9a-f]{64}$")], site: ThisSite) -> Response:
     path = site.list_named(key).library.picture_path(sha256)
-    return FileResponse(found(path if path.is_file() else None, "picture"))
+    return FileResponse(found(path if path.is_file() and site.may_hand_out(sha256) else None, "picture"))
 
 
 def _back(request: Request, served: ServedList, row: int | None = None) -> Response:

@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass, replace
 from datetime import datetime
-from sqlite3 import Row
 from typing import Any
 from urllib.parse import parse_qsl
 
@@ -12,6 +11,7 @@ from fastapi import APIRouter, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from lxml.etree import _Element
 
+from pase_crawler.library.model import Row
 from pase_crawler.library.storage import changes, records
 from pase_crawler.library.storage.database import Database, now
 from pase_crawler.web import oai_xml
@@ -153,10 +153,10 @@ class _Repository:
 
     def _header(self, row: Row) -> Any:
         fields = (OAI.identifier(f"{self._prefix}{row['id']}"), OAI.datestamp(row["changed"]), OAI.setSpec(row["kind"]))
-        return OAI.header(*fields, {"status": "deleted"} if row["is_merged"] else {})
+        return OAI.header(*fields, {"status": "deleted"} if row["is_deleted"] else {})
 
     def _record(self, row: Row) -> Any:
-        record = None if row["is_merged"] else records.record(self.database, row["id"])
+        record = None if row["is_deleted"] else records.record(self.database, row["id"])
         return OAI.record(
             self._header(row), *([OAI.metadata(oai_xml.dublin_core(record, self.base))] if record else [])
         )

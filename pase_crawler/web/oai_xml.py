@@ -55,12 +55,14 @@ def dublin_core(record: Record, base: str) -> etree._Element:
             record.doi and doi_url(record.doi),
             record.arxiv_id and arxiv_url(record.arxiv_id),
         ],
-        "source": [record.venue],
+        "source": [record.venue, record.place_in_venue and f"{record.venue or ''} {record.place_in_venue}".strip()],
         "relation": [
-            *(f"{base}/documents/{version.id}" for version in record.versions),
+            *(f"{base}/documents/{version.id}" for version in record.versions if not version.is_withheld),
             *(find["url"] for find in finds),
         ],
-        "rights": list(dict.fromkeys(find["licence"] for find in finds)),
+        "rights": list(
+            dict.fromkeys([*(each.licence for each in record.versions), *(find["licence"] for find in finds)])
+        ),
     }
     location = {_SCHEMA_LOCATION: f"{_OAI_DC} {_OAI_DC_SCHEMA}"}
     root = etree.Element(f"{{{_OAI_DC}}}dc", location, {"oai_dc": _OAI_DC, "dc": _DC, "xsi": _XSI})

@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator
 from dataclasses import asdict
 from typing import Annotated
 
-from fastapi import APIRouter, Form, Query, Request, Response
+from fastapi import APIRouter, Form, HTTPException, Query, Request, Response
 from fastapi.responses import RedirectResponse
 from pydantic import Field
 from starlette.datastructures import FormData
@@ -47,14 +47,24 @@ def search_page(query: Typed, database: Library, page: Page = 1) -> Response:
 
 
 @router.get("/papers/{work}")
-def paper_page(work: Id, site: ThisSite, database: Library, page: Page = 1) -> Response:
-    record = found(records.record(database, work), "paper")
+def paper_page(work: Id, site: ThisSite, database: Library, page: Page = 1, version: api.Version = None) -> Response:
+    record = found(records.record(database, work, version), "paper")
+    # A merge can be undone, so the redirect must not be cached.
     if record.id != work:
-        return RedirectResponse(f"/papers/{record.id}", 301)
+        return RedirectResponse(f"/papers/{record.id}", 301, {"Cache-Control": "no-store"})
+    if record.withdrawn:
+        raise HTTPException(410, "The paper has been withdrawn from this library.")
+    shown = next((each for each in record.versions if each.id == version), next(iter(record.versions), None))
     citing = records.cited_by(database, work, PAGE_SIZE, (page - 1) * PAGE_SIZE)
     has_more = record.cited_by > page * PAGE_SIZE
     return render(
-        "paper", work=record, citing=citing, page=page, has_more=has_more, needs_token=bool(site.access.token)
+        "paper",
+        work=record,
+        shown=shown,
+        citing=citing,
+        page=page,
+        has_more=has_more,
+        needs_token=bool(site.access.token),
     )
 
 

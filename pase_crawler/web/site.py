@@ -4,7 +4,6 @@ import threading
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Annotated, TypeVar
 
 import fastapi
@@ -14,6 +13,8 @@ from starlette.datastructures import UploadFile
 from pase_crawler.collection.inputs import Input
 from pase_crawler.extraction.batch import Extractor
 from pase_crawler.library.model import SearchQuery
+from pase_crawler.library.place import Place
+from pase_crawler.library.storage import records
 from pase_crawler.library.storage.database import (
     DamagedLibraryError,
     Database,
@@ -41,7 +42,7 @@ class Keeper:
 
 @dataclass
 class Site:
-    folder: Path
+    place: Place
     access: Access
     searches: Searches
     extractor: Extractor
@@ -51,9 +52,15 @@ class Site:
 
     @contextmanager
     def reading(self) -> Iterator[Database]:
+        with self.writing() as database, snapshot(database):
+            database.is_open_only = self.access.is_open_only
+            yield database
+
+    @contextmanager
+    def writing(self) -> Iterator[Database]:
         """The errors name no path of this machine."""
         try:
-            with explained(self.folder), closing(open_library(self.folder)) as database, snapshot(database):
+            with explained(self.place), closing(open_library(self.place)) as database:
                 yield database
         except DamagedLibraryError as error:
             raise HTTPException(
@@ -61,6 +68,10 @@ class Site:
             ) from error
         except LibraryError as error:
             raise HTTPException(503, "The library cannot be opened; `pase search` says why.") from error
+
+    def may_hand_out(self, sha256: str) -> bool:
+        with self.reading() as database:
+            return records.may_hand_out(database, sha256)
 
     def list_named(self, key: str) -> ServedList:
         return found(ServedList.named(self.searches, key, with_folders=not self.access.is_public), "search")
@@ -94,7 +105,10 @@ def _library(request: Request) -> Iterator[Database]:
 
 
 def _query(
-    q: Annotated[str, fastapi.Query(description='Words, "a phrase", prefix*, one OR other, -unwanted')] = "",
+    q: Annotated[
+        str,
+        fastapi.Query(description='Words, "a phrase", prefix*, one OR other, NOT unwanted; or a DOI or an arXiv id'),
+    ] = "",
     author: Annotated[str, fastapi.Query(description="A surname, or a full name")] = "",
     year: Annotated[str, fastapi.Query(description="2019, 2015-2019, 2015- or -2019")] = "",
     kind: Annotated[str, fastapi.Query(description="paper or thesis")] = "",

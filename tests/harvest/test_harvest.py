@@ -7,9 +7,9 @@ from pase_crawler.collection.folder import Folder
 from pase_crawler.errors import InputError
 from pase_crawler.harvest.history import DAY, History, SiteVisit
 from pase_crawler.harvest.scope import Blocklist, is_within, scope_of
-from pase_crawler.harvest.statements import stated_licence, stated_version
 from pase_crawler.library.claims import settle
 from pase_crawler.library.offers import offers_of
+from pase_crawler.model.statements import stated_licence, stated_version
 from tests.support import processes
 from tests.support.crawling import ROOT, clean_environment
 from tests.support.web import Reply, Web, redirect

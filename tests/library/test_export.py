@@ -27,7 +27,7 @@ from pase_crawler.library.reading.export_text import markdown
 from pase_crawler.library.reading.full_text import FullText, Section
 from pase_crawler.library.storage.database import open_library
 from pase_crawler.model.names import Name
-from tests.support.library import add
+from tests.support.library import add, sql
 from tests.support.sample_library import FIND, HOME, MARKUP, fill
 
 TITLES = [papers.CRAWLING.title, papers.ENTRIES.title, MARKUP]
@@ -125,7 +125,7 @@ def test_paragraphs_stay_under_their_headings_and_an_early_library_gives_them_wi
         return b"".join(export(database, [work], "markdown")).decode().partition("# Icy moons\n\n")[2]
 
     assert body() == "## Text\n\nFront.\n\n## 1 Moons\n\n### 1.1 Ice\n\nCold.\n\n海岸。\n"
-    database.execute("UPDATE files SET details = json_remove(details, '$.outline')")
+    sql(database, "UPDATE files SET details = replace(details, 'outline', 'unknown')")
     assert body() == "## Text\n\nFront.\n\nCold.\n\n海岸。\n"
 
 

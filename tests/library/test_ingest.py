@@ -113,10 +113,12 @@ def test_bad_input_gets_one_sentence(tmp_path, arguments, message):
     assert run.returncode == 2 and message in run.stderr and not (tmp_path / "pase-data").exists()
 
 
-def test_help_and_search_do_not_import_scrapy(database, tmp_path):
+def test_help_and_search_do_not_import_scrapy_or_a_driver(sqlite_database, tmp_path):
     for arguments in (["--help"], ["search", f"--dir={tmp_path}", "x"]):
         imported = pase(*arguments, environment={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
-        assert "click" in imported and "scrapy" not in imported and "numpy" not in imported
+        assert (
+            "click" in imported and "scrapy" not in imported and "numpy" not in imported and "psycopg" not in imported
+        )
 
 
 ROUTES = {
@@ -143,7 +145,9 @@ def test_a_crawl_ingests_its_verified_papers_with_what_it_knows(tmp_path):
         assert (work.year, work.origins["year"], work.versions[0].file) == (2021, "citation", run["1"]["file"])
         assert work.versions[0].finds[0]["trail"]["steps"][-1]["url"] == "http://ada.test/c.pdf"
 
-        crawl(tmp_path, web, [record("3", papers.CRAWLING.title)], settings=QUICK | {"PASE_SOURCES": "crossref"})
+        # In the same folder it would take the library's copy, and ask no source.
+        cited = [record("3", papers.CRAWLING.title)]
+        later = crawl(tmp_path / "later", web, cited, settings=QUICK | {"PASE_SOURCES": "crossref"})
         harvest = [
             sys.executable,
             "-m",
@@ -158,7 +162,8 @@ def test_a_crawl_ingests_its_verified_papers_with_what_it_knows(tmp_path):
         subprocess.run(
             [*harvest, f"-sPASE_DIR={run.folder}"], cwd=ROOT, env=clean_environment() | proxy, check=True, timeout=100
         )
-    assert [line["action"] for line in lines(pase("ingest", f"--dir={run.folder}"))] == ["updated", "unchanged"]
+    assert [line["action"] for line in lines(pase("ingest", later.folder, f"--dir={run.folder}"))] == ["updated"]
+    assert [line["action"] for line in lines(pase("ingest", f"--dir={run.folder}"))] == ["unchanged", "unchanged"]
     crawling, entries = everything(run.folder)
     assert (crawling.venue, crawling.origins["venue"], crawling.year) == ("Sample Studies", "source:crossref", 2021)
     assert (entries.versions[0].finds[0]["trail"]["source"], entries.companions[0].kind, entries.cited_by) == (

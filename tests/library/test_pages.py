@@ -37,8 +37,8 @@ def test_a_hit_has_the_page_of_its_snippet(database, text, within, page):
     assert [hit.page for hit in search(database, SearchQuery(text, within=within)).hits] == [page]
 
 
-def test_a_match_in_another_version_gets_no_page_of_that_version(database):
+def test_a_match_in_another_version_names_that_version(database):
     add(database, "Coastal Lichens", "Jane Müller", doi="10.1234/lichens", body=BODY, page_texts=PAGES[:3], pages=9)
     add(database, "Coastal Lichens", "Jane Müller", arxiv_id="2101.00001", page_texts=PAGES, **FIELDS)
     [hit] = search(database, SearchQuery("north", within="tables")).hits
-    assert (hit.document, hit.part.page, hit.page) == (1, 4, None)
+    assert (hit.document, hit.version, hit.page) == (1, 2, 4)

@@ -25,14 +25,14 @@ from pase_crawler.cli import main
 from pase_crawler.extraction.batch import Extractor
 from pase_crawler.library.adding.documents import replace_claim
 from pase_crawler.library.storage import notes
-from pase_crawler.library.storage.database import explained, open_library
+from pase_crawler.library.storage.database import all_notes, explained, open_library
 from pase_crawler.library.storage.salvage import salvaged_notes
 from pase_crawler.model.citation import Citation
 from pase_crawler.web import api
 from pase_crawler.web.app import create_app, listen
 from pase_crawler.web.guard import Access
 from pase_crawler.web.site import Keeper
-from tests.support.library import Client, add, prose, reference
+from tests.support.library import Client, add, prose, reference, sql
 from tests.support.sample_library import FIND
 
 PAGE = 4096
@@ -174,13 +174,14 @@ def test_damaged_notes_are_mended_from_the_library_and_newer_ones_are_refused(or
     assert contents(folder) == contents(original)
 
 
-def test_rows_of_every_length_are_salvaged_without_the_schema_or_the_root(database, tmp_path):
+def test_rows_of_every_length_are_salvaged_without_the_schema_or_the_root(sqlite_database, tmp_path):
+    database = sqlite_database
     for number in range(40):
         add(database, f"Paper {number}", abstract=prose(number, 17 * number))
-    for number, (file,) in enumerate(database.execute("SELECT sha256 FROM files").fetchall()):
+    for number, (file,) in enumerate(sql(database, "SELECT sha256 FROM files")):
         replace_claim(database, file, "metadata_file", Citation(title=f"Paper {number}", venue="é" * 150 * number))
-    expected = sorted(map(notes.Note.from_row, database.execute("SELECT * FROM files")), key=lambda note: note.sha256)
-    (root,) = database.execute("SELECT rootpage FROM sqlite_schema WHERE name = 'files'").fetchone()
+    expected = sorted(all_notes(database), key=lambda note: note.sha256)
+    [(root,)] = sql(database, "SELECT rootpage FROM sqlite_schema WHERE name = 'files'")
     database.close()
     for number in (0, root - 1):
         zero_page(tmp_path / "library.sqlite", number)

@@ -26,8 +26,8 @@ TITLES = {
 
 
 @pytest.fixture(scope="module")
-def library(tmp_path_factory):
-    with closing(open_library(tmp_path_factory.mktemp("library"), create=True)) as database:
+def library(shared_place):
+    with closing(open_library(shared_place, create=True)) as database:
         table = {"number": "1", "caption": "Growth by site", "page": 2, "box": None, "text": "North · 0.41"}
         for body in (prose(1), prose(1) + " They grow slowly on granite."):
             add(database, TITLES["lichens"], "Jane Müller", "John Sample", year=2015, body=body, tables=[table])

@@ -1,22 +1,18 @@
 """Versions, references and authors come together, whatever their order."""
 
 import random
-import sqlite3
 from itertools import permutations
 
 import pytest
 
-from pase_crawler.errors import InputError
 from pase_crawler.library.adding import documents, mentions
 from pase_crawler.library.adding.corrections import correct_with
 from pase_crawler.library.adding.simhash import bands, distance, simhash
 from pase_crawler.library.claims import Provenance, settle
-from pase_crawler.library.storage import database as schema
 from pase_crawler.library.storage import persons, records
-from pase_crawler.library.storage.database import open_library
 from pase_crawler.model.citation import Citation
 from pase_crawler.model.names import Name
-from tests.support.library import add, held, names, prose, reference
+from tests.support.library import add, all_rows, held, names, prose, reference
 
 SORTING, LICHENS, MOONS = (
     "Sorting Networks for Sparse Inputs",
@@ -128,7 +124,7 @@ def test_each_field_keeps_its_origin():
     extracted = {"title": SORTING, "authors": names(ADA, BEN), "year": 2031, "doi": "10.1234/a"}
     cited = {"title": SORTING.lower(), "authors": names("B. Sample"), "year": 2019}
     settled = settle(
-        [("extracted", extracted), ("source:dblp", {"year": 2018, "venue": "Algorithms"}), ("citation", cited)]
+        [("extracted", extracted), ("source:dblp", {"year": 2019, "venue": "Algorithms"}), ("citation", cited)]
     )
     assert settled.citation == Citation(
         "", SORTING, (Name.parse(ADA), Name.parse(BEN)), 2019, "Algorithms", "10.1234/a"
@@ -136,7 +132,7 @@ def test_each_field_keeps_its_origin():
     assert settled.origins == {
         "title": "extracted",
         "authors": "extracted",
-        "year": "citation",
+        "year": "source:dblp",
         "venue": "source:dblp",
         "doi": "extracted",
     }
@@ -207,28 +203,20 @@ def test_authors_become_persons_and_an_initial_bridges_no_two(database, monkeypa
     assert (str(author.person), {str(each.person) for each in author.coauthors}) == ("John Smith", {ADA, BEN})
 
 
+@pytest.mark.parametrize(("name", "count"), [("Oda Quistorp", 1), ("O. Quistorp", 2), ("Wei Wang", 2)])
+def test_a_rare_name_that_is_written_out_is_one_person_on_unrelated_papers(database, name, count):
+    add(database, SORTING, name, ADA, year=2003, affiliations=["Sample Institute of Technology"])
+    add(database, LICHENS, name, BEN, year=2021, affiliations=["Museum of the Coast"])
+    assert len(persons.persons_named(database, name)) == count
+
+
 def test_a_failure_leaves_nothing_of_the_document(database, monkeypatch):
     add(database, SORTING, ADA)
-    before = list(database.iterdump())
+    before = all_rows(database)
     monkeypatch.setattr(documents.works, "place_reference", lambda *_: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         add(database, LICHENS, BEN, references=[reference(SORTING, ADA)])
-    assert list(database.iterdump()) == before
-
-
-def test_migrations_are_applied_whole_and_a_newer_library_is_left_alone(database, tmp_path, monkeypatch):
-    add(database, SORTING, ADA)
-    known = schema.MIGRATIONS
-    monkeypatch.setattr(schema, "MIGRATIONS", (*known, ("CREATE TABLE notes (text)", "NO SQL")))
-    with pytest.raises(InputError, match="cannot be used"):
-        open_library(tmp_path)
-    with pytest.raises(sqlite3.OperationalError):
-        database.execute("SELECT * FROM notes")
-    monkeypatch.setattr(schema, "MIGRATIONS", (*known, ("CREATE TABLE notes (text)",)))
-    assert [work.title for work in held(open_library(tmp_path))] == [SORTING]
-    monkeypatch.setattr(schema, "MIGRATIONS", known)
-    with pytest.raises(InputError, match="newer PaSE"):
-        open_library(tmp_path)
+    assert all_rows(database) == before
 
 
 @pytest.mark.parametrize("order", list(permutations(range(3))))

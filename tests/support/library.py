@@ -12,7 +12,7 @@ import requests
 
 from pase_crawler.library.adding import documents
 from pase_crawler.library.claims import Provenance
-from pase_crawler.library.storage import records
+from pase_crawler.library.storage import records, schema
 from pase_crawler.model.names import Name
 from tests.support import processes
 from tests.support.crawling import clean_environment
@@ -43,6 +43,16 @@ def add(database, title, *authors, claims=None, **fields):
     paper.setdefault("first_page", f"{title} {', '.join(authors)}")
     sha256 = hashlib.sha256(ascii(paper).encode()).hexdigest()
     return documents.add_document(database, sha256, f"papers/{sha256}.pdf", paper, Provenance(claims or {}))
+
+
+def sql(database, statement):
+    result = database.connection.exec_driver_sql(statement)
+    return result.all() if result.returns_rows else []
+
+
+def all_rows(database):
+    tables = (*schema.metadata.sorted_tables, *schema.TEXT_TABLES)
+    return {table.name: sorted(map(ascii, map(dict, database.rows(table.select())))) for table in tables}
 
 
 def held(database):

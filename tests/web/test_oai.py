@@ -10,7 +10,7 @@ from pase_crawler.library.adding import documents
 from pase_crawler.library.storage.database import open_library
 from pase_crawler.model.citation import Citation
 from pase_crawler.model.names import Name
-from tests.support.library import add, serving
+from tests.support.library import add, serving, sql
 from tests.support.sample_library import MARKUP
 
 PAPERS = 230
@@ -24,9 +24,9 @@ def client(tmp_path_factory, web):
         add(database, MARKUP, "Ada Example", abstract="Form\x0cfeed", doi="10.1234/a", year=2020, kind="thesis")
         for number in range(2, PAPERS + 1):
             add(database, f"Sorting Networks, Part {number}", body="")
-        database.execute("UPDATE works SET changed = date('2020-01-01', id || ' days') || 'T12:00:00Z'")
+        sql(database, "UPDATE works SET changed = date('2020-01-01', id || ' days') || 'T12:00:00Z'")
         add(database, "A Misread Title", body="")
-        (sha256,) = database.execute("SELECT sha256 FROM files ORDER BY document DESC").fetchone()
+        (sha256,), *_ = sql(database, "SELECT sha256 FROM files ORDER BY document DESC")
         documents.replace_claim(
             database, sha256, "metadata_file", Citation("", "Sorting Networks, Part 230", (Name("B.", "Sample"),))
         )

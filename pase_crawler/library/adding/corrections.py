@@ -1,13 +1,14 @@
 """Correct the library's headers from a file of trusted records, such as a DBLP export."""
 
-import json
 from collections.abc import Iterable, Iterator
-from sqlite3 import Row
 
 from pase_crawler.library.adding import documents
 from pase_crawler.library.claims import METADATA_FILE, settle
 from pase_crawler.library.duplicates import blocking_keys
+from pase_crawler.library.model import Row
+from pase_crawler.library.storage import works
 from pase_crawler.library.storage.database import Database
+from pase_crawler.library.storage.documents import files_of
 from pase_crawler.library.storage.keys import works_with
 from pase_crawler.model.citation import Citation
 from pase_crawler.model.same_work import (
@@ -23,7 +24,6 @@ from pase_crawler.model.similarity import has_surname, squash
 
 _CANDIDATES = 12
 _SHORTEST_BEGINNING = 10
-_BY_TITLE = "SELECT id FROM works WHERE title_key IN (SELECT value FROM json_each(?))"
 _Fit = tuple[bool, ...]
 
 
@@ -40,17 +40,21 @@ def correct_with(database: Database, records: Iterable[Citation]) -> int:
 def _candidates(database: Database, record: Citation) -> Iterator[Row]:
     """By the usual keys, and by any beginning of the title, in case the header was cut short."""
     title = squash(record.title)
-    beginnings = json.dumps([title[:length] for length in range(len(title), _SHORTEST_BEGINNING, -1)])
-    by_title = database.execute(_BY_TITLE, (beginnings,)).fetchmany(_CANDIDATES)
-    for work in {*works_with(database, blocking_keys(record), _CANDIDATES), *(work for (work,) in by_title)}:
-        yield from database.execute("SELECT files.* FROM documents JOIN files ON id = document WHERE work = ?", (work,))
+    beginnings = [title[:length] for length in range(len(title), _SHORTEST_BEGINNING, -1)]
+    by_title = works.with_titles(database, beginnings, _CANDIDATES)
+    for work in {*works_with(database, blocking_keys(record), _CANDIDATES), *by_title}:
+        yield from (file for file in files_of(database, work) if file["location"])
+
+
+def is_borne_out(record: Citation, file: Row) -> bool:
+    return bool(_fit(record, file))
 
 
 def _fit(record: Citation, file: Row) -> _Fit:
     """Empty unless the file's first page bears the record out, as an author's list has many similar titles."""
     # An earlier file's mistake must not keep a later file from mending it.
-    own = settle(claim for claim in json.loads(file["claims"]).items() if claim[0] != METADATA_FILE).citation
-    page = json.loads(file["details"])["first_page"] or ""
+    own = settle(claim for claim in file["claims"].items() if claim[0] != METADATA_FILE).citation
+    page = file["details"]["first_page"] or ""
     has_identifier = share_identifier(own, record)
     if have_other_dois(own, record) or (not has_identifier and _is_another_work(own, record, file["kind"])):
         return ()

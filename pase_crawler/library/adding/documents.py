@@ -1,39 +1,26 @@
-"""Write documents into the library. Each call is one transaction, and keeps the file's note up to date."""
+"""Write files and records into the library. Each call is one transaction, and keeps the document's note up to date."""
 
-import json
+import hashlib
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from sqlite3 import Row
 from typing import Any
 
 from pase_crawler.extraction.sections import is_body
 from pase_crawler.library.adding import works
+from pase_crawler.library.adding.clusters import version_of, wording
+from pase_crawler.library.adding.describing import describe, header_texts
 from pase_crawler.library.adding.simhash import simhash
-from pase_crawler.library.claims import EXTRACTED, Provenance
-from pase_crawler.library.storage import notes
+from pase_crawler.library.claims import EXTRACTED, RECORD, Provenance, claim_of
+from pase_crawler.library.model import Row
+from pase_crawler.library.storage import documents, notes
+from pase_crawler.library.storage import works as stored_works
 from pase_crawler.library.storage.database import Database, now, transaction
-from pase_crawler.library.storage.pages import add_pages
-from pase_crawler.library.text import for_index, storable
+from pase_crawler.library.storage.notes import Note
+from pase_crawler.library.text import for_index, from_index, storable
 from pase_crawler.model.citation import Citation
-from pase_crawler.model.similarity import squash
 
 _FLOATS = {"table": "tables", "figure": "figures", "algorithm": "algorithms"}
-_DETAILS = ("abstract", "keywords", "affiliations", "first_page", "failed")
-
-
-def stored_file(database: Database, sha256: str) -> Row | None:
-    query = "SELECT files.*, work FROM files JOIN documents ON id = document WHERE sha256 = ?"
-    row: Row | None = database.execute(query, (sha256,)).fetchone()
-    return row
-
-
-def skipped_kind(database: Database, sha256: str) -> str | None:
-    return next((kind for (kind,) in database.execute("SELECT kind FROM skipped WHERE sha256 = ?", (sha256,))), None)
-
-
-def mark_skipped(database: Database, sha256: str, kind: str) -> None:
-    with transaction(database):
-        database.execute("REPLACE INTO skipped VALUES (?, ?)", (sha256, kind))
+_DETAILS = ("abstract", "keywords", "affiliations", "first_page", "failed", "licence")
 
 
 def add_document(
@@ -46,28 +33,136 @@ def add_document(
 ) -> int | None:
     """Returns the document's work, or None if another program has just added the file."""
     paper = storable(dict(extracted))
-    # Here `pages` is a count, and no range.
-    header = Citation.from_fields(paper | {"pages": None})
-    provenance = Provenance({EXTRACTED: header.description()}).joined_with(provenance)
-    version = works.version_of(provenance.claims, paper["kind"], simhash(paper.get("body") or ""))
-    details = {name: paper.get(name) for name in _DETAILS} | {"outline": _outline(paper)}
-    note = notes.Note(sha256, location, added or now(), provenance)
+    provenance = Provenance({EXTRACTED: _header(paper)}).joined_with(provenance)
+    return _add(database, Note(sha256, location, added or now(), provenance), paper)
+
+
+def note_of_record(origin: str, fields: Mapping[str, Any]) -> Note:
+    """A record is known by its id and wording, as ids such as "1" come back in every file."""
+    claim = claim_of(fields)
+    identity = (origin, claim.get("record_id"), claim.get("is_exact"), wording(Citation.from_fields(claim)))
+    return Note(hashlib.sha256(ascii(identity).encode()).hexdigest(), "", now(), Provenance({origin: claim}))
+
+
+def add_record(database: Database, note: Note, work: int | None = None) -> tuple[int, bool]:
+    """A document without a file, in `work` or where it fits. Returns its work, and whether it was news."""
+    claim = note.provenance.claims.get(RECORD)
+    kind = "" if claim is None else "thesis" if claim.get("venue_type") == "thesis" else "paper"
+    paper = {**(claim or {}), "kind": kind, "pages": 0}
     with transaction(database):
-        if stored_file(database, sha256):
+        if not (row := documents.stored_file(database, note.sha256)):
+            return _add(database, note, paper, work) or 0, True
+        if is_news := claim not in (None, row["claims"].get(RECORD)):
+            _replace(database, row, RECORD, claim or {}, paper)
+        return _stored(database, note.sha256)["work"], is_news
+
+
+def refresh_document(database: Database, sha256: str, extracted: Mapping[str, Any]) -> int:
+    """Put a new extraction of a stored file in the place of the old. Returns its work."""
+    paper = storable(dict(extracted))
+    with transaction(database):
+        _replace(database, _stored(database, sha256), EXTRACTED, _header(paper), paper)
+        return int(_stored(database, sha256)["work"])
+
+
+def amend_document(database: Database, sha256: str, provenance: Provenance, location: str | None = None) -> bool:
+    """Add to what is known of a stored file, which may now be at another `location`. Returns whether it was news."""
+    with transaction(database):
+        known = Note.from_row(row := _stored(database, sha256))
+        provenance = known.provenance.joined_with(provenance)
+        is_news = _update(database, row, replace(known, location=location or known.location, provenance=provenance))
+        work = _stored(database, sha256)["work"]
+        if has_moved := works.take_references(database, work, provenance.claims):
+            describe(database, work)
+        return is_news or has_moved or bool(location)
+
+
+def replace_claim(database: Database, sha256: str, origin: str, record: Citation, venue_type: str = "") -> bool:
+    """Returns whether it was news."""
+    with transaction(database):
+        row, claim = _stored(database, sha256), claim_of(record.description() | {"venue_type": venue_type})
+        return claim != claim_of(row["claims"].get(origin, {})) and _update(database, row, _with(row, origin, claim))
+
+
+def _header(paper: Mapping[str, Any]) -> dict[str, Any]:
+    """In an extraction `pages` is a count, and no range."""
+    return claim_of({**paper, "pages": paper.get("page_range"), "abstract": None, "keywords": None})
+
+
+def _stored(database: Database, sha256: str) -> Row:
+    row = documents.stored_file(database, sha256)
+    assert row
+    return row
+
+
+def _with(row: Row, origin: str, claim: dict[str, Any]) -> Note:
+    return replace(Note.from_row(row), provenance=Provenance(row["claims"] | {origin: claim}, row["finds"]))
+
+
+def _noted_values(note: Note) -> dict[str, Any]:
+    return {"sha256": note.sha256, "location": note.location, "added": note.added, **vars(note.provenance)}
+
+
+def _extracted_values(paper: Mapping[str, Any]) -> dict[str, Any]:
+    details = {name: paper.get(name) for name in _DETAILS} | {"outline": _outline(paper)}
+    return {
+        "kind": paper["kind"],
+        "page_count": paper["pages"],
+        "simhash": simhash(paper.get("body") or ""),
+        "details": details,
+    }
+
+
+def _add(database: Database, note: Note, paper: Mapping[str, Any], work: int | None = None) -> int | None:
+    file = _noted_values(note) | _extracted_values(paper)
+    with transaction(database):
+        if documents.stored_file(database, note.sha256):
             return None
-        work = works.place_version(database, version)
-        document = database.execute("INSERT INTO documents (work) VALUES (?)", (work,)).lastrowid or 0
-        row = (document, sha256, location, version.kind, paper["pages"], version.simhash, note.added)
-        texts = map(_as_json, (provenance.claims, provenance.finds, details))
-        database.execute("INSERT INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (*row, *texts))
-        _add_text(database, document, version.citation, paper)
-        _add_parts(database, document, paper)
-        add_pages(database, document, paper.get("page_texts") or ())
-        works.take_references(database, work, provenance.claims)
-        works.describe(database, work, has_new_version=True)
-        _add_references(database, document, work, paper.get("references") or ())
-        notes.write(database.folder, note)
+        work = work or works.place_version(database, version_of(file), note.sha256)
+        document = documents.add_file(database, work, file)
+        _add_contents(database, document, file, paper)
+        works.take_references(database, work, note.provenance.claims)
+        describe(database, work, has_new_version=True)
+        cited = _add_references(database, document, paper.get("references") or ())
+        if not stored_works.stored(database, work)["withdrawn"]:
+            stored_works.add_links(database, work, cited)
+        _write_note(database, note)
     return work
+
+
+def _replace(database: Database, row: Row, origin: str, claim: dict[str, Any], paper: Mapping[str, Any]) -> None:
+    note, document = _with(row, origin, claim), row["document"]
+    file = _noted_values(note) | _extracted_values(paper)
+    documents.update_file(database, document, file)
+    documents.clear_text(database, document)
+    _add_contents(database, document, file, paper)
+    work = works.place_version(database, version_of(file), note.sha256, row["work"])
+    # The old references stay until the new ones are placed, so that the works they cite keep their ids.
+    old = documents.references_in(database, document)
+    _add_references(database, document, paper.get("references") or ())
+    documents.remove_references(database, [reference["id"] for reference in old])
+    stored_works.relink(database, work)
+    for cited in sorted({reference["work"] for reference in old} - {None, work}):
+        describe(database, cited)
+    describe(database, work, has_new_version=True)
+    _write_note(database, note)
+
+
+def _update(database: Database, row: Row, note: Note) -> bool:
+    if note == (known := Note.from_row(row)):
+        return False
+    documents.update_file(database, row["document"], file := _noted_values(note))
+    if note.provenance != known.provenance:
+        version = version_of({**row, **file})
+        documents.set_header(database, row["document"], header_texts(version.citation, row["details"]))
+        describe(database, works.place_version(database, version, note.sha256, row["work"]), has_new_version=True)
+    _write_note(database, note)
+    return True
+
+
+def _write_note(database: Database, note: Note) -> None:
+    if database.backend.keeps_notes:
+        notes.write(database.folder, note)
 
 
 def _outline(paper: Mapping[str, Any]) -> list[dict[str, Any]]:
@@ -75,7 +170,7 @@ def _outline(paper: Mapping[str, Any]) -> list[dict[str, Any]]:
 
     def entry(section: Mapping[str, Any], text: str | None) -> dict[str, Any]:
         paragraphs = len(text.split("\n\n")) if text else 0
-        return {name: section.get(name) for name in ("number", "title", "page")} | {"paragraphs": paragraphs}
+        return {name: section.get(name) for name in ("number", "title", "page", "level")} | {"paragraphs": paragraphs}
 
     headed = [entry(each, each.get("text")) for each in paper.get("sections") or () if is_body(each["title"])]
     front = entry({}, paper.get("body"))
@@ -83,81 +178,27 @@ def _outline(paper: Mapping[str, Any]) -> list[dict[str, Any]]:
     return [front, *headed]
 
 
-def _add_text(database: Database, document: int, citation: Citation, paper: Mapping[str, Any]) -> None:
+def _add_contents(database: Database, document: int, file: Mapping[str, Any], paper: Mapping[str, Any]) -> None:
+    if not file["kind"]:
+        return
+    floats = [(kind, item) for kind, name in _FLOATS.items() for item in paper.get(name) or ()]
     headings = [section["title"] for section in paper.get("sections") or ()]
-    captions = [item["caption"] for name in _FLOATS.values() for item in paper.get(name) or ()]
-    abstract = for_index(paper.get("abstract"), ", ".join(paper.get("keywords") or ()))
-    row = (document, *_header_text(citation), abstract, for_index(paper.get("body"), *headings, *captions))
-    database.execute("INSERT INTO document_text (rowid, title, authors, abstract, body) VALUES (?, ?, ?, ?, ?)", row)
+    body = for_index(paper.get("body"), *headings, *(item["caption"] for _, item in floats))
+    documents.add_text(database, document, header_texts(version_of(file).citation, paper) | {"body": body})
+    # They are normalised as the index's text is, so that a snippet can be found in them.
+    documents.add_pages(database, document, (from_index(for_index(text)) for text in paper.get("page_texts") or ()))
+    thanks = [("acknowledgements", {"text": paper["acknowledgements"]})] if paper.get("acknowledgements") else []
+    for kind, item in (*floats, *thanks):
+        texts = {"caption": for_index(item.get("caption")), "body": for_index(item.get("text"))}
+        documents.add_part(database, document, kind, item, texts)
 
 
-def _header_text(citation: Citation) -> tuple[str, str]:
-    """SQLite takes off accents, but leaves letters such as ø and ł, so names are also indexed without those."""
-    names = ", ".join(map(str, citation.authors))
-    return for_index(citation.title), for_index(names, *(squash(word) for word in names.split() if not word.isascii()))
-
-
-def _add_parts(database: Database, document: int, paper: Mapping[str, Any]) -> None:
-    parts = [(kind, item) for kind, name in _FLOATS.items() for item in paper.get(name) or ()]
-    parts += [("acknowledgements", {"text": paper["acknowledgements"]})] if paper.get("acknowledgements") else []
-    for kind, item in parts:
-        row = (document, kind, item.get("number"), _as_json(item))
-        part = database.execute("INSERT INTO parts VALUES (NULL, ?, ?, ?, ?)", row).lastrowid
-        texts = (part, for_index(item.get("caption")), for_index(item.get("text")))
-        database.execute("INSERT INTO part_text (rowid, caption, body) VALUES (?, ?, ?)", texts)
-
-
-def _add_references(database: Database, document: int, work: int, references: Iterable[Mapping[str, Any]]) -> None:
+def _add_references(database: Database, document: int, references: Iterable[Mapping[str, Any]]) -> set[int]:
+    """Returns the works that they cite."""
+    found = set()
     for reference in references:
-        cited = works.place_reference(database, reference)
-        database.execute("INSERT INTO refs VALUES (NULL, ?, ?, ?)", (document, cited, _as_json(reference)))
+        documents.add_reference(database, document, cited := works.place_reference(database, reference), reference)
         if cited:
-            works.describe(database, cited)
-        if cited and cited != work:
-            database.execute("INSERT OR IGNORE INTO links VALUES (?, ?)", (cited, work))
-
-
-def amend_document(database: Database, sha256: str, provenance: Provenance, location: str | None = None) -> bool:
-    """Add to what is known of a stored file, which may now be at another `location`. Returns whether it was news."""
-    with transaction(database):
-        row, known = _row_and_note(database, sha256)
-        provenance = known.provenance.joined_with(provenance)
-        note = replace(known, location=location or known.location, provenance=provenance)
-        is_news = _update(database, row, note)
-        work = _row_and_note(database, sha256)[0]["work"]
-        if has_moved := works.take_references(database, work, provenance.claims):
-            works.describe(database, work)
-        return is_news or has_moved or bool(location)
-
-
-def replace_claim(database: Database, sha256: str, origin: str, record: Citation) -> bool:
-    """Returns whether it was news."""
-    with transaction(database):
-        row, known = _row_and_note(database, sha256)
-        claims = known.provenance.claims | {origin: storable(record.description())}
-        return _update(database, row, replace(known, provenance=replace(known.provenance, claims=claims)))
-
-
-def _row_and_note(database: Database, sha256: str) -> tuple[Row, notes.Note]:
-    row = stored_file(database, sha256)
-    assert row
-    return row, notes.Note.from_row(row)
-
-
-def _update(database: Database, row: Row, note: notes.Note) -> bool:
-    if note == (known := notes.Note.from_row(row)):
-        return False
-    document, provenance = row["document"], note.provenance
-    values = (note.location, _as_json(provenance.claims), _as_json(provenance.finds), document)
-    database.execute("UPDATE files SET location = ?, claims = ?, finds = ? WHERE document = ?", values)
-    if provenance != known.provenance:
-        version = works.version_of(provenance.claims, row["kind"], row["simhash"])
-        header = (*_header_text(version.citation), document)
-        database.execute("UPDATE document_text SET title = ?, authors = ? WHERE rowid = ?", header)
-        works.describe(database, works.place_version(database, version, row["work"]), has_new_version=True)
-    notes.write(database.folder, note)
-    return True
-
-
-def _as_json(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False)
+            describe(database, cited)
+            found.add(cited)
+    return found

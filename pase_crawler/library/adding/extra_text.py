@@ -5,6 +5,7 @@ from typing import Any
 
 from pase_crawler.extraction.layout import Layout
 from pase_crawler.extraction.paper import Paper
+from pase_crawler.model.statements import stated_licence
 from pase_crawler.pdf.model import Box
 
 NEEDS = ("sections", "tables", "figures", "algorithms")
@@ -25,7 +26,8 @@ def extract(paper: Paper) -> dict[str, Any]:
             mentions = list(filter(label.search, referring))[:_MOST_MENTIONS] if item["number"] else []
             item["text"] = "\n".join([*_inside(paper, item), *mentions])
     first_page = paper.layout.join(paper.layout.pages[0].lines)[:_FIRST_PAGE_CHARACTERS]
-    return found | {"first_page": first_page, "page_texts": _page_texts(paper.layout)}
+    licence = stated_licence(paper.layout.join(paper.layout.pages[0].lines))
+    return found | {"first_page": first_page, "page_texts": _page_texts(paper.layout), "licence": licence}
 
 
 def _page_texts(layout: Layout) -> list[str]:

@@ -7,7 +7,16 @@ from itertools import product
 from pase_crawler.library.adding.simhash import distance
 from pase_crawler.library.duplicates import matching_clusters
 from pase_crawler.model.citation import Citation
-from pase_crawler.model.same_work import AGREES, DIFFERS, UNKNOWN, Comparison, are_editions, have_other_dois, what_parts
+from pase_crawler.model.same_work import (
+    AGREES,
+    DIFFERS,
+    UNKNOWN,
+    Comparison,
+    are_editions,
+    have_other_dois,
+    share_identifier,
+    what_parts,
+)
 
 # In bits of simhash. Two layouts of one paper can be 18 apart, and so can, rarely, unrelated papers.
 _SAME_TEXT = 6
@@ -48,6 +57,12 @@ def rules_out(one: Version, other: Version) -> bool:
     """Whether they are two works, however alike their headers: a sequel, a thesis and its paper, two "Editorial"s."""
     bits = _bits_apart(one, other)
     if bits is not None and bits <= _RELATED_TEXT:
+        return False
+    if (
+        bits is None
+        and share_identifier(one.citation, other.citation)
+        and not (one.citation.title and other.citation.title)
+    ):
         return False
     headers = Comparison(one.citation, other.citation)
     is_anonymous = headers.authors(among_first=1) is UNKNOWN

@@ -2,6 +2,6 @@
 
 from pase_crawler.library.authors.mention import Mention
 from pase_crawler.library.authors.names import are_compatible, block_key
-from pase_crawler.library.authors.persons import disambiguate, oversized_blocks
+from pase_crawler.library.authors.persons import disambiguate, join_rare_names, oversized_blocks
 
-__all__ = ["Mention", "are_compatible", "block_key", "disambiguate", "oversized_blocks"]
+__all__ = ["Mention", "are_compatible", "block_key", "disambiguate", "join_rare_names", "oversized_blocks"]

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 
@@ -10,9 +11,9 @@ from pase_crawler.library.authors.bags import Numbers, Table
 from pase_crawler.library.authors.block import NameBlock
 from pase_crawler.library.authors.clustering import average_linkage, dbscan, numbered
 from pase_crawler.library.authors.features import Pairs, cluster_pairs, mention_pairs
-from pase_crawler.library.authors.lexicon import shipped_lexicon
+from pase_crawler.library.authors.lexicon import FAMILY, shipped_lexicon
 from pase_crawler.library.authors.mention import Mention
-from pase_crawler.library.authors.names import block_key, spelling
+from pase_crawler.library.authors.names import are_compatible, block_key, spelling
 from pase_crawler.library.forest import Forest, shipped_forest
 
 PAIR_FOREST, CLUSTER_FOREST = "authors.pairs", "authors.clusters"
@@ -23,6 +24,7 @@ MERGE_RADII = (0.35, 0.5)
 _MOST_TREE_VISITS = 60_000_000
 _FEWEST_TREES = 8
 _LARGEST_BLOCK = 6000
+_MOST_BEARERS_JOINED = 3
 
 
 def disambiguate(mentions: Sequence[Mention]) -> list[int]:
@@ -32,6 +34,24 @@ def disambiguate(mentions: Sequence[Mention]) -> list[int]:
         labels = _cluster([mentions[row] for row in rows]) if len(rows) > 1 else [0]
         persons.update({row: (rows[0], label) for row, label in zip(rows, labels, strict=True)})
     return list(map(int, numbered(persons[row] for row in range(len(mentions)))))
+
+
+def join_rare_names(mentions: Sequence[Mention], persons: Sequence[int]) -> list[int]:
+    """Make one person of the few who write out one rare name alike, though their papers have nothing in common.
+
+    The forests learnt from names that were chosen for having namesakes, and most names in a library have none.
+    """
+    rows_by_name, joined = defaultdict(list), list(persons)
+    for row, mention in enumerate(mentions):
+        if (name := spelling(mention.name)).given and FAMILY + name.family not in shipped_lexicon().counts:
+            rows_by_name[name.whole].append(row)
+    for rows in rows_by_name.values():
+        bearers = {joined[row] for row in rows}
+        members = [mention for mention, person in zip(mentions, joined, strict=True) if person in bearers]
+        may_be_one = (are_compatible(a.name, b.name) and a.title != b.title for a, b in combinations(members, 2))
+        if 1 < len(bearers) <= _MOST_BEARERS_JOINED and all(may_be_one):
+            joined = [min(bearers) if person in bearers else person for person in joined]
+    return joined
 
 
 def oversized_blocks(mentions: Sequence[Mention]) -> dict[str, int]:

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from pase_crawler.library.duplicates.marks import Marks, find_marks, plain_numbers
 from pase_crawler.model.citation import Citation
-from pase_crawler.model.identifiers import is_archive_doi, parse_arxiv_id, without_version
+from pase_crawler.model.identifiers import identifier_keys, is_archive_doi, parse_arxiv_id, without_version
 from pase_crawler.model.names import Name
 from pase_crawler.model.similarity import COMMON_WORDS, main_title, squash, words
 from pase_crawler.model.venues import Venue, read_venue
@@ -53,7 +53,7 @@ def profile(record: Citation) -> Profile:
     arxiv_id = without_version(record.arxiv_id or parse_arxiv_id(doi) or "")
     is_preprint = venue.kind == "preprint" if venue else bool(arxiv_id or doi) and not publisher_doi
     address = "" if plain or doi or arxiv_id else "".join(record.urls[:1])
-    identifiers = {"doi": doi, "arxiv": arxiv_id, "pmid": record.pmid, "url": address}
+    others = {"pmid": record.pmid, "url": address}
     page = re.search(r"\d+", record.pages or "")
     return Profile(
         record=record,
@@ -70,7 +70,8 @@ def profile(record: Citation) -> Profile:
         is_preprint=is_preprint,
         doi=publisher_doi,
         arxiv_id=arxiv_id or None,
-        identifiers=frozenset(f"{kind}:{value}" for kind, value in identifiers.items() if value),
+        identifiers=frozenset(identifier_keys(doi, arxiv_id))
+        | {f"{kind}:{key}" for kind, key in others.items() if key},
     )
 
 

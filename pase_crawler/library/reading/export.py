@@ -22,6 +22,7 @@ from pase_crawler.library.storage.database import Database
 from pase_crawler.model.citation import Links
 from pase_crawler.model.identifiers import arxiv_url
 from pase_crawler.model.similarity import squash
+from pase_crawler.model.venues import read_venue
 
 
 class Format(NamedTuple):
@@ -40,8 +41,10 @@ FORMATS = {
     "parquet": Format("parquet", "application/vnd.apache.parquet"),
 }
 DUMP_FORMAT = 1
-_MEETING = re.compile(r"(?i)\b(?:proc|proceedings|conf|conference|workshop|symposium|symp|congress)\b")
-_CSL_TYPES = {"thesis": "thesis", "conference": "paper-conference", "journal": "article-journal", "other": "article"}
+# By a work's `venue_type`, or else by the kind that its venue's name shows.
+_GENRE_OF_VENUE = {"proceedings": "conference", "meeting": "conference", "book": "chapter", "preprint": "other"}
+_GENRE_OF_VENUE |= {"thesis": "thesis", "report": "report"}
+_CSL_TYPES = {"conference": "paper-conference", "journal": "article-journal", "other": "article"}
 
 
 @dataclass(frozen=True)
@@ -54,8 +57,9 @@ class _Exported:
         if self.record.kind == "thesis":
             return "thesis"
         if not self.record.venue:
-            return "other"
-        return "conference" if _MEETING.search(self.record.venue) else "journal"
+            return "report" if self.record.venue_type == "report" else "other"
+        by_name = getattr(read_venue(self.record.venue), "kind", "")
+        return _GENRE_OF_VENUE.get(self.record.venue_type or by_name, "journal")
 
     @property
     def url(self) -> str | None:
@@ -82,7 +86,8 @@ def export(
         texts = (_dump_line(database, record) for record in found)
     elif form in _WRITERS:
         texts = _WRITERS[form](
-            _Exported(each, str(folder / each.versions[0].file) if folder and each.versions else None) for each in found
+            _Exported(each, database.place.files.address(each.versions[0].file) if folder and each.versions else None)
+            for each in found
         )
     else:
         texts = {"markdown": markdown, "text": plain_text, "tei": tei if single else tei_corpus}[form](papers)
@@ -111,8 +116,8 @@ def _parquet(papers: Iterable[FullText]) -> Iterator[bytes]:
 
 def _dump_line(database: Database, record: Record) -> str:
     fields = {name: value for name, value in asdict(record).items() if name not in ("parts", "references")}
-    for version in fields["versions"]:
-        version |= records.contents(database, version["id"])
+    for version, own in zip(fields["versions"], record.versions, strict=True):
+        version |= records.contents(database, own)
     return json.dumps({"format": DUMP_FORMAT} | fields) + "\n"
 
 
@@ -140,11 +145,13 @@ def _csl_item(item: _Exported) -> dict[str, Any]:
     record = item.record
     fields = {
         "id": item.key,
-        "type": _CSL_TYPES[item.genre],
+        "type": _CSL_TYPES.get(item.genre, item.genre),
         "title": record.title,
         "author": [asdict(name) if name.given else {"literal": name.family} for name in record.authors],
         "issued": record.year and {"date-parts": [[record.year]]},
-        "publisher" if item.genre == "thesis" else "container-title": record.venue,
+        "publisher" if item.genre in ("thesis", "report") else "container-title": record.venue,
+        "volume": record.volume,
+        "issue": record.issue,
         "page": record.pages,
         "DOI": record.doi,
         "number": record.arxiv_id and f"arXiv:{record.arxiv_id}",

@@ -35,7 +35,7 @@ _COLUMNS = {
     "title": _TEXT,
     "authors": _NAMES,
     "year": _NUMBER,
-    **_texts("venue pages doi arxiv_id kind"),
+    **_texts("venue volume issue pages doi arxiv_id kind"),
     "retracted": pa.bool_(),
     **dict.fromkeys(("keywords", "affiliations"), pa.list_(_TEXT)),
     **_texts("abstract text acknowledgements"),

@@ -45,7 +45,21 @@ class FullText:
 
     @property
     def description(self) -> dict[str, Any]:
-        names = ("id", "title", "authors", "year", "venue", "pages", "doi", "arxiv_id", "kind", "keywords", "retracted")
+        names = (
+            "id",
+            "title",
+            "authors",
+            "year",
+            "venue",
+            "volume",
+            "issue",
+            "pages",
+            "doi",
+            "arxiv_id",
+            "kind",
+            "keywords",
+            "retracted",
+        )
         return {name: getattr(self.record, name) for name in names} | {"authors": list(map(str, self.record.authors))}
 
     @property
@@ -60,7 +74,7 @@ class FullText:
             "url": find.get("url"),
             "retrieved": find.get("date"),
             "sha256": document.sha256,
-            "licence": find.get("licence"),
+            "licence": document.licence,
             "version": find.get("version"),
             "found_by": trail.get("source"),
             "query": trail.get("query"),
@@ -73,7 +87,7 @@ class FullText:
 def full_text(database: Database, record: Record) -> FullText:
     if not record.versions:
         return FullText(record)
-    contents = records.contents(database, record.versions[0].id)
+    contents = records.contents(database, record.versions[0])
     thanks = squash(_acknowledgements(record) or "")
     sections = _sections(contents["text"], contents.get("outline"))
     own = [section for section in sections if not thanks or squash("".join(section.paragraphs)) != thanks]

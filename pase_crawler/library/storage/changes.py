@@ -1,13 +1,14 @@
-"""List the held works by the date of their last change, with those that were merged away, for harvesters."""
+"""List the works by the date of their last change, with those that were merged away or withdrawn, for harvesters."""
 
-from dataclasses import asdict, dataclass
-from sqlite3 import Row
+from dataclasses import dataclass
+from typing import Any
 
+from sqlalchemy import ColumnElement, Select, Subquery, Table, func, select, true, union_all
+
+from pase_crawler.library.model import Row
+from pase_crawler.library.storage import schema
 from pase_crawler.library.storage.database import Database
-
-_WITHIN = "id > :after AND changed BETWEEN :first AND :last AND :kind IN ('', kind)"
-_LISTED = f"""SELECT id, kind, changed, 0 AS is_merged FROM works WHERE document IS NOT NULL AND {_WITHIN}
-    UNION ALL SELECT id, kind, changed, 1 FROM merged_works WHERE kind IS NOT NULL AND {_WITHIN}"""
+from pase_crawler.library.storage.schema import merged_works, works
 
 
 @dataclass(frozen=True)
@@ -18,20 +19,30 @@ class Selection:
 
 
 def listed(database: Database, selection: Selection, after: int, limit: int) -> list[Row]:
-    values = asdict(selection) | {"after": after, "limit": limit}
-    return database.execute(f"{_LISTED} ORDER BY id LIMIT :limit", values).fetchall()
+    """Rows of `id`, `kind`, `changed` and `is_deleted`."""
+    found = _selected(selection, after)
+    return database.rows(found.select().order_by(found.c.id).limit(limit))
 
 
 def count(database: Database, selection: Selection) -> int:
-    return int(database.execute(f"SELECT count(*) FROM ({_LISTED})", asdict(selection) | {"after": 0}).fetchone()[0])
+    return int(database.value(select(func.count()).select_from(_selected(selection, 0))))
+
+
+def _selected(selection: Selection, after: int) -> Subquery:
+    def of(table: Table, is_deleted: ColumnElement[bool]) -> Select[Any]:
+        return select(*table.c["id", "kind", "changed"], is_deleted.label("is_deleted")).where(
+            table.c.id > after,
+            table.c.changed.between(selection.first, selection.last),
+            table.c.kind == selection.kind if selection.kind else table.c.kind.is_not(None),
+        )
+
+    return union_all(of(works, works.c.withdrawn.is_not(None)), of(merged_works, true())).subquery()
 
 
 def kinds(database: Database) -> list[str]:
-    held = database.execute("SELECT DISTINCT kind FROM works WHERE document IS NOT NULL")
-    return sorted({"paper", "thesis", *(kind for (kind,) in held)})
+    return sorted({"paper", "thesis", *database.column(select(works.c.kind).distinct().where(schema.IS_LISTED))})
 
 
 def about(database: Database) -> Row:
     """The library's random `name`, and when it was `created`."""
-    row: Row = database.execute("SELECT * FROM about").fetchone()
-    return row
+    return database.rows(schema.about.select())[0]

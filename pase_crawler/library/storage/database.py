@@ -1,78 +1,67 @@
-"""The library's SQLite file: its schema, migrations and transactions."""
+"""Open a library, read and write it in transactions, and say in one sentence what went wrong."""
 
+import secrets
 import shlex
 import sqlite3
-from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
+
+from sqlalchemy import Executable, Table, select
+from sqlalchemy.exc import DBAPIError, IntegrityError
 
 from pase_crawler.errors import InputError
-from pase_crawler.library.storage import notes
+from pase_crawler.library.model import Decision, Row
+from pase_crawler.library.place import FILE_NAME, Place
+from pase_crawler.library.storage import notes, schema
+from pase_crawler.library.storage.backend import Backend
+from pase_crawler.library.storage.sqlite import Sqlite
 
-FILE_NAME = "library.sqlite"
-_BUSY_SECONDS = 120
-_HEADER_BYTES = 100
-_JSON_COLUMNS = {
-    "works": ("fields", "origins"),
-    "files": ("claims", "finds", "details"),
-    "parts": ("fields",),
-    "refs": ("fields",),
-    "mentions": ("mention",),
-}
-MIGRATIONS = (
-    (
-        "CREATE TABLE about (name TEXT NOT NULL, created TEXT NOT NULL)",
-        "INSERT INTO about VALUES (lower(hex(randomblob(4))), strftime('%Y-%m-%dT%H:%M:%SZ'))",
-        # A work is a cluster: its versions and the references to it. One without a document is only cited.
-        """CREATE TABLE works (id INTEGER PRIMARY KEY AUTOINCREMENT, document INTEGER, kind TEXT, year INTEGER,
-            cited_by INTEGER NOT NULL DEFAULT 0, changed TEXT NOT NULL DEFAULT '', title_key TEXT,
-            fields TEXT NOT NULL DEFAULT '{}', origins TEXT NOT NULL DEFAULT '{}')""",
-        "CREATE INDEX held_works ON works (id, changed) WHERE document IS NOT NULL",
-        "CREATE INDEX held_works_by_title ON works (title_key) WHERE title_key IS NOT NULL",
-        "CREATE INDEX missing_works ON works (cited_by DESC) WHERE document IS NULL",
-        """CREATE TABLE merged_works (id INTEGER PRIMARY KEY, successor INTEGER NOT NULL, kind TEXT,
-            changed TEXT NOT NULL)""",
-        "CREATE INDEX merged_works_by_successor ON merged_works (successor)",
-        "CREATE TABLE keys (hash INTEGER, work INTEGER, PRIMARY KEY (hash, work)) WITHOUT ROWID",
-        # Every match of a search is looked up here, so the long values have a table of their own.
-        "CREATE TABLE documents (id INTEGER PRIMARY KEY AUTOINCREMENT, work INTEGER NOT NULL)",
-        "CREATE INDEX documents_by_work ON documents (work)",
-        """CREATE TABLE files (document INTEGER PRIMARY KEY, sha256 TEXT NOT NULL UNIQUE, location TEXT NOT NULL,
-            kind TEXT NOT NULL, page_count INTEGER NOT NULL, simhash INTEGER, added TEXT NOT NULL,
-            claims TEXT NOT NULL, finds TEXT NOT NULL, details TEXT NOT NULL)""",
-        "CREATE TABLE skipped (sha256 TEXT PRIMARY KEY, kind TEXT NOT NULL) WITHOUT ROWID",
-        """CREATE VIRTUAL TABLE document_text USING fts5(title, authors, abstract, body,
-            tokenize = 'porter unicode61 remove_diacritics 2')""",
-        "INSERT INTO document_text (document_text, rank) VALUES ('rank', 'bm25(12, 6, 3, 1)')",
-        """CREATE TABLE parts (id INTEGER PRIMARY KEY AUTOINCREMENT, document INTEGER NOT NULL, kind TEXT NOT NULL,
-            number TEXT, fields TEXT NOT NULL)""",
-        "CREATE INDEX parts_by_document ON parts (document)",
-        "CREATE VIRTUAL TABLE part_text USING fts5(caption, body, tokenize = 'porter unicode61 remove_diacritics 2')",
-        "INSERT INTO part_text (part_text, rank) VALUES ('rank', 'bm25(4, 1)')",
-        "CREATE TABLE refs (id INTEGER PRIMARY KEY, document INTEGER NOT NULL, work INTEGER, fields TEXT NOT NULL)",
-        "CREATE INDEX refs_by_document ON refs (document)",
-        "CREATE INDEX refs_by_work ON refs (work)",
-        "CREATE TABLE links (cited INTEGER, citing INTEGER, PRIMARY KEY (cited, citing)) WITHOUT ROWID",
-        "CREATE INDEX links_by_citing ON links (citing)",
-        """CREATE TRIGGER link_added AFTER INSERT ON links
-            BEGIN UPDATE works SET cited_by = cited_by + 1 WHERE id = new.cited; END""",
-        """CREATE TRIGGER link_removed AFTER DELETE ON links
-            BEGIN UPDATE works SET cited_by = cited_by - 1 WHERE id = old.cited; END""",
-        "CREATE TABLE persons (id INTEGER PRIMARY KEY AUTOINCREMENT, given TEXT NOT NULL, family TEXT NOT NULL)",
-        """CREATE TABLE mentions (work INTEGER, position INTEGER, person INTEGER, block TEXT NOT NULL,
-            family_key TEXT NOT NULL, given_key TEXT NOT NULL, mention TEXT NOT NULL, UNIQUE (work, position))""",
-        "CREATE INDEX mentions_by_block ON mentions (block)",
-        "CREATE INDEX mentions_by_name ON mentions (family_key, given_key, work)",
-        "CREATE INDEX mentions_by_person ON mentions (person)",
-    ),
-    ("CREATE TABLE pages (document INTEGER, number INTEGER, text TEXT NOT NULL, PRIMARY KEY (document, number))",),
-)
-"""The schema's version is the number of these that have been applied. Add to the end, and never change one."""
+_Values = Mapping[str, Any]
 
 
-class Database(sqlite3.Connection):
-    folder: Path
+class Database:
+    """One connection, for one thread at a time. Only the modules of `storage` give it statements."""
+
+    def __init__(self, place: Place) -> None:
+        self.place, self.folder, self.backend = place, place.folder, _backend(place)
+        self.connection = self.backend.connect()
+        self.is_open_only = False
+        """Whether to withhold the files and texts that have no open licence."""
+        self.is_writing = False
+
+    def __str__(self) -> str:
+        return _name(self.place)
+
+    def close(self) -> None:
+        self.connection.close()
+
+    def rows(self, statement: Executable, **values: Any) -> list[Row]:
+        return list(self.connection.execute(statement, values).mappings())  # type: ignore[arg-type]
+
+    def row(self, statement: Executable, **values: Any) -> Row | None:
+        return next(iter(self.rows(statement, **values)), None)
+
+    def column(self, statement: Executable, **values: Any) -> list[Any]:
+        return list(self.connection.scalars(statement, values))
+
+    def value(self, statement: Executable, **values: Any) -> Any:
+        return self.connection.scalar(statement, values)
+
+    def run(self, statement: Executable, values: _Values | Sequence[_Values] | None = None) -> None:
+        if values is None or values:
+            self.connection.execute(statement, values)
+
+    def add(self, table: Table, **values: Any) -> int:
+        """Returns the new row's id."""
+        key = self.connection.execute(table.insert(), values).inserted_primary_key
+        assert key
+        return int(key[0])
+
+    def add_missing(self, table: Table, rows: Sequence[_Values]) -> None:
+        self.run(self.backend.insert(table).on_conflict_do_nothing(), rows)
 
 
 class LibraryError(InputError):
@@ -85,139 +74,152 @@ class DamagedLibraryError(LibraryError):
         super().__init__(f"{folder / FILE_NAME} {trouble}; run `{command}` to restore the library from its papers.")
 
 
-def open_library(folder: Path, *, create: bool = False) -> Database:
-    """Any number of programs on one machine may read and write at once."""
-    with explained(folder):
-        if is_lost(folder):
-            raise DamagedLibraryError(folder, "is missing or empty")
-        if not create and not _has_file(folder):
-            raise LibraryError(
-                f"There is no library in {folder}; run `pase ingest` first, or name its folder with --dir."
-            )
-        return _connect(folder)
+def open_library(where: Path | Place, *, create: bool = False) -> Database:
+    """Any number of programs may read and write at once: on one machine, or with PostgreSQL on many."""
+    place = Place.of(where)
+    with explained(place):
+        if is_lost(place):
+            raise DamagedLibraryError(place.folder, "is missing or empty")
+        if not (create or place.url or _sqlite(place).has_file()):
+            raise _no_library(place)
+        return _connect(place, create=create)
 
 
-def is_lost(folder: Path) -> bool:
+def _backend(place: Place) -> Backend:
+    if not place.url:
+        return _sqlite(place)
+    from pase_crawler.library.storage.postgresql import Postgresql
+
+    return Postgresql(place.url)
+
+
+def _sqlite(place: Place) -> Sqlite:
+    return Sqlite(place.folder / FILE_NAME)
+
+
+def _name(place: Place) -> str:
+    return f"at {_backend(place)}" if place.url else f"in {place.folder}"
+
+
+def _no_library(place: Place) -> LibraryError:
+    elsewhere = "" if place.url else ", or name its folder with --dir"
+    return LibraryError(f"There is no library {_name(place)}; run `pase ingest` first{elsewhere}.")
+
+
+def is_lost(place: Place) -> bool:
     """Whether the folder had a library with papers, and its file is gone."""
-    return not _has_file(folder) and any(notes.hashes_once_held(folder))
+    return not (place.url or _sqlite(place).has_file()) and any(notes.hashes_once_held(place.folder))
 
 
-def _has_file(folder: Path) -> bool:
-    """SQLite would take an emptied file for a new library."""
-    return (path := folder / FILE_NAME).exists() and path.stat().st_size >= _HEADER_BYTES
-
-
-def replace_with_empty(folder: Path) -> Path | None:
-    """Returns where the old file is kept, if there was one."""
-    kept = folder / f"library-{datetime.now():%Y-%m-%dT%H%M%S.%f}.old.sqlite"
-    # A log that was left behind would be played into the new file.
-    for suffix in ("-wal", "-shm", "-journal", ""):
-        with suppress(FileNotFoundError):
-            (folder / f"{FILE_NAME}{suffix}").replace(f"{kept}{suffix}")
-    _connect(folder).close()
-    return kept if kept.exists() else None
-
-
-def _connect(folder: Path) -> Database:
-    path = folder / FILE_NAME
-    folder.mkdir(parents=True, exist_ok=True)
-    database = Database(path, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+def replace_with_empty(place: Place) -> Path | None:
+    """It has only the noted decisions. Returns where the old file is kept, if there was one."""
+    if not place.url:
+        kept = _sqlite(place).set_aside()
+        _connect(place, create=True).close()
+        return kept
+    database: Any = _connect(place, create=True)
     try:
-        database.row_factory, database.folder = sqlite3.Row, folder.absolute()
-        if _version(database, path) < len(MIGRATIONS):
-            _migrate(database, path)
-        database.execute("PRAGMA synchronous = NORMAL")
-        if not notes.are_complete(folder):
+        with transaction(database):
+            database.backend.drop(database.connection)
+            _migrate(database)
+    finally:
+        database.close()
+    return None
+
+
+def _connect(place: Place, *, create: bool) -> Database:
+    database = Database(place)
+    try:
+        if (version := _version(database)) < schema.VERSION:
+            if not (version or create):
+                raise _no_library(place)
+            with transaction(database):
+                _migrate(database)
+        if database.backend.keeps_notes and not notes.are_complete(place.folder):
             # A library on a full or read-only disk can still be searched.
             with suppress(OSError):
-                notes.complete(folder, map(notes.Note.from_row, database.execute("SELECT * FROM files")))
+                notes.complete(place.folder, all_notes(database))
     except BaseException:
         database.close()
         raise
     return database
 
 
-def _version(database: Database, path: Path) -> int:
-    version: int = database.execute("PRAGMA user_version").fetchone()[0]
-    if version > len(MIGRATIONS):
-        raise LibraryError(f"The library {path} was written by a newer PaSE; upgrade to open it.")
+def _version(database: Database) -> int:
+    if (version := database.backend.version(database.connection)) > schema.VERSION:
+        raise LibraryError(f"The library {database} was written by a newer PaSE; upgrade to open it.")
     return version
 
 
-def _migrate(database: Database, path: Path) -> None:
-    with transaction(database):
-        for migration in MIGRATIONS[_version(database, path) :]:
-            for statement in migration:
-                database.execute(statement)
-        database.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
+def _migrate(database: Database) -> None:
+    is_new = not _version(database)
+    database.backend.migrate(database.connection)
+    if is_new:
+        database.run(schema.about.insert(), {"name": secrets.token_hex(4), "created": now()})
+        for decision in notes.read_decisions(database.place.notes_folder):
+            add_decision(database, decision)
+
+
+def add_decision(database: Database, decision: Decision) -> None:
+    database.run(schema.decisions.insert(), vars(decision))
+    database.add_missing(schema.decided_files, [{"sha256": each, "decision": decision.id} for each in decision.files])
+
+
+def all_notes(database: Database) -> Iterator[notes.Note]:
+    statement = select(*schema.files.c["sha256", "location", "added", "claims", "finds"])
+    return (notes.Note.from_row(row._mapping) for row in database.connection.execute(statement))  # type: ignore[arg-type]
 
 
 @contextmanager
 def transaction(database: Database) -> Iterator[None]:
-    _use_write_ahead_log(database)
-    database.execute("BEGIN IMMEDIATE")
-    with database:
+    """One inside another is part of it."""
+    if database.is_writing:
         yield
+        return
+    database.is_writing = True
+    try:
+        with _ended(database):
+            database.backend.begin_writing(database.connection)
+            yield
+    finally:
+        database.is_writing = False
 
 
 @contextmanager
 def snapshot(database: Database) -> Iterator[Database]:
     """All reads inside see one state, although an ingest may merge works meanwhile."""
-    database.execute("BEGIN")
-    with database:
+    with _ended(database):
+        database.backend.begin_reading(database.connection)
         yield database
 
 
-def _use_write_ahead_log(database: Database) -> None:
-    """It lets searches go on during a write. The switch does not wait for a lock, so a later write may make it."""
+@contextmanager
+def _ended(database: Database) -> Iterator[None]:
+    # Its own idea of a transaction must have begun, or SQLAlchemy would not pass a commit on to the driver.
+    database.connection.get_transaction() or database.connection.begin()
     try:
-        database.execute("PRAGMA journal_mode = WAL")
-    except sqlite3.OperationalError as error:
-        if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
-            raise
+        yield
+        database.connection.commit()
+    except BaseException:
+        database.connection.rollback()
+        raise
 
 
 @contextmanager
-def explained(folder: Path) -> Iterator[None]:
-    """A full disk or a damaged file is the user's to mend, and gets one sentence."""
+def explained(where: Path | Place) -> Iterator[None]:
+    """A full disk, a damaged file or a server that is down is the user's to mend, and gets one sentence."""
     try:
         yield
-    except (BrokenPipeError, sqlite3.ProgrammingError):
+    except (BrokenPipeError, InputError):
         raise
-    except OSError as error:
-        raise LibraryError(f"The library in {folder} cannot be used: {error.strerror or error}.") from None
-    except (sqlite3.Error, ValueError, LookupError, TypeError, AssertionError) as error:
-        if _shows_damage(error, folder):
-            raise DamagedLibraryError(folder) from None
-        if isinstance(error, sqlite3.Error) and not isinstance(error, sqlite3.IntegrityError):
-            raise LibraryError(f"The library in {folder} cannot be used: {error}.") from None
+    except (OSError, DBAPIError, sqlite3.Error, ValueError, LookupError, TypeError, AssertionError) as error:
+        place, cause = Place.of(where), getattr(error, "orig", None) or error
+        if not (place.url or isinstance(error, OSError)) and _sqlite(place).shows_damage(cause):
+            raise DamagedLibraryError(place.folder) from None
+        if isinstance(error, OSError | DBAPIError | sqlite3.Error) and not isinstance(error, IntegrityError):
+            said = str(getattr(cause, "strerror", None) or cause).partition("\n")[0].rstrip(".")
+            raise LibraryError(f"The library {_name(place)} cannot be used: {said}.") from None
         raise
-
-
-def _shows_damage(error: Exception, folder: Path) -> bool:
-    """SQLite does not see damage inside a long value, which shows later as some other error. So the file is checked."""
-    code = _primary_code(error)
-    if code in (0, sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CONSTRAINT) and _has_file(folder):
-        try:
-            with closing(sqlite3.connect(folder / FILE_NAME)) as database:
-                return not _is_sound(database)
-        except sqlite3.Error as second:
-            code = _primary_code(second)
-    return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
-
-
-def _primary_code(error: Exception) -> int:
-    return getattr(error, "sqlite_errorcode", 0) & 0xFF
-
-
-def _is_sound(database: sqlite3.Connection) -> bool:
-    garbled = (
-        f"SELECT 1 FROM {table} WHERE NOT json_valid({column})"
-        for table, names in _JSON_COLUMNS.items()
-        for column in names
-    )
-    is_whole = database.execute("PRAGMA quick_check(1)").fetchone() == ("ok",)
-    return is_whole and not any(database.execute(query).fetchone() for query in garbled)
 
 
 def now() -> str:

@@ -8,17 +8,18 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from sqlite3 import Row
 
 from pase_crawler.collection.folder import write_atomically
 from pase_crawler.errors import InputError
 from pase_crawler.library.claims import Provenance
+from pase_crawler.library.model import Decision, Row
 from pase_crawler.pdf.model import Format
 
 COPIES_FOLDER = "library-files"
 NOTES_FOLDER = "library-notes"
 NOTE_FORMAT = 1
 _COMPLETE = ".complete"
+_DECISIONS = "decisions.json"
 _NAMED_BY_HASH = re.compile(r"[0-9a-f]{64}\.\w+")
 
 
@@ -33,8 +34,11 @@ class Note:
 
     @classmethod
     def from_row(cls, file: Row) -> "Note":
-        provenance = Provenance(json.loads(file["claims"]), json.loads(file["finds"]))
-        return cls(file["sha256"], file["location"], file["added"], provenance)
+        return cls(file["sha256"], file["location"], file["added"], Provenance(file["claims"], file["finds"]))
+
+    @property
+    def is_of_record(self) -> bool:
+        return not self.location and bool(self.provenance.claims)
 
 
 def path_of(folder: Path, sha256: str) -> Path:
@@ -57,6 +61,24 @@ def read(folder: Path, sha256: str) -> Note | None:
         return None
     except (ValueError, KeyError, TypeError):
         return Note(sha256, "")
+
+
+def write_decisions(folder: Path, decisions: Iterable[Decision]) -> None:
+    fields = {"format": NOTE_FORMAT, "decisions": list(map(asdict, decisions))}
+    write_atomically(folder / NOTES_FOLDER / _DECISIONS, json.dumps(fields, indent=1).encode())
+
+
+def read_decisions(folder: Path) -> list[Decision]:
+    path = folder / NOTES_FOLDER / _DECISIONS
+    try:
+        fields = json.loads(path.read_bytes())
+        if fields["format"] > NOTE_FORMAT:
+            raise InputError(f"{path} was written by a newer PaSE; upgrade to read it.")
+        return [Decision(**each) for each in fields["decisions"]]
+    except FileNotFoundError:
+        return []
+    except (ValueError, KeyError, TypeError):
+        raise InputError(f"{path} is damaged; restore it, or delete it to go on without the decisions.") from None
 
 
 def are_complete(folder: Path) -> bool:

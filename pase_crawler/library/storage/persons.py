@@ -1,57 +1,69 @@
 """Read the persons who wrote the library's papers, and find them by a typed name."""
 
-from pase_crawler.library.model import Author, Coauthor, Person, Work
+from collections import defaultdict
+from collections.abc import Collection
+from typing import Any
+
+from sqlalchemy import Select, false, func, or_, select, true
+
+from pase_crawler.library.model import Author, Coauthor, Person, Row, Work
 from pase_crawler.library.storage.database import Database
-from pase_crawler.model.names import Name
-from pase_crawler.model.similarity import squash, words
+from pase_crawler.library.storage.mentions import successor_of
+from pase_crawler.library.storage.schema import mentions, persons, surnames, works
+from pase_crawler.library.typed_names import readings
 
 _MOST_PERSONS = 60
-HAS_NAME = """(family_key = :whole_name OR family_key = :family
-    AND (given_key LIKE :given || '%' OR length(given_key) = 1 AND :given LIKE given_key || '%'))"""
-"""A condition on a mention, with the parameters that `name_values` gives. An initial fits a full name."""
+_PERSON = persons.c["id", "given", "family"]
+_WITH_PERSONS = mentions.join(persons, persons.c.id == mentions.c.person)
+_PAPERS = func.count(mentions.c.work.distinct()).label("papers")
 
 
-def name_values(typed: str) -> dict[str, str]:
-    family, given = name_keys(Name.parse(typed))
-    return {"whole_name": squash(typed), "family": family, "given": given}
-
-
-def name_keys(name: Name) -> tuple[str, str]:
-    """The surname, and the first given name or initial. "JA", as PubMed writes it, is two initials."""
-    first = next(iter(name.given.replace(".", " ").split()), "")
-    is_initials = first.isupper() and len("".join(words(first))) <= 3
-    return squash(name.family), squash(first)[:1] if is_initials else squash(first)
+def mentions_named(typed: str, *columns: Any) -> Select[Any]:
+    """An initial fits a full name."""
+    given_key, ways = mentions.c.given_key, readings(typed)
+    fits = (
+        (surnames.c.key == surname) & (given_key.startswith(given) | (given_key == given[:1]) if given else true())
+        for surname, given in ways
+    )
+    same_place = (surnames.c.work == mentions.c.work) & (surnames.c.position == mentions.c.position)
+    has_surname = surnames.c.key.in_([surname for surname, _ in ways])
+    return select(*columns).select_from(surnames.join(mentions, same_place)).where(has_surname, or_(false(), *fits))
 
 
 def author(database: Database, person: int) -> Author | None:
-    query = """SELECT * FROM works WHERE id IN (SELECT work FROM mentions WHERE person = ?)
-        ORDER BY year DESC, cited_by DESC"""
-    if not (works := list(map(Work.from_row, database.execute(query, (person,))))):
-        return None
-    beside = """SELECT id, given, family, count(DISTINCT work) AS shared FROM mentions JOIN persons ON id = person
-        WHERE work IN (SELECT work FROM mentions WHERE person = :id) AND person != :id
-        GROUP BY id ORDER BY shared DESC, family LIMIT :most"""
-    alike = """SELECT DISTINCT id, given, family FROM mentions JOIN persons ON id = person
-        WHERE block IN (SELECT block FROM mentions WHERE person = :id) AND person != :id ORDER BY given LIMIT :most"""
-    values = {"id": person, "most": _MOST_PERSONS}
+    """The id of a person who was merged leads to the successor."""
+    own = select(mentions.c.work).where(mentions.c.person == person)
+    order = (works.c.year.desc().nulls_last(), works.c.cited_by.desc(), works.c.id)
+    if not (rows := database.rows(works.select().where(works.c.id.in_(own)).order_by(*order))):
+        return author(database, successor) if (successor := successor_of(database, person)) else None
+    others = select(*_PERSON, _PAPERS).select_from(_WITH_PERSONS).where(persons.c.id != person).group_by(persons.c.id)
+    beside = others.where(mentions.c.work.in_(own)).order_by(_PAPERS.desc(), persons.c.family)
+    blocks = select(mentions.c.block).where(mentions.c.person == person)
+    alike = others.where(mentions.c.block.in_(blocks)).order_by(persons.c.given, persons.c.id)
     return Author(
-        Person(*database.execute("SELECT * FROM persons WHERE id = ?", (person,)).fetchone()),
-        works,
-        [Coauthor(Person(*row[:3]), row["shared"]) for row in database.execute(beside, values)],
-        [Person(*row) for row in database.execute(alike, values)],
+        _person(database.rows(select(*_PERSON).where(persons.c.id == person))[0]),
+        list(map(Work.from_row, rows)),
+        [Coauthor(_person(row), row["papers"]) for row in database.rows(beside.limit(_MOST_PERSONS))],
+        list(map(_person, database.rows(alike.limit(_MOST_PERSONS)))),
     )
 
 
 def persons_named(database: Database, typed: str) -> list[tuple[Person, int]]:
     """With the number of their papers, most first. Without a name, anybody."""
-    query = f"""SELECT id, given, family, papers FROM (SELECT person, count(DISTINCT work) AS papers FROM mentions
-        WHERE {HAS_NAME if typed.strip() else 1} GROUP BY person ORDER BY papers DESC LIMIT :most)
-        JOIN persons ON id = person ORDER BY papers DESC, family"""
-    rows = database.execute(query, name_values(typed) | {"most": _MOST_PERSONS})
-    return [(Person(*row[:3]), row["papers"]) for row in rows]
+    named = mentions_named(typed, mentions.c.person, _PAPERS) if typed.strip() else select(mentions.c.person, _PAPERS)
+    counted = named.group_by(mentions.c.person).order_by(_PAPERS.desc()).limit(_MOST_PERSONS).subquery()
+    statement = select(*_PERSON, counted.c.papers).join_from(counted, persons, persons.c.id == counted.c.person)
+    rows = database.rows(statement.order_by(counted.c.papers.desc(), persons.c.family, persons.c.id))
+    return [(_person(row), row["papers"]) for row in rows]
 
 
-def authors_of(database: Database, work: int) -> list[Person]:
-    query = """SELECT DISTINCT id, given, family FROM mentions JOIN persons ON id = person WHERE work = ?
-        ORDER BY position"""
-    return [Person(*row) for row in database.execute(query, (work,))]
+def authors_of(database: Database, ids: Collection[int]) -> dict[int, list[Person]]:
+    statement = select(*_PERSON, mentions.c.work).select_from(_WITH_PERSONS).where(mentions.c.work.in_(ids))
+    found = defaultdict[int, list[Person]](list)
+    for row in database.rows(statement.order_by(mentions.c.position)):
+        found[row["work"]].append(_person(row))
+    return found
+
+
+def _person(row: Row) -> Person:
+    return Person(row["id"], row["given"], row["family"])

@@ -12,6 +12,7 @@ _ATTRIBUTION = re.compile(
     r"creativecommons\.org/ ?licenses/ ?by[a-z-]*|\bcc[ -]by\b(?:[ -](?:nc|nd|sa)\b)*"
     r"|creative commons attribution(?:[\s,–-]*(?:non-? ?commercial|no-? ?deriv\w*|share-? ?alike))*"
 )
+_OPEN = re.compile(r"^cc[-_ ]?(?:by|0|zero)\b|creativecommons\.org/(?:licenses|publicdomain)/|^public.domain$|^pd$")
 
 
 def stated_version(text: str) -> str | None:
@@ -25,3 +26,8 @@ def stated_licence(text: str) -> str | None:
     if found := _ATTRIBUTION.search(plain):
         return "-".join(["cc-by", *(term for term, pattern in _TERMS.items() if re.search(pattern, found[0]))])
     return "cc0" if "creativecommons.org/publicdomain/zero" in plain else None
+
+
+def is_open_licence(licence: str | None) -> bool:
+    """Whether it lets anybody hand the file on. "Free to read", as in "other-oa", does not."""
+    return bool(licence and _OPEN.search(licence.strip().lower()))

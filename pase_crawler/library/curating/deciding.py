@@ -1,0 +1,35 @@
+"""What all decisions share."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from textwrap import shorten
+
+from pase_crawler.errors import InputError
+from pase_crawler.library.model import Work
+from pase_crawler.library.storage import decisions, records
+from pase_crawler.library.storage.database import Database, transaction
+
+
+class NotFoundError(InputError):
+    pass
+
+
+@contextmanager
+def deciding(database: Database) -> Iterator[None]:
+    with transaction(database):
+        yield
+        if database.backend.keeps_notes:
+            decisions.note(database)
+
+
+def work_numbered(database: Database, number: int) -> Work:
+    if not (work := next(iter(records.works(database, [number])), None)):
+        raise NotFoundError(f"There is no paper {number}.")
+    if work.withdrawn:
+        raise InputError(f"Paper {number} is withdrawn; undo that first.")
+    return work
+
+
+def named(work: Work) -> str:
+    """Ids change with a rebuild, so a decision's summary gives the title."""
+    return f"“{shorten(work.title or work.doi or work.venue or 'Untitled', 80, placeholder='…')}”"

@@ -1,0 +1,49 @@
+"""What differs between SQLite and PostgreSQL: connecting, locking, the schema's version and full-text search."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from sqlalchemy import Connection, Select, Table, TableClause
+
+from pase_crawler.library.query_syntax import Terms
+
+
+class Backend(ABC):
+    stemmer: str
+    """Snowball's name for the one that the index uses."""
+    keeps_notes: bool
+
+    @abstractmethod
+    def connect(self) -> Connection:
+        """It commits each statement, unless a transaction is begun."""
+
+    @abstractmethod
+    def begin_writing(self, connection: Connection) -> None:
+        """Wait for any other writer. Clustering needs to see every document that came before."""
+
+    @abstractmethod
+    def begin_reading(self, connection: Connection) -> None: ...
+
+    @abstractmethod
+    def version(self, connection: Connection) -> int:
+        """0 if there is no library."""
+
+    @abstractmethod
+    def migrate(self, connection: Connection) -> None:
+        """From any earlier version, 0 included, within the caller's transaction."""
+
+    @abstractmethod
+    def insert(self, table: Table) -> Any:
+        """One that has `on_conflict_do_nothing` and `on_conflict_do_update`."""
+
+    @abstractmethod
+    def add_texts(self, connection: Connection, index: TableClause, rows: Sequence[Mapping[str, Any]]) -> None: ...
+
+    @abstractmethod
+    def matches(self, index: TableClause, terms: Terms) -> Select[Any]:
+        """The `item` and `score` of each row that has the terms. A higher score is better, and none is negative."""
+
+    @abstractmethod
+    def go_on_counting(self, connection: Connection) -> None:
+        """After rows were copied in with their ids."""

@@ -1,0 +1,97 @@
+"""Write a document's rows: its file, texts, pages, parts and references."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from sqlalchemy import bindparam, select
+
+from pase_crawler.library.model import Row
+from pase_crawler.library.storage.database import Database
+from pase_crawler.library.storage.schema import document_text, documents, files, pages, part_text, parts, refs, skipped
+
+WITH_WORK = select(files, documents.c.work).join_from(files, documents, documents.c.id == files.c.document)
+_BY_HASH = WITH_WORK.where(files.c.sha256 == bindparam("sha256"))
+_OF_WORK = WITH_WORK.where(documents.c.work == bindparam("work")).order_by(documents.c.id)
+_HEADER = select(*document_text.c["title", "authors", "abstract"]).where(document_text.c.rowid == bindparam("document"))
+
+
+def stored_file(database: Database, sha256: str) -> Row | None:
+    return database.row(_BY_HASH, sha256=sha256)
+
+
+def numbered(database: Database, document: int) -> Row | None:
+    return database.row(WITH_WORK.where(documents.c.id == document))
+
+
+def files_of(database: Database, work: int) -> list[Row]:
+    """With the records, which have no `location`."""
+    return database.rows(_OF_WORK, work=work)
+
+
+def all_files(database: Database) -> list[Row]:
+    """The `document`, `sha256` and `location` of each, without the records."""
+    statement = select(*files.c["document", "sha256", "location"]).where(files.c.location != "")
+    return database.rows(statement.order_by(files.c.document))
+
+
+def skipped_kind(database: Database, sha256: str) -> str | None:
+    kind: str | None = database.value(select(skipped.c.kind).where(skipped.c.sha256 == sha256))
+    return kind
+
+
+def mark_skipped(database: Database, sha256: str, kind: str) -> None:
+    database.run(skipped.delete().where(skipped.c.sha256 == sha256))
+    database.run(skipped.insert(), {"sha256": sha256, "kind": kind})
+
+
+def add_file(database: Database, work: int, values: Mapping[str, Any]) -> int:
+    document = database.add(documents, work=work)
+    database.run(files.insert(), {**values, "document": document})
+    return document
+
+
+def update_file(database: Database, document: int, values: Mapping[str, Any]) -> None:
+    database.run(files.update().where(files.c.document == document), values)
+
+
+def add_text(database: Database, document: int, texts: Mapping[str, str]) -> None:
+    database.backend.add_texts(database.connection, document_text, [{**texts, "rowid": document}])
+
+
+def set_header(database: Database, document: int, texts: Mapping[str, str]) -> None:
+    """Replace the indexed title, authors or abstract, where they differ."""
+    if (stored := database.row(_HEADER, document=document)) and any(stored[name] != texts[name] for name in texts):
+        [row] = database.rows(document_text.select().where(document_text.c.rowid == document))
+        database.run(document_text.delete().where(document_text.c.rowid == document))
+        add_text(database, document, {**row, **texts})
+
+
+def add_pages(database: Database, document: int, texts: Iterable[str]) -> None:
+    database.run(pages.insert(), [{"document": document, "number": at, "text": t} for at, t in enumerate(texts, 1)])
+
+
+def add_part(database: Database, document: int, kind: str, fields: Mapping[str, Any], texts: Mapping[str, str]) -> None:
+    part = database.add(parts, document=document, kind=kind, number=fields.get("number"), fields=fields)
+    database.backend.add_texts(database.connection, part_text, [{**texts, "rowid": part}])
+
+
+def clear_text(database: Database, document: int) -> None:
+    """With its pages and parts."""
+    # SQLite's index finds a row by one id, and not by a subquery.
+    own = [{"part": part} for part in database.column(select(parts.c.id).where(parts.c.document == document))]
+    database.run(part_text.delete().where(part_text.c.rowid == bindparam("part")), own)
+    database.run(document_text.delete().where(document_text.c.rowid == document))
+    for table in (parts, pages):
+        database.run(table.delete().where(table.c.document == document))
+
+
+def add_reference(database: Database, document: int, cited: int | None, fields: Mapping[str, Any]) -> None:
+    database.add(refs, document=document, work=cited, fields=fields)
+
+
+def references_in(database: Database, document: int) -> list[Row]:
+    return database.rows(refs.select().where(refs.c.document == document).order_by(refs.c.id))
+
+
+def remove_references(database: Database, numbers: Sequence[int]) -> None:
+    database.run(refs.delete().where(refs.c.id == bindparam("number")), [{"number": each} for each in numbers])
