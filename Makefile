@@ -16,8 +16,9 @@ demo: .venv/.installed-demo
 test: .venv/.installed-dev
 	$(BIN)/pytest -q -n 3 --dist loadfile -m "not slow"
 
+# Each worker would otherwise import every test file, only to pass most of them over.
 test-slow: .venv/.installed-dev
-	$(BIN)/pytest -q -n 3 --dist loadfile -m slow
+	$(BIN)/pytest -q -n 3 --dist loadfile -m slow $$(grep -rl --include='test_*.py' mark.slow tests)
 
 accuracy: .venv/.installed-dev
 	$(BIN)/pytest -q -n 2 --maxschedchunk 1 -raP tests/accuracy/gate.py
