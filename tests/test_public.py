@@ -89,8 +89,8 @@ def user(tmp_path_factory):
     for name in ("crawling.pdf", "entries.pdf", "notes.pdf"):
         (root / name).write_bytes(files[name])
     with Web(routes | {"closed.test/moons.pdf": Reply("Forbidden", 403)}) as web:
-        user = Commands(root, web, environment={"PYTHONPATH": str(root)})
-        user.pase("find", papers.MANNERS.title, "--dir=indexed", "--sources=index.Index", "-sDOWNLOAD_DELAY=0")
+        user, extended = Commands(root, web), Commands(root, web, environment={"PYTHONPATH": str(root)})
+        extended.pase("find", papers.MANNERS.title, "--dir=indexed", "--sources=index.Index", "-sDOWNLOAD_DELAY=0")
         user.find("refs.txt", "data")
         user.harvest("data")
         user.ingested = json_lines(user.pase("ingest", "--dir=data").stdout)

@@ -1,7 +1,8 @@
 """Run `pase` or `scrapy` in a process that is forked from one that has imported them.
 
 Three quarters of a short crawl's time go on imports. All else is the command's own: its process, environment, folder,
-settings, reactor and exit code. Tests of the start itself, and the crawls that the product starts, use a new Python.
+settings, reactor and exit code. A command that is given a variable such as PYTHONPATH gets a new Python, as do the
+crawls that the product itself starts.
 """
 
 import atexit
@@ -72,24 +73,22 @@ class Process:
         return [path.read_text(encoding="utf-8") for path in self._outputs]
 
 
-def run(program, *arguments, env, **options):
-    """With a variable that Python reads as it starts, the command gets a new Python."""
-    if any(name.startswith("PYTHON") and name != "PYTHONPATH" for name, _ in env.items() - os.environ.items()):
-        command = [sys.executable, "-m", _MODULES[program], *arguments]
-        return subprocess.run(command, env=env, capture_output=True, text=True, timeout=120, **options)
-    process = Process(program, *arguments, env=env, **options)
+def run(program, *arguments, **options):
+    process = Process(program, *arguments, **options)
     output = process.communicate(timeout=120)
     return subprocess.CompletedProcess(arguments, process.returncode, *output)
 
 
 def _become(command, environment, folder, given, outputs):
-    os.dup2(os.open(given, os.O_RDONLY), sys.stdin.fileno())
+    for descriptor in (0, sys.stdin.fileno()):
+        os.dup2(os.open(given, os.O_RDONLY), descriptor)
     for descriptor, path in enumerate(outputs, 1):
         os.dup2(os.open(path, os.O_WRONLY | os.O_APPEND), descriptor)
     os.chdir(folder)
+    if any(name.startswith("PYTHON") for name, _ in environment.items() - os.environ.items()):
+        os.execve(sys.executable, [sys.executable, "-m", _MODULES[command[0]], *command[1:]], environment)
     os.environ.clear()
     os.environ.update({name: os.fspath(value) for name, value in environment.items()})
-    sys.path[:0] = filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep))
     sys.argv = command
     # A shell has the tests ignore Ctrl-C if it runs them in the background.
     signal.signal(signal.SIGINT, signal.default_int_handler)
