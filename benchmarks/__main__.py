@@ -13,7 +13,7 @@ QUICK = {
     "extraction": "-m benchmarks.extracting {data}/papers/pdf",
     "titles": "-m benchmarks.library --papers {data}/papers",
     "attaching": "-m benchmarks.attaching {data}/pairs",
-    "checking": "-m benchmarks.checking {data} fresh",
+    "checking": "-m benchmarks.checking {data} final",
     **{f"score-{name}": f"{{data}}/score.py {name}" for name in _SCORES},
     "score-fields": "{data}/score_more.py fields",
 }

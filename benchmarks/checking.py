@@ -1,7 +1,8 @@
 """Check 200 real references, half of them spoiled in known ways, against a loopback model of the indexes.
 
 The works are labelled duplicates, so each has records from two databases. The index holds one, and the reference is
-made from the same or from the other. The data has no DOIs, so those are made up. The two samples share no work.
+made from the same or from the other. The data has no DOIs, so those are made up. With the default seed, the
+samples share no work. The rules were tuned on the first two.
 """
 
 import argparse
@@ -30,7 +31,7 @@ from pase_crawler.model.numbering import page_ranges
 from pase_crawler.model.similarity import squash
 
 SETS = {"reviews/respiratory": 110, "reviews/haematology": 30, "duplicates/dblp-acm": 60}
-SAMPLES = ("development", "fresh")
+SAMPLES = ("first", "second", "final")
 WRONG = ("differs", "wrong_doi", "retracted")
 # For each fault, the status and the field that name it.
 FAULTS = {
@@ -94,14 +95,18 @@ def _is_one_publication(one: Citation, other: Citation) -> bool:
 
 def sample(data: Path, which: str, rng: random.Random) -> tuple[list[Case], list[Citation]]:
     """The cases, and the other works that the indexes hold."""
-    cases, others = [], []
+    cases, others = list[Case](), list[Citation]()
     for name, size in SETS.items():
         works, single = _works(data, name)
         random.Random(0).shuffle(works)
-        pairs = [rng.sample(work, 2) for work in works[SAMPLES.index(which) :: 2]]
+        pairs = [rng.sample(work, 2) for work in works[which != "first" :: 2]]
         usable = [pair for pair in pairs if _is_one_publication(*pair)]
         print(f"{name}: {len(usable)} of {len(pairs)} pairs are one publication")
-        chosen = [Case(replace(cited, doi=indexed.doi), indexed) for cited, indexed in rng.sample(usable, size)]
+        drawn = rng.sample(usable, size)
+        if which == "final":
+            # All that the second sample left of the reviews, made up to the number from the catalogues.
+            drawn = [pair for pair in usable if pair not in drawn][: sum(SETS.values()) - len(cases)]
+        chosen = [Case(replace(cited, doi=indexed.doi), indexed) for cited, indexed in drawn]
         taken = {case.indexed.id for case in chosen}
         cases += chosen
         others += [*single, *(work[0] for work in works if taken.isdisjoint(one.id for one in work))]

@@ -4,6 +4,7 @@ Styles and indexes write one fact in many ways, so a field is `OTHER` only where
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from enum import IntEnum
@@ -26,7 +27,7 @@ from pase_crawler.model.similarity import (
     surname_forms,
     words,
 )
-from pase_crawler.model.venues import read_venue, same_venue
+from pase_crawler.model.venues import compare_venues, read_venue, same_venue
 
 
 class Fit(IntEnum):
@@ -58,7 +59,9 @@ _SERIES = re.compile(
 )
 # Indexes give such a journal's name in its own language, or in English.
 _NATIONAL = re.compile(r"(?i)\b(?:chin|jap|jpn|korea|russ|soviet|turk|pol[is]|german|french|span|ital|brazil|hungar)")
+_TELLING = re.compile(r"\d+|[ivx]+|no[nt]?|without")
 _YEARS_IN_PRESS = 2
+_LONG_AUTHOR_LIST = 5
 _WORDS_OF_A_LONG_TITLE = 12
 _PAGES_OF_AN_APPENDIX = 3
 
@@ -84,7 +87,34 @@ def is_preprint(citation: Citation) -> bool:
     return not citation.volume and bool(citation.arxiv_id or is_archive_doi(citation.doi or ""))
 
 
-def is_in_journal(citation: Citation) -> bool:
+def are_other_venues(cited: Citation, work: Work) -> bool:
+    """Whether names that do not match are those of two venues. Meetings and books go by many names."""
+    record = work.citation
+    if record.volume:
+        # A journal may print a meeting's papers.
+        return _is_in_journal(cited) and _is_in_journal(record)
+    pairs = [(cited.venue or "", name) for name in (record.venue, *work.other_venues) if name]
+    return work.genre != "chapter" and all(_is_plainly_not(*pair) and _is_plainly_not(*pair[::-1]) for pair in pairs)
+
+
+def _is_plainly_not(name: str, other: str) -> bool:
+    """Whether it is spelled out, shares at most half its words with the other, and holds no acronym of that."""
+    if not (venue := read_venue(name)) or venue.kind in ("report", "thesis") or _SERIES.search(name):
+        return False
+    telling, initials = [word for word in venue.words if len(word) > 2], "".join(word[0] for word in words(other))
+    has_acronym = any(re.search(".?".join(word), initials) for word in telling)
+    is_apart = compare_venues(venue, read_venue(other)).high <= 0.5
+    return len(telling) > 1 and "workshop" not in telling and is_apart and not has_acronym
+
+
+def lacks_one_word(one: str, other: str) -> bool:
+    """Databases often disagree so about a title. A word in place of another, a number or a negation is more."""
+    short, long = sorted((Counter(words(one)), Counter(words(other))), key=Counter.total)
+    extra = [word for word in (long - short).elements() if word not in _SMALL_WORDS]
+    return short <= long and len(extra) <= 1 and not any(_TELLING.fullmatch(word) for word in extra)
+
+
+def _is_in_journal(citation: Citation) -> bool:
     """Meetings and books go by too many names, and are numbered in too many ways, to be held to one."""
     venue = citation.venue or ""
     return bool(venue) and _kind(venue) in ("journal", "") and not _SERIES.search(venue)
@@ -173,6 +203,9 @@ def _authors(cited: Sequence[Name], indexed: Sequence[Name]) -> Fit | None:
         return OTHER if strangers else None
     # After an ellipsis comes the last author of a list that may be longer than any that is compared.
     is_cut = not unnamed or len(indexed) >= 100
+    # An index may lose one name of many.
+    if is_cut and len(strangers) == 1 and len(mine) >= _LONG_AUTHOR_LIST and strangers[0]:
+        return NEAR
     if any(at < last_known or not is_cut for at in strangers) or (0 in unnamed and mine[0] is cited[0]):
         return OTHER
     return NEAR if strangers or not _is_person(mine[0], theirs[0]) else SAME
@@ -226,6 +259,8 @@ def _year(cited: Citation, work: Work) -> Fit | None:
     # Whichever has no volume may date from before the issue.
     earliest = record.year - (_YEARS_IN_PRESS if record.volume and not cited.volume else 1)
     latest = record.year + (_YEARS_IN_PRESS if cited.volume and not record.volume else 1)
+    # Proceedings come out at the meeting or after it.
+    latest = record.year if work.genre == "conference" else latest
     return NEAR if earliest <= cited.year <= latest and not work.years else OTHER
 
 
@@ -233,6 +268,8 @@ def _venue(cited: Citation, work: Work) -> Fit | None:
     mine, names = cited.venue, [name for name in (work.citation.venue, *work.other_venues) if name]
     if not (mine and names):
         return None
+    # "Zhonghua zhong liu za zhi [Chinese journal of oncology]"
+    names += [translation for name in names for translation in re.findall(r"\[([^][]{10,200})\]", name)]
     verdicts = {same_venue(mine, name) for name in names}
     pairs = [pair for name in names for pair in ((mine, name), (name, mine))]
     if True in verdicts or any(_abbreviates(*pair) or _is_interest_group(*pair) for pair in pairs):
@@ -286,7 +323,7 @@ def _issue(cited: Citation, record: Citation) -> Fit | None:
         return SAME if agreement is AGREES else None
     # Without pages, the number may be the article's.
     are_plain = f"{cited.issue}{record.issue}".isdigit() and (cited.page_count or 0) > 1
-    return OTHER if are_plain and is_in_journal(record) else NEAR
+    return OTHER if are_plain and _is_in_journal(record) else NEAR
 
 
 def _pages(cited: Citation, record: Citation) -> Fit | None:

@@ -22,10 +22,11 @@ from pase_crawler.service.check_fields import (
     OTHER,
     SAME,
     Fit,
+    are_other_venues,
     compare,
-    is_in_journal,
     is_notice,
     is_preprint,
+    lacks_one_word,
     shares_author,
 )
 from pase_crawler.sources.doi_registry import DoiRegistry
@@ -129,8 +130,8 @@ class LookUp:
         if any(have_other_dois(best.record, rival.record) for rival in self.matches if rival.rank == best.rank):
             return False
         same = {*self.fields_that_are(SAME)} - {"issue"}
-        # It may be another paper that the same authors had there.
-        if "title" in self.faults and "pages" not in same:
+        # It may be another paper of the same authors, or another version.
+        if {"title", "venue"} & {*self.faults} and ("pages" not in same or "authors" in self.faults):
             return False
         return len(same) >= 3 + (len(self.faults) > 1) + (best.fits.get("venue") is NEAR)
 
@@ -243,12 +244,13 @@ def match(cited: Citation, source: str, work: Work, named_by: str | None = None)
     fits, is_by_identifier = compare(cited, work), bool(named_by)
     if not _is_same_work(cited, record, fits, is_by_identifier):
         return Match(source, work, named_by, fits, Relation.OTHER_WORK)
-    relation = _relation(cited, record, fits, is_by_identifier)
+    relation = _relation(cited, work, fits, is_by_identifier)
     if relation is Relation.CITED:
-        if fits.get("venue") is OTHER and not (is_in_journal(cited) and is_in_journal(record) and record.volume):
+        if fits.get("venue") is OTHER and not are_other_venues(cited, work):
             fits["venue"] = NEAR
         # The same authors on the same pages, under a title with hardly a word in common, have been translated.
-        if fits.get("title") is OTHER and title_overlap(cited.title, record.title) < 0.3:
+        is_translated = title_overlap(cited.title, record.title) < 0.3
+        if fits.get("title") is OTHER and (is_translated or lacks_one_word(cited.title, record.title)):
             fits["title"] = NEAR
     return Match(source, work, named_by, fits, relation)
 
@@ -281,7 +283,8 @@ def _is_same_work(cited: Citation, record: Citation, fits: dict[str, Fit], is_by
     return overlap >= 0.6 and is_alike and not is_elsewhere
 
 
-def _relation(cited: Citation, record: Citation, fits: dict[str, Fit], is_by_identifier: bool) -> Relation:
+def _relation(cited: Citation, work: Work, fits: dict[str, Fit], is_by_identifier: bool) -> Relation:
+    record = work.citation
     if is_preprint(record) != is_preprint(cited) and (cited.venue or is_preprint(cited)):
         return Relation.PREPRINT
     if is_preprint(record):
@@ -291,7 +294,9 @@ def _relation(cited: Citation, record: Citation, fits: dict[str, Fit], is_by_ide
     if is_by_identifier or is_numbered:
         return Relation.CITED
     if fits.get("venue") is OTHER:
-        return Relation.OTHER_VERSION
+        # Few papers come out twice in one year.
+        is_misplaced = fits.get("year") is SAME and OTHER not in (fits.get("volume"), fits.get("pages"))
+        return Relation.CITED if is_misplaced and are_other_venues(cited, work) else Relation.OTHER_VERSION
     if fits.get("venue") is SAME:
         # A journal prints a meeting's abstracts, and later some of them as articles.
         is_abstract = 1 in (cited.page_count, record.page_count) or not (cited.page_count and record.page_count)

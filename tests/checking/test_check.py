@@ -53,6 +53,7 @@ def test_each_reference_gets_its_outcome_in_the_files_order(user):
         ("page", "unchecked"),
         ("broken", "unchecked"),
     ]
+    assert set(model.PUBLIC["check"].split()) <= user.results["sound"].keys()
     assert "8 references: 1 confirmed, 2 differs, 1 DOI of another work, 1 retracted, 1 in no index" in user.done.stderr
 
 

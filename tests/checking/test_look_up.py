@@ -57,6 +57,7 @@ def people(text):
     [
         {"title": "TIDAL HEATING OF ICY MOONS IN RESONANT ORBITS: a review"},
         {"title": "Tidal heating of icy moons in resonnant orbits"},
+        {"title": "Tidal heating of moons in resonant orbits"},
         {"title": "", "venue": "J. Icy Worlds", "pages": "101"},
         {"authors": people("A. Exämple")},
         {"authors": people("E. Ada, S. Ben")},
@@ -77,6 +78,7 @@ def test_a_sound_reference_is_confirmed(changes):
     ("field", "value"),
     [
         ("title", "Tidal cooling of icy moons in resonant orbits"),
+        ("title", "Tidal heating of icy moons not in resonant orbits"),
         ("authors", people("Ada Example, Gus Token")),
         ("authors", people("Gus Token")),
         ("year", 2020),
@@ -102,6 +104,22 @@ def test_an_index_that_knows_one_year_excuses_its_neighbour_and_says_so():
 def test_what_may_be_a_sibling_paper_is_not_written_into_the_copy():
     checked = judge(looked_up(replace(CITED, title="Tidal heating of icy moons in eccentric orbits", pages=None)))
     assert checked["status"] == "differs" and not checked["corrections"]
+
+
+@pytest.mark.parametrize(
+    ("venue", "status"),
+    [
+        ("SIGMOD Conference", "confirmed"),
+        ("Symposium on Planetary Science", "differs"),
+        ("Workshop on Planetary Science", "unchecked"),
+        ("Oakland", "unchecked"),
+        ("Proc. of the 19th annual icmd, San Francisco", "unchecked"),
+    ],
+)
+def test_a_meeting_is_another_only_where_both_names_plainly_say_so(venue, status):
+    indexed = replace(MOONS, venue="International Conference on Management of Data", volume=None, issue=None)
+    checked = judge(looked_up(replace(indexed, venue=venue, doi=None, pages=None), indexed))
+    assert checked["status"] == status and "venue" not in checked["corrections"]
 
 
 def test_an_erratum_is_not_the_paper():

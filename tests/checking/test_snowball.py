@@ -49,6 +49,7 @@ def test_both_ways_each_work_once_less_the_seeds_and_ranked_by_seeds(user):
         ("Sleep loss d", ["soils"], []),
         ("Where does a", ["crawling"], []),
     ]
+    assert set(model.PUBLIC["snowball"].split()) <= json_lines(done.stdout)[0].keys()
     assert "6 new works from 3 seeds" in done.stderr and "OpenAlex does not know 1 seed (Example 2021)" in done.stderr
 
 

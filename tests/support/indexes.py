@@ -1,8 +1,10 @@
 """Crossref, OpenAlex, Europe PMC and the registry of DOIs over a set of records, written from their contracts."""
 
 import re
+import tomllib
 from collections import Counter
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from pase_crawler.model.citation import Citation
 from pase_crawler.model.names import Name
@@ -10,6 +12,7 @@ from pase_crawler.model.similarity import words
 from tests.support.services import knowing_nothing
 from tests.support.web import AUTHORITY, Reply
 
+PUBLIC = tomllib.loads((Path(__file__).parents[1] / "public.toml").read_text(encoding="utf-8"))["checking"]
 NOT_FOUND = Reply("<h1>Not found</h1>", 404)
 UNHURRIED = {f"PASE_{name}_RATE": "0" for name in "CROSSREF OPENALEX EUROPEPMC DATACITE HAL ERIC DBLP ARXIV DOI".split()}  # fmt: skip  # noqa: SIM905
 
@@ -122,7 +125,9 @@ class Indexes:
             "publication_year": one.year and min(self.online.get(one.doi, one.year), one.year),
             "authorships": [{"author": {"display_name": str(name)}} for name in one.authors],
             "biblio": {"volume": one.volume, "issue": one.issue, "first_page": first, "last_page": last or first},
-            "primary_location": {"source": {"display_name": one.venue, "type": "journal"}},
+            "primary_location": {
+                "source": {"display_name": one.venue, "type": "journal" if one.volume else "conference"}
+            },
             "locations": [{"is_oa": True, "pdf_url": url} for url in one.urls],
             "is_retracted": one.is_retracted,
             "cited_by_count": self._cited[one.id],

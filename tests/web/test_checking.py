@@ -164,3 +164,6 @@ def test_a_list_is_snowballed_in_the_browser_and_the_best_are_searched_for(brows
         start(page, "Find 1 paper")
         expect(page.locator("h1")).to_have_text("Snowball of <i>Mine</i>")
         expect(page.locator("#rows h3")).to_have_text([REEFS.title])
+        page.locator("#check summary").click()
+        start(page, "Check")
+        expect(page.get_by_role("status")).to_contain_text("Done: 1 confirmed, 1 of 1 reference")
