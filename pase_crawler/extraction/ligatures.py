@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
+from itertools import filterfalse
 
 _PLAIN = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)} | {0xA0: " ", 0xAD: "-"}
 # Adobe's fonts give small capitals and old-style digits private codes, at a fixed distance from the plain ones.
@@ -10,6 +11,7 @@ _PLAIN |= {0xF700 + code: chr(code) for code in (*range(ord("0"), ord("9") + 1),
 # Word gives a ligature's letters with their two bytes swapped, which makes ideographs of "f", "i", "l" and "t".
 _SWAPPED = re.compile("(?<=[A-Za-z])[\u6600\u6900\u6c00\u7400]+|[\u6600\u6900\u6c00\u7400]+(?=[a-z])")
 _UNKNOWN_IN_WORD = re.compile(r"([A-Za-z]{0,7})([\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ue000-\uf8ff])([a-z]{0,7})")
+_TO_MEND = re.compile("[\ufb00-\ufb06\u6600\u6900\u6c00\u7400]")
 # Some files have a space after each ligature. Few words end in "fi" or "fl", but many do in "ff".
 _GAP = re.compile(
     r"([a-z]f[il]|\b[Ff]l|\b(?i:eff|aff|diff|suff|coeff|ineff|insuff)|\b(?i:off|buff)(?= (?:er|ic|set))"
@@ -34,15 +36,15 @@ class Ligatures:
 
     def __init__(self, text: str) -> None:
         uses: dict[str, list[str]] = defaultdict(list)
-        if not text.replace("\n", "").isprintable():
-            for before, unknown, after in _UNKNOWN_IN_WORD.findall(text):
+        for line in filterfalse(str.isprintable, text.split("\n")):
+            for before, unknown, after in _UNKNOWN_IN_WORD.findall(line):
                 if after:
                     uses[unknown].append(f"{before}_{after}")
         self._has_gaps = bool(_SIGN_OF_GAP.search(text))
         self._letters = {unknown: _guess(found[:200]) for unknown, found in uses.items()}
 
     def spell_out(self, text: str) -> str:
-        if not (text.isascii() and text.isprintable()):
+        if not text.isprintable() or (not text.isascii() and _TO_MEND.search(text)):
             text = _SWAPPED.sub(_unswapped, text.translate(_PLAIN))
             text = _UNKNOWN_IN_WORD.sub(self._word, text) if self._letters else text
         return _GAP.sub(r"\1", text) if self._has_gaps and "f" in text else text

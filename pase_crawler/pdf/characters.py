@@ -19,16 +19,16 @@ HYPHEN = "\ufffe"
 _SURROGATES = re.compile("[\ud800-\udfff]+")
 
 
-def _unchecked(function: Any) -> Any:
+def unchecked(function: Any) -> Any:
     """The same function without ctypes' checks of its arguments, which take longer than the call."""
     twin = type(function)(ctypes.cast(function, ctypes.c_void_p).value)
     twin.restype = function.restype
     return twin
 
 
-_loose_box, _matrix = _unchecked(raw.FPDFText_GetLooseCharBox), _unchecked(raw.FPDFText_GetMatrix)
-_font_size, _unicode = _unchecked(raw.FPDFText_GetFontSize), _unchecked(raw.FPDFText_GetUnicode)
-_font_info = _unchecked(raw.FPDFText_GetFontInfo)
+_loose_box, _matrix = unchecked(raw.FPDFText_GetLooseCharBox), unchecked(raw.FPDFText_GetMatrix)
+_font_size, _unicode = unchecked(raw.FPDFText_GetFontSize), unchecked(raw.FPDFText_GetUnicode)
+_font_info = unchecked(raw.FPDFText_GetFontInfo)
 _NAME_BYTES = ctypes.c_ulong(128)
 
 

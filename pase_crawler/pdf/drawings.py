@@ -7,12 +7,15 @@ from typing import Any
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
+from pase_crawler.pdf.characters import unchecked
 from pase_crawler.pdf.model import Box, Drawing
 
 _MAX_OBJECTS = 40_000
 _MAX_IN_GRAPHIC = 1500
 _MAX_CLIP_POINTS = 8
 _NEARLY_WHITE = 250
+_object, _type = unchecked(raw.FPDFPage_GetObject), unchecked(raw.FPDFPageObj_GetType)
+_bounds = unchecked(raw.FPDFPageObj_GetBounds)
 
 
 class Graphics:
@@ -22,6 +25,7 @@ class Graphics:
         self._as_displayed = as_displayed
         self._whole = Box(0, 0, *page.get_size())
         self._floats = [ctypes.c_float() for _ in range(4)]
+        self._to_floats = [ctypes.byref(edge) for edge in self._floats]
         self._colour = [ctypes.c_uint() for _ in range(4)]
         self._fills, self._strokes = ctypes.c_int(), ctypes.c_int()
         self._budget = _MAX_OBJECTS
@@ -30,14 +34,14 @@ class Graphics:
         """The addresses of the text objects that a graphic's cropping hides."""
         count = raw.FPDFPage_CountObjects(page.raw)
         for index in _sample(count, _MAX_OBJECTS // 2):
-            item = raw.FPDFPage_GetObject(page.raw, index)
-            if raw.FPDFPageObj_GetType(item) != raw.FPDF_PAGEOBJ_TEXT:
+            item = _object(page.raw, index)
+            if _type(item) != raw.FPDF_PAGEOBJ_TEXT:
                 self._add(item, None, self._whole)
 
     def _add(self, item: Any, matrix: pdfium.PdfMatrix | None, window: Box) -> Box | None:
         """Note the object's drawings, and return the box of what shows of it."""
         self._budget -= 1
-        kind = raw.FPDFPageObj_GetType(item)
+        kind = _type(item)
         if kind == raw.FPDF_PAGEOBJ_PATH and not self._has_ink(item):
             return None
         box = self._visible_box(item, matrix, window)
@@ -77,7 +81,7 @@ class Graphics:
         return alpha.value > 0 and min(red.value, green.value, blue.value) < _NEARLY_WHITE
 
     def _visible_box(self, item: object, matrix: pdfium.PdfMatrix | None, window: Box) -> Box | None:
-        if not raw.FPDFPageObj_GetBounds(item, *self._floats):
+        if not _bounds(item, *self._to_floats):
             return None
         box = self._placed([edge.value for edge in self._floats], matrix).within(window)
         # Clipping matters little to a small mark, and costs much to read.

@@ -61,9 +61,10 @@ class Box(NamedTuple):
 
     def within(self, window: "Box") -> "Box | None":
         """The part of it that the window shows."""
-        left, top = max(self.left, window.left), max(self.top, window.top)
-        right, bottom = min(self.right, window.right), min(self.bottom, window.bottom)
-        return Box(left, top, right, bottom) if left <= right and top <= bottom else None
+        (left, top, right, bottom), (west, north, east, south) = self, window
+        left, top = west if west > left else left, north if north > top else top
+        right, bottom = east if east < right else right, south if south < bottom else bottom
+        return as_box((left, top, right, bottom)) if left <= right and top <= bottom else None
 
 
 as_box: Callable[[tuple[float, float, float, float]], Box] = partial(tuple.__new__, Box)

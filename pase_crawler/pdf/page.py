@@ -105,7 +105,8 @@ class OpenPage:
     def _rows(self, line: re.Match[str]) -> Iterator[Line]:
         """Split what PDFium ran together although it is set on different rows."""
         box, (start, end) = self._characters.box, line.span()
-        first, last = box(start), box(end - 1)
+        first = box(start)
+        last = box(end - 1) if end - start > 1 else first
         if _are_level(first, last) or self._characters.is_turned(start):
             yield self._line(start, end, first, last)
             return
@@ -121,7 +122,8 @@ class OpenPage:
         characters = self._characters
         size, typical = self._typical_letter(start, end)
         size = size if size >= _MIN_REAL_SIZE else self._size_by_glyphs(start, end)
-        own, font, is_turned = characters.box(typical), characters.font(typical), characters.is_turned(typical)
+        own = first if typical == start else characters.box(typical)
+        font, is_turned = characters.font(typical), characters.is_turned(typical)
         left, top, right, bottom = Box.around((first, own, last))
         # Some fonts claim to be several times as high as their letters.
         if own.bottom - own.top > 1.7 * size and not is_turned:
@@ -137,7 +139,8 @@ class OpenPage:
             return size(start), start
         count = len(letters)
         first, middle, late = letters[0].start(), letters[count // 2].start(), letters[3 * count // 4].start()
-        first_size, middle_size = size(first), size(middle)
+        first_size = size(first)
+        middle_size = size(middle) if count > 1 else first_size
         if first_size == middle_size:
             return middle_size, middle
         return sorted(((first_size, first), (middle_size, middle), (size(late), late)))[1]
@@ -158,7 +161,8 @@ class OpenPage:
         return [(first, last, self._span_box(first, last)) for first, last in pairwise([start, *cuts, end])]
 
     def _span_box(self, start: int, end: int) -> Box:
-        return Box.around((self._characters.box(start), self._characters.box(end - 1)))
+        first = self._characters.box(start)
+        return Box.around((first, self._characters.box(end - 1))) if end - start > 1 else first
 
     def _look(self, index: int) -> tuple[str, int]:
         return self._characters.font(index), round(self._characters.size(index))

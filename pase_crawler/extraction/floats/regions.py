@@ -45,17 +45,19 @@ class Space:
     @cached_property
     def text(self) -> list[Box]:
         boxes = [*(line.box for line in self.sheet.lines if line not in self.sheet.prose), *self.sheet.turned_text]
-        return [box for box in boxes if not any(holds(fence, box) for fence in self.fences)]
+        for fence in self.fences:
+            boxes = [box for box in boxes if not holds(fence, box)]
+        return boxes
 
     @cached_property
     def shapes(self) -> list[Box]:
         """A frame or a tint around a caption is not part of its float."""
-        return [
-            box
-            for box, is_image in self.sheet.drawings
-            if not any(holds(fence, box) for fence in self.fences)
-            and (is_image or not any(_frames(box, caption.lines[0]) for caption in self.captions))
-        ]
+        found = self.sheet.drawings
+        for fence in self.fences:
+            found = [drawing for drawing in found if not holds(fence, drawing.box)]
+        for line in (caption.lines[0] for caption in self.captions):
+            found = [drawing for drawing in found if drawing.is_image or not _frames(drawing.box, line)]
+        return [drawing.box for drawing in found]
 
     def lane(self, start: Box, side: Side, walls: Sequence[Box] | None = None) -> Box:
         """The free room above or below the start, as wide as the start."""

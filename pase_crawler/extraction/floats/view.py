@@ -25,8 +25,9 @@ class View:
     @cached_property
     def drawings(self) -> list[Drawing]:
         """Without the page's background."""
-        drawings = self.page.drawings()
-        return [Drawing(self._turned(box), is_image) for box, is_image in drawings if box.area < 0.85 * self.box.area]
+        most = 0.85 * self.box.area
+        shown = [drawing for drawing in self.page.drawings() if drawing.box.area < most]
+        return [Drawing(self._turned(box), is_image) for box, is_image in shown] if self.turn else shown
 
     def words(self, line: Line) -> list[Line]:
         if (span := (line.start, line.end)) not in self._words:

@@ -11,10 +11,12 @@ _PUBLISHERS_USER = re.compile(r"(?i)permissions?|reprints|^info$|support")
 
 def find_emails(page: PdfPage) -> list[str]:
     """A list such as {ada, bo}@example.org is spelled out."""
-    text = _BREAK_IN_ADDRESS.sub("", page.text).replace(",\n", ", ")
+    text = _BREAK_IN_ADDRESS.sub("", page.text).replace(",\n", ", ") if "@" in page.text else ""
     found = (
         f"{user}@{domain}".lower()
-        for users, single, domain in cues.EMAIL.findall(text)
+        for line in text.split("\n")
+        if "@" in line
+        for users, single, domain in cues.EMAIL.findall(line)
         for user in re.split(r"[,;| ]+", users or single)
         if user and domain.rpartition(".")[2].isalpha() and not _PUBLISHERS_USER.search(user)
     )

@@ -1,6 +1,7 @@
 """Read people's names from a byline."""
 
 import re
+from functools import lru_cache
 
 from pase_crawler.extraction.header import cues
 from pase_crawler.model.names import Name
@@ -90,6 +91,7 @@ def is_name(part: str) -> bool:
     return is_spelled and not is_other and not any(map(_ABSTRACT_NOUN.fullmatch, plain))
 
 
+@lru_cache(maxsize=256)
 def is_name_list(text: str) -> bool:
     parts = [] if cues.is_prose(text) else parts_of(text)
     return bool(parts) and is_name(parts[0]) and sum(map(is_name, parts)) >= 0.6 * len(parts)

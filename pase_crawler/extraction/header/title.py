@@ -128,7 +128,7 @@ def _pages(layout: Layout) -> Iterator[tuple[int, float]]:
     handicap = 0.0
     for number, page in enumerate(layout.pages[:_PAGES]):
         yield number, handicap
-        if page.has_text and not is_cover_sheet(page):
+        if number + 1 < min(_PAGES, len(layout.pages)) and page.has_text and not is_cover_sheet(page):
             handicap += 4 if len(page.text) > 1500 else 2.5
 
 
