@@ -30,10 +30,12 @@ from tests.support.web import Web
 
 SORTING, MOONS = "Sorting Networks for Sparse Inputs", 'Tides: "Icy" Moons <of> Jupiter/Saturn?'
 PAPERS = {"sorting": paper(SORTING), "moons": paper(MOONS)}
-BIB = f"""@article{{sorting, title = {{{SORTING}}}, author = {{Example, Ada}}, year = 2020, note = {{Read it}}}}
+BIB = f"""@article{{sorting, title = {{{SORTING}}}, author = {{Example, Ada}}, year = 2020, note = {{Read it}},
+  howpublished = {{http://ada.test/a/b}}}}
 @article{{again, title = {{{SORTING}}}, author = {{Example, Ada}}, year = 2020}}
 @article{{moons, title = {{{MOONS}}}, author = {{Example, Ada}}, file = {{:HOME/own.pdf:PDF}}, year = 2018}}
 @article{{closed, title = {{A Field Guide to Coastal Lichens}}, author = {{Example, Ada}}, file = {{HOME/gone.pdf}}}}
+% @misc{{old, file = {{Text:HOME/old.pdf:PDF}}}}
 @Comment{{jabref-meta: fileDirectory-ada-laptop:HOME;}}
 """
 
@@ -86,7 +88,7 @@ def test_every_link_works_where_the_bundle_is_unpacked(run, tmp_path, monkeypatc
     for lines in (table, json_lines(files["results.jsonl"].decode())):
         assert {line["id"]: line["file"] for line in lines if line["file"]} == expected
     assert linked(files["My-thesis-linked.bib"]) == {key: (name,) for key, name in expected.items()}
-    assert b"note = {Read it}" in files["My-thesis-linked.bib"]
+    assert b"note = {Read it},\n  howpublished = {http://ada.test/a/b}" in files["My-thesis-linked.bib"]
     assert contents(bundle("-", "--dir", run / "data").stdout_bytes) == files
 
 

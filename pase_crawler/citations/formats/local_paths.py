@@ -14,6 +14,10 @@ _PATH = re.compile(rf"(?i)\s*:?{_WHOLE_PATH}")
 _FILE_FIELD = re.compile(r"file|pdf|local-?url|localfile|local-zo-url-\d+|bdsk-file-\d+")
 _WEB = r"(?:https?|ftp)://"
 _JABREF_FOLDER = re.compile(r"(?i)@comment\{jabref-meta: ?file\w*directory[^{}]*\}")
+# In an entry that is broken or commented out, or in a repeated field.
+_UNREAD_VALUE = re.compile(
+    rf'(?i)(?:(?<==[{{"])|(?<== [{{"]))(?:[^:{{}}"\r\n]{{0,200}}:(?!//))?{_WHOLE_PATH}[^{{}}"\r\n]*'
+)
 _COMMA = re.compile(r"\s*,?\s*")
 _RIS_FIELD = re.compile(
     rf"(?i)(?<=[\r\n])[ \t]*(?:L[14] *- ++(?!{_WEB})|\w\w *- +{_WHOLE_PATH})[^\r\n]*+[\r\n]*"
@@ -28,7 +32,10 @@ def without_local_paths(data: bytes, extension: str, encoding: str | None = None
     source = TextFile.decode(data, encoding)
     if extension in ("csv", "tsv"):
         return with_cells_emptied(source, _PATH)
-    return source.edited(_bibtex_edits(source.text) if extension == "bib" else _removals(_RIS_FIELD, source.text))
+    if extension == "ris":
+        return source.edited(_removals(_RIS_FIELD, source.text))
+    rest = TextFile.decode(source.edited(_bibtex_edits(source.text)), source.encoding)
+    return rest.edited(_removals(_UNREAD_VALUE, rest.text))
 
 
 def _removals(pattern: re.Pattern[str], text: str) -> Iterator[Edit]:
