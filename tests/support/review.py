@@ -20,7 +20,7 @@ SITES = {
     "open.test/other-scan.pdf": pdf([], [], []),
     "publisher.test/*": Reply("Log in", 401),
 }
-CHANGES = ("stop", "retry", "name", "exports", "attach", "place", "accept", "reject")
+CHANGES = ("stop", "retry", "name", "exports", "attach", "place", "accept", "reject", "check", "snowball")
 
 
 def ris(title, url=None, **more):
