@@ -30,6 +30,7 @@ SLOW = {
     "large-files": "-m benchmarks.resilience large-files",
     "reading": "-m benchmarks.reading",
     "library": "-m benchmarks.library",
+    "four-writers": "-m benchmarks.postgresql --papers {data}/papers/pdf",
     "postgresql": "-m benchmarks.postgresql",
 }
 ALL = QUICK | SLOW

@@ -9,12 +9,15 @@ import json
 import shutil
 import tempfile
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from statistics import median
 from typing import Any
 from unittest.mock import patch
+
+from pybtex.database import parse_string
 
 from benchmarks.generated import Corpus
 from pase_crawler.library.adding import documents, mentions, works
@@ -24,6 +27,7 @@ from pase_crawler.library.ingest import Ingester
 from pase_crawler.library.model import SearchQuery
 from pase_crawler.library.offers import Offer
 from pase_crawler.library.query_syntax import Terms
+from pase_crawler.library.reading.export import export
 from pase_crawler.library.reading.search import search
 from pase_crawler.library.storage import records
 from pase_crawler.library.storage.database import Database, open_library
@@ -120,6 +124,14 @@ def titles(papers: Path) -> dict[str, Any]:
         offers = [Offer(str(papers / paper["file"])) for paper in truth]
         added = [each.work or 0 for each in ingester.extractor.in_order(ingester.ingest, offers)]
         ids = [work.id for work in records.works(ingester.database, added)]
+        exported = parse_string(b"".join(export(ingester.database, dict.fromkeys(ids), "bibtex")).decode(), "bibtex")
+        types = {int(key.rpartition("-")[2]): entry for key, entry in exported.entries.items()}
+        printed = (records.record(ingester.database, work) for work in dict.fromkeys(ids))
+        in_journals = [
+            types[work.id].type == "article" and "journal" in types[work.id].fields
+            for work in printed
+            if work and any(each.claims["extracted"].get("venue_type") == "journal" for each in work.versions)
+        ]
         titled = [(paper["title"], work) for paper, work in zip(truth, ids, strict=True) if paper.get("title")]
         first = [
             [hit.id for hit in search(ingester.database, SearchQuery(title), 1).hits] == [work]
@@ -127,6 +139,10 @@ def titles(papers: Path) -> dict[str, Any]:
         ]
     clusters = [[paper["id"] for paper, work in zip(truth, ids, strict=True) if work == each] for each in set(ids)]
     return {
+        "bibtex_types": Counter(entry.type for entry in types.values()),
+        "without_year": sum("year" not in entry.fields for entry in types.values()),
+        "print_a_journal": len(in_journals),
+        "of_them_articles": sum(in_journals),
         "titles": len(first),
         "right_paper_first": round(sum(first) / len(first), 4),
         "with_several_versions": [files for files in clusters if len(files) > 1],

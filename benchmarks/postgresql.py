@@ -1,12 +1,17 @@
-"""Measure a library in PostgreSQL: what adding a document and a search cost as it grows tenfold.
+"""Measure a library in PostgreSQL: what adding a document and a search cost as it grows, or what four writers leave.
 
-python -m benchmarks.postgresql [--sizes 50000 500000]
+python -m benchmarks.postgresql [--sizes 50000 500000 | --papers FOLDER]
 """
 
 import argparse
 import json
+import os
+import subprocess
+import sys
 import tempfile
+from collections import Counter, defaultdict
 from contextlib import closing
+from itertools import islice
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -19,6 +24,7 @@ from benchmarks.postgresql_server import running
 from pase_crawler.library.model import SearchQuery
 from pase_crawler.library.place import Place
 from pase_crawler.library.reading.search import search
+from pase_crawler.library.storage import records
 from pase_crawler.library.storage.database import Database, open_library, snapshot
 from pase_crawler.model.similarity import squash
 from pase_crawler.terminal import say
@@ -129,7 +135,59 @@ def measure(sizes: tuple[int, int]) -> dict[str, Any]:
             }
 
 
+def writers(papers: Path) -> dict[str, Any]:
+    """Each of four processes is given a quarter of the papers. One is killed halfway, and is started again."""
+    files = sorted(papers.glob("*.pdf"))
+    with running(()) as server, tempfile.TemporaryDirectory() as folder:
+
+        def start(url: str, paths: list[Path]) -> subprocess.Popen[bytes]:
+            command = [
+                sys.executable,
+                "-m",
+                "pase_crawler",
+                "ingest",
+                "--workers=1",
+                f"--dir={folder}",
+                *map(str, paths),
+            ]
+            return subprocess.Popen(command, env=os.environ | {"PASE_LIBRARY_URL": url}, stdout=subprocess.PIPE)
+
+        alone, together = server.new_url(), server.new_url()
+        killed, *others = [start(together, files[at::4]) for at in range(4)]
+        list(islice(killed.stdout or (), len(files) // 8))
+        killed.kill()
+        for run in (killed, *others, start(together, files[::4]), start(alone, files)):
+            run.communicate()
+        one, four = (_works(Place(Path(folder), url)) for url in (alone, together))
+    return {
+        name: {"one": one[name].total(), "four": four[name].total(), "same": (one[name] & four[name]).total()}
+        for name in one
+    }
+
+
+def _works(place: Place) -> dict[str, Counter[object]]:
+    """A held work is known by its files and fields, and any work's citations by the references that lead to it."""
+    with closing(open_library(place)) as database:
+        found = [
+            each for work in records.work_ids(database, held_only=True) if (each := records.record(database, work))
+        ]
+        citing = defaultdict[int | None, set[object]](set)
+        for version in (version for work in found for version in work.versions):
+            for at, reference in enumerate(records.references(database, version.id)):
+                citing[reference.work].add((version.sha256, at))
+    citing.pop(None, None)
+    return {
+        "documents": Counter(version.sha256 for work in found for version in work.versions),
+        "held_works": Counter(
+            (frozenset(each.sha256 for each in work.versions), work.title, work.cited_by) for work in found
+        ),
+        "cited_works": Counter(map(frozenset, citing.values())),
+    }
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sizes", nargs=2, type=int, default=(50_000, 500_000))
-    print(json.dumps(measure(parser.parse_args().sizes)))
+    parser.add_argument("--papers", type=Path)
+    given = parser.parse_args()
+    print(json.dumps(writers(given.papers) if given.papers else measure(given.sizes)))

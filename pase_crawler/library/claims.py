@@ -125,6 +125,8 @@ class _Aspect(NamedTuple):
     compare: Callable[[Citation, Citation], Agreement]
     is_slip: Callable[[Citation, Citation], bool]
     """Whether the first, which was typed, is a mistake for the second, which is printed."""
+    confirms: Callable[[Citation], bool] = lambda _: True
+    """Whether an index's record has a say in it."""
 
 
 def _upheld(claims: Sequence[_Claim], aspect: _Aspect) -> list[_Claim]:
@@ -137,22 +139,25 @@ def _upheld(claims: Sequence[_Claim], aspect: _Aspect) -> list[_Claim]:
     def fits(claim: _Claim, others: Iterable[_Claim]) -> bool:
         return any(aspect.compare(claim.record, other.record) is AGREES for other in others)
 
-    if confirmed := [claim for claim in printed if fits(claim, indexed)]:
-        return [
-            claim for claim in claims if any(aspect.compare(claim.record, c.record) is not DIFFERS for c in confirmed)
-        ]
+    confirmed = [
+        claim.record for claim in printed if fits(claim, (each for each in indexed if aspect.confirms(each.record)))
+    ]
+    witnesses = [claim.record for claim in printed if not claim.fields.get("is_ocr")]
 
-    def is_slip(claim: _Claim) -> bool:
-        witnesses = (each.record for each in printed if not each.fields.get("is_ocr"))
-        return not fits(claim, [*printed, *indexed]) and any(aspect.is_slip(claim.record, each) for each in witnesses)
+    def is_refuted(claim: _Claim) -> bool:
+        if confirmed:
+            return all(aspect.compare(claim.record, each) is DIFFERS for each in confirmed)
+        is_unchecked = claim.sort in _TYPED and not fits(claim, indexed)
+        return is_unchecked and any(aspect.is_slip(claim.record, each) for each in witnesses)
 
-    return [claim for claim in claims if not (claim.sort in _TYPED and is_slip(claim))]
+    # What any version prints stands.
+    return [claim for claim in claims if claim.sort == EXTRACTED or fits(claim, printed) or not is_refuted(claim)]
 
 
 def _publication(ranked: Sequence[_Claim]) -> dict[str, _Claim | None]:
     """One claim leads, and the others fill its gaps if they speak of the same edition."""
     saying = [claim for claim in ranked if any(claim.fields.get(name) for name in PUBLICATION)]
-    upheld = _upheld(saying, _Aspect(_compare_publications, _is_slip_of_year))
+    upheld = _upheld(saying, _Aspect(_compare_publications, _is_slip_of_year, _is_of_publication))
     # A preprint's year must not hide the journal. A parsed reference is the least sure of all.
     upheld.sort(key=lambda claim: (claim.sort == REFERENCES, not _names_venue(claim.record)))
     chosen: dict[str, _Claim | None] = {}
@@ -166,6 +171,11 @@ def _publication(ranked: Sequence[_Claim]) -> dict[str, _Claim | None]:
 
 def _names_venue(record: Citation) -> bool:
     return bool(record.venue) and getattr(read_venue(record.venue or ""), "kind", "") != "preprint"
+
+
+def _is_of_publication(record: Citation) -> bool:
+    """That of a preprint says nothing against the article that is cited."""
+    return _names_venue(record) or not (record.venue or record.arxiv_id)
 
 
 def _agreements(one: Citation, other: Citation) -> set[Agreement]:

@@ -3,7 +3,9 @@
 import hashlib
 import tempfile
 import threading
+from collections.abc import Iterator
 from concurrent.futures import CancelledError
+from contextlib import contextmanager
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
@@ -85,18 +87,24 @@ class Ingester:
         paper = self._extract(address, data)
         if problem := _fatal_problem(paper) or "; ".join(_failures(paper)):
             return _failed(address, problem)
-        with explained(self._place), self._one_writer:
+        with explained(self._place), self._writing():
             return Ingested(address, Action.UPDATED, documents.refresh_document(self.database, file["sha256"], paper))
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        with self._one_writer:
+            self.database.renew()
+            yield
 
     def _is_in_store_already(self, offer: Offer) -> bool:
         """A remote file is not fetched again to see whether it has changed."""
         if not ("://" in offer.location and offer.sha256):
             return False
-        with explained(self._place), self._one_writer:
+        with explained(self._place), self._writing():
             return bool(stored.stored_file(self.database, offer.sha256))
 
     def _as_known(self, offer: Offer, sha256: str, data: bytes | None) -> Ingested | None:
-        with self._one_writer:
+        with self._writing():
             if row := stored.stored_file(self.database, sha256):
                 files, location = self._place.files, None
                 is_elsewhere = files.location_of(offer.location) != row["location"]
@@ -113,13 +121,13 @@ class Ingester:
         if problem := _fatal_problem(paper):
             return _failed(offer.location, problem)
         if not self._is_wanted(paper["kind"], sha256, offer):
-            with self._one_writer, transaction(self.database):
+            with self._writing(), transaction(self.database):
                 stored.mark_skipped(self.database, sha256, paper["kind"])
             return _skipped(offer, paper["kind"])
         if note := notes.read(self._place.notes_folder, sha256):
             offer = Offer(offer.location, sha256, _without_header(note.provenance).joined_with(offer.provenance))
         location, added = self._keep(offer, data), note.added if note else ""
-        with self._one_writer:
+        with self._writing():
             if work := documents.add_document(self.database, sha256, location, paper, offer.provenance, added):
                 lacks = [_NO_CORRECTIONS] if note and not note.provenance.claims else []
                 return self._done(offer, Action.ADDED, work, [*_failures(paper), *lacks])

@@ -32,11 +32,12 @@ def write_download(
 ) -> str:
     """Returns a name for the file. `address` gives a result with addresses for its files.
 
-    A bundle has only the files whose hashes `may_hand_out` allows.
+    Only the files whose hashes `may_hand_out` allows are linked, pictured or bundled.
     """
     shown, stem = served.rows, safe_name(served.name)[:60] or "list"
     bibliography, folder = shown.bibliography, served.library
-    results = {key: address(result) for key, result in shown.results.items()}
+    allowed = {key: _with_files_allowed(result, may_hand_out) for key, result in shown.results.items()}
+    results = {key: address(result) for key, result in allowed.items()}
     records = rows(bibliography.records, results, shown.access)
     match what:
         case Download.REPORT:
@@ -59,13 +60,15 @@ def write_download(
             path.write_bytes(works_file(bibliography, new, results, links_of))
             return f"{stem}-new.ris"
         case Download.BUNDLE:
-            allowed = {key: _with_files_allowed(result, may_hand_out) for key, result in shown.results.items()}
             with path.open("wb") as file:
                 Bundle(folder, served.listed, bibliography, allowed, shown.access).write(file, served.name)
             return f"{stem}-papers.zip"
 
 
 def _with_files_allowed(result: Result, may_hand_out: Callable[[str], bool]) -> Result:
-    return result | {
-        "copies": [one if may_hand_out(one["sha256"] or "") else one | {"file": None} for one in result["copies"]]
-    }
+    """A first page's picture is found by the hash."""
+    copies = [
+        copy | {"file": None, "sha256": None} if copy["sha256"] and not may_hand_out(copy["sha256"]) else copy
+        for copy in result["copies"]
+    ]
+    return result | {"copies": copies}

@@ -48,6 +48,7 @@ def test_a_scan_and_a_lone_file_do_not_outrank_a_citation_that_is_borne_out():
         # A preprint is older than its article.
         ({"citation": IN_JOURNAL, "extracted": {"year": 2011}}, IN_JOURNAL),
         ({"index": {"year": 2011, "venue": "arXiv"}, "extracted": IN_JOURNAL}, IN_JOURNAL),
+        ({"citation": IN_JOURNAL, "index": {"year": 2011, "arxiv_id": "1101.00001"}, "extracted": {"year": 2011}}, IN_JOURNAL | {"arxiv_id": "1101.00001"}),
         # The file and an index agree.
         ({"citation": AT_MEETING, "index": IN_JOURNAL, "extracted": {"year": 2013}}, IN_JOURNAL),
         # No year goes with another record's pages.

@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
@@ -18,8 +19,10 @@ from demo.articles import Article
 from pase_crawler.cli import main
 from pase_crawler.errors import InputError
 from pase_crawler.library import curating
+from pase_crawler.library.ingest import Ingester
+from pase_crawler.library.offers import Offer
 from pase_crawler.library.place import Place
-from pase_crawler.library.storage import records, schema
+from pase_crawler.library.storage import changes, records, schema
 from pase_crawler.library.storage.database import open_library
 from tests.support.commands import json_lines
 from tests.support.crawling import QUICK, clean_environment, crawl, record
@@ -46,6 +49,7 @@ def test_a_released_library_goes_to_postgresql_and_back_whole(released, postgres
     with closing(open_library(released)) as old:
         first, second, *_ = held(old)
         curating.merge(old, first.id, second.id)
+        curating.merge(old, first.id, highest := max(records.work_ids(old, held_only=False)))
         rows = all_rows(old)
     run("copy-library", released, url, **store)
     assert "is not empty" in run("copy-library", released, url, code=2, **store).stderr
@@ -56,9 +60,10 @@ def test_a_released_library_goes_to_postgresql_and_back_whole(released, postgres
         with closing(open_library(where)) as new:
             copied = all_rows(new)
             assert len(copied.pop("files")) == len(rows["files"]) and copied | {"files": rows["files"]} == rows
-            highest = max(records.work_ids(new, held_only=False))
-            curating.undo(new)
-            assert second.id in [work.id for work in held(new)] and add(new, "Tidal Heating of Icy Moons") > highest
+            assert add(new, "Tidal Heating of Icy Moons") > highest
+            assert [curating.undo(new).id, curating.undo(new).id] == [2, 1] and second.id in [
+                work.id for work in held(new)
+            ]
     [hit] = json_lines(run("search", "untidy", "--within=tables", PASE_LIBRARY_URL=url, **store).stdout)
     assert hit["file"].startswith(store["FILES_STORE"]) and Path(hit["file"]).read_bytes().startswith(b"%PDF")
 
@@ -87,6 +92,23 @@ def test_a_newer_library_is_left_alone(place, database, monkeypatch):
     monkeypatch.setattr(schema, "VERSION", schema.VERSION - 1)
     with pytest.raises(InputError, match="newer PaSE"):
         open_library(place)
+
+
+def test_programs_that_start_together_make_one_library(postgresql, tmp_path):
+    place = Place(tmp_path, postgresql.emptied_url())
+    with ThreadPoolExecutor(4) as threads:
+        opened = list(threads.map(lambda _: open_library(place, create=True), range(4)))
+    assert len({changes.about(each)["name"] for each in opened}) == 1
+    for each in opened:
+        each.close()
+
+
+def test_a_worker_goes_on_after_its_connection_was_cut(postgresql, tmp_path):
+    (path := tmp_path / "paper.pdf").write_bytes(papers.PROOF.pdf())
+    with closing(Ingester(Place(tmp_path, postgresql.emptied_url()), workers=1)) as ingester:
+        [(process,)] = sql(ingester.database, "SELECT pg_backend_pid()")
+        postgresql.execute(f"SELECT pg_terminate_backend({process}, 10000)")
+        assert ingester.ingest(Offer(str(path))).action == "added"
 
 
 def test_a_wrong_address_gets_one_sentence_without_the_password(postgresql, tmp_path):

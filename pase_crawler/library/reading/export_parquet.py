@@ -39,7 +39,7 @@ _COLUMNS = {
     "retracted": pa.bool_(),
     **dict.fromkeys(("keywords", "affiliations"), pa.list_(_TEXT)),
     **_texts("abstract text acknowledgements"),
-    "sections": pa.list_(pa.struct({**_texts("number title"), "page": _NUMBER, "text": _TEXT})),
+    "sections": pa.list_(pa.struct({**_texts("number title"), "page": _NUMBER, "text": _TEXT, "level": _NUMBER})),
     "floats": pa.list_(pa.struct(_FLOAT)),
     "references": pa.list_(pa.struct(_REFERENCE)),
     **_texts("url sha256 licence version found_by query file"),

@@ -52,7 +52,8 @@ def _blocks(paper: FullText) -> Iterator[_Block]:
     yield from _under("Abstract", [paper.record.abstract])
     for section in paper.sections:
         # Without a heading of its own, the text would pass for more of the abstract.
-        yield _Heading(min(2 + (section.number or "").count("."), _DEEPEST_HEADING), section.heading or "Text")
+        level = section.level or 1 + (section.number or "").count(".")
+        yield _Heading(min(1 + level, _DEEPEST_HEADING), section.heading or "Text")
         yield from section.paragraphs
     yield from _under("Acknowledgements", [paper.acknowledgements])
     yield from _under("Figures and tables", [block for part in paper.floats for block in (_caption(part), part.cells)])

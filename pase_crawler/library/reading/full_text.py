@@ -21,6 +21,7 @@ class Section:
     title: str | None
     page: int | None
     paragraphs: list[str]
+    level: int | None = None
 
     @property
     def heading(self) -> str:
@@ -101,7 +102,7 @@ def _sections(indexed: str, outline: list[dict[str, Any]] | None) -> Iterator[Se
     for entry in outline or [{"number": None, "title": None, "page": None, "paragraphs": None}]:
         own = list(islice(paragraphs, entry["paragraphs"]))
         if own or entry["title"]:
-            yield Section(entry["number"], entry["title"], entry["page"], own)
+            yield Section(entry["number"], entry["title"], entry["page"], own, entry.get("level"))
 
 
 def _acknowledgements(record: Record) -> str | None:

@@ -38,6 +38,12 @@ class Database:
     def close(self) -> None:
         self.connection.close()
 
+    def renew(self) -> None:
+        """A server may have restarted since the last use. The pool hands out only connections that work."""
+        if self.place.url:
+            self.connection.close()
+            self.connection = self.backend.connect()
+
     def rows(self, statement: Executable, **values: Any) -> list[Row]:
         return list(self.connection.execute(statement, values).mappings())  # type: ignore[arg-type]
 

@@ -30,6 +30,7 @@ from pase_crawler.library.storage import schema
 from pase_crawler.library.storage.backend import Backend
 from pase_crawler.model.similarity import words
 
+_HAS_VERSION = "SELECT 1 FROM pg_tables WHERE tablename = 'pase_version' AND schemaname = current_schema()"
 _WRITERS_LOCK = int.from_bytes(b"PaSE")
 _WEIGHTS = {schema.document_text: "ABCD", schema.part_text: "CD"}
 _WEIGHT_VALUES: Any = literal_column("'{0.08, 0.25, 0.5, 1}'::real[]")
@@ -72,7 +73,8 @@ class Postgresql(Backend):
         connection.exec_driver_sql("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
 
     def version(self, connection: Connection) -> int:
-        has_table = connection.exec_driver_sql("SELECT to_regclass('pase_version')").scalar()
+        # to_regclass would answer from a cache, which lacks a table that another program has just made.
+        has_table = connection.exec_driver_sql(_HAS_VERSION).scalar()
         return int(connection.exec_driver_sql("SELECT version FROM pase_version").scalar_one()) if has_table else 0
 
     def migrate(self, connection: Connection) -> None:

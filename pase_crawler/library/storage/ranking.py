@@ -59,7 +59,8 @@ def _matching(database: Database, sought: Sought, on_works: list[ColumnElement[b
         tables, score = found.join(tables, table.c.id == found.c.item), found.c.score
     elif terms.unwanted:
         unwanted = database.backend.matches(index, Terms([terms.unwanted], [])).subquery()
-        conditions.append(~select(unwanted).where(unwanted.c.item == table.c.id).exists())
+        tables = tables.outerjoin(unwanted, unwanted.c.item == table.c.id)
+        conditions.append(unwanted.c.item.is_(None))
     if query.kind:
         on_works = [*on_works, works.c.kind == storable(query.kind)]
     if on_works or not terms.wanted:

@@ -69,7 +69,9 @@ class Sqlite(Backend):
         return found.where(column(index.name).match(fts5_query(terms))).offset(0)
 
     def go_on_counting(self, connection: Connection) -> None:
-        """SQLite goes on from the highest id by itself."""
+        """SQLite goes on from the highest id by itself, which a work that was merged away may be above."""
+        highest = "(SELECT ifnull(max(id), 0) FROM merged_works)"
+        connection.exec_driver_sql(f"UPDATE sqlite_sequence SET seq = max(seq, {highest}) WHERE name = 'works'")
 
     def has_file(self) -> bool:
         """SQLite would take an emptied file for a new library."""
