@@ -56,8 +56,8 @@ _COPIED = {
     "surnames": "key, work + o, position",
 }
 _TEXTS = """INSERT INTO document_text SELECT id, new.title, authors, new.abstract, new.body,
-    setweight(to_tsvector('english', new.title), 'A') || setweight(to_tsvector('english', authors), 'B')
-    || setweight(to_tsvector('english', new.abstract), 'C') || to_tsvector('english', new.body), '{}'
+    setweight(to_tsvector('pase', new.title), 'A') || setweight(to_tsvector('pase', authors), 'B')
+    || setweight(to_tsvector('pase', new.abstract), 'C') || to_tsvector('pase', new.body), '{}'
     FROM unnest(%(id)s::bigint[], %(title)s::text[], %(abstract)s::text[], %(body)s::text[])
     AS new (id, title, abstract, body)
     JOIN (SELECT rowid, authors FROM document_text WHERE rowid < %(step)s) AS first ON rowid = id %% %(step)s"""

@@ -27,7 +27,7 @@ _TYPED = (CITATION, RECORD, HARVEST)
 """These may have a slip that nobody checked."""
 PUBLICATION = ("year", "venue", "volume", "issue", "pages", "venue_type")
 """These say where one edition appeared, and so are taken together."""
-_ASIDES = ("venue_type", "is_ocr", "is_exact", "record_id", "abstract", "keywords", "is_retracted")
+_ASIDES = ("venue_type", "is_ocr", "cites_until", "is_exact", "record_id", "abstract", "keywords", "is_retracted")
 _LIKENESS_OF_A_SLIP = 90
 Claims = dict[str, dict[str, Any]]
 """For each origin, the fields that it gives. A source's origin is "source:" and its name.
@@ -123,7 +123,7 @@ class _Aspect(NamedTuple):
     """Something on which two claims can agree."""
 
     compare: Callable[[Citation, Citation], Agreement]
-    is_slip: Callable[[Citation, Citation], bool]
+    is_slip: Callable[[Citation, _Claim], bool]
     """Whether the first, which was typed, is a mistake for the second, which is printed."""
     confirms: Callable[[Citation], bool] = lambda _: True
     """Whether an index's record has a say in it."""
@@ -142,7 +142,7 @@ def _upheld(claims: Sequence[_Claim], aspect: _Aspect) -> list[_Claim]:
     confirmed = [
         claim.record for claim in printed if fits(claim, (each for each in indexed if aspect.confirms(each.record)))
     ]
-    witnesses = [claim.record for claim in printed if not claim.fields.get("is_ocr")]
+    witnesses = [claim for claim in printed if not claim.fields.get("is_ocr")]
 
     def is_refuted(claim: _Claim) -> bool:
         if confirmed:
@@ -198,11 +198,16 @@ def _is_same_publication(one: Citation, other: Citation) -> bool:
     return not (is_numbered and all(each.year or each.venue or each.volume or each.pages for each in (one, other)))
 
 
-def _is_slip_of_year(typed: Citation, printed: Citation) -> bool:
-    """A file that prints no venue may be a preprint, and so a few years older than the article that is cited."""
-    compared = Comparison(typed, printed)
-    is_same_venue = _names_venue(printed) and compared.venue() is not DIFFERS
-    return compared.year() is DIFFERS and (is_same_venue or not are_close_in_time(typed, printed))
+def _is_slip_of_year(typed: Citation, printed: _Claim) -> bool:
+    """A preprint or an online-first copy is older than the article that is cited, and a reprint is newer."""
+    compared = Comparison(typed, printed.record)
+    if compared.year() is not DIFFERS:
+        return False
+    is_same_venue = _names_venue(printed.record) and compared.venue() is not DIFFERS
+    if is_same_venue and (compared.volume() is AGREES or not (typed.volume or typed.pages)):
+        return True
+    may_be_reprint = (printed.fields.get("cites_until") or 9999) <= (typed.year or 0) < (printed.record.year or 0)
+    return not (may_be_reprint or are_close_in_time(typed, printed.record))
 
 
 def _compare_titles(one: Citation, other: Citation) -> Agreement:
@@ -214,8 +219,9 @@ def _compare_titles(one: Citation, other: Citation) -> Agreement:
     return AGREES if is_same else DIFFERS
 
 
-def _is_slip_of_title(typed: Citation, printed: Citation) -> bool:
+def _is_slip_of_title(typed: Citation, header: _Claim) -> bool:
     """Extraction has faults of its own: a title cut short, a footnote's mark at its end, or lost ligatures."""
+    printed = header.record
     mine, theirs = squash(typed.title), squash(printed.title)
     has_other_words = len(words(typed.title)) != len(words(printed.title))
     is_cut = (has_other_words or theirs[-1:].isdigit()) and (mine in theirs or theirs in mine)
@@ -230,8 +236,9 @@ def _compare_authors(one: Citation, other: Citation) -> Agreement:
     return AGREES if len(one.authors) == len(other.authors) else UNKNOWN
 
 
-def _is_slip_of_authors(typed: Citation, printed: Citation) -> bool:
+def _is_slip_of_authors(typed: Citation, header: _Claim) -> bool:
     """A misspelt surname. One that is only longer or shorter in print may have an affiliation's mark on it."""
+    printed = header.record
     pairs = [(squash(a.family), squash(b.family)) for a, b in zip(typed.authors, printed.authors, strict=False)]
     differing = [(mine, theirs) for mine, theirs in pairs if mine != theirs]
     is_misspelt = (

@@ -12,6 +12,7 @@ _ATTRIBUTION = re.compile(
     r"creativecommons\.org/ ?licenses/ ?by[a-z-]*|\bcc[ -]by\b(?:[ -](?:nc|nd|sa)\b)*"
     r"|creative commons attribution(?:[\s,–-]*(?:non-? ?commercial|no-? ?deriv\w*|share-? ?alike))*"
 )
+_OF_OTHER_THING = re.compile(r"\b(?:data ?sets?|data|code|software|corpus)\b[^.]{0,60}$")
 _OPEN = re.compile(r"^cc[-_ ]?(?:by|0|zero)\b|creativecommons\.org/(?:licenses|publicdomain)/|^public.domain$|^pd$")
 
 
@@ -23,7 +24,10 @@ def stated_version(text: str) -> str | None:
 def stated_licence(text: str) -> str | None:
     """A Creative Commons licence, named as the indexes name it: "cc-by-nc"."""
     plain = " ".join(text.lower().replace("-\n", "-").split())
-    if found := _ATTRIBUTION.search(plain):
+    if "all rights reserved" in plain:
+        return None
+    of_paper = (each for each in _ATTRIBUTION.finditer(plain) if not _OF_OTHER_THING.search(plain, 0, each.start()))
+    if found := next(of_paper, None):
         return "-".join(["cc-by", *(term for term, pattern in _TERMS.items() if re.search(pattern, found[0]))])
     return "cc0" if "creativecommons.org/publicdomain/zero" in plain else None
 

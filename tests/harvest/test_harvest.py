@@ -155,6 +155,8 @@ def test_a_site_is_due_sooner_the_more_it_changes_and_seldom_if_it_yields_nothin
         ("arXiv preprint arXiv:2001.01234", None, None),
         ("Accepted manuscript, under creativecommons.org/licenses/by-nc-nd/4.0/", "accepted", "cc-by-nc-nd"),
         ("This is the published version. Creative Commons Attribution-\nShareAlike", "published", "cc-by-sa"),
+        ("We release our dataset under CC BY 4.0.", None, None),
+        ("Photograph: CC BY 4.0. © 2021 Sample Press. All rights reserved.", None, None),
         ("It may differ from the published version.", None, None),
     ],
 )

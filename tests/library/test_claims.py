@@ -49,6 +49,11 @@ def test_a_scan_and_a_lone_file_do_not_outrank_a_citation_that_is_borne_out():
         ({"citation": IN_JOURNAL, "extracted": {"year": 2011}}, IN_JOURNAL),
         ({"index": {"year": 2011, "venue": "arXiv"}, "extracted": IN_JOURNAL}, IN_JOURNAL),
         ({"citation": IN_JOURNAL, "index": {"year": 2011, "arxiv_id": "1101.00001"}, "extracted": {"year": 2011}}, IN_JOURNAL | {"arxiv_id": "1101.00001"}),
+        ({"citation": IN_JOURNAL, "extracted": {"year": 2012, "venue": IN_JOURNAL["venue"]}}, IN_JOURNAL),
+        ({"citation": IN_JOURNAL, "extracted": IN_JOURNAL | {"year": 2012, "volume": "1", "pages": "1-48"}}, IN_JOURNAL),
+        # Only a reprint cites nothing that is newer.
+        ({"citation": IN_JOURNAL, "extracted": {"year": 2024, "cites_until": 2012}}, IN_JOURNAL),
+        ({"citation": IN_JOURNAL, "extracted": {"year": 2024, "cites_until": 2022}}, {"year": 2024}),
         # The file and an index agree.
         ({"citation": AT_MEETING, "index": IN_JOURNAL, "extracted": {"year": 2013}}, IN_JOURNAL),
         # No year goes with another record's pages.

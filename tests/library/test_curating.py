@@ -150,7 +150,7 @@ def test_nothing_of_a_withdrawn_paper_is_served_nor_of_a_version_that_comes_late
     assert WAGES not in [each.title for each in records.missing(database, 9)]
     everything = matching_works(database, SearchQuery(), with_missing=True)
     dumped = b"".join(text for form in ("jsonl", "markdown") for text in export(database, everything, form))
-    assert b"secret" not in dumped and b"zeolite" not in dumped
+    assert b"secret" not in dumped and b"zeolite" not in dumped and WAGES.encode() not in dumped
     assert [row["id"] for row in changes.listed(database, changes.Selection(), 0, 9) if row["is_deleted"]] == [
         record.id
     ]
@@ -170,6 +170,35 @@ def test_an_edit_is_searched_and_wins_over_what_comes_later(database):
     assert records.record(database, number).abstract == "On brine."
     curating.undo(database)
     assert search(database, SearchQuery("frozen OR brine")).total == 0
+
+
+def test_an_edit_and_not_the_misread_header_counts_for_what_comes_later(database):
+    number = add(database, "Journal of Planets", "Dan Specimen", doi="10.1234/wrong")
+    curating.edit(database, number, {"title": MOONS, "doi": "10.1234/right"})
+    add(database, LICHENS, "Ben Sample", references=[reference(MOONS, "D. Specimen", doi="10.1234/right")])
+    assert add(database, MOONS, "Dan Specimen", pages=20) == number and records.record(database, number).cited_by == 1
+    assert search(database, SearchQuery("10.1234/wrong")).total == 0
+
+
+def test_an_undone_decision_leaves_nothing_behind(database):
+    number = add(database, SORTING, "Ada Example")
+    add(database, MOONS, "Dan Specimen", references=[reference(SORTING, "A. Example", doi="10.1234/other")])
+    curating.edit(database, number, {"abstract": "On zebras.", "authors": "Cleo Placeholder"})
+    add(database, SORTING, "Ada Example", pages=20)
+    curating.split(database, number, citing=work(database, MOONS))
+    curating.undo(database)
+    curating.undo(database)
+    record = records.record(database, number)
+    assert (record.doi, record.persons, search(database, SearchQuery("zebras")).total) == (None, [1], 0)
+
+
+def test_a_withdrawal_outlasts_the_file_that_it_named(place, database):
+    curating.withdraw(database, add(database, MOONS, "Dan Specimen"))
+    add(database, MOONS, "Dan Specimen", pages=20)
+    database.close()
+    recovery.start_over(place, [])
+    with closing(open_library(place)) as again:
+        assert records.record(again, add(again, MOONS, "Dan Specimen", pages=20)).withdrawn
 
 
 def test_later_papers_do_not_undo_a_decision_on_persons(database):

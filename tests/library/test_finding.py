@@ -25,9 +25,20 @@ def library(shared_place):
         add(database, AGENTS, "Fernando Bacao", body=body, year=2019, doi="10.1234/a_b", arxiv_id="1901.00001v2")
         body = f"We reinforce learning about walls, under gravity. {prose(3)} A quantum of steel. See 10.1234/a_b."
         add(database, WALLS, "Ana Rocha Costa", body=body)
-        add(database, CODE, "Gerrit van den Burg", body="Templates in C++11 beat C#. Games use them.", year=2020)
-        add(database, PLAIN, "Rocha Placeholder", body="Games in plain C.")
-        add(database, LONG, "Dan Specimen", body=f"moons of ice {prose(4, 30_000)} icy moons zeolite")
+        add(
+            database,
+            CODE,
+            "Gerrit van den Burg",
+            body="Templates in C++11 beat C#. Games use them. A type I error.",
+            year=2020,
+        )
+        add(database, PLAIN, "Rocha Placeholder", body="Games in plain C, with a type II error.")
+        add(
+            database,
+            LONG,
+            "Dan Specimen",
+            body=f"moons of ice {'the end ' * 300}{prose(4, 30_000)} the icy moons zeolite",
+        )
         yield database
 
 
@@ -47,6 +58,9 @@ def library(shared_place):
         (SearchQuery("games AND NOT (C++ OR plain)"), {AGENTS}),
         (SearchQuery("NOT games"), {WALLS, LONG}),
         (SearchQuery('"icy moons" zeolite'), {LONG}),
+        (SearchQuery('"the icy moons"'), {LONG}),
+        (SearchQuery('"type I error"'), {CODE}),
+        (SearchQuery('error -"type I"'), {PLAIN}),
         (SearchQuery('"zeolite moons"'), set()),
         (SearchQuery('moons NOT "icy moons"'), set()),
         (SearchQuery(author="Bacao Fernando"), {AGENTS}),
@@ -60,6 +74,11 @@ def library(shared_place):
 )
 def test_a_query_finds_what_it_means(library, query, expected):
     assert {hit.title for hit in search(library, query).hits} == expected
+
+
+def test_a_text_of_any_size_is_taken(database):
+    add(database, "Long Words", abstract=" ".join(f"{number}{'x' * 90}" for number in range(13_000)), body="")
+    assert search(database, SearchQuery("long words")).total == 1
 
 
 def test_a_sign_is_marked_with_its_word(library):

@@ -22,7 +22,7 @@ from tests.support.commands import Commands, json_lines
 from tests.support.library import add, held, names, reference
 from tests.support.web import Web
 
-BIB = f"""@article{{moons, title={{Tidal Heating of Icy Moons}}, author={{Dan Specimen}}, year=2019, volume=12,
+BIB = f"""@article{{moons, title={{Tidal Heating of Jupiter's Icy Moons}}, author={{Dan Specimen}}, year=2019, volume=12,
   journal={{Icy Worlds}}, abstract={{Brine stays liquid.}}}}
 @inproceedings{{manners, title={{{papers.MANNERS.title}}}, author={{Cleo Placeholder}}, booktitle={{RoboFest}}}}
 @misc{{page, url={{http://example.test/}}}}
@@ -49,7 +49,7 @@ def test_records_are_searched_joined_by_their_files_and_outlast_a_rebuild_with_t
         ("manners", "added"),
         ("page", "failed"),
     ]
-    bib.write_text(BIB.replace("Brine", "Slush").partition("@misc")[0])
+    bib.write_text(BIB.replace("Brine", "Slush").replace("year=2019", "year=2018").partition("@misc")[0])
     assert [each["action"] for each in run("ingest", "--records", bib)] == ["updated", "unchanged"]
     assert [each["work"] for each in run("ingest", pdf)] == [first[1]["work"]]
     assert run("curate", "edit", first[0]["work"], "year=2020", "pages=3 – 9")[0]["fields"]["pages"] == "3-9"
@@ -70,7 +70,7 @@ def test_records_are_searched_joined_by_their_files_and_outlast_a_rebuild_with_t
         "inproceedings",
     ]
     run("curate", "undo")
-    assert [run("search", "slush")[0]["year"], bool(run("curate", "history")[0]["undone"])] == [2019, True]
+    assert [run("search", "slush")[0]["year"], bool(run("curate", "history")[0]["undone"])] == [2018, True]
 
 
 def test_the_librarys_copy_of_a_retracted_paper_is_given_as_retracted(tmp_path):

@@ -38,7 +38,7 @@ class Cluster:
 
     @cached_property
     def versions(self) -> list[Version]:
-        return [version_of(each) for each in self.documents if each["kind"]]
+        return [version_of(each, self.edits) for each in self.documents if each["kind"]]
 
     @property
     def hashes(self) -> set[str]:
@@ -60,9 +60,8 @@ class Cluster:
     @property
     def records(self) -> list[Citation]:
         """What another record is compared with."""
-        headers = [version.citation for version in self.versions] or self.found_for
-        edited = [Citation.from_fields(each.description() | edits) for each in headers[:1] if (edits := self.edits)]
-        return list(dict.fromkeys([*edited, *headers, *self.references]))
+        headers = self.versions or [version_of(each, self.edits) for each in self.documents]
+        return list(dict.fromkeys([*(version.citation for version in headers), *self.references]))
 
     @property
     def is_one_wording(self) -> bool:
@@ -75,8 +74,8 @@ class Cluster:
         return last_word(self.decisions, self.hashes, hashes) == DecisionKind.SPLIT
 
 
-def version_of(file: Mapping[str, Any]) -> Version:
-    return Version(settle(file["claims"].items()).citation, file["kind"], file["simhash"])
+def version_of(file: Mapping[str, Any], edits: Mapping[str, Any] | None = None) -> Version:
+    return Version(settle(file["claims"].items(), edits).citation, file["kind"], file["simhash"])
 
 
 def last_word(decided: list[Decision], some: Collection[str], others: Collection[str]) -> str | None:

@@ -38,9 +38,11 @@ def describe(database: Database, work: int, *, has_new_version: bool = False) ->
     add_keys(database, blocking_keys(citation) | place_keys(citation), work)
     abstract = {name: value for name, value in cluster.edits.items() if name == "abstract"}
     documents.set_header(database, main["document"], header_texts(citation, main["details"] | abstract))
+    for other in members[1:] if has_new_version else ():
+        documents.set_header(database, other["document"], header_texts(version_of(other).citation, other["details"]))
     if values["withdrawn"] or not values["kind"]:
         stored_mentions.forget(database, work)
-    elif cluster.decisions or any(stored[name] != values[name] for name in ("fields", "withdrawn", "kind")):
+    elif has_new_version or stored["fields"] != values["fields"]:
         mentions.record_authors(cluster, citation, "; ".join(main["details"].get("affiliations") or ())[:1000])
 
 

@@ -7,17 +7,19 @@ from typing import Any
 
 from pase_crawler.extraction.sections import is_body
 from pase_crawler.library.adding import works
-from pase_crawler.library.adding.clusters import version_of, wording
+from pase_crawler.library.adding.clusters import Cluster, version_of, wording
 from pase_crawler.library.adding.describing import describe, header_texts
 from pase_crawler.library.adding.simhash import simhash
 from pase_crawler.library.claims import EXTRACTED, RECORD, Provenance, claim_of
-from pase_crawler.library.model import Row
-from pase_crawler.library.storage import documents, notes
+from pase_crawler.library.model import DecisionKind, Row
+from pase_crawler.library.storage import decisions, documents, notes
 from pase_crawler.library.storage import works as stored_works
 from pase_crawler.library.storage.database import Database, now, transaction
 from pase_crawler.library.storage.notes import Note
 from pase_crawler.library.text import for_index, from_index, storable
 from pase_crawler.model.citation import Citation
+from pase_crawler.model.same_work import has_distinctive_title
+from pase_crawler.model.similarity import squash
 
 _FLOATS = {"table": "tables", "figure": "figures", "algorithm": "algorithms"}
 _DETAILS = ("abstract", "keywords", "affiliations", "first_page", "failed", "licence")
@@ -38,9 +40,10 @@ def add_document(
 
 
 def note_of_record(origin: str, fields: Mapping[str, Any]) -> Note:
-    """A record is known by its id and wording, as ids such as "1" come back in every file."""
-    claim = claim_of(fields)
-    identity = (origin, claim.get("record_id"), claim.get("is_exact"), wording(Citation.from_fields(claim)))
+    """Ids such as "1" come back in every file, so a record is known by its title too, or by all its wording."""
+    record = Citation.from_fields(claim := claim_of(fields))
+    said = squash(record.title) if origin == RECORD and has_distinctive_title(record) else wording(record)
+    identity = (origin, claim.get("record_id"), claim.get("is_exact"), said)
     return Note(hashlib.sha256(ascii(identity).encode()).hexdigest(), "", now(), Provenance({origin: claim}))
 
 
@@ -55,6 +58,13 @@ def add_record(database: Database, note: Note, work: int | None = None) -> tuple
         if is_news := claim not in (None, row["claims"].get(RECORD)):
             _replace(database, row, RECORD, claim or {}, paper)
         return _stored(database, note.sha256)["work"], is_news
+
+
+def remove_record(database: Database, file: Row) -> None:
+    """For one that only stood for references."""
+    documents.remove_file(database, file["document"])
+    describe(database, file["work"], has_new_version=True)
+    notes.path_of(database.place.notes_folder, file["sha256"]).unlink(missing_ok=True)
 
 
 def refresh_document(database: Database, sha256: str, extracted: Mapping[str, Any]) -> int:
@@ -86,7 +96,12 @@ def replace_claim(database: Database, sha256: str, origin: str, record: Citation
 
 def _header(paper: Mapping[str, Any]) -> dict[str, Any]:
     """In an extraction `pages` is a count, and no range."""
-    return claim_of({**paper, "pages": paper.get("page_range"), "abstract": None, "keywords": None})
+    years = sorted(each["year"] for each in paper.get("references") or () if each.get("year"))
+    # The very latest may be misread.
+    latest = years[-2:][0] if years else None
+    return claim_of(
+        {**paper, "pages": paper.get("page_range"), "abstract": None, "keywords": None, "cites_until": latest}
+    )
 
 
 def _stored(database: Database, sha256: str) -> Row:
@@ -124,10 +139,21 @@ def _add(database: Database, note: Note, paper: Mapping[str, Any], work: int | N
         works.take_references(database, work, note.provenance.claims)
         describe(database, work, has_new_version=True)
         cited = _add_references(database, document, paper.get("references") or ())
-        if not stored_works.stored(database, work)["withdrawn"]:
+        if stored_works.stored(database, work)["withdrawn"]:
+            _withdraw_too(database, work, note.sha256)
+        else:
             stored_works.add_links(database, work, cited)
         _write_note(database, note)
     return work
+
+
+def _withdraw_too(database: Database, work: int, sha256: str) -> None:
+    """It must stay withdrawn if the files that the decision first named are removed."""
+    for decision in Cluster(database, work).decisions:
+        if decision.action == DecisionKind.WITHDRAW and sha256 not in decision.files:
+            decisions.extend(database, decision, sha256)
+            if database.backend.keeps_notes:
+                decisions.note(database)
 
 
 def _replace(database: Database, row: Row, origin: str, claim: dict[str, Any], paper: Mapping[str, Any]) -> None:
@@ -154,7 +180,6 @@ def _update(database: Database, row: Row, note: Note) -> bool:
     documents.update_file(database, row["document"], file := _noted_values(note))
     if note.provenance != known.provenance:
         version = version_of({**row, **file})
-        documents.set_header(database, row["document"], header_texts(version.citation, row["details"]))
         describe(database, works.place_version(database, version, note.sha256, row["work"]), has_new_version=True)
     _write_note(database, note)
     return True

@@ -62,7 +62,7 @@ def record_authors(cluster: Cluster, citation: Citation, affiliation: str) -> No
     """A name that the work had before keeps its person, unless the clustering now says otherwise."""
     database, work, labels = cluster.database, cluster.work, labels_of(cluster, citation.authors)
     earlier = defaultdict[str, list[int]](list)
-    for row in mentions.of_works(database, [work]):
+    for row in (*mentions.of_works(database, [work]), *mentions.former_persons_of(database, work)):
         earlier[row["block"]].append(row["person"])
     mentions.forget(database, work)
     for position, name in enumerate(citation.authors):

@@ -8,13 +8,12 @@ from pase_crawler.library.adding import documents as adding
 from pase_crawler.library.adding import works as placing
 from pase_crawler.library.adding.clusters import Cluster, version_of, wording
 from pase_crawler.library.adding.describing import best_first, describe
-from pase_crawler.library.adding.mentions import name_in
 from pase_crawler.library.adding.versions import same_works
 from pase_crawler.library.claims import REFERENCES
 from pase_crawler.library.curating.deciding import NotFoundError, deciding, named, work_numbered
 from pase_crawler.library.curating.fields import read_fields
 from pase_crawler.library.model import Decision, DecisionKind, Row, Work
-from pase_crawler.library.storage import decisions, documents, mentions, works
+from pase_crawler.library.storage import decisions, documents, works
 from pase_crawler.library.storage.database import Database
 from pase_crawler.library.storage.keys import add_keys
 from pase_crawler.library.text import storable
@@ -56,9 +55,8 @@ def merge(database: Database, number: int, other_number: int) -> Decision:
             raise InputError("These are one work already.")
         kept, other = sorted(both, key=lambda work: placing.seniority(Cluster(database, work.id)))
         cited_as = {wording(Citation.from_fields(row["fields"])) for row in works.references_to(database, other.id)}
-        authors = [row["person"] for row in mentions.of_works(database, [other.id])]
         sides = {"one": _side(_members(database, kept)), "other": _side(_members(database, other))}
-        details = sides | {"work": other.id, "wordings": sorted(cited_as), "persons": authors}
+        details = sides | {"work": other.id, "wordings": sorted(cited_as)}
         decision = decisions.add(database, DecisionKind.MERGE, f"Merged {named(other)} into {named(kept)}", details)
         placing.merge(database, other.id, kept.id)
         describe(database, kept.id, has_new_version=True)
@@ -114,12 +112,7 @@ def describe_again(database: Database, decision: Decision) -> None:
 def undo_merge(database: Database, decision: Decision) -> None:
     staying = {file["work"] for file in _files(database, decision.side("one"))}
     if leaving := [file for file in _files(database, decision.side("other")) if file["work"] in staying]:
-        work = _separate(database, leaving[0]["work"], leaving, decision.details["wordings"], decision.details["work"])
-        # An author of that work alone gets the old id back, unless a rebuild has given the ids anew.
-        authors = mentions.of_works(database, [work]) if work == decision.details["work"] else []
-        for row, old in zip(authors, decision.details["persons"], strict=False):
-            if len(mentions.of_person(database, row["person"], 2)) == 1 and mentions.is_unused(database, old):
-                mentions.update(database, [row["rowid"]], person=mentions.save_person(database, old, name_in(row)))
+        _separate(database, leaving[0]["work"], leaving, decision.details["wordings"], decision.details["work"])
 
 
 def undo_split(database: Database, decision: Decision) -> None:
@@ -128,6 +121,13 @@ def undo_split(database: Database, decision: Decision) -> None:
     for other in others:
         placing.merge(database, other, kept)
         describe(database, kept, has_new_version=True)
+
+
+def forget_stand_ins(database: Database, decision: Decision) -> None:
+    """The records that `_members` made, once no decision names them. They would lend a paper a reference's fields."""
+    for file in _files(database, decision.files):
+        if not (file["kind"] or decisions.in_force(database, [file["sha256"]])):
+            adding.remove_record(database, file)
 
 
 def _members(database: Database, work: Work) -> list[Row]:
@@ -150,8 +150,8 @@ def _files(database: Database, hashes: Iterable[str]) -> list[Row]:
 
 def _separate(
     database: Database, work: int, leaving: list[Row], wordings: Collection[str] | None = None, old_id: int = 0
-) -> int:
-    """Returns their work. The references with these `wordings` go along, or else those that fit them better."""
+) -> None:
+    """The references with these `wordings` go along, or else those that fit them better."""
     new = works.revive(database, old_id, work) or works.new_work(database)
     works.move(database, new, [file["document"] for file in leaving], [])
     headers = {each: [version.citation for version in Cluster(database, each).versions] for each in (work, new)}
@@ -166,4 +166,3 @@ def _separate(
     for each in (work, new):
         works.relink(database, each)
         describe(database, each, has_new_version=True)
-    return new

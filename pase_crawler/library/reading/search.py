@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from pase_crawler.library.model import Expert, Hit, Hits, Part, Person, Row, SearchQuery, Work
+from pase_crawler.library.claims import EDIT
+from pase_crawler.library.model import Expert, Hit, Hits, Part, Person, Record, Row, SearchQuery, Work
 from pase_crawler.library.query_syntax import Terms
 from pase_crawler.library.reading.spotting import Spot, Spotter, page_of, snippet, stemmer, uninflected
 from pase_crawler.library.storage import records
@@ -93,15 +94,15 @@ def identified(database: Database, typed: str) -> list[int]:
     """The works with this DOI or arXiv id. A key outlasts a correction, so a claim must still give it."""
     keys = _identifier_keys(typed)
     near = (records.record(database, work) for work in works_with(database, keys, _WORKS_FOR_AN_IDENTIFIER))
+    return [each.id for each in near if each and each.kind and keys & _identifiers(each)]
 
-    def has_it(record: Work, claims: list[dict[str, str]]) -> bool:
-        return any(keys & identifier_keys(each.get("doi"), each.get("arxiv_id")) for each in (vars(record), *claims))
 
-    return [
-        each.id
-        for each in near
-        if each and each.kind and has_it(each, [claim for one in each.versions for claim in one.claims.values()])
-    ]
+def _identifiers(record: Record) -> set[str]:
+    """With those of its other versions, unless a person has set them."""
+    claims = (claim for version in record.versions for claim in version.claims.values())
+    open_ones = [name for name in ("doi", "arxiv_id") if record.origins.get(name) != EDIT]
+    given = [vars(record), *({name: claim.get(name) for name in open_ones} for claim in claims)]
+    return {key for each in given for key in identifier_keys(each.get("doi"), each.get("arxiv_id"))}
 
 
 def _each_apart(terms: Terms, has_all_words: bool) -> Terms:

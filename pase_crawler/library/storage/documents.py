@@ -54,6 +54,11 @@ def update_file(database: Database, document: int, values: Mapping[str, Any]) ->
     database.run(files.update().where(files.c.document == document), values)
 
 
+def remove_file(database: Database, document: int) -> None:
+    database.run(files.delete().where(files.c.document == document))
+    database.run(documents.delete().where(documents.c.id == document))
+
+
 def add_text(database: Database, document: int, texts: Mapping[str, str]) -> None:
     database.backend.add_texts(database.connection, document_text, [{**texts, "rowid": document}])
 

@@ -7,7 +7,7 @@ from sqlalchemy import bindparam, select
 
 from pase_crawler.library.model import Row
 from pase_crawler.library.storage.database import Database
-from pase_crawler.library.storage.schema import mentions, persons, surnames
+from pase_crawler.library.storage.schema import former_persons, mentions, persons, surnames
 from pase_crawler.library.typed_names import name_keys, surname_keys
 from pase_crawler.model.names import Name
 
@@ -52,7 +52,17 @@ def person_with(database: Database, label: str) -> int | None:
     return person
 
 
+def former_persons_of(database: Database, work: int) -> list[Row]:
+    """Rows of `block` and `person`, for the work's earlier authors who have no paper now."""
+    is_used = select(mentions.c.rowid).where(mentions.c.person == persons.c.id).exists()
+    statement = former_persons.select().join(persons, persons.c.id == former_persons.c.person)
+    statement = statement.where(former_persons.c.work == work, persons.c.successor.is_(None), ~is_used)
+    return database.rows(statement.order_by(persons.c.id))
+
+
 def forget(database: Database, work: int) -> None:
+    rows = of_works(database, [work])
+    database.add_missing(former_persons, [{name: row[name] for name in ("work", "person", "block")} for row in rows])
     for table in (mentions, surnames):
         database.run(table.delete().where(table.c.work == work))
 
@@ -78,11 +88,6 @@ def save_person(database: Database, person: int | None, name: Name) -> int:
         return database.add(persons, **name.as_dict())
     database.run(_RENAME, name.as_dict() | {"person": person})
     return person
-
-
-def is_unused(database: Database, person: int) -> bool:
-    """Whether the id was given out, and no mention has it now."""
-    return bool(database.row(_NAME, person=person)) and not of_person(database, person, 1)
 
 
 def set_successor(database: Database, person: int, successor: int | None) -> None:

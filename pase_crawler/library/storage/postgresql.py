@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cache
+from itertools import accumulate
 from typing import Any
 
 from sqlalchemy import (
@@ -35,10 +36,16 @@ _WRITERS_LOCK = int.from_bytes(b"PaSE")
 _WEIGHTS = {schema.document_text: "ABCD", schema.part_text: "CD"}
 _WEIGHT_VALUES: Any = literal_column("'{0.08, 0.25, 0.5, 1}'::real[]")
 _BY_LOG_OF_LENGTH: Any = literal_column("1")
-# A tsvector knows 16,383 positions, so a long text goes on in further ones, which phrases are looked for in.
-_STRETCH, _OVERLAP = 12_000, 40
+# English, but with the stop words, or "vitamin A" would find vitamin D.
+_CONFIGURATION = (
+    "CREATE TEXT SEARCH DICTIONARY pase (TEMPLATE = snowball, LANGUAGE = english)",
+    "CREATE TEXT SEARCH CONFIGURATION pase (COPY = pg_catalog.english)",
+    "ALTER TEXT SEARCH CONFIGURATION pase ALTER MAPPING REPLACE pg_catalog.english_stem WITH pase",
+)
+# A tsvector knows 16,383 positions and 256 of one word, so a long text goes on in stretches, for phrases.
+_PLACED_WORDS, _STRETCH, _OVERLAP = 12_000, 2500, 40
 # A tsvector holds 1 MB.
-_MOST_BYTES, _BYTES_FOR_A_WORD = 500_000, 8
+_MOST_BYTES, _BYTES_FOR_A_WORD = 700_000, 8
 _WORDS, _STRETCHES = column("words", TSVECTOR), column("stretches", ARRAY(TSVECTOR))
 
 
@@ -84,6 +91,8 @@ class Postgresql(Backend):
             each.dialect_options["postgresql"].update(each.info)
         # A table of the same name is somebody else's, and is an error.
         schema.metadata.create_all(connection, checkfirst=False)
+        for statement in _CONFIGURATION:
+            connection.exec_driver_sql(statement)
         for index in schema.TEXT_TABLES:
             texts = "".join(f"{name} text NOT NULL, " for name in index.c.keys()[1:])
             columns = f"rowid bigint PRIMARY KEY, {texts}words tsvector NOT NULL, stretches tsvector[] NOT NULL"
@@ -96,6 +105,7 @@ class Postgresql(Backend):
     def drop(self, connection: Connection) -> None:
         schema.metadata.drop_all(connection)
         connection.exec_driver_sql(f"DROP TABLE pase_version, {', '.join(map(str, schema.TEXT_TABLES))}")
+        connection.exec_driver_sql("DROP TEXT SEARCH DICTIONARY pase CASCADE")
 
     def insert(self, table: Table) -> Any:
         return insert(table)
@@ -103,12 +113,12 @@ class Postgresql(Backend):
     def add_texts(self, connection: Connection, index: TableClause, rows: Sequence[Mapping[str, Any]]) -> None:
         names = index.c.keys()[1:]
         weighted = (
-            f"setweight(to_tsvector('english', :plain_{name}), '{weight}')"
+            f"setweight(to_tsvector('pase', :plain_{name}), '{weight}')"
             for name, weight in zip(names, _WEIGHTS[index], strict=True)
         )
         statement = f"""INSERT INTO {index} VALUES (:rowid, {", ".join(f":{name}" for name in names)},
-            {" || ".join(weighted)} || strip(to_tsvector('english', :later_words)),
-            ARRAY(SELECT to_tsvector('english', each) FROM unnest(CAST(:stretches AS text[])) AS each))"""
+            {" || ".join(weighted)} || strip(to_tsvector('pase', :later_words)),
+            ARRAY(SELECT to_tsvector('pase', each) FROM unnest(CAST(:stretches AS text[])) AS each))"""
         connection.execute(text(statement), [{**row, **_plain(row, names)} for row in rows])
 
     def matches(self, index: TableClause, terms: Terms) -> Select[Any]:
@@ -145,14 +155,14 @@ def _engine(url: URL) -> Engine:
 def _plain(row: Mapping[str, Any], names: Sequence[str]) -> dict[str, Any]:
     """The texts without accents or punctuation, which PostgreSQL would keep or take for parts of an address."""
     plain = {name: words(row[name]) for name in names}
-    later, size = [], 0
-    for word in dict.fromkeys(plain["body"][_STRETCH:]):
-        if (size := size + len(word.encode()) + _BYTES_FOR_A_WORD) < _MOST_BYTES:
-            later.append(word)
-    starts = range(_STRETCH, len(plain["body"]), _STRETCH)
-    return {f"plain_{name}": " ".join(plain[name][:_STRETCH]) for name in names} | {
-        "later_words": " ".join(later),
-        "stretches": [" ".join(plain["body"][start - _OVERLAP : start + _STRETCH]) for start in starts],
+    distinct = list(dict.fromkeys(word for each in plain.values() for word in each))
+    sizes = accumulate(len(word.encode()) + _BYTES_FOR_A_WORD for word in distinct)
+    kept = {word for word, size in zip(distinct, sizes, strict=True) if size < _MOST_BYTES}
+    plain = {name: [word for word in each if word in kept] for name, each in plain.items()}
+    body = plain["body"]
+    return {f"plain_{name}": " ".join(each[:_PLACED_WORDS]) for name, each in plain.items()} | {
+        "later_words": " ".join(dict.fromkeys(body[_PLACED_WORDS:])),
+        "stretches": [" ".join(body[at - _OVERLAP : at + _STRETCH]) for at in range(_STRETCH, len(body), _STRETCH)],
     }
 
 
@@ -163,7 +173,7 @@ def _any_of(choices: Sequence[Term], between_words: str) -> str:
 
 
 def _query(written: str) -> ColumnElement[Any]:
-    return func.to_tsquery(literal_column("'english'"), written)
+    return func.to_tsquery(literal_column("'pase'"), written)
 
 
 def _has_any(choices: Sequence[Term]) -> ColumnElement[bool]:

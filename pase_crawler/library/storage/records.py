@@ -43,6 +43,8 @@ _IDS: Any = bindparam("ids", expanding=True)
 _WORKS = _works.select().where(_works.c.id.in_(_IDS))
 _MERGED = merged_works.select().where(merged_works.c.id.in_(_IDS))
 _IDS_AT_ONCE = 500
+# A work that only a withdrawn paper cites is part of that paper's content.
+_IS_KNOWN = (_works.c.cited_by > 0) | _works.c.kind.is_not(None)
 _PERSONS = select(mentions.c.person).where(mentions.c.work == bindparam("work")).order_by(mentions.c.position)
 _PARTS = parts.select().where(parts.c.document == bindparam("document")).order_by(parts.c.id)
 _REFERENCES = (
@@ -63,7 +65,7 @@ def counts(database: Database) -> dict[str, int]:
 def work_ids(database: Database, *, held_only: bool, after: int = 0, limit: int | None = None) -> list[int]:
     """`held_only` leaves out those that are only cited, and the withdrawn."""
     statement = select(_works.c.id).where(_works.c.id > after).order_by(_works.c.id).limit(limit)
-    return database.column(statement.where(IS_LISTED) if held_only else statement)
+    return database.column(statement.where(IS_LISTED if held_only else _IS_KNOWN))
 
 
 def works(database: Database, ids: Iterable[int]) -> list[Work]:
@@ -205,6 +207,4 @@ def count_missing(database: Database, words: str = "") -> tuple[int, int]:
 
 
 def _is_missing(words: str) -> list[ColumnElement[bool]]:
-    """A work that only a withdrawn paper cites is left out."""
-    is_wanted = (_works.c.cited_by > 0) | _works.c.kind.is_not(None)
-    return [IS_MISSING, is_wanted, *(_works.c.letters.contains(word) for word in wanted_words(words))]
+    return [IS_MISSING, _IS_KNOWN, *(_works.c.letters.contains(word) for word in wanted_words(words))]

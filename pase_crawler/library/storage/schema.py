@@ -160,6 +160,10 @@ mentions = Table(
     Index("mentions_by_person", "person", "rowid"),
 )
 _index("mentions_by_label", mentions.c.label, where=mentions.c.label.is_not(None))
+# So that an undone decision gives a person's id back.
+former_persons = Table(
+    "former_persons", metadata, _key("work", is_counted=False), _key("person", is_counted=False), _required("block")
+)
 # The ways in which a mention's surname may be typed.
 surnames = Table(
     "surnames",
