@@ -1,6 +1,6 @@
 """Measure the library: what adding a document and a search cost as it grows, or how well titles find real papers.
 
-python -m benchmarks.library [--sizes 10000 100000 | --papers FOLDER]   (the folder holds `pdf` and `truth.jsonl`)
+python -m benchmarks.library [--sizes 3000 30000 | --papers FOLDER]   (the folder holds `pdf` and `truth.jsonl`)
 """
 
 import argparse
@@ -151,7 +151,7 @@ def titles(papers: Path) -> dict[str, Any]:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--sizes", nargs=2, type=int, default=(10_000, 100_000))
+    parser.add_argument("--sizes", nargs=2, type=int, default=(3_000, 30_000))
     parser.add_argument("--papers", type=Path)
     given = parser.parse_args()
     print(json.dumps(titles(given.papers) if given.papers else measure(*given.sizes)))

@@ -14,6 +14,7 @@ from contextlib import closing
 from itertools import islice
 from pathlib import Path
 from statistics import median
+from string import ascii_lowercase
 from typing import Any
 
 import numpy as np
@@ -117,6 +118,17 @@ def searching(libraries: list[Database], queries: list[str]) -> dict[str, Any]:
     return {"median_matches": matches, "ms": [round(small, 1), round(large, 1)], "ratio": round(large / small, 2)}
 
 
+def planted(libraries: list[Database], corpus: Corpus) -> list[str]:
+    """Words that 20 documents of each library have, whatever its size."""
+    words = [f"planted{letter}x" for letter in ascii_lowercase[:_QUERIES]]
+    for number in range(100):
+        paper = corpus.paper()
+        paper["body"] += " " + " ".join(words[number % 5 :: 5])
+        for database in libraries:
+            add(database, paper)
+    return words
+
+
 def measure(sizes: tuple[int, int]) -> dict[str, Any]:
     with running(_SERVER) as server, tempfile.TemporaryDirectory() as folder:
         places = [Place(Path(folder), server.new_url()) for _ in sizes]
@@ -127,6 +139,7 @@ def measure(sizes: tuple[int, int]) -> dict[str, Any]:
             (corpus, titles), _ = fill(small, sizes[0]), fill(large, sizes[1])
             queries = corpus.queries(_QUERIES) | {"title": titles}
             before, after = adding([(small, corpus.copy()), (large, corpus.copy())])
+            queries["word in 20 papers"] = planted([small, large], corpus)
             size = large.connection.exec_driver_sql("SELECT pg_database_size(current_database())").scalar_one()
             return {
                 "add": {"ms": [round(before, 1), round(after, 1)], "ratio": round(after / before, 2)},

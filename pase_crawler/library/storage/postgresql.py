@@ -78,6 +78,8 @@ class Postgresql(Backend):
 
     def begin_reading(self, connection: Connection) -> None:
         connection.exec_driver_sql("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
+        # With the defaults, a rare word's few matches are joined by reading every document, in several processes.
+        connection.exec_driver_sql("SET LOCAL random_page_cost = 1.1; SET LOCAL parallel_setup_cost = 20000")
 
     def version(self, connection: Connection) -> int:
         # to_regclass would answer from a cache, which lacks a table that another program has just made.
