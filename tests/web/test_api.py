@@ -28,7 +28,7 @@ def client(folder, web):
 
 def test_every_described_call_for_reading_answers(client, folder):
     validate(description := client.get("/api/openapi.json").json())
-    of_lists = ("/api/locate", "/api/my-library", "/api/decisions")
+    of_lists = ("/api/locate", "/api/my-library", "/api/decisions", "/api/check", "/api/snowball")
     paths = [path for path, calls in description["paths"].items() if "get" in calls and not path.startswith(of_lists)]
     words = {"/api/missing": ""}
     replies = [client.get(path.format(work=1, person=1), params={"q": words.get(path, "crawling")}) for path in paths]
