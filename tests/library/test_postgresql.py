@@ -1,6 +1,8 @@
 """What only PostgreSQL brings: copying, several machines' writers, a store of files, and a server that is down."""
 
+import re
 import shutil
+import sqlite3
 import subprocess
 import sys
 import zipfile
@@ -66,6 +68,16 @@ def test_a_released_library_goes_to_postgresql_and_back_whole(released, postgres
             ]
     [hit] = json_lines(run("search", "untidy", "--within=tables", PASE_LIBRARY_URL=url, **store).stdout)
     assert hit["file"].startswith(store["FILES_STORE"]) and Path(hit["file"]).read_bytes().startswith(b"%PDF")
+
+
+def test_a_released_library_keeps_its_oai_identifiers_and_dates(released):
+    with closing(sqlite3.connect(released / "library.sqlite")) as stored:
+        [(name,)] = stored.execute("SELECT name FROM about")
+        works = stored.execute("SELECT id, changed FROM works WHERE document IS NOT NULL ORDER BY id").fetchall()
+    with Web({}) as web, serving(released, web) as client:
+        listed = client.get("/oai?verb=ListIdentifiers&metadataPrefix=oai_dc").text
+    expected = [(f"oai:pase-{name}.invalid:{work}", changed) for work, changed in works]
+    assert works and re.findall("<header><identifier>(.*?)</identifier><datestamp>(.*?)<", listed) == expected
 
 
 def test_an_upgraded_library_has_the_tables_of_a_new_one(released, sqlite_database):
