@@ -1,7 +1,7 @@
 """The tools that read the library. Their docstrings and annotations are what the assistant is told."""
 
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Literal
@@ -15,7 +15,7 @@ from pase_crawler.library.model import Context, Hit, Record, SearchQuery, Work
 from pase_crawler.library.reading.full_text import full_text
 from pase_crawler.library.reading.search import search
 from pase_crawler.library.storage import records
-from pase_crawler.library.storage.database import Database, explained, open_library, snapshot
+from pase_crawler.library.storage.database import Database, opened, snapshot
 from pase_crawler.library.storage.pages import page_texts
 from pase_crawler.terminal import counted
 
@@ -30,7 +30,7 @@ class LibraryTools:
 
     @contextmanager
     def reading(self) -> Iterator[Database]:
-        with explained(self._folder), closing(open_library(self._folder)) as database, snapshot(database):
+        with opened(self._folder) as database, snapshot(database):
             yield database
 
     def search_library(

@@ -4,7 +4,7 @@ import json
 import os
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -33,9 +33,9 @@ def curate() -> None:
 
 @contextmanager
 def _library(folder: Path) -> Iterator["Database"]:
-    from pase_crawler.library.storage.database import explained, open_library
+    from pase_crawler.library.storage.database import opened
 
-    with bad_input_exits(), explained(folder), closing(open_library(folder)) as database:
+    with bad_input_exits(), opened(folder) as database:
         yield database
 
 

@@ -5,7 +5,7 @@ import shutil
 import sys
 import textwrap
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -44,9 +44,9 @@ def _query(words: tuple[str, ...], filters: dict[str, str | None]) -> "SearchQue
 
 @contextmanager
 def _reading(folder: Path) -> Iterator["Database"]:
-    from pase_crawler.library.storage.database import explained, open_library, snapshot
+    from pase_crawler.library.storage.database import opened, snapshot
 
-    with bad_input_exits(), explained(folder), closing(open_library(folder)) as database, snapshot(database):
+    with bad_input_exits(), opened(folder) as database, snapshot(database):
         yield database
 
 

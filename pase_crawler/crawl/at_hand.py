@@ -3,7 +3,7 @@
 import logging
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import closing, suppress
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -39,10 +39,10 @@ class AtHand:
         if not self.has_library:
             return
         from pase_crawler.library.reading.holdings import documents_of
-        from pase_crawler.library.storage.database import explained, open_library
+        from pase_crawler.library.storage.database import opened
 
         try:
-            with self._one_reader, explained(self._library), closing(open_library(self._library)) as database:
+            with self._one_reader, opened(self._library) as database:
                 documents = documents_of(database, citation)
         except InputError as error:
             if self.has_library:

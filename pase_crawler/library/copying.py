@@ -2,14 +2,13 @@
 
 import hashlib
 from collections.abc import Callable
-from contextlib import closing
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from pase_crawler.errors import InputError
 from pase_crawler.library.place import FileStore, Place
 from pase_crawler.library.storage import copying, decisions, documents, notes, records
-from pase_crawler.library.storage.database import Database, all_notes, explained, open_library, snapshot, transaction
+from pase_crawler.library.storage.database import Database, all_notes, opened, snapshot, transaction
 
 
 @dataclass(frozen=True)
@@ -23,11 +22,9 @@ class Copied:
 def copy_library(source: Place, target: Place, on_file: Callable[[int, int], None] = lambda *_: None) -> Copied:
     """The target gets the library in one transaction, after the files. The source is only read."""
     with (
-        explained(source),
-        closing(open_library(source)) as old,
+        opened(source) as old,
         snapshot(old),
-        explained(target),
-        closing(open_library(target, create=True)) as new,
+        opened(target, create=True) as new,
     ):
         _check_empty(new)
         files, moved, lacking = documents.all_files(old), {}, []

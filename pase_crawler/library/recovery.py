@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Iterator
-from contextlib import closing, suppress
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,8 +16,7 @@ from pase_crawler.library.storage.database import (
     DamagedLibraryError,
     Database,
     all_notes,
-    explained,
-    open_library,
+    opened,
     replace_with_empty,
 )
 from pase_crawler.library.storage.notes import Note
@@ -27,7 +26,7 @@ from pase_crawler.library.storage.salvage import salvaged_notes
 def start_over(place: Place, crawled: Iterable[Offer]) -> Path | None:
     """Note all that the library held, and put an empty one in its place. Returns where an old file is kept."""
     # This refuses the library of a newer PaSE, and moves what a killed run left in SQLite's log into the file.
-    with suppress(DamagedLibraryError), explained(place), closing(open_library(place, create=True)) as old:
+    with suppress(DamagedLibraryError), opened(place, create=True) as old:
         if place.url or decisions.history(old):
             decisions.note(old)
         for note in all_notes(old) if place.url else ():

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Annotated, TypeVar
 
@@ -19,8 +19,7 @@ from pase_crawler.library.storage.database import (
     DamagedLibraryError,
     Database,
     LibraryError,
-    explained,
-    open_library,
+    opened,
     snapshot,
 )
 from pase_crawler.service.list_rows import RowFilter, RowStatus
@@ -60,7 +59,7 @@ class Site:
     def writing(self) -> Iterator[Database]:
         """The errors name no path of this machine."""
         try:
-            with explained(self.place), closing(open_library(self.place)) as database:
+            with opened(self.place) as database:
                 yield database
         except DamagedLibraryError as error:
             raise HTTPException(

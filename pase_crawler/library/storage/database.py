@@ -4,7 +4,7 @@ import secrets
 import shlex
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -89,6 +89,13 @@ def open_library(where: Path | Place, *, create: bool = False) -> Database:
         if not (create or place.url or _sqlite(place).has_file()):
             raise _no_library(place)
         return _connect(place, create=create)
+
+
+@contextmanager
+def opened(where: Path | Place, *, create: bool = False) -> Iterator[Database]:
+    """The library for the length of a block, in which a fault is `explained`."""
+    with explained(where), closing(open_library(where, create=create)) as database:
+        yield database
 
 
 def _backend(place: Place) -> Backend:

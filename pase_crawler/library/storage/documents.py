@@ -9,9 +9,9 @@ from pase_crawler.library.model import Row
 from pase_crawler.library.storage.database import Database
 from pase_crawler.library.storage.schema import document_text, documents, files, pages, part_text, parts, refs, skipped
 
-WITH_WORK = select(files, documents.c.work).join_from(files, documents, documents.c.id == files.c.document)
-_BY_HASH = WITH_WORK.where(files.c.sha256 == bindparam("sha256"))
-_OF_WORK = WITH_WORK.where(documents.c.work == bindparam("work")).order_by(documents.c.id)
+_WITH_WORK = select(files, documents.c.work).join_from(files, documents, documents.c.id == files.c.document)
+_BY_HASH = _WITH_WORK.where(files.c.sha256 == bindparam("sha256"))
+_OF_WORK = _WITH_WORK.where(documents.c.work == bindparam("work")).order_by(documents.c.id)
 _HEADER = select(*document_text.c["title", "authors", "abstract"]).where(document_text.c.rowid == bindparam("document"))
 
 
@@ -20,7 +20,7 @@ def stored_file(database: Database, sha256: str) -> Row | None:
 
 
 def numbered(database: Database, document: int) -> Row | None:
-    return database.row(WITH_WORK.where(documents.c.id == document))
+    return database.row(_WITH_WORK.where(documents.c.id == document))
 
 
 def files_of(database: Database, work: int) -> list[Row]:
