@@ -1,0 +1,1 @@
+"""Chemical formulae and names in text."""
