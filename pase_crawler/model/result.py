@@ -45,6 +45,22 @@ class Copy(TypedDict):
     evidence: dict[str, object]
 
 
+class Companion(TypedDict):
+    """Slides, a poster or a supplement. In a line of an earlier release it has only `kind` and `url`."""
+
+    kind: str
+    url: str
+    page: str | None
+    """The page that links it."""
+    path: str | None
+    """Where it is kept, written as a result's `file` is."""
+    sha256: str | None
+    status: str
+    """A file is kept if it is `found`, or `unverified` with a code other than `not_checked`."""
+    reason: Reason | None
+    evidence: dict[str, object]
+
+
 class Result(TypedDict):
     id: str
     title: str | None

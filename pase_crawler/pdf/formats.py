@@ -23,6 +23,11 @@ def detect_format(data: bytes) -> Format | None:
     return _plain_format(data[:1024])
 
 
+def is_zip(data: bytes) -> bool:
+    """Office's and OpenDocument's files are zips too."""
+    return data.startswith(b"PK\3\4")
+
+
 def _plain_format(head: bytes) -> Format | None:
     if head.lstrip(b"\x04\r\n ").startswith(b"%!") or (head.startswith(b"\x1b%-12345X") and b"%!PS" in head):
         return Format.POSTSCRIPT

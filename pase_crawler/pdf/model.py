@@ -178,6 +178,12 @@ class EncryptedError(UncheckableError):
     code = "encrypted"
 
 
+class OversizedError(UncheckableError):
+    """The file unpacks to more than is allowed."""
+
+    code = "too_large"
+
+
 class OverdueError(UncheckableError):
     """The work on the file took too long, and was stopped."""
 
