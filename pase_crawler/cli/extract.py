@@ -13,7 +13,7 @@ from pase_crawler.errors import InputError
 from pase_crawler.terminal import counted, erase_line, printable
 
 _FOLDER = click.Path(file_okay=False, path_type=Path)
-_COUNTED = ("authors", "references", "tables", "figures", "algorithms")
+_COUNTED = ("authors", "references", "tables", "figures", "algorithms", "equations")
 
 
 @click.command()
@@ -21,12 +21,12 @@ _COUNTED = ("authors", "references", "tables", "figures", "algorithms")
 @click.option("--only", metavar="NAME,...", multiple=True, help="Run just these extractors, and those they need.")
 @click.option("--use", metavar="NAME=MODULE", multiple=True, help="Replace or add an extractor, by import path.")
 @click.option("--csv", "csv_dir", type=_FOLDER, help="Save each table as CSV in this folder.")
-@click.option("--png", "png_dir", type=_FOLDER, help="Save each figure, table and algorithm as PNG in this folder.")
+@click.option("--png", "png_dir", type=_FOLDER, help="Save figures, tables, algorithms and equations as PNG here.")
 @click.option("--workers", type=int, help="Documents at a time.  [default: one for each processor]")
 @click.option("--timeout", type=float, help="Seconds for each document.  [default: 120]")
 @click.option("--memory", "memory_mb", type=int, help="Megabytes for each worker, on Linux.  [default: 2048]")
 def extract(paths: tuple[str, ...], only: tuple[str, ...], use: tuple[str, ...], **flags: Any) -> None:
-    """Extract the kind, header, references, tables, figures and algorithms of papers.
+    """Extract the kind, header, references, tables, figures, algorithms and equations of papers.
 
     Prints a summary on a terminal, and JSON Lines otherwise. Exits with 1 if a file or an extractor failed.
     """

@@ -1,4 +1,4 @@
-"""Save a picture of each figure, table and algorithm."""
+"""Save a picture of each figure, table, algorithm and equation."""
 
 from typing import Any
 
@@ -9,7 +9,7 @@ from pase_crawler.pdf.pictures import picture_of
 
 def extract(paper: Paper) -> dict[str, Any]:
     found: dict[str, Any] = {
-        name: paper.fields[name] for name in ("figures", "tables", "algorithms") if name in paper.fields
+        name: paper.fields[name] for name in ("figures", "tables", "algorithms", "equations") if name in paper.fields
     }
     for name, items in found.items():
         for position, item in enumerate(items, 1):

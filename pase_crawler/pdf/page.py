@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing
 from functools import cache, cached_property
 from itertools import chain, pairwise
@@ -41,6 +41,16 @@ class OpenPage:
     def text(self, start: int, end: int) -> str:
         has_accent = self._has_loose_accents and LOOSE_ACCENT.search(self._text, start, end)
         return _clean(with_accents(self._characters, start, end) if has_accent else self._text[start:end])
+
+    def respelled(self, start: int, end: int, encoding_of: Callable[[str], Mapping[str, str]]) -> str:
+        """The text, with each character replaced as the table for its font says."""
+        font, letters = self._characters.font, enumerate(self._text[start:end], start)
+        return _clean(
+            "".join(
+                encoding_of(font(index)).get(letter, letter) if letter.isascii() and letter not in " \r\n" else letter
+                for index, letter in letters
+            )
+        )
 
     def part(self, start: int, end: int) -> Line:
         last = start + len(self._text[start:end].rstrip()) - 1

@@ -1,0 +1,48 @@
+"""The displayed formulae: number, page, box, text, and the sentences that refer to each."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from pase_crawler.extraction.equations.columns import Columns
+from pase_crawler.extraction.equations.displays import Equation, equations_on
+from pase_crawler.extraction.equations.glyphs import text_of
+from pase_crawler.extraction.equations.mentions import mentions_of
+from pase_crawler.extraction.equations.numbers import neighbours
+from pase_crawler.extraction.floats.survey import survey
+from pase_crawler.extraction.paper import Paper
+from pase_crawler.pdf.model import Box
+
+NEEDS = ("algorithms",)
+
+
+def extract(paper: Paper) -> dict[str, Any]:
+    found = _credible(list(_candidates(paper)))
+    return {
+        "equations": [
+            {
+                "number": equation.number,
+                "page": equation.page + 1,
+                "box": [round(edge, 1) for edge in equation.box],
+                "text": text_of(equation.parts, paper.pdf.page(equation.page)),
+                "mentions": mentions,
+            }
+            for equation, mentions in zip(found, mentions_of(found, paper), strict=True)
+        ]
+    }
+
+
+def _candidates(paper: Paper) -> Iterator[Equation]:
+    floats = survey(paper)
+    columns = Columns(floats.sheets)
+    algorithms = [piece for one in paper.fields.get("algorithms") or () for piece in (one, *one.get("continued", ()))]
+    for sheet in floats.sheets:
+        code = [Box(*piece["box"]) for piece in algorithms if piece.get("page") == sheet.index + 1 and piece.get("box")]
+        yield from equations_on(sheet, columns, [*floats.taken[sheet], *code])
+
+
+def _credible(found: list[Equation]) -> list[Equation]:
+    """What has a number but no sign of mathematics must fill a gap in the numbering of the others."""
+    sure = {equation.number for equation in found if equation.is_sure and equation.number}
+    return [
+        one for one in found if one.is_sure or (one.number and one.number not in sure and neighbours(one.number) & sure)
+    ]

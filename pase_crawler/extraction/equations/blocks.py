@@ -1,0 +1,130 @@
+"""Gather what is not running text into blocks: the lines of one column that stand close under each other."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from pase_crawler.extraction.equations import wording
+from pase_crawler.extraction.equations.columns import Column
+from pase_crawler.extraction.equations.numbers import Tag, cut_tag, may_have_tag
+from pase_crawler.extraction.floats.geometry import middle, shared_height, shared_width
+from pase_crawler.extraction.floats.sheet import Sheet
+from pase_crawler.pdf.model import Box, Line
+
+_MAX_GAP = 1.1
+"""Between the rows of a block, in type sizes."""
+
+
+@dataclass
+class Block:
+    column: Column
+    parts: list[Line] = field(default_factory=list)
+    tags: list[Tag] = field(default_factory=list)
+    above: Line | None = None
+    below: Line | None = None
+    """The running text on either side."""
+
+
+def blocks_of(lines: Sequence[Line], columns: Sequence[Column], sheet: Sheet) -> Iterator[Block]:
+    for column, own in _by_column(lines, columns, sheet.body.size).items():
+        prose, parts, tags = _sorted_out(own, column, sheet)
+        if tags or any(wording.SIGN.search(part.text) or wording.UNMAPPED.search(part.text) for part in parts):
+            parts = _without_inline(parts, prose, tags, sheet.body.size)
+            yield from _stacked([_inked(part, sheet) for part in parts], tags, prose, column, sheet)
+
+
+def _by_column(lines: Sequence[Line], columns: Sequence[Column], em: float) -> dict[Column, list[Line]]:
+    """A formula may run across the columns, and then takes with it all that is level with it."""
+    whole = Column(columns[0].left, columns[-1].right)
+    found: dict[Column, list[Line]] = {column: [] for column in (*columns, whole)}
+    for line in sorted(lines, key=middle):
+        touched = [one for one in columns if line.left < one.right + 0.5 * em and line.right > one.left]
+        if touched:
+            found[touched[0] if len(touched) == 1 else whole].append(line)
+    wide = [line for line in found[whole] if not wording.is_prose(line.text)] if len(columns) > 1 else []
+    for column in columns if wide else ():
+        level = {line for line in found[column] if any(shared_height(line, one) > -0.4 * em for one in wide)}
+        level = {line for line in level if not wording.is_prose(line.text)}
+        found[column] = [line for line in found[column] if line not in level]
+        found[whole] = sorted([*found[whole], *level], key=middle)
+    return found
+
+
+def _sorted_out(lines: list[Line], column: Column, sheet: Sheet) -> tuple[list[Line], list[Line], list[Tag]]:
+    """The running text, the other lines, and the numbers."""
+    prose: list[Line] = []
+    parts: list[Line] = []
+    tags: list[Tag] = []
+    for line in lines:
+        if may_have_tag(line.text) and (cut := cut_tag(line, column, sheet)):
+            tags.append(cut[0])
+            parts += filter(None, cut[1:])
+        elif (prose and _goes_on(prose[-1], line, column, sheet)) or _is_text(line, column, sheet.body.size):
+            prose.append(line)
+        else:
+            parts.append(line)
+    return prose, parts, tags
+
+
+def _goes_on(last: Line, line: Line, column: Column, sheet: Sheet) -> bool:
+    """Whether it is the next line of a paragraph, whatever it says."""
+    em = sheet.body.size
+    is_under = 0.5 * em < line.bottom - last.bottom < (sheet.body.leading + 0.35) * em
+    is_flush = abs(line.left - last.left) < 1.5 or abs(line.left - column.left) < 1.5
+    return is_under and is_flush and last.right > column.right - 2 * em and not last.text.endswith(":")
+
+
+def _is_text(line: Line, column: Column, em: float) -> bool:
+    text, indent = line.text, (line.left - column.left) / em
+    if indent < 0.5 and wording.starts_with_word(text) and wording.sentence_words(text):
+        return True
+    if indent < 2.6:
+        return wording.is_prose(text) or (wording.is_item(text) and len(text) > 3)
+    # The words over and under a fraction's bar are no sentence.
+    is_long = line.right > column.right - em and len(text) > 30
+    return (is_long or wording.is_item(text) or wording.sentence_words(text) > 1) and wording.is_prose(text)
+
+
+def _without_inline(parts: list[Line], prose: list[Line], tags: list[Tag], em: float) -> list[Line]:
+    """PDFium breaks a line of text at a fraction or a sum, and the pieces are not displayed."""
+    inline: set[Line] = set()
+    for line in prose:
+        top, bottom = line.top - 0.3 * em, line.bottom + 0.3 * em
+        level = [part for part in parts if top < (part.top + part.bottom) / 2 < bottom]
+        if not level or any(top < middle(tag.line) < bottom for tag in tags):
+            continue
+        left, right = line.left, line.right
+        for part in sorted(level, key=lambda part: -shared_width(part, line)):
+            if part.left < right + 1.5 * em and part.right > left - 1.5 * em:
+                inline.add(part)
+                left, right = min(left, part.left), max(right, part.right)
+    return [part for part in parts if part not in inline]
+
+
+def _inked(line: Line, sheet: Sheet) -> Line:
+    """With the box of its glyphs, since large brackets and signs reach far beyond their font's height."""
+    pieces = sheet.page.pieces(line)
+    return line._replace(**Box.around(pieces)._asdict()) if pieces else line
+
+
+def _stacked(parts: list[Line], tags: list[Tag], prose: list[Line], column: Column, sheet: Sheet) -> Iterator[Block]:
+    numbers = {tag.line: tag for tag in tags}
+    reach = max(_MAX_GAP, sheet.body.leading - 0.4) * sheet.body.size
+    is_prose = set(prose)
+    block, bottom = Block(column), 0.0
+    for line in sorted([*parts, *numbers, *prose], key=middle):
+        is_open = bool(block.parts or block.tags)
+        if line in is_prose and is_open and middle(line) < bottom:
+            block.above = line
+        elif line in is_prose or (is_open and line.top > bottom + reach):
+            block.below = line if line in is_prose else None
+            if is_open:
+                yield block
+            block = Block(column, above=block.below)
+        if line in numbers:
+            block.tags.append(numbers[line])
+        elif line not in is_prose:
+            block.parts.append(line)
+        if line not in is_prose:
+            bottom = max(bottom, line.bottom)
+    if block.parts or block.tags:
+        yield block

@@ -1,0 +1,57 @@
+"""Where a page's columns of running text stand."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import cache
+from statistics import mode
+from typing import NamedTuple
+
+from pase_crawler.extraction.floats.sheet import Sheet
+from pase_crawler.pdf.model import Line
+
+_LONG_LINE = 35
+_MIN_LINES = 3
+# Facing pages may have different margins, so those on the same side come first.
+_NEARBY = (0, -2, 2, -4, 4, -1, 1, -3, 3)
+
+
+class Column(NamedTuple):
+    left: float
+    right: float
+
+
+class Columns:
+    def __init__(self, sheets: Sequence[Sheet]) -> None:
+        self._sheets, self._own = sheets, cache(_own_columns)
+
+    def of(self, sheet: Sheet) -> list[Column]:
+        """From left to right. Where a page has little text, the pages around it stand in."""
+        found: list[Column] = []
+        for index in (sheet.index + step for step in _NEARBY):
+            if 0 <= index < len(self._sheets) and sum(right - left for left, right in found) < 0.55 * sheet.box.width:
+                found += [
+                    one
+                    for one in self._own(self._sheets[index])
+                    if all(one.right < other.left or other.right < one.left for other in found)
+                ]
+        return sorted(found) or [
+            Column(min(line.left for line in sheet.lines), max(line.right for line in sheet.lines))
+        ]
+
+
+def _own_columns(sheet: Sheet) -> list[Column]:
+    long = [line for line in sheet.lines if len(line.text) > _LONG_LINE and line.size > 0.75 * sheet.body.size]
+    widths = Counter(round((line.right - line.left) / 8) * 8 for line in long)
+    usual = max(widths, key=lambda width: (widths[width] + widths[width - 8]) * width, default=0)
+    groups: list[list[Line]] = []
+    for line in sorted(long, key=lambda line: line.left):
+        if 0.92 * usual - 4 < line.right - line.left < 1.1 * usual + 4:
+            if not groups or line.left > groups[-1][0].right:
+                groups.append([])
+            groups[-1].append(line)
+    return [_column(lines) for lines in groups if len(lines) >= _MIN_LINES]
+
+
+def _column(lines: list[Line]) -> Column:
+    rights = sorted(line.right for line in lines)
+    return Column(mode(round(line.left) for line in lines), rights[4 * len(rights) // 5])

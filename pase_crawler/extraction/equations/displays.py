@@ -1,0 +1,134 @@
+"""Judge a page's blocks, and share each among its numbers."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from pase_crawler.extraction.equations import wording
+from pase_crawler.extraction.equations.blocks import Block, blocks_of
+from pase_crawler.extraction.equations.columns import Columns
+from pase_crawler.extraction.equations.numbers import Tag, may_have_tag
+from pase_crawler.extraction.floats.geometry import centre, holds, middle, shared_height
+from pase_crawler.extraction.floats.sheet import Sheet
+from pase_crawler.pdf.model import Box, Line
+
+_MAX_LINES = 1500
+
+
+class Equation(NamedTuple):
+    page: int
+    """Counted from 0."""
+    box: Box
+    parts: list[Line]
+    tag: Tag | None = None
+    is_sure: bool = True
+
+    @property
+    def number(self) -> str | None:
+        return self.tag and self.tag.number
+
+
+def equations_on(sheet: Sheet, columns: Columns, floats: Sequence[Box]) -> Iterator[Equation]:
+    if len(sheet.lines) > _MAX_LINES or not any(map(_is_promising, sheet.lines)):
+        return
+    lines = [line for line in sheet.lines if not any(holds(box, line) for box in floats)] if floats else sheet.lines
+    if any(map(_is_promising, lines)):
+        for block in blocks_of(lines, columns.of(sheet), sheet):
+            if block.tags:
+                yield from _numbered(block, sheet)
+            elif _is_formula(block.parts, sheet.body.size) and _is_displayed(block, sheet):
+                yield Equation(sheet.index, _around(block.parts), block.parts)
+
+
+def _is_promising(line: Line) -> bool:
+    return may_have_tag(line.text) or bool(wording.SIGN.search(line.text) and not wording.is_prose(line.text))
+
+
+def _around(lines: Sequence[Line]) -> Box:
+    return Box.around(line.box for line in lines)
+
+
+def _text(parts: Sequence[Line]) -> str:
+    return " ".join(part.text for part in sorted(parts, key=lambda part: part.start))
+
+
+def _numbered(block: Block, sheet: Sheet) -> Iterator[Equation]:
+    em = sheet.body.size
+    for tag, parts in _shares(block, em):
+        is_last = tag.line.left > block.column.left + em
+        if is_last and any(shared_height(part, tag.line) > 0.3 * em and part.left > tag.line.right for part in parts):
+            continue
+        text = _text(parts)
+        if not parts:
+            if is_last and (shapes := _picture(tag, block, sheet)):
+                yield Equation(sheet.index, Box.around([*shapes, tag.line.box]), [], tag)
+        elif not wording.is_code(text) or _has_math_font(parts):
+            is_sure = bool(wording.SIGN.search(text) or wording.UNMAPPED.search(text)) or _has_math_font(parts)
+            yield Equation(sheet.index, _around([*parts, tag.line]), parts, tag, is_sure)
+
+
+def _picture(tag: Tag, block: Block, sheet: Sheet) -> list[Box]:
+    """A word processor may put a formula in as a picture, or as outlines."""
+    em = sheet.body.size
+    top = block.above.bottom if block.above else tag.line.top - 2 * em
+    bottom = block.below.top if block.below else tag.line.bottom + 2 * em
+    room = Box(block.column.left - em, top - em, tag.line.left, bottom + em)
+    shapes = [box for box, _ in sheet.drawings if box.within(room) == box and box.height > 1]
+    return shapes if any(shared_height(box, tag.line) > 0 for box in shapes) else []
+
+
+def _shares(block: Block, em: float) -> Iterator[tuple[Tag, list[Line]]]:
+    """A number stands by its formula's last row, its first, or its middle."""
+    rest = sorted(block.parts, key=middle)
+    for tag, following in pairwise(block.tags):
+        first = sum(middle(part) < tag.line.bottom for part in rest)
+        last = sum(middle(part) < following.line.top for part in rest)
+        cut = max(range(first, max(last, first) + 1), key=lambda at: _cut_merit(rest[:at], rest[at:], tag, em))
+        yield tag, rest[:cut]
+        rest = rest[cut:]
+    yield block.tags[-1], rest
+
+
+def _cut_merit(upper: list[Line], lower: list[Line], tag: Tag, em: float) -> float:
+    if not upper or not lower:
+        return -9
+    box, top = _around(upper), min(part.top for part in lower)
+    row = [part for part in lower if part.top < top + 1.5 * em and part.size > 0.8 * em] or lower
+    goes_on = wording.GOES_ON.match(min(row, key=lambda part: part.left).text)
+    is_centred = abs(middle(box) - middle(tag.line)) < 0.35 * em
+    is_at_end = box.bottom < tag.line.bottom + 1.2 * em
+    gap = (top - box.bottom) / em
+    return min(gap, 1) - (gap < 0) - 0.6 * bool(goes_on) + 0.4 * (is_centred or is_at_end)
+
+
+def _has_math_font(parts: Sequence[Line]) -> bool:
+    return any(wording.MATH_FONT.search(part.font) for part in parts)
+
+
+def _is_formula(parts: Sequence[Line], em: float) -> bool:
+    """Without a number, it must state a relation or be set in the fonts of mathematics."""
+    text, has_math_font = _text(parts), _has_math_font(parts)
+    if len(text) < 5 or max(part.size for part in parts) < 0.75 * em:
+        return False
+    if sum(len(part.text) for part in parts if wording.CODE_FONT.search(part.font)) > 0.5 * len(text):
+        return False
+    if not has_math_font and (wording.is_code(text) or wording.is_item(text) or wording.sentence_words(text) > 1):
+        return False
+    if len(wording.UNMAPPED.findall(text)) > 0.15 * len(text):
+        return True
+    if has_math_font:
+        return bool(wording.RELATION.search(text) or (wording.SIGN.search(text) and wording.word_share(text) < 0.3))
+    return wording.is_statement(text)
+
+
+def _is_displayed(block: Block, sheet: Sheet) -> bool:
+    """It is centred or indented, or has room above and below it, or is announced by a colon."""
+    em, box, (left, right) = sheet.body.size, _around(block.parts), block.column
+    above, below = block.above, block.below
+    if not (above or below):
+        return _has_math_font(block.parts) and box.width > 0.25 * (right - left)
+    if box.left > left + 2.6 * em or (box.left > left + 0.5 * em and abs(centre(box) - (left + right) / 2) < em):
+        return not (above and abs(box.left - above.left) < 1.5)
+    usual = (sheet.body.leading - 0.6) * em
+    is_apart = (not above or box.top - above.bottom > usual) and (not below or below.top - box.bottom > usual)
+    return is_apart or bool(above and above.text.endswith(":"))

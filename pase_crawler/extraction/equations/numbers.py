@@ -1,0 +1,60 @@
+"""The numbers of equations: "(3)", "(2.1)", "(A.4)", "(5a)", "(Eq. 2)"."""
+
+import re
+from typing import NamedTuple
+
+from pase_crawler.extraction.equations.columns import Column
+from pase_crawler.extraction.equations.wording import is_prose
+from pase_crawler.extraction.floats.sheet import Sheet
+from pase_crawler.pdf.model import Line
+
+NUMBER = r"(?:[A-Z][.\-–]?|[IVX]{2,4}\.)?(?:0|[1-9]\d{0,2})(?:[.\-–]\d{1,3}){0,2}(?:\.?[a-z])?['′]?"
+_WORD = r"(?:[Ee]qn?\.?|[Ee]quation|[Ff]ormula|[Rr]eaction) ?"
+# Some publishers' fonts give "ð" and "Þ" for the brackets.
+_TAG = rf"(?:{_WORD})?[(（ð\[] ?(?:{_WORD})?({NUMBER}) ?[)）Þ\]]|{_WORD}({NUMBER})"
+_LAST, _FIRST = re.compile(rf"(?:{_TAG})$"), re.compile(rf"\(({NUMBER})\)(?= |$)")
+_LONGEST = 24
+_LAST_COUNT = re.compile(r"(.*?)(\d+)\D*")
+
+
+class Tag(NamedTuple):
+    """A number as it is printed."""
+
+    number: str
+    line: Line
+
+
+def may_have_tag(text: str) -> bool:
+    return bool((text[-1:] in ")）Þ]0123456789" and _LAST.search(text[-_LONGEST:])) or _FIRST.match(text))
+
+
+def cut_tag(line: Line, column: Column, sheet: Sheet) -> tuple[Tag, Line | None] | None:
+    """The number that stands apart at either end of the line, and the rest of the line."""
+    em, text = sheet.body.size, line.text
+    if line.right > (column.left + column.right) / 2 and (found := _LAST.search(text, max(len(text) - _LONGEST, 0))):
+        number, is_flush = found[1] or found[2], line.right > column.right - 0.5 * em
+        if not found.start():
+            return (Tag(number, line), None) if is_flush or found[0][0] != "[" else None
+        tag, rest = _cut(line, line.end - len(found[0]), sheet)[::-1]
+        is_tight = is_flush and found[0][0] != "[" and not is_prose(rest.text)
+        if tag.left - rest.right > (0.35 if is_tight else 1.2) * em:
+            return Tag(number, tag), rest
+    if line.left < column.left + 0.5 * em and (found := _FIRST.match(text)):
+        if found.end() == len(text):
+            return Tag(found[1], line), None
+        tag, rest = _cut(line, line.start + found.end(), sheet)
+        if rest.left - tag.right > 0.9 * em and not is_prose(rest.text):
+            return Tag(found[1], tag), rest
+    return None
+
+
+def _cut(line: Line, at: int, sheet: Sheet) -> tuple[Line, Line]:
+    page, at = sheet.page, min(max(at, line.start + 1), line.end - 1)
+    after = page.text(at, line.end)
+    return page.part(line.start, at), page.part(min(at + len(after) - len(after.lstrip()), line.end - 1), line.end)
+
+
+def neighbours(number: str) -> set[str]:
+    """The numbers just before and after it."""
+    found = _LAST_COUNT.fullmatch(number)
+    return {f"{found[1]}{int(found[2]) + step}" for step in (-1, 1)} if found else set()
