@@ -7,7 +7,7 @@ from statistics import mode
 from typing import NamedTuple
 
 from pase_crawler.extraction.floats.sheet import Sheet
-from pase_crawler.pdf.model import Line
+from pase_crawler.pdf.model import Box, Line
 
 _LONG_LINE = 35
 _MIN_LINES = 3
@@ -34,9 +34,7 @@ class Columns:
                     for one in self._own(self._sheets[index])
                     if all(one.right < other.left or other.right < one.left for other in found)
                 ]
-        return sorted(found) or [
-            Column(min(line.left for line in sheet.lines), max(line.right for line in sheet.lines))
-        ]
+        return sorted(found) or [Column(*Box.around(line.box for line in sheet.lines)[::2])]
 
 
 def _own_columns(sheet: Sheet) -> list[Column]:

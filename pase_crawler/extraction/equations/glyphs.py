@@ -15,15 +15,26 @@ def _table(first: int, symbols: str) -> dict[str, str]:
     return {chr(code): symbol.strip() for code, symbol in enumerate(symbols, first)}
 
 
-# TeX's three encodings for mathematics, as far as PDFium does not know the names of their glyphs.
-_EXTENSION = _table(0, "()[]⌊⌋⌈⌉{}⟨⟩|‖/\\()()[]⌊⌋⌈⌉{}⟨⟩/\\()[]⌊⌋⌈⌉{}⟨⟩/\\/\\()[]    {}        ⟨⟩⊔⊔∮∮⊙⊙⊕⊕⊗⊗∑∏∫∪∩⊎∧∨∑∏∫∪∩⊎∧∨∐∐^^^~~~[]⌊⌋⌈⌉{}√√√√√           ")  # fmt: skip
-_SYMBOLS = _table(0x0E, "∘•≍≡⊆⊇≤≥⪯⪰∼≈⊂⊃≪≫≺≻") | _table(0x27, "≃") | _table(0x30, "′∞∈∋△▽\u0338 ∀∃¬∅ℜℑ⊤⊥")
-_SYMBOLS |= _table(0x5D, "⊎∧∨⊢⊣⌊⌋⌈⌉") | _table(0x68, "⟨⟩|‖") | _table(0x74, "⊔⊓⊑⊒")
-_ITALIC = _table(0x0F, "ϵ") | {"%": "ϱ", "$": "ϖ", "`": "ℓ", "?": "⋆"}
+# TeX's encodings for mathematics, as far as PDFium does not know the names of their glyphs.
+_EXTENSION = (
+    _table(0x00, "()[]⌊⌋⌈⌉{}⟨⟩|‖/\\()()[]⌊⌋⌈⌉{}⟨⟩/\\")
+    | _table(0x20, "()[]⌊⌋⌈⌉{}⟨⟩/\\/\\()[]    {}      ")
+    | _table(0x40, "    ⟨⟩⊔⊔∮∮⊙⊙⊕⊕⊗⊗∑∏∫∪∩⊎∧∨∑∏∫∪∩⊎∧∨")
+    | _table(0x60, "∐∐^^^~~~[]⌊⌋⌈⌉{}√√√√√           ")
+)
+_SYMBOLS = (
+    _table(0x00, "−·×∗÷⋄±∓⊕⊖⊗⊘⊙○∘•≍≡⊆⊇≤≥⪯⪰∼≈⊂⊃≪≫≺≻")
+    | _table(0x27, "≃")
+    | _table(0x30, "′∞∈∋△▽\u0338 ∀∃¬∅ℜℑ⊤⊥")
+    | _table(0x5D, "⊎∧∨⊢⊣⌊⌋⌈⌉")
+    | _table(0x68, "⟨⟩|‖")
+    | _table(0x74, "⊔⊓⊑⊒")
+)
 _ENCODINGS = {
-    "cmex|extension|[tp]xex|mtex": _EXTENSION,
+    "cmex|mathextension|[tp]xex$|mtex": _EXTENSION,
     "cmb?sy|mathsymbols|[tp]xsy$": _SYMBOLS,
-    "cmmi|mathitalic": _ITALIC,
+    "cmmi|mathitalic": {"\x0f": "ϵ", "%": "ϱ", "$": "ϖ", "`": "ℓ", "?": "⋆"},
+    "msam": {"6": "⩽", ">": "⩾", ",": "≜", ".": "≲", "&": "≳"},
 }
 _BY_PUBLISHERS = str.maketrans("¼ðÞþ½", "=()+[")
 

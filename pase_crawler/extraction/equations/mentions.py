@@ -13,7 +13,10 @@ from pase_crawler.pdf.model import Line
 _JOINT = r"(?: ?[-–—−] ?|,? (?:and|or|to|through|&|und|et|y) |, ?)"
 _IN_BRACKETS = rf"\({NUMBER}(?:{_JOINT}{NUMBER}){{0,9}}\)"
 _ONE = rf"(?:{_IN_BRACKETS}|\[{NUMBER}\]|{NUMBER}(?!\w))"
-_NAME = r"[EeÉé](?:qu?n?s?|quations?|cuaci[oó]n(?:es)?)|EQ\w{0,7}|[Ff]ormula[es]?|[Rr]eactions?|[Ii]nequalit(?:y|ies)|Gl(?:eichung(?:en)?)?"  # fmt: skip
+_NAME = (
+    r"[EeÉé](?:qu?n?s?|quations?|cuaci[oó]n(?:es)?)|Gl(?:eichung(?:en)?)?"
+    r"|[Ff]ormula[es]?|[Rr]eactions?|[Ii]nequalit(?:y|ies)"
+)
 _MENTION = re.compile(
     rf"\b(?:{_NAME})\.? ?(?P<named>{_ONE}(?:{_JOINT}{_ONE}){{0,9}})"
     rf"|(?<![^ (]){_IN_BRACKETS}(?:{_JOINT}{_IN_BRACKETS}){{0,9}}"

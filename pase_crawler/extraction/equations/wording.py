@@ -12,9 +12,7 @@ GOES_ON = re.compile(rf"[{_RELATIONS}+−–×·]|s\. ?t\.|subject to")
 """How a formula's later rows begin."""
 MATH_FONT = re.compile(r"(?i)math|cmmi|cmsy|cmex|msbm|symbol|mtmi|mtsy|mtex|[tp]x(?:mi|sy|ex)|euclid")
 CODE_FONT = re.compile(r"(?i)mono|courier|consol|typewriter|menlo|cmtt|sftt|txtt|t1xtt|nimbusmon|lucidacon")
-_FUNCTIONS = (
-    "arg|argmax|argmin|cos|cosh|det|diag|dim|div|exp|inf|lim|ln|log|max|min|mod|sgn|sin|sinh|sup|tan|tanh|d[a-z]"
-)
+_FUNCTIONS = "arg|argmax|argmin|cosh?|det|diag|dim|div|exp|inf|lim|ln|log|max|min|mod|sgn|sinh?|sup|tanh?|d[a-z]"
 _WORD = re.compile(
     rf"(?<![^ (“-])(?!(?:{_FUNCTIONS})\b)[A-Za-zÀ-ÖА-Я][a-zß-ïñ-öø-ýа-я]+(?=[ ,.:;)”-]|$)|[\u3040-\ud7ff]"
 )
