@@ -86,6 +86,12 @@ def parse_reference(text: str) -> ParsedReference:
     )
 
 
+def usual_field(word: str) -> str | None:
+    """Where references mostly have this squashed word: `nam`, `tit`, `ven`, `pub`, `loc`, `ins` or `not` (a note)."""
+    kind: str | None = _model().lexicon.get(word)
+    return kind and kind[:3]
+
+
 def _year(values: dict[str, list[str]]) -> int | None:
     """A meeting's name may hold the only year, as in "Proc. ICML 2003"."""
     dated = (value for label in ("year", "venue", "publisher", "location") for value in values.get(label, ()))
@@ -95,7 +101,7 @@ def _year(values: dict[str, list[str]]) -> int | None:
 class _Model:
     def __init__(self, weights: bytes, lexicon: bytes) -> None:
         # The tagger reads these bytes in place, so they must live as long as it does.
-        self._weights, self._lexicon = weights, json.loads(gzip.decompress(lexicon))
+        self._weights, self.lexicon = weights, json.loads(gzip.decompress(lexicon))
         self._tagger, self._lock = pycrfsuite.Tagger(), threading.Lock()
         self._tagger.open_inmemory(weights)
 
@@ -103,7 +109,7 @@ class _Model:
         tokens = list(TOKEN.finditer(text))
         if not tokens:
             return []
-        rows = features(text, tokens, self._lexicon)
+        rows = features(text, tokens, self.lexicon)
         with self._lock:
             tags = self._tagger.tag(rows)
         # A tag is "O", or a place (Begin, Inside, End) and a label, as in "B-title".
