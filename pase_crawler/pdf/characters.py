@@ -28,7 +28,8 @@ def unchecked(function: Any) -> Any:
 
 _loose_box, _matrix = unchecked(raw.FPDFText_GetLooseCharBox), unchecked(raw.FPDFText_GetMatrix)
 _font_size, _unicode = unchecked(raw.FPDFText_GetFontSize), unchecked(raw.FPDFText_GetUnicode)
-_font_info = unchecked(raw.FPDFText_GetFontInfo)
+_font_info, _is_unnamed = unchecked(raw.FPDFText_GetFontInfo), unchecked(raw.FPDFText_HasUnicodeMapError)
+_count_rects, _rect = unchecked(raw.FPDFText_CountRects), unchecked(raw.FPDFText_GetRect)
 _NAME_BYTES = ctypes.c_ulong(128)
 
 
@@ -43,6 +44,7 @@ class Characters:
         )
         self._to_rect, self._to_matrix = ctypes.byref(self._rect), ctypes.byref(self._matrix)
         self._doubles = [ctypes.c_double() for _ in range(4)]
+        self._to_doubles = [ctypes.byref(value) for value in self._doubles]
         self.text = self._whole_text()
         if self.rotation and self._is_upright_as_drawn():
             # Somebody turned the page in a viewer, and left its text sideways or upside down.
@@ -88,8 +90,11 @@ class Characters:
         return self.as_displayed(left, top, right, bottom)
 
     def piece_boxes(self, start: int, end: int) -> list[Box]:
-        rects = map(self._text_page.get_rect, range(self._text_page.count_rects(start, max(end - start, 1))))
-        return [self.as_displayed(left, top, right, bottom) for left, bottom, right, top in rects]
+        boxes, (left, top, right, bottom) = [], self._doubles
+        for index in range(_count_rects(self._raw, start, max(end - start, 1))):
+            _rect(self._raw, index, *self._to_doubles)
+            boxes.append(self.as_displayed(left.value, top.value, right.value, bottom.value))
+        return boxes
 
     def baseline(self, index: int) -> float:
         across, up = self._doubles[:2]
@@ -111,6 +116,13 @@ class Characters:
         self._name.value = b""
         _font_info(self._raw, index, self._name, _NAME_BYTES, None)
         return _font_name(self._name.value)
+
+    def unnamed(self, start: int, end: int) -> list[int]:
+        """The characters for which the text has only their code in the font."""
+        return [index for index in range(start, end) if _is_unnamed(self._raw, index) > 0]
+
+    def code(self, index: int) -> str:
+        return chr(min(_unicode(self._raw, index), sys.maxunicode))
 
     def neighbour(self, index: int, *, above: bool) -> int:
         """The character just under or above another, or -1."""

@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from functools import cache, cached_property
 from itertools import chain, pairwise
@@ -18,6 +18,7 @@ from pase_crawler.pdf.model import Box, Drawing, Line, PdfPage
 _INK = rf"[^\s{HYPHEN}{FILLER}]"
 _LINE = re.compile(rf"{_INK}(?:[^\r\n{HYPHEN}]*{_INK})?{HYPHEN}?")
 _WORD = re.compile(rf"{_INK}[^\s{HYPHEN}]*{HYPHEN}?")
+_GLYPH = re.compile(_INK)
 _WORD_START = re.compile(r"[^\W\d]+")
 _MIN_REAL_SIZE = 2
 _TALL_LETTERS = frozenset("ABCDEFGHIKLMNOPRSTUVWXYZbdhkl")
@@ -42,15 +43,17 @@ class OpenPage:
         has_accent = self._has_loose_accents and LOOSE_ACCENT.search(self._text, start, end)
         return _clean(with_accents(self._characters, start, end) if has_accent else self._text[start:end])
 
-    def respelled(self, start: int, end: int, encoding_of: Callable[[str], Mapping[str, str]]) -> str:
-        """The text, with each character replaced as the table for its font says."""
-        font, letters = self._characters.font, enumerate(self._text[start:end], start)
-        return _clean(
-            "".join(
-                encoding_of(font(index)).get(letter, letter) if letter.isascii() and letter not in " \r\n" else letter
-                for index, letter in letters
-            )
-        )
+    def respelled(self, start: int, end: int, spell: Callable[[str, str], str]) -> str:
+        """The text, with `spell(font, code)` for each character that its font does not name."""
+        characters, letters = self._characters, list(self._text[start:end])
+        for index in characters.unnamed(start, end):
+            letters[index - start] = spell(characters.font(index), characters.code(index))
+        return _clean("".join(letters))
+
+    def glyphs(self, line: Line) -> list[tuple[str, Box]]:
+        """Each character that shows, with the box of its ink."""
+        found = _GLYPH.finditer(self._text, line.start, line.end)
+        return [(letter[0], self._characters.glyph_box(letter.start())) for letter in found]
 
     def part(self, start: int, end: int) -> Line:
         last = start + len(self._text[start:end].rstrip()) - 1

@@ -16,7 +16,7 @@ NEEDS = ("algorithms",)
 
 
 def extract(paper: Paper) -> dict[str, Any]:
-    found = _credible(list(_candidates(paper)))
+    found = _credible(_without_items(list(_candidates(paper))))
     return {
         "equations": [
             {
@@ -37,12 +37,24 @@ def _candidates(paper: Paper) -> Iterator[Equation]:
     algorithms = [piece for one in paper.fields.get("algorithms") or () for piece in (one, *one.get("continued", ()))]
     for sheet in floats.sheets:
         code = [Box(*piece["box"]) for piece in algorithms if piece.get("page") == sheet.index + 1 and piece.get("box")]
-        yield from equations_on(sheet, columns, [*floats.taken[sheet], *code])
+        found = equations_on(sheet, columns, [*floats.taken[sheet], *code])
+        yield from sorted(
+            found, key=lambda one: one.tag.line.start if one.tag else min(part.start for part in one.parts)
+        )
+
+
+def _without_items(found: list[Equation]) -> list[Equation]:
+    """Where the numbers are at the right, one at the left marks the item of a list."""
+    sides = [one.tag.is_left for one in found if one.tag and one.is_sure]
+    return found if 2 * sum(sides) > len(sides) else [one for one in found if not (one.tag and one.tag.is_left)]
 
 
 def _credible(found: list[Equation]) -> list[Equation]:
-    """What has a number but no sign of mathematics must fill a gap in the numbering of the others."""
+    """What has a number but no sign of mathematics must carry on the numbering of the others."""
     sure = {equation.number for equation in found if equation.is_sure and equation.number}
-    return [
-        one for one in found if one.is_sure or (one.number and one.number not in sure and neighbours(one.number) & sure)
-    ]
+    doubtful = [one for one in found if not one.is_sure and one.number and one.number not in sure]
+    reached = set(sure)
+    for one in (*doubtful, *reversed(doubtful)):
+        if one.number and neighbours(one.number) & reached:
+            reached.add(one.number)
+    return [one for one in found if one.is_sure or one.number in reached - sure]

@@ -28,7 +28,9 @@ def blocks_of(lines: Sequence[Line], columns: Sequence[Column], sheet: Sheet) ->
     for column, own in _by_column(lines, columns, sheet.body.size).items():
         prose, parts, tags = _sorted_out(own, column, sheet)
         if tags or any(wording.SIGN.search(part.text) or wording.UNMAPPED.search(part.text) for part in parts):
-            parts = _without_inline(parts, prose, tags, sheet.body.size)
+            loose = _loose_text(parts, tags, sheet.body.size)
+            prose += loose
+            parts = _without_inline([part for part in parts if part not in loose], prose, tags, sheet.body.size)
             yield from _stacked([_inked(part, sheet) for part in parts], tags, prose, column, sheet)
 
 
@@ -38,8 +40,13 @@ def _by_column(lines: Sequence[Line], columns: Sequence[Column], em: float) -> d
     found: dict[Column, list[Line]] = {column: [] for column in (*columns, whole)}
     for line in sorted(lines, key=middle):
         touched = [one for one in columns if line.left < one.right + 0.5 * em and line.right > one.left]
-        if touched:
-            found[touched[0] if len(touched) == 1 else whole].append(line)
+        if len(touched) > 1:
+            found[whole].append(line)
+        elif touched:
+            found[touched[0]].append(line)
+        elif may_have_tag(line.text):
+            # Where the text is ragged, the numbers may stand beyond it.
+            found[min(columns, key=lambda one: abs(line.left - one.right))].append(line)
     wide = [line for line in found[whole] if not wording.is_prose(line.text)] if len(columns) > 1 else []
     for column in columns if wide else ():
         level = {line for line in found[column] if any(shared_height(line, one) > -0.4 * em for one in wide)}
@@ -62,26 +69,48 @@ def _sorted_out(lines: list[Line], column: Column, sheet: Sheet) -> tuple[list[L
             prose.append(line)
         else:
             parts.append(line)
-    return prose, parts, tags
+    names = {line for line in prose if _is_name(line, parts, tags, column, sheet.body.size)} if parts else set()
+    return [line for line in prose if line not in names], [*parts, *names], tags
+
+
+def _is_name(line: Line, parts: list[Line], tags: list[Tag], column: Column, em: float) -> bool:
+    """Whether it is the left side of a formula in words."""
+    if line.right > column.right - 2 * em:
+        return False
+    if any(line.top < middle(tag.line) < line.bottom and tag.line.left > line.right for tag in tags):
+        return line.left > column.left + 0.5 * em or not wording.sentence_words(line.text)
+    beside = (part for part in parts if -em < part.left - line.right < em and line.top < middle(part) < line.bottom)
+    return any(wording.is_named(f"{line.text} {part.text}") for part in beside) and not wording.sentence_words(
+        line.text
+    )
 
 
 def _goes_on(last: Line, line: Line, column: Column, sheet: Sheet) -> bool:
-    """Whether it is the next line of a paragraph, whatever it says."""
+    """Whether it is the next line of a paragraph or an item, whatever it says."""
     em = sheet.body.size
-    is_under = 0.5 * em < line.bottom - last.bottom < (sheet.body.leading + 0.35) * em
+    if last.right < column.right - 2 * em or last.text.endswith(":"):
+        return False
+    step = (line.bottom - last.bottom) / em - sheet.body.leading
     is_flush = abs(line.left - last.left) < 1.5 or abs(line.left - column.left) < 1.5
-    return is_under and is_flush and last.right > column.right - 2 * em and not last.text.endswith(":")
+    is_hanging = 0 < line.left - last.left < 2.6 * em and not last.text.endswith(".")
+    return step > -0.6 and ((is_flush and step < 0.35) or (is_hanging and step < 0.12))
 
 
 def _is_text(line: Line, column: Column, em: float) -> bool:
     text, indent = line.text, (line.left - column.left) / em
-    if indent < 0.5 and wording.starts_with_word(text) and wording.sentence_words(text):
+    if indent < 0.5 and wording.leads_on(text):
         return True
     if indent < 2.6:
         return wording.is_prose(text) or (wording.is_item(text) and len(text) > 3)
-    # The words over and under a fraction's bar are no sentence.
     is_long = line.right > column.right - em and len(text) > 30
     return (is_long or wording.is_item(text) or wording.sentence_words(text) > 1) and wording.is_prose(text)
+
+
+def _loose_text(parts: list[Line], tags: list[Tag], em: float) -> set[Line]:
+    """Indented words belong to a formula only if they touch it, as those over and under a fraction's bar do."""
+    worded = {part for part in parts if wording.is_prose(part.text) and not wording.RELATION.search(part.text[:30])}
+    others = [*(part for part in parts if part not in worded), *(tag.line for tag in tags)]
+    return {line for line in worded if not any(shared_height(line, other) > -0.4 * em for other in others)}
 
 
 def _without_inline(parts: list[Line], prose: list[Line], tags: list[Tag], em: float) -> list[Line]:
@@ -93,8 +122,9 @@ def _without_inline(parts: list[Line], prose: list[Line], tags: list[Tag], em: f
         if not level or any(top < middle(tag.line) < bottom for tag in tags):
             continue
         left, right = line.left, line.right
+        reach = (1.5 if line.text.endswith((":", ",", ".")) else 6) * em
         for part in sorted(level, key=lambda part: -shared_width(part, line)):
-            if part.left < right + 1.5 * em and part.right > left - 1.5 * em:
+            if part.left < right + reach and part.right > left - 1.5 * em:
                 inline.add(part)
                 left, right = min(left, part.left), max(right, part.right)
     return [part for part in parts if part not in inline]

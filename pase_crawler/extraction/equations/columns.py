@@ -1,5 +1,6 @@
 """Where a page's columns of running text stand."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache
@@ -9,8 +10,9 @@ from typing import NamedTuple
 from pase_crawler.extraction.floats.sheet import Sheet
 from pase_crawler.pdf.model import Box, Line
 
-_LONG_LINE = 35
-_MIN_LINES = 3
+_LONG_LINE = 30
+_RUNNING = re.compile(r" [^\W\d]{2,12} [^\W\d]{2,12} [^\W\d]{2}|[\u3040-\ud7ff]{8}")
+_MIN_LINES, _MIN_NARROW_LINES = 3, 8
 # Facing pages may have different margins, so those on the same side come first.
 _NEARBY = (0, -2, 2, -4, 4, -1, 1, -3, 3)
 
@@ -39,6 +41,7 @@ class Columns:
 
 def _own_columns(sheet: Sheet) -> list[Column]:
     long = [line for line in sheet.lines if len(line.text) > _LONG_LINE and line.size > 0.75 * sheet.body.size]
+    long = [line for line in long if _RUNNING.search(line.text)]
     widths = Counter(round((line.right - line.left) / 8) * 8 for line in long)
     usual = max(widths, key=lambda width: (widths[width] + widths[width - 8]) * width, default=0)
     groups: list[list[Line]] = []
@@ -47,7 +50,10 @@ def _own_columns(sheet: Sheet) -> list[Column]:
             if not groups or line.left > groups[-1][0].right:
                 groups.append([])
             groups[-1].append(line)
-    return [_column(lines) for lines in groups if len(lines) >= _MIN_LINES]
+    # A few narrow lines are a quotation or a list.
+    enough = _MIN_LINES if usual > 0.95 * sheet.body.width - 8 else _MIN_NARROW_LINES
+    is_wide = usual > 1.5 * sheet.body.width
+    return [_column(lines) for lines in groups if len(lines) >= enough or is_wide]
 
 
 def _column(lines: list[Line]) -> Column:

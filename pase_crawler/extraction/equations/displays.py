@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from pase_crawler.extraction.equations import wording
 from pase_crawler.extraction.equations.blocks import Block, blocks_of
-from pase_crawler.extraction.equations.columns import Columns
+from pase_crawler.extraction.equations.columns import Column, Columns
 from pase_crawler.extraction.equations.numbers import Tag, may_have_tag
 from pase_crawler.extraction.floats.geometry import centre, holds, middle, shared_height
 from pase_crawler.extraction.floats.sheet import Sheet
@@ -29,15 +29,36 @@ class Equation(NamedTuple):
 
 
 def equations_on(sheet: Sheet, columns: Columns, floats: Sequence[Box]) -> Iterator[Equation]:
-    if len(sheet.lines) > _MAX_LINES or not any(map(_is_promising, sheet.lines)):
+    """Within a float, only a formula with a number at the margin counts, as in an algorithm's step."""
+    if len(sheet.lines) > _MAX_LINES or not (promising := list(filter(_is_promising, sheet.lines))):
         return
-    lines = [line for line in sheet.lines if not any(holds(box, line) for box in floats)] if floats else sheet.lines
-    if any(map(_is_promising, lines)):
-        for block in blocks_of(lines, columns.of(sheet), sheet):
-            if block.tags:
-                yield from _numbered(block, sheet)
-            elif _is_formula(block.parts, sheet.body.size) and _is_displayed(block, sheet):
-                yield Equation(sheet.index, _around(block.parts), block.parts)
+    em, own = sheet.body.size, columns.of(sheet)
+    # A framed algorithm has margins of its own.
+    margins = [*own, *(Column(box.left, box.right) for box in floats if box.width > 1.5 * sheet.body.width)]
+    ends = [line for line in promising if may_have_tag(line.text) and _is_at_margin(line, margins, em)]
+    closed = [box for box in floats if not any(holds(box, line) for line in ends)]
+    if all(any(holds(box, line) for box in closed) for line in promising):
+        return
+    lines = [line for line in sheet.lines if not any(holds(box, line) for box in closed)] if closed else sheet.lines
+    for block in blocks_of(lines, own, sheet):
+        for found in _numbered(block, sheet) if block.tags else _unnumbered(block, sheet):
+            is_in_float = any(holds(box, found.box) for box in floats)
+            if not is_in_float or (found.tag and _is_at_margin(found.tag.line, margins, em) and _states(found.parts)):
+                yield found
+
+
+def _is_at_margin(line: Line, columns: Sequence[Column], em: float) -> bool:
+    is_first = line.text.startswith("(") and any(abs(line.left - column.left) < 0.3 * em for column in columns)
+    return is_first or any(-1.2 * em < line.right - column.right < em for column in columns)
+
+
+def _states(parts: Sequence[Line]) -> bool:
+    return bool(wording.RELATION.search(_text(parts))) or _has_math_font(parts)
+
+
+def _unnumbered(block: Block, sheet: Sheet) -> Iterator[Equation]:
+    if _is_formula(block, sheet.body.size) and _is_displayed(block, sheet):
+        yield Equation(sheet.index, _around(block.parts), block.parts)
 
 
 def _is_promising(line: Line) -> bool:
@@ -55,16 +76,27 @@ def _text(parts: Sequence[Line]) -> str:
 def _numbered(block: Block, sheet: Sheet) -> Iterator[Equation]:
     em = sheet.body.size
     for tag, parts in _shares(block, em):
-        is_last = tag.line.left > block.column.left + em
-        if is_last and any(shared_height(part, tag.line) > 0.3 * em and part.left > tag.line.right for part in parts):
+        is_last = not tag.is_left
+        is_flush = _is_at_margin(tag.line, [block.column], em)
+        if is_last and not is_flush and any(_is_after(part, tag.line) for part in block.parts):
             continue
         text = _text(parts)
         if not parts:
             if is_last and (shapes := _picture(tag, block, sheet)):
                 yield Equation(sheet.index, Box.around([*shapes, tag.line.box]), [], tag)
-        elif not wording.is_code(text) or _has_math_font(parts):
+        elif is_flush or not (_is_in_code_font(parts) or wording.is_code(text)):
             is_sure = bool(wording.SIGN.search(text) or wording.UNMAPPED.search(text)) or _has_math_font(parts)
-            yield Equation(sheet.index, _around([*parts, tag.line]), parts, tag, is_sure)
+            yield Equation(
+                sheet.index, _around([*parts, tag.line]), parts, tag, is_sure and (is_flush or _states(parts))
+            )
+
+
+def _is_after(part: Line, tag: Line) -> bool:
+    return part.left > tag.right and tag.top < middle(part) < tag.bottom
+
+
+def _is_in_code_font(parts: Sequence[Line]) -> bool:
+    return sum(len(part.text) * (1 if wording.CODE_FONT.search(part.font) else -1) for part in parts) > 0
 
 
 def _picture(tag: Tag, block: Block, sheet: Sheet) -> list[Box]:
@@ -83,6 +115,8 @@ def _shares(block: Block, em: float) -> Iterator[tuple[Tag, list[Line]]]:
     for tag, following in pairwise(block.tags):
         first = sum(middle(part) < tag.line.bottom for part in rest)
         last = sum(middle(part) < following.line.top for part in rest)
+        # The next number needs something too, though it may stand under its formula.
+        last = min(last, sum(middle(part) < following.line.bottom for part in rest) - 1)
         cut = max(range(first, max(last, first) + 1), key=lambda at: _cut_merit(rest[:at], rest[at:], tag, em))
         yield tag, rest[:cut]
         rest = rest[cut:]
@@ -105,19 +139,23 @@ def _has_math_font(parts: Sequence[Line]) -> bool:
     return any(wording.MATH_FONT.search(part.font) for part in parts)
 
 
-def _is_formula(parts: Sequence[Line], em: float) -> bool:
-    """Without a number, it must state a relation or be set in the fonts of mathematics."""
+def _is_formula(block: Block, em: float) -> bool:
+    """Without a number, it must state a relation, be set in the fonts of mathematics, or be called a formula."""
+    parts = block.parts
     text, has_math_font = _text(parts), _has_math_font(parts)
-    if len(text) < 5 or max(part.size for part in parts) < 0.75 * em:
+    if len(text) < 5 or _is_in_code_font(parts):
         return False
-    if sum(len(part.text) for part in parts if wording.CODE_FONT.search(part.font)) > 0.5 * len(text):
+    if block.above and wording.announces_formula(block.above.text) and wording.SIGN.search(text):
+        return not wording.is_code(text)
+    if max(part.size for part in parts) < 0.75 * em:
         return False
     if not has_math_font and (wording.is_code(text) or wording.is_item(text) or wording.sentence_words(text) > 1):
         return False
     if len(wording.UNMAPPED.findall(text)) > 0.15 * len(text):
         return True
     if has_math_font:
-        return bool(wording.RELATION.search(text) or (wording.SIGN.search(text) and wording.word_share(text) < 0.3))
+        is_term = wording.word_share(text) < 0.3 and sum(map(str.isdigit, text)) < 0.35 * len(text)
+        return bool(wording.RELATION.search(text) or (is_term and wording.SIGN.search(text)))
     return wording.is_statement(text)
 
 

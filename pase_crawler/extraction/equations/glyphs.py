@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
 
+from pase_crawler.extraction.equations.reordering import by_place
 from pase_crawler.extraction.equations.wording import UNMAPPED
 from pase_crawler.pdf.model import Line
 from pase_crawler.pdf.page import OpenPage
@@ -36,20 +37,32 @@ _ENCODINGS = {
     "cmmi|mathitalic": {"\x0f": "ϵ", "%": "ϱ", "$": "ϖ", "`": "ℓ", "?": "⋆"},
     "msam": {"6": "⩽", ">": "⩾", ",": "≜", ".": "≲", "&": "≳"},
 }
+# Word gives the characters of the Symbol font private codes.
+_SYMBOL_FONT = str.maketrans(
+    _table(0xF021, "!∀#∃%&∋()∗+,−./0123456789:;<=>?≅ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ[∴]⊥_ αβχδεφγηιϕκλμνοπθρστυϖωξψζ{|}∼")
+    | _table(0xF0A2, "′≤⁄∞ƒ    ↔←↑→↓°±″≥×∝∂•÷≠≡≈…")
+    | _table(0xF0C4, "⊗⊕∅∩∪⊃⊇⊄⊂⊆∈∉∠∇   ∏√⋅¬∧∨⇔⇐⇑⇒⇓◊⟨   ∑           ⟩∫           ")
+)
+_BRACKET_PIECES = re.compile("[\u239b-\u23ad\uf8e5-\uf8fe]")
+_TALL_BAR = re.compile(r"([|‖])(?: \1){2,}")
+_LEADER = re.compile(r"[….]{4,}|……|-{4,}|_{4,}")
 _BY_PUBLISHERS = str.maketrans("¼ðÞþ½", "=()+[")
 
 
 def text_of(parts: Sequence[Line], page: OpenPage) -> str:
-    """In the order of drawing, which is that of the source. It is empty where the fonts give nothing to go by."""
+    """It is empty where the fonts give nothing to go by."""
     drawn = sorted(parts, key=lambda part: part.start)
-    text = " ".join(page.respelled(part.start, part.end, _encoding) for part in drawn)
+    text = by_place(drawn, page) or " ".join(page.respelled(part.start, part.end, _spelling) for part in drawn)
+    text = _BRACKET_PIECES.sub("", text).translate(_SYMBOL_FONT)
     if len(UNMAPPED.findall(text)) > 0.15 * len(text):
         return ""
     if "¼" in text or "Þ" in text:
         text = text.translate(_BY_PUBLISHERS)
-    return unicodedata.normalize("NFC", " ".join(UNMAPPED.sub(" ", text.replace("\u0338=", "≠")).split()))
+    text = UNMAPPED.sub(" ", _LEADER.sub(" ", text).replace("\u0338=", "≠"))
+    return unicodedata.normalize("NFC", _TALL_BAR.sub(r"\1", " ".join(text.split())))
 
 
-@lru_cache(maxsize=256)
-def _encoding(font: str) -> dict[str, str]:
-    return next((table for names, table in _ENCODINGS.items() if re.search(names, font, re.IGNORECASE)), {})
+@lru_cache(maxsize=4096)
+def _spelling(font: str, code: str) -> str:
+    tables = (table for names, table in _ENCODINGS.items() if re.search(names, font, re.IGNORECASE))
+    return next(tables, {}).get(code, code)

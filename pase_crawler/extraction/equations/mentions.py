@@ -30,6 +30,7 @@ _LEADS_TO_OTHER = re.compile(
     r"(?i)(?:\b(?:fig|figure|table|theorem|lemma|section|step|line|case|item|algorithm|ref|al)s?\.?|[\d:;]) ?$"
 )
 _LISTED = re.compile(r"\(1\) (?!and|or|is|in|to|with|into)\w.{3,400}?(?:[,;.]|and|or) \(2\) \w")
+_SEVERAL = re.compile(r"\(\d+[,–-]")
 _MAX_RANGE = 30
 
 
@@ -80,7 +81,8 @@ def _is_reference(found: re.Match[str], cites_so: bool) -> bool:
     if "." in found[0]:
         return True
     is_led = bool(_LEADS_TO_EQUATION.search(before))
-    if cites_so:
+    # "(5, 9)" and "(5-9)" are more often citations, pairs or ranges of values.
+    if cites_so or _SEVERAL.match(found[0]):
         return is_led and not before.endswith(("ing ", "and ", "model ", "system ", "function ", "expression "))
     may_be_item = text[found.end() : found.end() + 2].strip().isalpha() and (not is_led or before.endswith("and "))
     is_first = found[0] == "(1)" and _LISTED.match(text, start)

@@ -4,15 +4,19 @@ import re
 from typing import NamedTuple
 
 from pase_crawler.extraction.equations.columns import Column
-from pase_crawler.extraction.equations.wording import is_prose
+from pase_crawler.extraction.equations.wording import RELATION, is_prose
 from pase_crawler.extraction.floats.sheet import Sheet
 from pase_crawler.pdf.model import Line
 
-NUMBER = r"(?:[A-Z][.\-–]?|[IVX]{2,4}\.)?(?:0|[1-9]\d{0,2})(?:[.\-–]\d{1,3}){0,2}(?:\.?[a-z])?['′]?"
+NUMBER = r"(?:[A-Z][.\-–]?|[IVX]{2,4}\.)?(?:0(?=\.[1-9]\b)|[1-9]\d{0,2})(?:[.\-–]\d{1,3}){0,2}(?:\.?[a-z])?['′]?"
 _WORD = r"(?:[Ee]qn?\.?|[Ee]quation|[Ff]ormula|[Rr]eaction) ?"
 # Some publishers' fonts give "ð" and "Þ" for the brackets.
 _TAG = rf"(?:{_WORD})?[(（ð\[] ?(?:{_WORD})?({NUMBER}) ?[)）Þ\]]|{_WORD}({NUMBER})"
 _LAST, _FIRST = re.compile(rf"(?:{_TAG})$"), re.compile(rf"\(({NUMBER})\)(?= |$)")
+_ARGUMENT = re.compile(r"[\w′'∗] ?$")
+"""What follows it closely is a function's argument, as in "O (1)"."""
+_LEADERS = ("…", "….", "…..", "....", "---", "___")
+_ROW_OF_NUMBERS = re.compile(r"(?:^| )\([\d.]+\) \([\d.]+\) \([\d.]+\)$")
 _LONGEST = 24
 _LAST_COUNT = re.compile(r"(.*?)(\d+)\D*")
 
@@ -22,6 +26,7 @@ class Tag(NamedTuple):
 
     number: str
     line: Line
+    is_left: bool = False
 
 
 def may_have_tag(text: str) -> bool:
@@ -35,16 +40,22 @@ def cut_tag(line: Line, column: Column, sheet: Sheet) -> tuple[Tag, Line | None]
         number, is_flush = found[1] or found[2], line.right > column.right - 0.5 * em
         if not found.start():
             return (Tag(number, line), None) if is_flush or found[0][0] != "[" else None
-        tag, rest = _cut(line, line.end - len(found[0]), sheet)[::-1]
-        is_tight = is_flush and found[0][0] != "[" and not is_prose(rest.text)
-        if tag.left - rest.right > (0.35 if is_tight else 1.2) * em:
+        rest, tag = _cut(line, line.end - len(found[0]), sheet)
+        # A long formula leaves its number little room, or none.
+        is_tight = is_flush and found[0][0] != "[" and text[found.start() - 1] in " ,." and not is_prose(rest.text)
+        gap = (tag.left - rest.right) / em
+        if rest.text.rstrip().endswith(_LEADERS) and RELATION.search(rest.text):
+            return Tag(number, tag), rest
+        if _ROW_OF_NUMBERS.search(text[-_LONGEST:]):
+            return None
+        if gap > 1.2 or (is_tight and (gap > 0.35 or not _ARGUMENT.search(rest.text[-4:]))):
             return Tag(number, tag), rest
     if line.left < column.left + 0.5 * em and (found := _FIRST.match(text)):
         if found.end() == len(text):
-            return Tag(found[1], line), None
+            return Tag(found[1], line, is_left=True), None
         tag, rest = _cut(line, line.start + found.end(), sheet)
         if rest.left - tag.right > 0.9 * em and not is_prose(rest.text):
-            return Tag(found[1], tag), rest
+            return Tag(found[1], tag, is_left=True), rest
     return None
 
 

@@ -3,7 +3,7 @@
 import re
 
 # Some publishers' fonts give "¼" for "=".
-_RELATIONS = "=<>¼←-⇿∈-∍∝∼-≽⊂-⊒⊢-⊨⟵-⟿⩽⩾⪯⪰＝"
+_RELATIONS = "=<>¼←-⇿∈-∍∝∼-≽⊂-⊒⊢-⊨⟵-⟿⩽⩾⪯⪰＝\uf03d\uf0a3\uf0b3\uf0ae"
 RELATION = re.compile(f"[{_RELATIONS}]")
 SIGN = re.compile(f"[{_RELATIONS}+×±∀-⋿\U0001d400-\U0001d7ff]")
 UNMAPPED = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ue000-\uf8ff]")
@@ -21,8 +21,12 @@ _OF_SENTENCE = re.compile(
     r"(?i)\b(?:the|is|are|was|were|we|be|by|this|that|which|where|then|let|have|has|can|from|thus|hence|since|therefore"
     r"|der|und|ist|wir|est|les|que|los|una)\b"
 )
-_EQUATES = re.compile("[=¼＝≈≡→⟶⇌⇄↔]")
-_OPERATION = re.compile(r"[+þ−×∗*/÷·∙∑∫√^]| [-–x] |[A-Za-z]\(|[\ue000-\uf8ff]")
+_NAMED = re.compile(r"[^=,.:;]{0,60}(?:[a-z]{3}|[%)]) ?[=¼＝]")
+"""As in "Moisture content (%) = "."""
+_LEADS_ON = re.compile(r"(?i)(?:for|and|with|if|as|so|on|in|to|or|but|when|here|now|such|i\.e)\b")
+_ANNOUNCES = re.compile(r"(?i)\b(?:formula|equation|reaction)[es]?\b[^.:]{0,25}:$")
+_EQUATES = re.compile("[=¼＝≈≡→⟶⇌⇄↔\uf03d\uf0ae]")
+_OPERATION = re.compile(r"[+þ−×∗*/÷·∙∑∫√^]| [-–x] |\b[A-Za-z]{1,4}\(|[\ue000-\uf8ff]")
 _ITEM = re.compile(r"[•◦▪■●○‣–\uf0b7\uf0a7] ?|\(?(?:\d{1,2}|[a-z]|[ivx]{1,4})[.):] |\[\w{1,8}\] ")
 _OF_CODE = re.compile(r"https?:|www\.|doi[.:]|\w@\w|==|!=|<-|&&|\w_[A-Za-z]{2}|[a-z]\.[a-z_]{3,}\(|=\s?[\"']|</|>>>")
 
@@ -33,7 +37,14 @@ def word_share(text: str) -> float:
 
 
 def starts_with_word(text: str) -> bool:
-    return bool(_WORD.match(text))
+    """Which is no symbol such as "Ir" in "Ir = 2"."""
+    word = _WORD.match(text)
+    return bool(word and not RELATION.match(text, word.end() + 1))
+
+
+def leads_on(text: str) -> bool:
+    """Whether it begins as the text after a formula does."""
+    return bool(_LEADS_ON.match(text)) or (starts_with_word(text) and sentence_words(text) > 0)
 
 
 def sentence_words(text: str) -> int:
@@ -42,9 +53,20 @@ def sentence_words(text: str) -> int:
 
 def is_prose(text: str) -> bool:
     """A formula may be written in words, but has few of those that make a sentence."""
-    if RELATION.search(text):
-        return sentence_words(text) > (word_share(text) < 0.35)
-    return word_share(text) > 0.5 or sentence_words(text) > 1
+    share = word_share(text)
+    if not RELATION.search(text):
+        return share > 0.5 or sentence_words(text) > 1
+    if _NAMED.match(text):
+        return sentence_words(text.replace(" the ", " ").replace(" by ", " ")) > 0
+    return sentence_words(text) > (share < 0.35) or (share > 0.35 and starts_with_word(text) and text.count(" ") > 5)
+
+
+def announces_formula(text: str) -> bool:
+    return bool(_ANNOUNCES.search(text))
+
+
+def is_named(text: str) -> bool:
+    return bool(_NAMED.match(text))
 
 
 def is_item(text: str) -> bool:
@@ -59,4 +81,9 @@ def is_code(text: str) -> bool:
 def is_statement(text: str) -> bool:
     """Whether it equates something to a term, or is a reaction. "n = 12" and "p < 0.05" only report a value."""
     left, *rest = _EQUATES.split(text, maxsplit=1)
-    return bool(rest and 0 < len(left) < 80 and _OPERATION.search(rest[0] if "=" in text else text))
+    return bool(
+        rest
+        and len(left) < 80
+        and any(map(str.isalpha, left))
+        and _OPERATION.search(rest[0] if text[len(left)] in "=¼" else text)
+    )
