@@ -11,6 +11,7 @@ QUICK = {
     "politeness": "-m benchmarks.speed {data} politeness",
     "start-up": "-m benchmarks.speed {data} start-up",
     "extraction": "-m benchmarks.extracting {data}/papers/pdf",
+    "thanked": "-m benchmarks.thanked {data}/papers/pdf",
     "titles": "-m benchmarks.library --papers {data}/papers",
     "attaching": "-m benchmarks.attaching {data}/pairs",
     "checking": "-m benchmarks.checking {data} final",

@@ -57,6 +57,12 @@ FUNDERS = {
     "It was supported by a Brandt Fellowship from the Tidewater Trust ($120,000).": {"Tidewater Trust": []},
     "Este trabajo fue financiado por el Consejo Regional de Pesca (proyecto CRP-2231).": {
         "Consejo Regional de Pesca": ["CRP-2231"]},
+    "The funds given by the Tide Centre, Lund University (TC- 0442) are acknowledged.": {"Tide Centre": ["TC-0442"]},
+    "ACME funded this study.": {"ACME": []},
+    "Our thanks go to the Kenya Tea Board for a scholarship (no. T17).": {"Kenya Tea Board": ["T17"]},
+    "We acknowledge technical support from the Marine Institute.": {},
+    "Funded by Tides and Shores for Africa (TSA) and the Consejo de Pesca y Acuicultura.": {
+        "Tides and Shores for Africa (TSA)": [], "Consejo de Pesca y Acuicultura": []},
     "The views expressed are not those of the Tidewater Trust, which funded it.": {},
     "We thank the Marine Institute for specimens 10442 and 10443.": {},
 }  # fmt: skip

@@ -17,7 +17,7 @@ _HEAD = re.compile(
     r"|(?:council|fund|trust|cent(?:er|re|ro)|office|board|bureau|college|school|union|bank|committee|endowment|lab"
     r"|initiative|project|network|service|hospital|museum|library|facility|group|team|award|grant|scheme|plan|chair"
     r"|authority|alliance|partnership|charity|division|unit|survey|observatory|company|cluster)s?"
-    r"|univ|dept|inc|ltd|llc|gmbh|faculty|taskforce|junta|generalitat|xunta"
+    r"|univ|dept|inc|ltd|llc|gmbh|campus|faculty|taskforce|junta|generalitat|xunta"
 )
 _INITIALS = re.compile(r"(?:[^\W\d_]\.?-?){1,3}(?<=\.)|[A-Z]{1,2}")
 _ABSTRACT = re.compile(r"\w{3,}(?:ology|ics|tions?|ments?|ical|ities|ists|ship|ware)")

@@ -76,7 +76,8 @@ class Sentence:
 
     def _is_number(self, at: int) -> bool:
         token, before, after = self.tokens[at], self.between(at - 1, at), self.between(at + 1, at + 2)
-        if sum(map(str.isdigit, token)) < 3 or _NOT_NUMBER.fullmatch(token) or before in _MONEY:
+        least = 2 if before.lower() in ("id", "no", "no.", "number") else 3
+        if sum(map(str.isdigit, token)) < least or _NOT_NUMBER.fullmatch(token) or before in _MONEY:
             return False
         if re.fullmatch(r"\d{1,3},\d{3}", self.between(at - 2, at + 1)):
             return False
@@ -92,7 +93,7 @@ class Sentence:
     def _names(self) -> Iterator[Phrase]:
         runs, at = list(self._runs()), 0
         while at < len(runs):
-            last = at
+            last = self._abbreviated_up_to(runs, at)
             while further := self._joined(runs, at, last):
                 last = further
             yield Phrase(runs[at][0], runs[last][1], self.between(runs[at][0], runs[last][1]))
@@ -124,6 +125,17 @@ class Sentence:
         following = at + 1 + bool(_PARTICLE.fullmatch(self.between(at + 1, at + 2)))
         return bool(_PARTICLE.fullmatch(token)) and self._is_capital(following)
 
+    def _abbreviated_up_to(self, runs: list[tuple[int, int]], first: int) -> int:
+        """An abbreviation in brackets shows which runs before it are one name."""
+        for last in range(first + 1, min(first + 5, len(runs))):
+            gap, end = self.between(runs[last - 1][1], runs[last][0]), runs[last][1]
+            if not (_LINK.fullmatch(gap) or _LIST.fullmatch(gap)):
+                break
+            initials = "".join(word[0] for word in self.tokens[runs[first][0] : end] if word[0].isupper())
+            if self.between(end, end + 2) == f"({initials}":
+                return last
+        return first
+
     def _joined(self, runs: list[tuple[int, int]], first: int, last: int) -> int | None:
         """The next run that belongs to the same organisation's name as those from `first` to `last`."""
         if last + 1 == len(runs) or runs[last][1] - runs[first][0] > _LONGEST:
@@ -139,7 +151,10 @@ class Sentence:
         if has_head(left):
             # "Ministry of Education, Culture and Science"
             is_subject = not has_head(right) and all(map(is_ordinary, right)) and not is_known_funder(" ".join(right))
-            return last + 1 if is_subject and is_ordinary(left[-1]) and not has_head(left[-1:]) else None
+            # Few words of other languages are known to be ordinary.
+            is_foreign = gap not in (",", "and", ", and") and len(right) == 1
+            goes_on = is_foreign or (is_subject and is_ordinary(left[-1]))
+            return last + 1 if goes_on and not has_head(left[-1:]) else None
         return self._head_of_list(runs, last) if not is_person(left) else None
 
     def _head_of_list(self, runs: list[tuple[int, int]], at: int) -> int | None:

@@ -19,16 +19,18 @@ _SENTENCE_END = re.compile(
     r"|[*∗†‡§¶]"
 )
 _ADDRESS = re.compile(r"(?:https?://|www\.)[^\s;,)]*(?:(?<=[./]) [a-z]+[./][^\s;,)]*)?|(?<![\w.-])[\w.-]+@[\w.-]+")
+_CUT_NUMBER = re.compile(r"(?<=[A-Z\d][-/]) (?=\d)")
 _CUE = re.compile(
-    r"(?i)\b(?:(?P<money>(?:co-?)?(?:funded|financ\w+|finanzi\w+|sponsor\w*|supported)|funding|funds from|gefördert"
+    r"(?i)\b(?:(?P<money>(?:co-?)?(?:funded|financ\w+|finanzi\w+|sponsor\w*|supported)|funding|funds|funders?|gefördert"
     r"|soutenue?s?|subvencion\w+|apoi\w+|apoyad\w+|made possible|recipient|(?-i:grants?|fellowships?|scholarships?"
-    r"|awards?|stipends?|contracts?|gifts?|Grants? (?=N[ou]|[A-Z]*-?\d)))|(?P<support>support)"
+    r"|awards?|stipends?|contracts?|gifts?|Grants? (?=N[ou]|[A-Z]*-?\d)))"
+    r"|(?P<support>(?<!technical )(?<!computational )(?<!administrative )(?<!moral )support)"
     r"|thank\w*|grateful\w*|gratitude|indebted|acknowledg\w+|appreciat\w+|\w*dank\w*|remerci\w+|agrade[cz]\w+"
     r"|ringrazi\w+)\b"
 )
 _FOR_MONEY = re.compile(
     r"(?i)[^;]{0,120}?\bfor (?:[\w-]+ ){0,4}?(?:financ|funding|sponsor|supporting|grant|fellowship|scholarship"
-    r"|support (?:this|of this|through|under))|[^;]{0,40}? (?:funded|financed|provided (?:the )?(?:fund|financ))"
+    r"|support (?:this|of this|through|under|to ))|[^;]{0,40}? (?:funded|financed|provided (?:the )?(?:fund|financ))"
 )
 _IS_NOTE = re.compile(
     r"\b(?:(?:work|[Rr]esearch|study|project|paper|article|material|authors?|[A-Z]\.|[A-Z]{2,3}|I)\b.{0,60}?"
@@ -44,7 +46,7 @@ _DISCLAIMER = re.compile(
 )
 _AUTHOR_GOES_ON = re.compile(
     r"(?:['’]s? \w+ )?(?:(?:is|was|are|were|has|have|been|also|would|like|wish(?:es)?|to|\w+ly|in part) ){0,5}"
-    r"(?:thanks?|acknowledges?|grateful|supported|funded|received?s?|holds?|an? [A-Z]|a visit|the recipient)"
+    r"(?:thanks?|acknowledges?|grateful|(?:supported|funded)(?! th)|received?s?|holds?|an? [A-Z]|a visit|the recipient)"
 )
 _BEFORE_PERSON = re.compile(r"(?i)(?:thank|(?:grateful|thanks|indebted) to|agrade\w+ a|danken|remerci\w+)$")
 _BEFORE_THING = re.compile(r"(?i)(?:^|\s)(?:the|at|in|an?|on|[“\"‘])$")
@@ -56,6 +58,7 @@ _AFTER_ADJECTIVE = re.compile(
     r" (?!(?:and|for|through|under|via|with|to|in|as|at|on|project|program\w*|research)\b)[a-z]"
 )
 _SUBUNIT = ("Directorate", "Division", "Office")
+_HOSTED = re.compile(r"Cent(?:er|re)|Department|Faculty|Institute of|Laboratory|School")
 _HELP = re.compile(r"\b(?:gave|provided|helped|offered)\b.{0,40}\b(?:feedback|comments|advice|assistance)")
 _LONGEST_SENTENCE = 3000
 
@@ -98,6 +101,7 @@ def _sentences(passages: Iterable[Passage]) -> dict[str, Kind]:
     for kind, text in passages:
         for sentence in _SENTENCE_END.split(text):
             sentence = " ".join(_ADDRESS.sub("", sentence[:_LONGEST_SENTENCE]).split())
+            sentence = _CUT_NUMBER.sub("", sentence)
             gives_thanks = kind is not Kind.NOTE or _IS_NOTE.search(sentence) or _HELP.search(sentence)
             if gives_thanks and not _DISCLAIMER.search(sentence):
                 found.setdefault(sentence, kind)
@@ -178,9 +182,12 @@ class _Reading:
         words, after, cue = self._words(phrase), self._after(phrase), self._cue(phrase)
         is_known = is_known_funder(phrase.text)
         is_body = is_known or (has_head(words) and len(words) > 1)
-        if not is_known and (_BEFORE_TITLE.search(self._before(phrase, 3)) or self._is_author(phrase)):
+        before = self._before(phrase, 3)
+        is_title = _BEFORE_TITLE.search(before) and not (re.search(r"(?i)\bto\b", before) and _FOR_MONEY.match(after))
+        if not is_known and (is_title or self._is_author(phrase)):
             return False
-        if self._payer and self._is_in_brackets(phrase):
+        # Brackets after a funder hold its abbreviation, place or parts, unless they say otherwise.
+        if self._payer and self._is_in_brackets(phrase) and not re.search(r"\b(?:by|from)(?: the)?$", before):
             return False
         if all(is_scheme(word) or word.endswith(".") for word in words):
             return False
@@ -219,10 +226,11 @@ class _Reading:
         )
 
     def _add_funder(self, phrase: Phrase) -> None:
-        # The funder is the first in "NASA's Discovery Program" and in "Department of Energy, Office of Science".
+        # The funder is the first in "NASA's Mars Program", "DOE, Office of Science" and "Tide Centre, Lund University".
         gap = self._sentence.between(self._last_end, phrase.start) if self._payer else None
         is_unit = phrase.text.startswith(_SUBUNIT) and not is_known_funder(phrase.text)
-        is_part = gap in ("'s", "’s") or (gap == "," and is_unit)
+        is_host = "Universi" in phrase.text and bool(self._payer and _HOSTED.search(self._payer.name))
+        is_part = gap in ("'s", "’s") or (gap == "," and (is_unit or is_host))
         self._last_end = phrase.end
         if is_part:
             return
