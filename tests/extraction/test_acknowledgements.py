@@ -58,6 +58,7 @@ FUNDERS = {
     "Este trabajo fue financiado por el Consejo Regional de Pesca (proyecto CRP-2231).": {
         "Consejo Regional de Pesca": ["CRP-2231"]},
     "The funds given by the Tide Centre, Lund University (TC- 0442) are acknowledged.": {"Tide Centre": ["TC-0442"]},
+    "It was funded by the Tidewater Trust through its Young Shores Initiative.": {"Tidewater Trust": []},
     "ACME funded this study.": {"ACME": []},
     "Our thanks go to the Kenya Tea Board for a scholarship (no. T17).": {"Kenya Tea Board": ["T17"]},
     "We acknowledge technical support from the Marine Institute.": {},

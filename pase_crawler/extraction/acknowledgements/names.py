@@ -51,6 +51,8 @@ def is_person(words: Sequence[str], *, has_title: bool = False, is_expected: boo
     spelled = [word for word in words if not word.islower() and not _INITIALS.fullmatch(word)]
     if not spelled or len(spelled) > 4 or words[-1] != spelled[-1] or any(map(str.isdigit, "".join(words))):
         return False
+    if not {"and", "for", "of", "&", ","}.isdisjoint(words):
+        return False
     if has_title or (len(spelled) == 1 and "." in words[0] != spelled[0] and words[0] not in ("U.S.", "U.K.")):
         return len(spelled) == 1 or not has_head(spelled[-1:])
     if len(words) < 2 or _PLACE.fullmatch(words[0]) or any(map(is_acronym, spelled)):

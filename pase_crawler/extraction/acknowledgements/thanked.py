@@ -189,6 +189,9 @@ class _Reading:
         # Brackets after a funder hold its abbreviation, place or parts, unless they say otherwise.
         if self._payer and self._is_in_brackets(phrase) and not re.search(r"\b(?:by|from)(?: the)?$", before):
             return False
+        # What the money came "through" is a programme of the funder before it.
+        if self._payer and not is_known and re.search(r"\bthrough (?:the|its)$", before):
+            return False
         if all(is_scheme(word) or word.endswith(".") for word in words):
             return False
         # Of "a Curie Fellowship from the European Union", the funder is the union.
