@@ -3,6 +3,7 @@
 import ctypes
 import math
 import re
+import struct
 import sys
 from functools import lru_cache, partial
 from typing import Any
@@ -30,6 +31,8 @@ _loose_box, _matrix = unchecked(raw.FPDFText_GetLooseCharBox), unchecked(raw.FPD
 _font_size, _unicode = unchecked(raw.FPDFText_GetFontSize), unchecked(raw.FPDFText_GetUnicode)
 _font_info, _is_unnamed = unchecked(raw.FPDFText_GetFontInfo), unchecked(raw.FPDFText_HasUnicodeMapError)
 _count_rects, _rect = unchecked(raw.FPDFText_CountRects), unchecked(raw.FPDFText_GetRect)
+# One call reads a structure faster than ctypes reads its fields one by one.
+_edges_of = struct.Struct("4f").unpack
 _NAME_BYTES = ctypes.c_ulong(128)
 
 
@@ -78,12 +81,12 @@ class Characters:
 
     def box(self, index: int) -> Box:
         """As high as the font, whatever the letter."""
-        rect = self._rect
         _loose_box(self._raw, index, self._to_rect)
+        left, top, right, bottom = _edges_of(self._rect)
         if self.rotation:
-            return self.as_displayed(rect.left, rect.top, rect.right, rect.bottom)
+            return self.as_displayed(left, top, right, bottom)
         west, _, _, north = self._bounds
-        return as_box((rect.left - west, north - rect.top, rect.right - west, north - rect.bottom))
+        return as_box((left - west, north - top, right - west, north - bottom))
 
     def glyph_box(self, index: int) -> Box:
         left, right, bottom, top = self._glyph_edges(index)

@@ -15,7 +15,9 @@ _MAX_IN_GRAPHIC = 1500
 _MAX_CLIP_POINTS = 8
 _NEARLY_WHITE = 250
 _object, _type = unchecked(raw.FPDFPage_GetObject), unchecked(raw.FPDFPageObj_GetType)
-_bounds = unchecked(raw.FPDFPageObj_GetBounds)
+_object_in, _bounds = unchecked(raw.FPDFFormObj_GetObject), unchecked(raw.FPDFPageObj_GetBounds)
+_draw_mode = unchecked(raw.FPDFPath_GetDrawMode)
+_stroke_colour, _fill_colour = unchecked(raw.FPDFPageObj_GetStrokeColor), unchecked(raw.FPDFPageObj_GetFillColor)
 
 
 class Graphics:
@@ -27,7 +29,9 @@ class Graphics:
         self._floats = [ctypes.c_float() for _ in range(4)]
         self._to_floats = [ctypes.byref(edge) for edge in self._floats]
         self._colour = [ctypes.c_uint() for _ in range(4)]
+        self._to_colour = [ctypes.byref(channel) for channel in self._colour]
         self._fills, self._strokes = ctypes.c_int(), ctypes.c_int()
+        self._to_mode = [ctypes.byref(self._fills), ctypes.byref(self._strokes)]
         self._budget = _MAX_OBJECTS
         self.drawings: list[Drawing] = []
         self.hidden_text: set[int] = set()
@@ -61,22 +65,24 @@ class Graphics:
         raw.FPDFPageObj_GetMatrix(form, own)
         matrix = pdfium.PdfMatrix.from_raw(own).multiply(outer or pdfium.PdfMatrix())
         limit = _MAX_OBJECTS // 4 if window.area > 0.5 * self._whole.area else _MAX_IN_GRAPHIC
-        items = (raw.FPDFFormObj_GetObject(form, index) for index in _sample(raw.FPDFFormObj_CountObjects(form), limit))
+        items = (
+            _object_in(form, ctypes.c_ulong(index)) for index in _sample(raw.FPDFFormObj_CountObjects(form), limit)
+        )
         drawn_before = len(self.drawings)
         boxes = [box for item in items if (box := self._add(item, matrix, window))]
         return Box.around(boxes) if len(self.drawings) > drawn_before else None
 
     def _has_ink(self, path: object) -> bool:
         """Plots and word processors put white boxes behind things."""
-        raw.FPDFPath_GetDrawMode(path, self._fills, self._strokes)
+        _draw_mode(path, *self._to_mode)
         return bool(
-            (self._strokes.value and self._shows(raw.FPDFPageObj_GetStrokeColor, path))
-            or (self._fills.value and self._shows(raw.FPDFPageObj_GetFillColor, path))
+            (self._strokes.value and self._shows(_stroke_colour, path))
+            or (self._fills.value and self._shows(_fill_colour, path))
         )
 
     def _shows(self, get_colour: Callable[..., int], path: object) -> bool:
         red, green, blue, alpha = self._colour
-        if not get_colour(path, red, green, blue, alpha):
+        if not get_colour(path, *self._to_colour):
             return True
         return alpha.value > 0 and min(red.value, green.value, blue.value) < _NEARLY_WHITE
 

@@ -44,6 +44,13 @@ class Box(NamedTuple):
             right, bottom = east if east > right else right, south if south > bottom else bottom
         return as_box((left, top, right, bottom))
 
+    def joined(self, other: "Box | Line") -> "Box":
+        """The box around both, in half the time of `around`."""
+        left, top, right, bottom = self
+        west, north, east, south = other.left, other.top, other.right, other.bottom
+        left, top = west if west < left else left, north if north < top else top
+        return as_box((left, top, east if east > right else right, south if south > bottom else bottom))
+
     @property
     def width(self) -> float:
         return self.right - self.left
@@ -91,6 +98,11 @@ class Line(NamedTuple):
     @property
     def box(self) -> Box:
         return as_box(self[3:7])
+
+
+as_line: Callable[[tuple[str, float, bool, float, float, float, float, str, bool, int, int]], Line] = partial(
+    tuple.__new__, Line
+)
 
 
 class Drawing(NamedTuple):

@@ -13,13 +13,15 @@ from PIL.Image import Image
 from pase_crawler.pdf.accents import LOOSE_ACCENT, with_accents
 from pase_crawler.pdf.characters import FILLER, HYPHEN, Characters
 from pase_crawler.pdf.drawings import Graphics
-from pase_crawler.pdf.model import Box, Drawing, Line, PdfPage
+from pase_crawler.pdf.model import Box, Drawing, Line, PdfPage, as_line
 
 _INK = rf"[^\s{HYPHEN}{FILLER}]"
 _LINE = re.compile(rf"{_INK}(?:[^\r\n{HYPHEN}]*{_INK})?{HYPHEN}?")
 _WORD = re.compile(rf"{_INK}[^\s{HYPHEN}]*{HYPHEN}?")
 _GLYPH = re.compile(_INK)
 _WORD_START = re.compile(r"[^\W\d]+")
+_ASCII_WORD_START = re.compile("[A-Za-z_]+")
+"""The same in half the time."""
 _MIN_REAL_SIZE = 2
 _TALL_LETTERS = frozenset("ABCDEFGHIKLMNOPRSTUVWXYZbdhkl")
 _MAX_PIXELS = 4000
@@ -62,7 +64,7 @@ class OpenPage:
     def words(self, line: Line) -> list[Line]:
         """Each word has its own box, and the line's type."""
         return [
-            Line(_clean(self._text[start:end]), line.size, line.bold, *box, line.font, line.turned, start, end)
+            as_line((_clean(self._text[start:end]), line.size, line.bold, *box, line.font, line.turned, start, end))
             for word in _WORD.finditer(self._text, line.start, line.end)
             for start, end, box in self._word_parts(*word.span(), line.size)
         ]
@@ -143,12 +145,13 @@ class OpenPage:
             baseline = characters.baseline(typical)
             top, bottom = baseline - 0.9 * size, baseline + 0.25 * size
         text = self.text(start, end)
-        return Line(text, round(size, 1), _is_bold(font), left, top, right, bottom, font, is_turned, start, end)
+        return as_line((text, round(size, 1), _is_bold(font), left, top, right, bottom, font, is_turned, start, end))
 
     def _typical_letter(self, start: int, end: int) -> tuple[float, int]:
         """Of three words' first letters, the size and index of the one with the middle size."""
         size = self._characters.size
-        if not (letters := list(_WORD_START.finditer(self._text, start, end))):
+        word_start = _ASCII_WORD_START if self._text[start:end].isascii() else _WORD_START
+        if not (letters := list(word_start.finditer(self._text, start, end))):
             return size(start), start
         count = len(letters)
         first, middle, late = letters[0].start(), letters[count // 2].start(), letters[3 * count // 4].start()
@@ -175,7 +178,7 @@ class OpenPage:
 
     def _span_box(self, start: int, end: int) -> Box:
         first = self._characters.box(start)
-        return Box.around((first, self._characters.box(end - 1))) if end - start > 1 else first
+        return first.joined(self._characters.box(end - 1)) if end - start > 1 else first
 
     def _look(self, index: int) -> tuple[str, int]:
         return self._characters.font(index), round(self._characters.size(index))

@@ -1,5 +1,6 @@
 """Gather what is not running text into blocks: the lines of one column that stand close under each other."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
@@ -116,9 +117,11 @@ def _loose_text(parts: list[Line], tags: list[Tag], em: float) -> set[Line]:
 def _without_inline(parts: list[Line], prose: list[Line], tags: list[Tag], em: float) -> list[Line]:
     """PDFium breaks a line of text at a fraction or a sum, and the pieces are not displayed."""
     inline: set[Line] = set()
+    parts = sorted(parts, key=middle)
+    middles = [middle(part) for part in parts]
     for line in prose:
         top, bottom = line.top - 0.3 * em, line.bottom + 0.3 * em
-        level = [part for part in parts if top < (part.top + part.bottom) / 2 < bottom]
+        level = parts[bisect_right(middles, top) : bisect_left(middles, bottom)]
         if not level or any(top < middle(tag.line) < bottom for tag in tags):
             continue
         left, right = line.left, line.right
@@ -133,7 +136,8 @@ def _without_inline(parts: list[Line], prose: list[Line], tags: list[Tag], em: f
 def _inked(line: Line, sheet: Sheet) -> Line:
     """With the box of its glyphs, since large brackets and signs reach far beyond their font's height."""
     pieces = sheet.page.pieces(line)
-    return line._replace(**Box.around(pieces)._asdict()) if pieces else line
+    box = Box.around(pieces) if pieces else line.box
+    return Line(line.text, line.size, line.bold, *box, line.font, line.turned, line.start, line.end)
 
 
 def _stacked(parts: list[Line], tags: list[Tag], prose: list[Line], column: Column, sheet: Sheet) -> Iterator[Block]:

@@ -1,5 +1,6 @@
 """Judge a page's blocks, and share each among its numbers."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -8,11 +9,12 @@ from pase_crawler.extraction.equations import wording
 from pase_crawler.extraction.equations.blocks import Block, blocks_of
 from pase_crawler.extraction.equations.columns import Column, Columns
 from pase_crawler.extraction.equations.numbers import Tag, may_have_tag
-from pase_crawler.extraction.floats.geometry import centre, holds, middle, shared_height
+from pase_crawler.extraction.floats.geometry import centre, holds, middle, outside, shared_height
 from pase_crawler.extraction.floats.sheet import Sheet
 from pase_crawler.pdf.model import Box, Line
 
 _MAX_LINES = 1500
+_ONLY_NUMBER = re.compile(r"\(\d{1,3}\)")
 
 
 class Equation(NamedTuple):
@@ -30,7 +32,14 @@ class Equation(NamedTuple):
 
 def equations_on(sheet: Sheet, columns: Columns, floats: Sequence[Box]) -> Iterator[Equation]:
     """Within a float, only a formula with a number at the margin counts, as in an algorithm's step."""
-    if len(sheet.lines) > _MAX_LINES or not (promising := list(filter(_is_promising, sheet.lines))):
+    # The number of an equation in a page's first or last row looks like that of the page.
+    lines = [
+        *sheet.lines,
+        *(one for one in sheet.dropped if _ONLY_NUMBER.fullmatch(one.text) and one not in sheet.lines),
+    ]
+    if not 0 < len(sheet.lines) < _MAX_LINES or not (promising := list(filter(_is_promising, lines))):
+        return
+    if not any(may_have_tag(line.text) or not any(holds(box, line) for box in floats) for line in promising):
         return
     em, own = sheet.body.size, columns.of(sheet)
     # A framed algorithm has margins of its own.
@@ -39,7 +48,8 @@ def equations_on(sheet: Sheet, columns: Columns, floats: Sequence[Box]) -> Itera
     closed = [box for box in floats if not any(holds(box, line) for line in ends)]
     if all(any(holds(box, line) for box in closed) for line in promising):
         return
-    lines = [line for line in sheet.lines if not any(holds(box, line) for box in closed)] if closed else sheet.lines
+    for box in closed:
+        lines = outside(box, lines)
     for block in blocks_of(lines, own, sheet):
         for found in _numbered(block, sheet) if block.tags else _unnumbered(block, sheet):
             is_in_float = any(holds(box, found.box) for box in floats)

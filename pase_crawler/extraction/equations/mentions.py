@@ -11,15 +11,16 @@ from pase_crawler.extraction.paper import Paper
 from pase_crawler.pdf.model import Line
 
 _JOINT = r"(?: ?[-–—−] ?|,? (?:and|or|to|through|&|und|et|y) |, ?)"
-_IN_BRACKETS = rf"\({NUMBER}(?:{_JOINT}{NUMBER}){{0,9}}\)"
+_IN_BRACKETS = rf"\((?>{NUMBER}(?:{_JOINT}{NUMBER}){{0,9}})\)"
 _ONE = rf"(?:{_IN_BRACKETS}|\[{NUMBER}\]|{NUMBER}(?!\w))"
 _NAME = (
     r"[EeÉé](?:qu?n?s?|quations?|cuaci[oó]n(?:es)?)|Gl(?:eichung(?:en)?)?"
     r"|[Ff]ormula[es]?|[Rr]eactions?|[Ii]nequalit(?:y|ies)"
 )
+# Looking ahead for the first letter halves the time.
 _MENTION = re.compile(
-    rf"\b(?:{_NAME})\.? ?(?P<named>{_ONE}(?:{_JOINT}{_ONE}){{0,9}})"
-    rf"|(?<![^ (]){_IN_BRACKETS}(?:{_JOINT}{_IN_BRACKETS}){{0,9}}"
+    rf"(?=[(EeÉéGFfRrIi])(?:\b(?:{_NAME})\.? ?(?P<named>{_ONE}(?:{_JOINT}{_ONE}){{0,9}})"
+    rf"|(?<![^ (]){_IN_BRACKETS}(?:{_JOINT}{_IN_BRACKETS}){{0,9}})"
 )
 _ITEM = re.compile(rf"({NUMBER})|([-–—−]|\bto\b|through)")
 _LEADS_TO_EQUATION = re.compile(
@@ -29,7 +30,7 @@ _LEADS_TO_EQUATION = re.compile(
 _LEADS_TO_OTHER = re.compile(
     r"(?i)(?:\b(?:fig|figure|table|theorem|lemma|section|step|line|case|item|algorithm|ref|al)s?\.?|[\d:;]) ?$"
 )
-_LISTED = re.compile(r"\(1\) (?!and|or|is|in|to|with|into)\w.{3,400}?(?:[,;.]|and|or) \(2\) \w")
+_LISTED = re.compile(r"\(1\) (?!and|or|is|in|to|with|into)\w.{3,400}?(?:[,;.]|and|or)(?: \w+){0,2} \(2\) \w")
 _SEVERAL = re.compile(r"\(\d+[,–-]")
 _MAX_RANGE = 30
 
@@ -85,6 +86,8 @@ def _is_reference(found: re.Match[str], cites_so: bool) -> bool:
     if cites_so or _SEVERAL.match(found[0]):
         return is_led and not before.endswith(("ing ", "and ", "model ", "system ", "function ", "expression "))
     may_be_item = text[found.end() : found.end() + 2].strip().isalpha() and (not is_led or before.endswith("and "))
+    if "(2)" not in text[max(start - 1000, 0) : start + 420]:
+        return True
     is_first = found[0] == "(1)" and _LISTED.match(text, start)
     return not (is_first or (may_be_item and _LISTED.search(text, max(start - 1000, 0), start + 10)))
 

@@ -17,6 +17,8 @@ _ARGUMENT = re.compile(r"[\w′'∗] ?$")
 """What follows it closely is a function's argument, as in "O (1)"."""
 _LEADERS = ("…", "….", "…..", "....", "---", "___")
 _ROW_OF_NUMBERS = re.compile(r"(?:^| )\([\d.]+\) \([\d.]+\) \([\d.]+\)$")
+_ENDS, _END = ")）Þ]0123456789", re.compile(r"\d\.?[a-z]?['′]? ?[)）Þ\]]$|[.nea] ?\d+(?:\.\d+)?$")
+"""Two quick looks spare most lines the whole pattern."""
 _LONGEST = 24
 _LAST_COUNT = re.compile(r"(.*?)(\d+)\D*")
 
@@ -30,7 +32,9 @@ class Tag(NamedTuple):
 
 
 def may_have_tag(text: str) -> bool:
-    return bool((text[-1:] in ")）Þ]0123456789" and _LAST.search(text[-_LONGEST:])) or _FIRST.match(text))
+    if text.startswith("(") and _FIRST.match(text):
+        return True
+    return bool(text[-1:] in _ENDS and _END.search(text[-5:]) and _LAST.search(text[-_LONGEST:]))
 
 
 def cut_tag(line: Line, column: Column, sheet: Sheet) -> tuple[Tag, Line | None] | None:
@@ -54,7 +58,7 @@ def cut_tag(line: Line, column: Column, sheet: Sheet) -> tuple[Tag, Line | None]
         if found.end() == len(text):
             return Tag(found[1], line, is_left=True), None
         tag, rest = _cut(line, line.start + found.end(), sheet)
-        if rest.left - tag.right > 0.9 * em and not is_prose(rest.text):
+        if rest.left - tag.right > 0.9 * em and (len(rest.text) < 4 or not is_prose(rest.text)):
             return Tag(found[1], tag, is_left=True), rest
     return None
 

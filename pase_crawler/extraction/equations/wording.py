@@ -1,6 +1,7 @@
 """Tell a formula from a sentence by its characters."""
 
 import re
+from functools import lru_cache
 
 # Some publishers' fonts give "¼" for "=".
 _RELATIONS = "=<>¼←-⇿∈-∍∝∼-≽⊂-⊒⊢-⊨⟵-⟿⩽⩾⪯⪰＝\uf03d\uf0a3\uf0b3\uf0ae"
@@ -17,10 +18,11 @@ _WORD = re.compile(
     rf"(?<![^ (“-])(?!(?:{_FUNCTIONS})\b)[A-Za-zÀ-ÖА-Я][a-zß-ïñ-öø-ýа-я]+(?=[ ,.:;)”-]|$)|[\u3040-\ud7ff]"
 )
 # Formulae have "if", "for", "and" and "of" too.
-_OF_SENTENCE = re.compile(
-    r"(?i)\b(?:the|is|are|was|were|we|be|by|this|that|which|where|then|let|have|has|can|from|thus|hence|since|therefore"
-    r"|der|und|ist|wir|est|les|que|los|una)\b"
+_SENTENCE_WORDS = (
+    "the is are was were we be by this that which where then let have has can from thus hence since therefore "
+    "der und ist wir est les que los una"
 )
+_OF_SENTENCE = frozenset(_SENTENCE_WORDS.split())
 _NAMED = re.compile(r"[^=,.:;]{0,60}(?:[a-z]{3}|[%)]) ?[=¼＝]")
 """As in "Moisture content (%) = "."""
 _LEADS_ON = re.compile(r"(?i)(?:for|and|with|if|as|so|on|in|to|or|but|when|here|now|such|i\.e)\b")
@@ -48,16 +50,17 @@ def leads_on(text: str) -> bool:
 
 
 def sentence_words(text: str) -> int:
-    return len(_OF_SENTENCE.findall(text))
+    return sum(map(_OF_SENTENCE.__contains__, text.lower().replace(",", " ").split()))
 
 
+@lru_cache(maxsize=1024)
 def is_prose(text: str) -> bool:
     """A formula may be written in words, but has few of those that make a sentence."""
-    share = word_share(text)
     if not RELATION.search(text):
-        return share > 0.5 or sentence_words(text) > 1
+        return sentence_words(text) > 1 or word_share(text) > 0.5
     if _NAMED.match(text):
         return sentence_words(text.replace(" the ", " ").replace(" by ", " ")) > 0
+    share = word_share(text)
     return sentence_words(text) > (share < 0.35) or (share > 0.35 and starts_with_word(text) and text.count(" ") > 5)
 
 

@@ -48,11 +48,11 @@ class Caption:
 
 
 def find_captions(sheet: Sheet) -> Iterator[Caption]:
-    if _is_list_of_floats(sheet):
+    labelled = [(line, label) for line in sheet.lines if (label := read_label(line.text))]
+    if not labelled or _is_list_of_floats(sheet, len(labelled)):
         return
-    for line in sheet.lines:
-        label = read_label(line.text)
-        if not label or _is_lettering(sheet, line, label) or _is_sentence(sheet, line, label):
+    for line, label in labelled:
+        if _is_lettering(sheet, line, label) or _is_sentence(sheet, line, label):
             continue
         lines = _caption_lines(sheet, line, label)
         if not any(_LEADERS.search(line.text) for line in lines):
@@ -62,16 +62,16 @@ def find_captions(sheet: Sheet) -> Iterator[Caption]:
             yield Caption(sheet, label, tuple(lines), rest.lstrip(":|–— "), is_plain)
 
 
-def _is_list_of_floats(sheet: Sheet) -> bool:
+def _is_list_of_floats(sheet: Sheet, labels: int) -> bool:
     """Its later pages have no heading, but their entries end in page numbers too."""
-    labels = [line for line in sheet.lines if read_label(line.text)]
-    if not labels:
+    if any(_LIST_HEADING.fullmatch(line.text) for line in sheet.lines[:3]):
+        return True
+    if labels <= 2:
         return False
     paged = sum(bool(_PAGE_NUMBER.search(line.text[-8:])) for line in sheet.lines)
     led = sum(bool(_LEADERS.search(line.text)) for line in sheet.lines)
-    is_dense = len(labels) > max(3, 0.25 * len(sheet.lines)) and paged > 0.7 * len(labels)
-    has_heading = any(_LIST_HEADING.fullmatch(line.text) for line in sheet.lines[:3])
-    return has_heading or is_dense or min(led, len(labels)) > 2 or len(labels) > _MAX_CAPTIONS
+    is_dense = labels > max(3, 0.25 * len(sheet.lines)) and paged > 0.7 * labels
+    return is_dense or led > 2 or labels > _MAX_CAPTIONS
 
 
 def _is_lettering(sheet: Sheet, line: Line, label: Label) -> bool:

@@ -12,12 +12,13 @@ from pase_crawler.extraction.floats.geometry import (
     holds,
     is_upright,
     middle,
+    outside,
     shared_height,
     shared_width,
     strips,
 )
 from pase_crawler.extraction.floats.sheet import Sheet
-from pase_crawler.pdf.model import Box, Line
+from pase_crawler.pdf.model import Box, Line, as_box
 
 
 class Side(Enum):
@@ -46,18 +47,19 @@ class Space:
     def text(self) -> list[Box]:
         boxes = [*(line.box for line in self.sheet.lines if line not in self.sheet.prose), *self.sheet.turned_text]
         for fence in self.fences:
-            boxes = [box for box in boxes if not holds(fence, box)]
+            boxes = outside(fence, boxes)
         return boxes
 
     @cached_property
     def shapes(self) -> list[Box]:
         """A frame or a tint around a caption is not part of its float."""
         found = self.sheet.drawings
-        for fence in self.fences:
-            found = [drawing for drawing in found if not holds(fence, drawing.box)]
         for line in (caption.lines[0] for caption in self.captions):
             found = [drawing for drawing in found if drawing.is_image or not _frames(drawing.box, line)]
-        return [drawing.box for drawing in found]
+        boxes = [drawing.box for drawing in found]
+        for fence in self.fences:
+            boxes = outside(fence, boxes)
+        return boxes
 
     def lane(self, start: Box, side: Side, walls: Sequence[Box] | None = None) -> Box:
         """The free room above or below the start, as wide as the start."""
@@ -126,10 +128,11 @@ def touching(boxes: Sequence[Box], room: Box) -> list[Box]:
 
 def in_lane(boxes: Sequence[Box], lane: Box) -> list[Box]:
     """The boxes that reach into the lane from the side, cut to its height."""
+    west, north, east, south = lane
     return [
-        Box(box.left, max(box.top, lane.top), box.right, min(box.bottom, lane.bottom))
-        for box in boxes
-        if box.left < lane.right and box.right > lane.left and lane.top < middle(box) < lane.bottom
+        as_box((left, north if north > top else top, right, south if south < bottom else bottom))
+        for left, top, right, bottom in boxes
+        if left < east and right > west and north < (top + bottom) / 2 < south
     ]
 
 

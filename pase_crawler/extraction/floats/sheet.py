@@ -64,7 +64,7 @@ class Sheet(View):
         if self.turn:
             return repairs.turned_lines(self, [line for line in self._drawn.lines if line.turned])
         # What recurs inside the type area is no running head, but the head of a long table.
-        restored = [line for line in self._dropped if self.body.top - 2 < line.top < self.body.bottom - line.size]
+        restored = [line for line in self.dropped if self.body.top - 2 < line.top < self.body.bottom - line.size]
         lines = [line for line in (*self._kept, *restored) if not line.turned]
         if any(read_label(line.text) for line in lines):
             lines = repairs.without_hidden(self, lines)
@@ -80,7 +80,7 @@ class Sheet(View):
     def margins(self) -> list[Box]:
         """The bands of the running head and foot, with room for their rules and logos."""
         width, height, body = self._drawn.width, self._drawn.height, self.body
-        lines = [line for line in self._dropped if not line.turned]
+        lines = [line for line in self.dropped if not line.turned]
         heads = [max(line.bottom, min(line.bottom + 8, body.top - 6)) for line in lines if line.bottom < body.top + 2]
         foot = min((line.top for line in lines if line.top > body.bottom - 2), default=height)
         return [self._turned(Box(0, 0, width, max(heads, default=0))), self._turned(Box(0, foot, width, height))]
@@ -157,7 +157,7 @@ class Sheet(View):
         return is_alike and 0.5 < step < max(self.body.leading + 0.2, 1.4) and shared_width(one, other) > 0
 
     @cached_property
-    def _dropped(self) -> list[Line]:
+    def dropped(self) -> list[Line]:
         """What the layout took for running heads and page numbers. Many numbers are those of a manuscript's lines."""
         kept = bytearray(max((line.end for line in self._drawn.lines), default=0))
         for line in self._kept:
