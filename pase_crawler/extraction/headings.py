@@ -84,7 +84,7 @@ def _candidates(layout: Layout) -> Iterator[SectionHeading]:
             above = page.lines[index - 1] if index else None
             is_apart = not (above and _is_next(above, line) and above.size == line.size)
             changes_font = above is not None and above.font != line.font
-            if _may_open(line) and (is_apart or (changes_font and _NUMBER.match(line.text))):
+            if (is_apart or (changes_font and _NUMBER.match(line.text))) and _may_open(line):
                 lines = _whole_heading(page.lines[index : index + 3])
                 text = _SPACED_NUMERAL.sub(lambda found: found[0].replace(" ", ""), layout.join(lines))
                 found = _NUMBER.match(text)

@@ -27,7 +27,8 @@ class Paragraph:
 
     @property
     def size(self) -> float:
-        return max(self.lines, key=lambda line: len(line.text)).size
+        lines = self.lines
+        return lines[0].size if len(lines) == 1 else max(lines, key=lambda line: len(line.text)).size
 
     @property
     def box(self) -> Box:

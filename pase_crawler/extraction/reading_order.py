@@ -32,13 +32,15 @@ def whole_rows(lines: Sequence[Line]) -> list[Line]:
             last = rows.pop()
             space = " " if line.left - last.right > 0.15 * max(line.size, last.size) else ""
             main = max(last, line, key=lambda part: len(part.text))
-            edges = Box.around((last.box, line.box))._asdict()
-            line = main._replace(text=last.text + space + line.text, start=last.start, end=line.end, **edges)
+            text, box = last.text + space + line.text, last.box.joined(line)
+            line = Line(text, main.size, main.bold, *box, main.font, main.turned, last.start, line.end)
         rows.append(line)
     return rows
 
 
 def _goes_on(last: Line, line: Line) -> bool:
+    if line.top > last.bottom:
+        return False
     size = max(line.size, last.size)
     overlap = min(last.bottom, line.bottom) - max(last.top, line.top)
     is_level = overlap > 0.3 * min(last.bottom - last.top, line.bottom - line.top)
@@ -79,7 +81,7 @@ def _blocks(lines: Sequence[Line]) -> list[_Block]:
     for line in lines:
         if blocks and _is_next_in(blocks[-1], line):
             blocks[-1].lines.append(line)
-            blocks[-1].box = Box.around((blocks[-1].box, line.box))
+            blocks[-1].box = blocks[-1].box.joined(line)
         else:
             blocks.append(_Block([line], line.box))
     return blocks
@@ -93,6 +95,8 @@ def _is_next_in(block: _Block, line: Line) -> bool:
 
 def _ordered(blocks: list[_Block]) -> list[_Block]:
     """Cut into columns where possible, and else into bands that can be."""
+    if len(blocks) < 2:
+        return blocks
     if len(columns := _columns(blocks)) > 1:
         return [block for column in columns for block in _ordered(column)]
     bands: list[list[_Block]] = []
@@ -126,8 +130,8 @@ def _side_by_side(blocks: list[_Block]) -> list[list[_Block]]:
 
 def _columns(blocks: list[_Block]) -> list[list[_Block]]:
     """Narrow groups, such as the numbers of equations or a table's cells, are no columns."""
-    groups = _side_by_side(blocks)
-    return groups if sum(map(_is_column, groups)) > 1 else [blocks]
+    groups = _side_by_side(blocks) if len(blocks) > 1 else []
+    return groups if len(groups) > 1 and sum(map(_is_column, groups)) > 1 else [blocks]
 
 
 def _is_column(blocks: list[_Block]) -> bool:

@@ -62,14 +62,15 @@ def _text(paragraphs: list[Paragraph], heading: SectionHeading | None, layout: L
     texts: list[str] = []
     for paragraph in paragraphs:
         goes_on = bool(texts) and paragraph.text[:1].islower() and not texts[-1].endswith((".", "?", "!", ":"))
-        if any(abs(paragraph.size - size) <= 0.04 * size for size in sizes) and _is_text(paragraph, goes_on, heading):
+        own = paragraph.size
+        if any(abs(own - size) <= 0.04 * size for size in sizes) and _is_text(paragraph, goes_on, heading):
             texts.append(join_lines([texts.pop(), paragraph.text]) if goes_on else paragraph.text)
     return "\n\n".join(texts)
 
 
 def _is_text(paragraph: Paragraph, goes_on: bool, heading: SectionHeading | None) -> bool:
     found = paragraph.text.split()
-    spelled = sum(len(word) > 1 and word[:2].isalpha() for word in found)
+    spelled = len([word for word in found if word[:2].isalpha() and len(word) > 1])
     is_sentence = len(found) > 6 or goes_on or paragraph.text.endswith((".", ":"))
     # Before the first heading stand the title, names and addresses.
     is_front = heading is None and (len(found) < 20 or sum(map(str.islower, found)) < 0.5 * len(found))

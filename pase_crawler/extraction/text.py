@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Container, Iterable
+from itertools import repeat
 
 _SENTENCE_END = re.compile(
     r"(?<=[.?!])(?<!\b[A-Z]\.)(?<!\bal\.)(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\b[Ff]ig\.)(?<!\b[Ee]q\.)(?<!\bvs\.)(?<!\bcf\.)"
@@ -11,7 +12,7 @@ _SENTENCE_END = re.compile(
 
 def vocabulary_of(texts: Iterable[str]) -> frozenset[str]:
     """The words of a document, by which a hyphen at a line's end is judged."""
-    return frozenset(word.strip(".,;:()") for word in set(" ".join(texts).lower().split()))
+    return frozenset(map(str.strip, set(" ".join(map(str.lower, texts)).split()), repeat(".,;:()")))
 
 
 def join_lines(lines: Iterable[str], vocabulary: Container[str] = (), *, is_title: bool = False) -> str:

@@ -14,8 +14,8 @@ from pase_crawler.pdf.model import Line
 
 # In these three, group 1 is the labels, and group 2 the end of a range such as [2]-[4].
 _SQUARE = re.compile(r"\[([^\[\]]{1,200})\](?: ?[-–—−]{1,2} ?\[(\d{1,4})\])?")
-_ROUND = re.compile(r"(?<![\w)])\((?:refs?\. ?)?(\d[\d,;–\- ]{0,60})\)(?: ?[-–] ?\((\d{1,3})\))?")
-_AFTER_REF = re.compile(r"\b[Rr]ef(?:erence)?s?\.? (\d{1,3}(?:(?:[,–-] ?| and )\d{1,3}){0,20})\b()")
+_ROUND = re.compile(r"\((?<![\w)].)(?:refs?\. ?)?(\d[\d,;–\- ]{0,60})\)(?: ?[-–] ?\((\d{1,3})\))?")
+_AFTER_REF = re.compile(r"[Rr](?<!\w.)ef(?:erence)?s?\.? (\d{1,3}(?:(?:[,–-] ?| and )\d{1,3}){0,20})\b()")
 _RANGE = re.compile(r"(\d{1,4})(?: ?[-–—−]{1,2} ?(\d{1,4}))?")
 _NOT_CITING = re.compile(r"(?i)(?:[∈∉⊂⊆=×{]|\b(?:interval|range))\s?$|[a-z]-$")
 _NUMBERED_THING = re.compile(r"(?i)\b(?:eqs?|eqn|equations?|formulas?|steps?|cases?|conditions?)\.? ?$|^$|[:;] $")

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from pase_crawler.model.similarity import squash, words
 
-_YEAR = re.compile(r"(?<![\d.–-])(1[5-9]\d\d|20\d\d)([a-z](?:, ?[a-z]\b(?![ .]\w|\.)){0,5})?(?![\w])")
+_YEAR = re.compile(r"(?=[12])(?<![\d.–-])(1[5-9]\d\d|20\d\d)([a-z](?:, ?[a-z]\b(?![ .]\w|\.)){0,5})?(?![\w])")
 _REACH = 120
 # What stands between the names and a year: brackets, and earlier years of the same names with their pages.
 _BEFORE_YEAR = re.compile(r"(?:['’]s?)?[\s,(\[]{0,4}(?:\d{4}[a-z]?(?:, ?[a-z]\b){0,5}(?:: ?[\d–-]{1,9})?[,;] ?){0,8}$")

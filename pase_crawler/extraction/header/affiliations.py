@@ -26,7 +26,7 @@ _LEAD_IN = re.compile(r"(?i)^(?:(?:present |current )?address|affiliations?): ?|
 _UNPRINTABLE = re.compile(r"[\x00-\x1f]")
 _LONGEST = 300
 _NOT_ADDRESS = re.compile(r"(?i)\b(?:e-?mail|tel|(?:tele)?phone|fax|correspond\w+|orcid|received|https?|www)\b.*")
-_WORKS_AT = re.compile(r".*?\b(?:is|are|was|were) (?:now |also |currently )?(?:with|at|in) (?:the )?")
+_WORKS_AT = re.compile(r"\b(?:is|are|was|were) (?:now |also |currently )?(?:with|at|in) (?:the )?")
 _IMPRINT = re.compile(
     r"(?i)\b(?:proceedings|journal|conference|published|supported|funded|funding|edited by|report|issn"
     r"|university press|grants?|thanks?|licen[sc]e|given)\b"
@@ -95,7 +95,7 @@ def _is_sentence(text: str) -> bool:
 
 
 def _trimmed(piece: str, byline: Byline) -> str:
-    text = _WORKS_AT.sub("", piece).lstrip(" ,;:.()").rstrip(" ,;:.(")
+    text = _WORKS_AT.split(piece)[-1].lstrip(" ,;:.()").rstrip(" ,;:.(")
     text = text.removesuffix(")") if text.count(")") > text.count("(") else text
     text = re.sub(r"(?<=[a-zA-Z]) \d$", "", text) if _COUNTRY_AT_END.search(text) else text
     text = _LEAD_IN.sub("", text).removesuffix(" and").strip(" ,;–-")

@@ -51,7 +51,7 @@ def _with_own_lines(page: PdfPage, start: float) -> PdfPage:
         # The statement goes on until its sentence ends, or it has given its address.
         goes_on = is_about_data and is_next and not re.search(r"\.$|10\.\d{4,}/\w", last.text)
         goes_on |= is_about_data and is_next and bool(_DATA_DOI.search(line.text))
-        is_about_data = goes_on or bool(_ABOUT_DATA.search(line.text[:200]))
+        is_about_data = goes_on or _is_about_data(line.text[:200])
         if is_about_data or line.size < LEAST_READABLE_SIZE or 0.08 * page.height < line.top < start:
             continue
         if lines and is_next and _CUT_DOI.search(lines[-1].text) and (rest := _REST_OF_DOI.match(line.text)):
@@ -59,6 +59,12 @@ def _with_own_lines(page: PdfPage, start: float) -> PdfPage:
         else:
             lines.append(line)
     return replace(page, lines=tuple(map(_doi_of_own_citation, lines)))
+
+
+def _is_about_data(text: str) -> bool:
+    """Looking for the words first is ten times as quick."""
+    lower = text.lower()
+    return any(word in lower for word in ("data", "code", "software", "material")) and bool(_ABOUT_DATA.search(text))
 
 
 def _doi_of_own_citation(line: Line) -> Line:

@@ -72,7 +72,8 @@ def parts_of(text: str) -> list[str]:
     """The pieces of a byline between commas, marks and conjunctions."""
     if presented := cues.PRESENTED_BY.match(text):
         text = text[presented.end() :]
-    text = _DEGREES.sub(",", _LEAD_IN.sub("", cues.EMAIL.sub(",", _NATIVE_NAME.sub(",", text))))
+    text = _NATIVE_NAME.sub(",", text)
+    text = _DEGREES.sub(",", _LEAD_IN.sub("", cues.EMAIL.sub(",", text) if "@" in text else text))
     text = _LETTER_MARKS.sub(",", _REMARK.sub(",", _NICKNAME.sub("", text)))
     parts = (" ".join(part.split()).strip(" -'’") for part in _SEPARATOR.split(f" {text} "))
     return [part for part in parts if len(part.strip(".")) > 1]

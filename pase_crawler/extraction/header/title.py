@@ -1,5 +1,6 @@
 """Choose the title among a first page's large or prominent lines."""
 
+import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -18,6 +19,8 @@ from pase_crawler.references.wording import is_list_heading, is_surely_reference
 
 _PAGES = 3
 _MAX_LINES = 7
+_BEFORE_NAMES, _AS_STATED = 1.5, 2
+"""The weights of the only evidence that speaks for a title."""
 _FINALISTS = 8
 RUBRIC = re.compile(
     r"(?:(?:original|research|review|short|regular|full|length|brief|invited|technical|special|rapid|open|access"
@@ -63,11 +66,27 @@ def find_titles(paper: Paper) -> list[Title]:
     finalists = nlargest(_FINALISTS, candidates, key=lambda title: _prominence(title, layout) - handicaps[title.page])
     if not finalists:
         return []
-    best = max(finalists, key=lambda title: (_score(title, layout, stated) - handicaps[title.page], -title.page))
+    best = _best(finalists, layout, stated, handicaps)
     best = next((other for other in candidates if _is_original_of(other, best)), best)
     places = [other for other in candidates if other is best or _sets_again(other, best)]
     whole = (_as_seen(_with_subtitle(title, candidates, layout), paper) for title in reversed(places))
     return [replace(title, text=_NOTE_MARKS.sub("", " ".join(title.text.split()))) for title in whole]
+
+
+def _best(finalists: list[Title], layout: Layout, stated: str, handicaps: dict[int, float]) -> Title:
+    """Scoring is dear, so one that could not win with all the evidence for it is passed over."""
+    best, most = finalists[0], (-math.inf, 0)
+    for title in finalists:
+        hope = _prominence(title, layout) + _BEFORE_NAMES + _AS_STATED * _is_stated(title, stated)
+        if hope - handicaps[title.page] >= most[0]:
+            merit = (_score(title, layout, stated) - handicaps[title.page], -title.page)
+            best, most = (title, merit) if merit > most else (best, most)
+    return best
+
+
+def _is_stated(title: Title, stated: str) -> bool:
+    letters = squash(title.text)
+    return len(letters) > 15 and stated.startswith(letters)
 
 
 def _as_seen(title: Title, paper: Paper) -> Title:
@@ -200,15 +219,15 @@ def _prominence(title: Title, layout: Layout) -> float:
 
 def _score(title: Title, layout: Layout, stated: str) -> float:
     page, first = layout.pages[title.page], title.lines[0]
-    plain, letters = words(title.text), squash(title.text)
+    plain = words(title.text)
     after = page.lines[page.lines.index(title.lines[-1]) + 1 :]
     is_label = any(label.match(title.text) and len(plain) < 4 for label in (cues.ABSTRACT, cues.KEYWORDS))
     is_code = len(plain) < 4 and not any(word.isalpha() for word in title.text.split())
     is_watermark = len(plain) == 1 and title.size > 4 * layout.body_size
     is_address = cues.INSTITUTION.search(title.text) and title.text.count(",") > 1 and cues.PLACE.search(title.text)
     evidence = (
-        (any(is_name_list(line.text) for line in after[:2]), 1.5),
-        (len(stated) > 15 and len(letters) > 15 and (stated == letters or stated.startswith(letters)), 2),
+        (any(is_name_list(line.text) for line in after[:2]), _BEFORE_NAMES),
+        (_is_stated(title, stated), _AS_STATED),
         (_is_masthead(title.text), -3.5),
         (bool(_VOLUME.search(title.text)), -3),
         (is_label or bool(RUBRIC.fullmatch(" ".join(plain)) or cues.FIRST_SECTION.match(title.text)), -5),
@@ -238,8 +257,9 @@ def _is_masthead(text: str) -> bool:
 
 def _is_journal_name(title: Title, page: PdfPage) -> bool:
     """Whether the words recur before a volume or a year, as in the page's own citation."""
-    after = (line.text.lower().partition(title.text.lower())[2] for line in page.lines if line is not title.lines[0])
-    return any(re.match(r",? \(?(?:vol|\d)", text) for text in after)
+    name = title.text.lower()
+    after = (line.text.lower().partition(name)[2] for line in page.lines if line is not title.lines[0])
+    return any(re.match(r",? \(?(?:vol|\d)", text) for text in after if text)
 
 
 def _is_original_of(other: Title, title: Title) -> bool:
