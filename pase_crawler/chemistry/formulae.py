@@ -28,7 +28,16 @@ _COMPLEX = rf"\[(?:{_ATOM}|{_GROUP}){{2,12}}+\](?:{_COUNT}|(?=[A-Z^²³⁴⁺⁻
 _BODY = rf"(?:{_ATOM}|{_GROUP}|{_COMPLEX}){{1,30}}+"
 _CHARGE = r"(?:[²³⁴⁵⁶]?[⁺⁻]|\^[1-8]?[+−-]|\^\{[1-8]?[+−-]\}|\([1-8]?[+−-]\)|\+\+?|[−–-](?![(\[]))"
 _ADDUCT = rf"(?: ?[·•∙⋅] ?(?:{NUMBER})?|\.)H[2₂]O|[·•∙⋅][0-9]?{_BODY}"
-CANDIDATE = re.compile(rf"(?=[A-Z(\[](?![a-z]{{2}}))(?<!\w){_BODY}(?:{_ADDUCT})?{_CHARGE}?(?!\w)")
+# In "(LiCl)48" the number is a citation's.
+_START = r"(?=[A-Z(\[](?![a-z]{2}))(?<!\w)(?!\([^()]{1,30}+\)[0-9]++(?![A-Z(]))"
+CANDIDATE = re.compile(rf"{_START}{_BODY}(?:{_ADDUCT})?{_CHARGE}?(?!\w)")
+# A raised citation number after a full stop comes out of a PDF as "CO2.12 The", which is no decimal.
+CITED = re.compile(r"(?<=[0-9])\.[0-9]+(?=(?:[,–−-][0-9]+){0,9}\s+[A-Z][a-z ])")
+_SPACED_COUNT = r"[A-Za-z()]{0,8}+ [0-9]{1,2}+"
+SPACED = re.compile(
+    rf"[A-Z(](?![a-z]{{2}})(?<!\w.){_SPACED_COUNT}(?: ?[A-Z()]{_SPACED_COUNT}){{0,8}}(?: [A-Z][a-z]?\b)?"
+)
+UNIT_OR_DIGIT = re.compile(r"[.,]?[0-9]|\w| ?(?:%|°|[mµμn]?(?:[MgLl]|mol)\b)")
 
 # Formulae that the rules below would refuse: bare capitals, elements, radicals and odd oxidation states.
 KNOWN = frozenset(
@@ -70,10 +79,29 @@ def formula_spans(text: str) -> Iterator[tuple[int, int, str]]:
     """The start, the end and the Hill formula of each plausible formula."""
     for match in CANDIDATE.finditer(text):
         # The last sign may be a hyphen, as in "CO2- and light-dependent".
-        for written in (match[0], match[0].rstrip("+-−–")):
+        readings = [match[0], match[0].rstrip("+-−–")]
+        if match[0].count(".") == 1 and CITED.match(text, match.start() + match[0].index(".")):
+            readings.insert(0, match[0].partition(".")[0])
+        for written in readings:
             if len(written) <= MAX_LENGTH and (formula := plausible(written)):
                 yield match.start(), match.start() + len(written), formula
                 break
+
+
+def with_subscripts_joined(text: str) -> str:
+    """Some PDFs, and OCR, set subscripts apart: "H 2 SO 4"."""
+
+    def joined(match: re.Match[str]) -> str:
+        pieces = match[0].split(" ")
+        for size in range(len(pieces), 1, -1):
+            written, end = "".join(pieces[:size]), match.start() + len(" ".join(pieces[:size]))
+            bare = written[1:] if written[0] == "(" and ")" not in written else written
+            # "H 2" and "NO 2" are more likely a hypothesis and a number.
+            if len(bare) > 2 and bare != "NO2" and plausible(bare) and not UNIT_OR_DIGIT.match(text, end):
+                return " ".join([written, *pieces[size:]])
+        return match[0]
+
+    return SPACED.sub(joined, text)
 
 
 def plain(text: str) -> str:
@@ -138,7 +166,13 @@ def plausible(written: str) -> str | None:
     if text in KNOWN:
         return formula.hill()
     is_code = re.search(r"[A-Za-z)](?:0[0-9]|1(?![0-9.])|[0-9]{4})", text) or OXIDATION_STATE.search(text)
-    if is_code or LOOKALIKE.fullmatch(text) or not all(STATES[symbol] for symbol in formula.atoms):
+    # SO(3) is a group of rotations.
+    if (
+        is_code
+        or written in ("SO(2)", "SO(3)")
+        or LOOKALIKE.fullmatch(text)
+        or not all(STATES[symbol] for symbol in formula.atoms)
+    ):
         return None
     return formula.hill() if _could_exist(formula, text) else None
 
@@ -155,6 +189,8 @@ def _could_exist(formula: Formula, text: str) -> bool:
         return (long_symbols > 0 or text == "OH-") and _is_balanced(formula)
     if _is_organic(formula):
         return True
+    if len(atoms) == 2 and not atoms.keys().isdisjoint(("Cl", "Br")):
+        return _is_balanced(formula)
     if long_symbols:
         # Alloys, carbides and metal complexes follow no rule of charges.
         is_binary = len(atoms) == 2 and not atoms.keys().isdisjoint("BCNPS") and max(atoms.values()) < 7

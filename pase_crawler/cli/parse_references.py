@@ -1,7 +1,6 @@
 """`pase parse-references`"""
 
 import json
-import re
 import sys
 from pathlib import Path
 from typing import Any
@@ -9,8 +8,7 @@ from typing import Any
 import click
 
 from pase_crawler.cli.options import bad_input_exits
-from pase_crawler.cli.records import encoding_option, file_argument
-from pase_crawler.errors import InputError
+from pase_crawler.cli.records import encoding_option, file_argument, lines_of
 from pase_crawler.terminal import printable
 
 
@@ -25,27 +23,10 @@ def parse_references(file: Path, encoding: str | None) -> None:
     from pase_crawler.references.lists import parse_lines
 
     with bad_input_exits():
-        lines = _lines(file, encoding)
+        lines = lines_of(file, encoding, "references")
     for reference in parse_lines(lines):
         fields = reference.as_dict()
         click.echo(_readable(fields) if sys.stdout.isatty() else json.dumps(fields))
-
-
-def _lines(file: Path, encoding: str | None) -> list[str]:
-    """Each line stays as it was given, since the spans point into it. So `read_text`, which normalises, will not do."""
-    from pase_crawler.citations.reader import check_encoding, describe, read_input
-    from pase_crawler.decoding import COLOUR_CODE, DOS_END, decode, is_text
-
-    check_encoding(encoding)
-    name, data = describe(file, "references file"), read_input(file, "references file")
-    if data.startswith(b"%PDF-"):
-        raise InputError(f"{name} is a PDF, whose references `pase extract` reads.")
-    text = COLOUR_CODE.sub("", decode(data, encoding)).rstrip(DOS_END)
-    if not is_text(text):
-        raise InputError(f"{name} is not a text file.")
-    if not text.strip():
-        raise InputError(f"{name} is empty.")
-    return [line for line in re.split(r"\r\n?|\n", text) if line.strip()]
 
 
 def _readable(fields: dict[str, Any]) -> str:

@@ -1,11 +1,13 @@
 """What the commands that read a file of records share: its argument, and how a record is shown."""
 
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
+from pase_crawler.errors import InputError
 from pase_crawler.terminal import printable, say
 
 if TYPE_CHECKING:
@@ -13,6 +15,23 @@ if TYPE_CHECKING:
 
 file_argument = click.argument("file", type=click.Path(path_type=Path, readable=False, allow_dash=True))
 encoding_option = click.option("--encoding", metavar="NAME", help="The file's encoding, if it is guessed wrongly.")
+
+
+def lines_of(file: Path, encoding: str | None, wanted: str) -> list[str]:
+    """Each line stays as it was given, since the spans point into it. So `read_text`, which normalises, will not do."""
+    from pase_crawler.citations.reader import check_encoding, describe, read_input
+    from pase_crawler.decoding import COLOUR_CODE, DOS_END, decode, is_text
+
+    check_encoding(encoding)
+    name, data = describe(file, f"{wanted} file"), read_input(file, f"{wanted} file")
+    if data.startswith(b"%PDF-"):
+        raise InputError(f"{name} is a PDF, whose {wanted} `pase extract` reads.")
+    text = COLOUR_CODE.sub("", decode(data, encoding)).rstrip(DOS_END)
+    if not is_text(text):
+        raise InputError(f"{name} is not a text file.")
+    if not text.strip():
+        raise InputError(f"{name} is empty.")
+    return [line for line in re.split(r"\r\n?|\n", text) if line.strip()]
 
 
 def report_bad_records(place: Path | str, records: "Iterable[Citation | BadRecord]") -> int:
