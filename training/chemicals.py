@@ -1,7 +1,6 @@
-"""Rebuild the tagger of chemicals: python -m training.chemicals DATA_FOLDER
+"""Rebuild the tagger of chemicals: python -m training.chemicals TRAIN.jsonl.gz
 
-DATA_FOLDER holds train.jsonl.gz, or has it under chemistry/ or more/chemistry/. Each line is {"text", "spans"}, and an
-abstract's sentences follow each other. The same data gives the same files.
+Each line is {"text", "spans"}, and an abstract's sentences follow each other. The same data gives the same files.
 
 The shipped model learned from PubMed abstracts that Martin Krallinger and colleagues labelled for BioCreative's
 ChemProt and DrugProt tasks.
@@ -118,14 +117,7 @@ def train(examples: list[Example], folder: Path) -> None:
     (folder / "chemicals.vocabulary.json.gz").write_bytes(gzip.compress(vocabulary.encode(), mtime=0))
 
 
-def main(arguments: list[str]) -> None:
-    places = ("", "chemistry", "more/chemistry")
-    paths = [Path(folder, place, "train.jsonl.gz") for folder in arguments[:1] for place in places]
-    path = next((path for path in paths if path.is_file()), None)
-    if path is None:
-        sys.exit(__doc__)
-    train(read_examples(path), MODELS)
-
-
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    if len(sys.argv) != 2 or not Path(sys.argv[1]).is_file():
+        sys.exit(__doc__)
+    train(read_examples(Path(sys.argv[1])), MODELS)

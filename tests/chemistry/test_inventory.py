@@ -80,5 +80,5 @@ def test_subscripts_that_stand_apart_are_joined(printed, joined):
 
 
 def test_lead_counts_only_in_a_name():
-    text = "Films grew from lead iodide in toluene, which can lead to cracks."
-    assert counts(text) == {"lead iodide": 1, "toluene": 1}
+    text = "Films grew from lead iodide in toluene and acetone, which can lead to cracks."
+    assert counts(text) == {"lead iodide": 1, "toluene": 1, "acetone": 1}
