@@ -8,6 +8,8 @@ from hypothesis import HealthCheck, settings
 
 # What the developer keeps with `pase config` must not reach the tests.
 os.environ["PASE_CONFIG"] = str(Path(tempfile.gettempdir(), f"pase-{uuid.uuid4().hex}", "config.toml"))
+# Only the tests of search by meaning load a model.
+os.environ["PASE_EMBEDDING_MODEL"] = "none"
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)

@@ -40,7 +40,7 @@ def _library(folder: Path) -> Iterator["Database"]:
 
 
 def _work(database: "Database", typed: str) -> int:
-    from pase_crawler.library.reading.search import identified
+    from pase_crawler.library.reading.matching import identified
 
     if typed.isdecimal() and len(typed) < 16:
         return int(typed)

@@ -3,12 +3,12 @@
 import json
 import sys
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import closing
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from pase_crawler.library.storage.database import Database
     from pase_crawler.model.citation import Citation
 
+_T = TypeVar("_T")
 _PATH = click.Path(path_type=Path, readable=False)
 
 
@@ -40,6 +41,7 @@ _PATH = click.Path(path_type=Path, readable=False)
 @click.option("--any-kind", is_flag=True, help="Also take what is not a paper or thesis.")
 @click.option("--refresh", is_flag=True, help="Extract the stored files again. All ids and decisions stay.")
 @click.option("--rebuild", is_flag=True, help="Set a damaged library aside, and restore it from its papers.")
+@click.option("--model", metavar="NAME|FOLDER|none", help="The model for search by meaning.  [default: the library's]")
 @click.option("--workers", type=int, help="Documents at a time.  [default: one for each processor]")
 @index_options
 def ingest(
@@ -52,6 +54,7 @@ def ingest(
     any_kind: bool,
     refresh: bool,
     rebuild: bool,
+    model: str | None,
     workers: int | None,
     **flags: Any,
 ) -> None:
@@ -68,6 +71,7 @@ def ingest(
     with bad_input_exits():
         settings = _checked_settings(flags, lookup) if lookup or any(flags.values()) else None
         place, tally = Place.of(folder, settings), _Tally()
+        place = replace(place, model=model or place.model)
         with explained(place):
             listed = {path: _bibliography(path, encoding) for path in records}
             trusted = [record for path in metadata for record in _records(path, encoding)]
@@ -89,6 +93,7 @@ def ingest(
                         list(tally.works) if paths or records else work_ids(database, held_only=True),
                         settings,
                     )
+                _embed(database, workers)
                 held = counted(counts(database)["works"], "paper")
                 say(f"The library {database} has {held}. Try `pase search WORDS` or `pase serve`.")
     sys.exit(any(actions[Action.FAILED] for actions in tally.actions.values()))
@@ -101,8 +106,8 @@ class _Tally:
     works: dict[int, None] = field(default_factory=dict)
 
     def report(self, noun: str, results: Iterator["Ingested"], count: int) -> None:
-        actions, has_bar = self.actions.setdefault(noun, Counter()), sys.stderr.isatty() and count > 0
-        with click.progressbar(results, count, "Ingesting", show_pos=True, file=sys.stderr, hidden=not has_bar) as bar:
+        actions = self.actions.setdefault(noun, Counter())
+        with closing(_with_bar(results, count, "Ingesting")) as bar:
             for result in bar:
                 actions[result.action] += 1
                 self.works |= {result.work: None} if result.work else {}
@@ -212,3 +217,31 @@ def _look_up(database: "Database", works: list[int], settings: "Settings") -> No
     erase_line()
     again = f" {done.unanswered:,} got no answer from some index; run it again for those." if done.unanswered else ""
     say(f"The indexes have a record of {done.found:,} of the {counted(done.asked, 'paper')} that lacked one.{again}")
+
+
+def _embed(database: "Database", workers: int | None) -> None:
+    """A model that cannot be had is an error only if the user chose it."""
+    from pase_crawler.library.semantic import UnavailableError, embedding
+    from pase_crawler.library.storage.vectors import pending
+
+    if not (embedding.is_wanted(database) and (database.place.model or pending(database))):
+        return
+    try:
+        embedder = embedding.chosen_embedder(database)
+    except UnavailableError as error:
+        if database.place.model:
+            raise
+        say(f"{error} Until `pase ingest` can load it, the new papers are found by their words alone.")
+        return
+    if embedding.adopt(database, embedder):
+        say(f"The library's vectors were of another model, and are made again with {embedder.model}.")
+    documents = pending(database)
+    embedded = _with_bar(embedding.embed(database, embedder, documents, workers), len(documents), "Embedding")
+    if count := sum(1 for _ in embedded):
+        say(f"{counted(count, 'document')} embedded for search by meaning.")
+
+
+def _with_bar(items: Iterator[_T], count: int, label: str) -> Generator[_T]:
+    is_hidden = not (sys.stderr.isatty() and count)
+    with click.progressbar(items, count, label, show_pos=True, file=sys.stderr, hidden=is_hidden) as bar:
+        yield from bar

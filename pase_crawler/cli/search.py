@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 from click.core import ParameterSource
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from pase_crawler.library.storage.database import Database
 
 _KINDS = ("paper", "thesis", "slides", "poster", "cv", "course", "supplement", "other")
+_WITHIN = ("tables", "figures", "algorithms", "equations", "acknowledgements", "slides", "posters", "supplements")
 _query_options = all_of(
     click.argument("words", nargs=-1),
     library_option,
@@ -30,16 +31,23 @@ _query_options = all_of(
     click.option("--kind", type=click.Choice(_KINDS), metavar="paper|thesis|...", help="A kind of document."),
     click.option(
         "--within",
-        type=click.Choice(("tables", "figures", "algorithms", "acknowledgements")),
-        help="Search only these.",
+        type=click.Choice(_WITHIN),
+        metavar="PARTS",
+        help=f"Search only these: {', '.join(_WITHIN)}.",
+    ),
+    click.option(
+        "--mode",
+        type=click.Choice(("keyword", "semantic", "hybrid")),
+        default="keyword",
+        help="Go by the words, by their meaning, or by both.  [default: keyword]",
     ),
 )
 
 
-def _query(words: tuple[str, ...], filters: dict[str, str | None]) -> "SearchQuery":
+def _query(words: tuple[str, ...], filters: dict[str, Any]) -> "SearchQuery":
     from pase_crawler.library.model import SearchQuery
 
-    return SearchQuery(" ".join(words), **{name: value or "" for name, value in filters.items()})
+    return SearchQuery(" ".join(words), **{name: value for name, value in filters.items() if value})
 
 
 @contextmanager
@@ -65,8 +73,10 @@ def search(words: tuple[str, ...], folder: Path, limit: int, **filters: str | No
     with _reading(folder) as database:
         query = _query(words, filters)
         found = search_library(database, query, limit)
-        if found.hits and not found.has_all_words:
-            say("Nothing has all the words. These have some of them.")
+        if found.hits and not found.has_all_words and query.mode == "keyword":
+            say("Too little has all the words. These have some of them.")
+        if found.unembedded:
+            say(f"{counted(found.unembedded, 'document')} cannot be found by meaning until you run `pase ingest`.")
         if found.undated:
             say(f"--year hid {counted(found.undated, 'result')} without a year.")
         for hit in found.hits:

@@ -3,12 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 from enum import StrEnum
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from pase_crawler.model.citation import Citation
 from pase_crawler.model.names import Name
 
 Row = Mapping[str, Any]
+Mode = Literal["keyword", "semantic", "hybrid"]
 VENUE_TYPES = ("journal", "proceedings", "book", "thesis", "report")
 
 
@@ -17,13 +18,23 @@ class PartKind(StrEnum):
     FIGURE = "figure"
     ALGORITHM = "algorithm"
     ACKNOWLEDGEMENTS = "acknowledgements"
+    EQUATION = "equation"
+    SLIDES = "slides"
+    POSTER = "poster"
+    SUPPLEMENT = "supplement"
 
 
+FLOATS = (PartKind.TABLE, PartKind.FIGURE, PartKind.ALGORITHM)
+COMPANIONS = (PartKind.SLIDES, PartKind.POSTER, PartKind.SUPPLEMENT)
 WITHIN = {
     "tables": PartKind.TABLE,
     "figures": PartKind.FIGURE,
     "algorithms": PartKind.ALGORITHM,
+    "equations": PartKind.EQUATION,
     "acknowledgements": PartKind.ACKNOWLEDGEMENTS,
+    "slides": PartKind.SLIDES,
+    "posters": PartKind.POSTER,
+    "supplements": PartKind.SUPPLEMENT,
 }
 
 
@@ -36,6 +47,7 @@ class SearchQuery:
     year: str = ""
     kind: str = ""
     within: str = ""
+    mode: Mode = "keyword"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -207,12 +219,23 @@ class Hit(Work):
 
 @dataclass(frozen=True)
 class Hits:
-    """`undated` counts the matches that a filter on years hid because they have no year."""
+    """`undated` counts the matches that a filter on years hid because they have no year.
+
+    `unembedded` counts the documents that a search by meaning could not see, because they have no vector yet.
+    """
 
     total: int
     hits: list[Hit]
     has_all_words: bool = True
     undated: int = 0
+    unembedded: int = 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Similar(Work):
+    """`similarity` is the cosine of the two papers' vectors: 1 for the same text, about 0 for unrelated ones."""
+
+    similarity: float
 
 
 @dataclass(frozen=True)

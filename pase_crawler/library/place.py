@@ -83,6 +83,8 @@ class Place:
     """Of a PostgreSQL database. Without it the library is a file in `folder`."""
     store: FileStore | None = None
     """`FILES_STORE`"""
+    model: str = ""
+    """`PASE_EMBEDDING_MODEL`"""
 
     @classmethod
     def of(cls, folder: "Path | Place", settings: Any = None) -> "Place":
@@ -94,7 +96,8 @@ class Place:
         root = root.rstrip("/") if "://" in root else root and str(Path(os.path.expanduser(root)).absolute())  # noqa: PTH111
         s3 = {name: settings[setting] for setting, name in _S3_SETTINGS.items() if settings.get(setting)}
         url = str(settings.get("PASE_LIBRARY_URL") or "").strip()
-        return cls(folder.absolute(), url, FileStore(root, s3) if root else None)
+        model = str(settings.get("PASE_EMBEDDING_MODEL") or "").strip()
+        return cls(folder.absolute(), url, FileStore(root, s3) if root else None, model)
 
     @property
     def files(self) -> FileStore:

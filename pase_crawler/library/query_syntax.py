@@ -1,7 +1,8 @@
 """Read whatever was typed as the terms of a search."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 
 from pase_crawler.library.text import for_index, storable
 from pase_crawler.model.similarity import COMMON_WORDS, words
@@ -12,6 +13,8 @@ _TERM = re.compile(
     |(?P<not_word>-(?=[^\W\d]))?(?P<word>[^\s"“”„]+)""",
     re.VERBOSE,
 )
+_OPERATOR = re.compile(r"""\b(?:AND|OR|NOT)\b|["“”„*]""")
+_SHORTEST_SENTENCE = 6
 _SHORTEST_PREFIX = 3
 _MAX_PREFIXES = 5
 # The longer of the endings that Porter's stemmer takes off.
@@ -33,10 +36,12 @@ class Terms:
     wanted: list[list[Term]]
     """A document must have one term of each list."""
     unwanted: list[Term]
+    is_sentence: bool = field(default=False, compare=False)
+    """Whether it was typed as prose, whose writer does not expect to find every word."""
 
     @classmethod
-    def parse(cls, typed: str) -> "Terms":
-        """Words, "phrases", prefix*, one OR other, -unwanted, NOT unwanted."""
+    def parse(cls, typed: str, spellings: Callable[[str], list[str]] = lambda _: []) -> "Terms":
+        """Words, "phrases", prefix*, one OR other, -unwanted, NOT unwanted. `spellings` gives a word's other forms."""
         terms, operator, was_unwanted, prefixes_left = cls([], []), "", False, _MAX_PREFIXES
         for match in list(_TERM.finditer(storable(typed)))[:MAX_TERMS]:
             text = match["phrase"] or match["word"] or ""
@@ -46,6 +51,7 @@ class Terms:
                 is_prefix = text.endswith("*") and len(words(text)[-1]) >= _SHORTEST_PREFIX and prefixes_left > 0
                 prefixes_left -= is_prefix
                 choices = _completions(text.rstrip("*")) if is_prefix else [Term(for_index(text))]
+                choices += map(Term, spellings(text) if match["word"] else ())
                 is_marked = bool(match["not_phrase"] or match["not_word"])
                 if was_unwanted := is_marked or operator == "NOT" or (operator == "OR" and was_unwanted):
                     terms.unwanted.extend(choices)
@@ -54,12 +60,13 @@ class Terms:
                 elif choices not in terms.wanted:
                     terms.wanted.append(choices)
                 operator = ""
-        return terms
+        is_prose = len(terms.wanted) >= _SHORTEST_SENTENCE and not COMMON_WORDS.isdisjoint(typed.lower().split())
+        return replace(terms, is_sentence=is_prose and not (terms.unwanted or _OPERATOR.search(typed)))
 
     def loosened(self) -> "Terms | None":
         """Any telling one of the wanted terms will do. None if that would be no wider."""
         telling = [term for each in self.wanted for term in each if " ".join(words(term.text)) not in COMMON_WORDS]
-        return Terms([telling], self.unwanted) if len(self.wanted) > 1 and telling else None
+        return Terms([list(dict.fromkeys(telling))], self.unwanted) if len(self.wanted) > 1 and telling else None
 
 
 def _completions(prefix: str) -> list[Term]:

@@ -4,7 +4,10 @@ import re
 import unicodedata
 from typing import Any
 
+from pase_crawler.chemistry.formulae import formulae_in
+
 MARK_START, MARK_END = "\x02", "\x03"
+PAGE_BREAK = "\f"
 _GAP = "\u200b"
 SIGNS = f"{_GAP}[+#]+"
 # An index drops signs, so those of C++ and C# are preceded by letters that stand for them.
@@ -30,6 +33,11 @@ def for_index(*texts: str | None) -> str:
     if "++" in text or "#" in text:
         text = _SIGNED.sub(lambda signs: f"{_LETTERS_FOR_SIGNS[signs[0]]}{_GAP}{signs[0]}", text)
     return text if text.isascii() else _IDEOGRAPH.sub(f"{_GAP}\\g<0>{_GAP}", text)
+
+
+def formula_spellings(text: str) -> set[tuple[str, str]]:
+    """The Hill formula of each chemical formula in the text, and how the index has it."""
+    return {(hill, for_index(written).lower()) for written, hill in formulae_in(text).items()}
 
 
 def from_index(text: str) -> str:

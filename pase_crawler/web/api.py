@@ -17,9 +17,11 @@ from pydantic import Field
 from starlette.types import Send
 
 from pase_crawler.collection.inputs import Input
-from pase_crawler.library.model import Author, Citing, Expert, Hits, Record, Work
+from pase_crawler.library.model import Author, Citing, Expert, Hits, Mode, Record, Similar, Work
 from pase_crawler.library.reading import search
+from pase_crawler.library.reading.experts import experts as find_experts
 from pase_crawler.library.reading.export import FORMATS, export, file_name
+from pase_crawler.library.semantic.neighbours import similar
 from pase_crawler.library.storage import persons, records
 from pase_crawler.library.text import storable
 from pase_crawler.locating import as_json_lines
@@ -168,6 +170,12 @@ def cited_by(work: Id, database: Library, limit: Limit = 50, offset: Offset = 0)
     return records.cited_by(database, found(records.record(database, work), "record").id, limit, offset)
 
 
+@router.get("/records/{work}/similar")
+def similar_papers(work: Id, database: Library, limit: Limit = 10) -> list[Similar]:
+    """The papers that are nearest to the work in meaning."""
+    return similar(database, found(records.record(database, work), "record"), limit)
+
+
 @router.get("/authors/{person}")
 def get_author(person: Id, database: Library) -> Author:
     """A person's papers and co-authors, and the others of that surname and initial."""
@@ -175,9 +183,9 @@ def get_author(person: Id, database: Library) -> Author:
 
 
 @router.get("/experts")
-def experts(q: str, database: Library, limit: Limit = 20) -> list[Expert]:
-    """The authors who best match a topic."""
-    return search.experts(database, q, limit)
+def experts(q: str, database: Library, limit: Limit = 20, mode: Mode | None = None) -> list[Expert]:
+    """The authors who best match a topic. Without a `mode`, it is hybrid if the library can be searched by meaning."""
+    return find_experts(database, q, limit, mode)
 
 
 @router.get("/missing")

@@ -12,6 +12,9 @@ from starlette.datastructures import FormData
 from pase_crawler.errors import InputError
 from pase_crawler.library.model import WITHIN
 from pase_crawler.library.reading import search
+from pase_crawler.library.reading.experts import experts
+from pase_crawler.library.semantic import UnavailableError
+from pase_crawler.library.semantic.neighbours import similar
 from pase_crawler.library.storage import persons, records
 from pase_crawler.service.missing import find_missing
 from pase_crawler.service.searches import MAX_CITATIONS
@@ -22,12 +25,14 @@ from pase_crawler.web.site import WITH_TOKEN, Id, Library, ThisSite, Typed, foun
 
 router = APIRouter(include_in_schema=False)
 PAGE_SIZE = 20
+_SIMILAR_PAPERS = 5
 Page = Annotated[int, Query(ge=1, le=10**9)]
 
 
 @router.get("/")
 def search_page(query: Typed, database: Library, page: Page = 1) -> Response:
     typed = {"q": query.text} | {name: value for name, value in asdict(query).items() if name != "text"}
+    typed["mode"] = "" if query.mode == "keyword" else query.mode
     try:
         hits, problem = search.search(database, query, PAGE_SIZE, (page - 1) * PAGE_SIZE), None
     except InputError as error:
@@ -57,8 +62,14 @@ def paper_page(work: Id, site: ThisSite, database: Library, page: Page = 1, vers
     shown = next((each for each in record.versions if each.id == version), next(iter(record.versions), None))
     citing = records.cited_by(database, work, PAGE_SIZE, (page - 1) * PAGE_SIZE)
     has_more = record.cited_by > page * PAGE_SIZE
+    try:
+        alike, why_none = similar(database, record, _SIMILAR_PAPERS), None
+    except UnavailableError as error:
+        alike, why_none = [], str(error)
     return render(
         "paper",
+        similar=alike,
+        why_no_similar=why_none,
         work=record,
         shown=shown,
         citing=citing,
@@ -70,7 +81,7 @@ def paper_page(work: Id, site: ThisSite, database: Library, page: Page = 1, vers
 
 @router.get("/authors")
 def experts_page(database: Library, q: str = "") -> Response:
-    return render("experts", topic=q, experts=search.experts(database, q), named=persons.persons_named(database, q))
+    return render("experts", topic=q, experts=experts(database, q), named=persons.persons_named(database, q))
 
 
 @router.get("/authors/{person}")

@@ -12,7 +12,7 @@ from starlette.datastructures import UploadFile
 
 from pase_crawler.collection.inputs import Input
 from pase_crawler.extraction.batch import Extractor
-from pase_crawler.library.model import SearchQuery
+from pase_crawler.library.model import WITHIN, Mode, SearchQuery
 from pase_crawler.library.place import Place
 from pase_crawler.library.storage import records
 from pase_crawler.library.storage.database import (
@@ -111,9 +111,10 @@ def _query(
     author: Annotated[str, fastapi.Query(description="A surname, or a full name")] = "",
     year: Annotated[str, fastapi.Query(description="2019, 2015-2019, 2015- or -2019")] = "",
     kind: Annotated[str, fastapi.Query(description="paper or thesis")] = "",
-    within: Annotated[str, fastapi.Query(description="tables, figures, algorithms or acknowledgements")] = "",
+    within: Annotated[str, fastapi.Query(description=", ".join(WITHIN))] = "",
+    mode: Annotated[Mode, fastapi.Query(description="Go by the words, by their meaning, or by both")] = "keyword",
 ) -> SearchQuery:
-    return SearchQuery(q, author, year, kind, within)
+    return SearchQuery(q, author, year, kind, within, mode)
 
 
 def _list(request: Request, key: str) -> ServedList:

@@ -10,9 +10,10 @@ from pase_crawler.library import curating, recovery
 from pase_crawler.library.adding import documents
 from pase_crawler.library.claims import Provenance
 from pase_crawler.library.model import SearchQuery
+from pase_crawler.library.reading.experts import experts
 from pase_crawler.library.reading.export import export
 from pase_crawler.library.reading.holdings import documents_of
-from pase_crawler.library.reading.search import experts, matching_works, search
+from pase_crawler.library.reading.search import matching_works, search
 from pase_crawler.library.storage import changes, persons, records
 from pase_crawler.library.storage.database import open_library
 from tests.support.library import add, held, prose, reference

@@ -5,7 +5,8 @@ from contextlib import closing
 import pytest
 
 from pase_crawler.library.model import SearchQuery
-from pase_crawler.library.reading.search import experts, search
+from pase_crawler.library.reading.experts import experts
+from pase_crawler.library.reading.search import search
 from pase_crawler.library.storage.database import open_library
 from tests.support.library import add, prose
 

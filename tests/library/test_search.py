@@ -10,8 +10,9 @@ from hypothesis import strategies as st
 from pase_crawler.citations.reader import parse_bibliography
 from pase_crawler.errors import InputError
 from pase_crawler.library.model import SearchQuery
+from pase_crawler.library.reading.experts import experts
 from pase_crawler.library.reading.export import export
-from pase_crawler.library.reading.search import experts, matching_works, search
+from pase_crawler.library.reading.search import matching_works, search
 from pase_crawler.library.storage.database import open_library
 from tests.support.library import add, held, prose, reference
 

@@ -50,7 +50,7 @@ def clean_environment():
     return {
         name: value
         for name, value in os.environ.items()
-        if not re.search("(?i)^PASE_(?!CONFIG)|^REDIS_URL$|^FILES_STORE$|_proxy$", name)
+        if not re.search("(?i)^PASE_(?!CONFIG|EMBEDDING_MODEL)|^REDIS_URL$|^FILES_STORE$|_proxy$", name)
     }
 
 

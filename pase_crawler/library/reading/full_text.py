@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any
 
-from pase_crawler.library.model import Part, PartKind, Record
+from pase_crawler.library.model import FLOATS, Part, PartKind, Record
 from pase_crawler.library.storage import records
 from pase_crawler.library.storage.database import Database
 from pase_crawler.model.similarity import squash
@@ -38,7 +38,7 @@ class FullText:
 
     @property
     def floats(self) -> list[Part]:
-        return [part for part in self.record.parts if part.kind != PartKind.ACKNOWLEDGEMENTS]
+        return [part for part in self.record.parts if part.kind in FLOATS]
 
     @property
     def acknowledgements(self) -> str | None:

@@ -7,12 +7,25 @@ from sqlalchemy import bindparam, select
 
 from pase_crawler.library.model import Row
 from pase_crawler.library.storage.database import Database
-from pase_crawler.library.storage.schema import document_text, documents, files, pages, part_text, parts, refs, skipped
+from pase_crawler.library.storage.formulae import add_spellings
+from pase_crawler.library.storage.schema import (
+    document_text,
+    documents,
+    files,
+    pages,
+    part_text,
+    parts,
+    refs,
+    skipped,
+    vectors,
+)
+from pase_crawler.library.text import formula_spellings
 
 _WITH_WORK = select(files, documents.c.work).join_from(files, documents, documents.c.id == files.c.document)
 _BY_HASH = _WITH_WORK.where(files.c.sha256 == bindparam("sha256"))
 _OF_WORK = _WITH_WORK.where(documents.c.work == bindparam("work")).order_by(documents.c.id)
 _HEADER = select(*document_text.c["title", "authors", "abstract"]).where(document_text.c.rowid == bindparam("document"))
+_MAKE_STALE = vectors.update().where(vectors.c.document == bindparam("changed")).values(is_stale=True)
 
 
 def stored_file(database: Database, sha256: str) -> Row | None:
@@ -60,6 +73,8 @@ def remove_file(database: Database, document: int) -> None:
 
 
 def add_text(database: Database, document: int, texts: Mapping[str, str]) -> None:
+    database.run(_MAKE_STALE, {"changed": document})
+    add_spellings(database, formula_spellings("\n".join(texts[name] for name in ("title", "abstract", "body"))))
     database.backend.add_texts(database.connection, document_text, [{**texts, "rowid": document}])
 
 
@@ -77,6 +92,7 @@ def add_pages(database: Database, document: int, texts: Iterable[str]) -> None:
 
 def add_part(database: Database, document: int, kind: str, fields: Mapping[str, Any], texts: Mapping[str, str]) -> None:
     part = database.add(parts, document=document, kind=kind, number=fields.get("number"), fields=fields)
+    add_spellings(database, formula_spellings("\n".join(texts.values())))
     database.backend.add_texts(database.connection, part_text, [{**texts, "rowid": part}])
 
 

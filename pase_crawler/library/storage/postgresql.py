@@ -10,10 +10,13 @@ from sqlalchemy import (
     ColumnElement,
     Connection,
     Engine,
+    Float,
     Select,
     Table,
     TableClause,
     any_,
+    case,
+    cast,
     column,
     create_engine,
     func,
@@ -27,7 +30,7 @@ from sqlalchemy.exc import ArgumentError
 
 from pase_crawler.errors import InputError
 from pase_crawler.library.query_syntax import Term, Terms
-from pase_crawler.library.storage import schema
+from pase_crawler.library.storage import schema, upgrades
 from pase_crawler.library.storage.backend import Backend
 from pase_crawler.model.similarity import words
 
@@ -35,6 +38,8 @@ _HAS_VERSION = "SELECT 1 FROM pg_tables WHERE tablename = 'pase_version' AND sch
 _WRITERS_LOCK = int.from_bytes(b"PaSE")
 _WEIGHTS = {schema.document_text: "ABCD", schema.part_text: "CD"}
 _WEIGHT_VALUES: Any = literal_column("'{0.08, 0.25, 0.5, 1}'::real[]")
+# What BM25 makes of one match with each of SQLite's weights.
+_SATURATED_WEIGHTS: Any = literal_column("'{0.22, 0.45, 0.63, 0.77}'::real[]")
 _BY_LOG_OF_LENGTH: Any = literal_column("1")
 # English, but with the stop words, or "vitamin A" would find vitamin D.
 _CONFIGURATION = (
@@ -87,7 +92,9 @@ class Postgresql(Backend):
         return int(connection.exec_driver_sql("SELECT version FROM pase_version").scalar_one()) if has_table else 0
 
     def migrate(self, connection: Connection) -> None:
-        if self.version(connection):
+        if version := self.version(connection):
+            upgrades.upgrade(connection, version)
+            connection.exec_driver_sql(f"UPDATE pase_version SET version = {schema.VERSION}")
             return
         for each in (each for table in schema.metadata.sorted_tables for each in table.indexes):
             each.dialect_options["postgresql"].update(each.info)
@@ -128,6 +135,8 @@ class Postgresql(Backend):
         has_words = _WORDS.bool_op("@@")(_query(" & ".join(_any_of(choices, "&") for choices in terms.wanted)))
         phrases = [choices for choices in terms.wanted if any(len(words(term.text)) > 1 for term in choices)]
         conditions = [has_words, *map(_has_any, phrases), *([~_has_any(terms.unwanted)] if terms.unwanted else [])]
+        if len(terms.wanted) == 1 and len(terms.wanted[0]) > 1:
+            return _ranked_by_rarity(index, terms.wanted[0], conditions)
         # With & in its query, ts_rank would go by the words' distance alone.
         each_word = _query(_any_of([term for choices in terms.wanted for term in choices], "|"))
         score = func.ts_rank(_WEIGHT_VALUES, _WORDS, each_word, _BY_LOG_OF_LENGTH)
@@ -142,6 +151,22 @@ class Postgresql(Backend):
                 sequence = func.pg_get_serial_sequence(table.name, key.name)
                 connection.execute(select(func.setval(sequence, highest + 1, False)))
         connection.exec_driver_sql(f"ANALYZE {', '.join(map(str, (*schema.metadata.tables, *schema.TEXT_TABLES)))}")
+
+
+def _ranked_by_rarity(index: TableClause, choices: Sequence[Term], conditions: list[Any]) -> Select[Any]:
+    """Where any word will do, the rare ones must decide, and `ts_rank` does not know which those are."""
+    # With || and an offset, each row's words are unpacked once, and not again for each term.
+    unpacked = _WORDS.op("||")(literal_column("''::tsvector")).label("words")
+    found = select(index.c.rowid, unpacked).where(*conditions).offset(0).subquery()
+    size, scores = select(func.max(index.c.rowid)).correlate(None).scalar_subquery(), []
+    for term in choices:
+        query = _query(_any_of([term], "<->"))
+        having = select(func.count()).select_from(index).where(_WORDS.bool_op("@@")(query)).correlate(None)
+        rarity = select(func.ln((size + 1.0) / (cast(having.scalar_subquery(), Float) + 0.5))).scalar_subquery()
+        rank = func.ts_rank(_SATURATED_WEIGHTS, found.c.words, _query(_any_of([term], "|")), _BY_LOG_OF_LENGTH)
+        is_phrase = len(words(term.text)) > 1
+        scores.append(rarity * (case((found.c.words.bool_op("@@")(query), rank), else_=0) if is_phrase else rank))
+    return select(found.c.rowid.label("item"), sum(scores[1:], scores[0]).label("score"))
 
 
 @cache

@@ -1,14 +1,15 @@
 """Rank the matches of a query, and fetch the texts that matched."""
 
 import re
+from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import ColumnElement, Select, Text, cast, func, select
+from sqlalchemy import ColumnElement, CompoundSelect, Select, Text, cast, func, select, union_all
 
 from pase_crawler.errors import InputError
-from pase_crawler.library.model import WITHIN, Row, SearchQuery
+from pase_crawler.library.model import COMPANIONS, WITHIN, Row, SearchQuery
 from pase_crawler.library.query_syntax import Terms
 from pase_crawler.library.storage.database import Database
 from pase_crawler.library.storage.persons import mentions_named
@@ -17,6 +18,10 @@ from pase_crawler.library.text import storable
 from pase_crawler.model.similarity import squash
 
 _YEARS = re.compile(r"(?P<first>\d{4})?\s*(?:(?P<dash>-|–|\.\.)\s*(?P<last>\d{4})?)?")
+_WEIGHT_OF_COMPANIONS = 0.5
+_IS_COMPANION = parts.c.kind.in_(list(map(str, COMPANIONS)))
+_ANY_COMPANION = select(parts.c.id).where(_IS_COMPANION).limit(1)
+_PARTS_WITH_TEXTS = select(parts, part_text).join_from(parts, part_text, part_text.c.rowid == parts.c.id)
 _WITHDRAWN = select(works.c.id).where(works.c.withdrawn.is_not(None))
 
 
@@ -46,7 +51,23 @@ def count_undated(database: Database, sought: Sought) -> int:
     return int(database.value(select(func.count()).select_from(matching)))
 
 
+def passing_documents(database: Database, sought: Sought) -> Select[Any]:
+    """The `document` and `work` of each that passes the filters, in no order."""
+    rows = _passing(database, sought, _years(sought.query.year))
+    return rows.with_only_columns(documents.c.id.label("document"), documents.c.work)
+
+
 def _matching(database: Database, sought: Sought, on_works: list[ColumnElement[bool]]) -> Select[Any]:
+    rows = _passing(database, sought, on_works)
+    work, item, score = rows.selected_columns
+    # The versions of a work count once, and so does their Table 1.
+    once = [func.coalesce(parts.c.number, cast(parts.c.fields, Text))] if sought.query.within else []
+    best = rows.with_only_columns(work, func.min(item).label("item"), func.max(score).label("score"))
+    return best.group_by(work, *once)
+
+
+def _passing(database: Database, sought: Sought, on_works: list[ColumnElement[bool]]) -> Select[Any]:
+    """The work, the id and the score of each document or part."""
     query, terms = sought.query, sought.terms
     if query.within and query.within not in WITHIN:
         raise InputError(f"A search is within one of {', '.join(WITHIN)}, not {query.within!r}.")
@@ -55,7 +76,7 @@ def _matching(database: Database, sought: Sought, on_works: list[ColumnElement[b
     conditions: list[ColumnElement[bool]] = [documents.c.work.not_in(_WITHDRAWN)]
     score: ColumnElement[Any] = table.c.id
     if terms.wanted:
-        found = database.backend.matches(index, terms).subquery()
+        found = (database.backend.matches(index, terms) if query.within else _in_papers(database, terms)).subquery()
         tables, score = found.join(tables, table.c.id == found.c.item), found.c.score
     elif terms.unwanted:
         unwanted = database.backend.matches(index, Terms([terms.unwanted], [])).subquery()
@@ -70,13 +91,19 @@ def _matching(database: Database, sought: Sought, on_works: list[ColumnElement[b
         conditions.append(documents.c.work.in_(mentions_named(query.author, mentions.c.work)))
     if sought.among is not None:
         conditions.append(documents.c.work.in_(sought.among))
-    # The versions of a work count once, and so does their Table 1.
-    once: list[Any] = [documents.c.work]
     if query.within:
         conditions.append(parts.c.kind == str(WITHIN[query.within]))
-        once.append(func.coalesce(parts.c.number, cast(parts.c.fields, Text)))
-    chosen = (documents.c.work, func.min(table.c.id).label("item"), func.max(score).label("score"))
-    return select(*chosen).select_from(tables).where(*conditions).group_by(*once)
+    return select(documents.c.work, table.c.id, score.label("own_score")).select_from(tables).where(*conditions)
+
+
+def _in_papers(database: Database, terms: Terms) -> Select[Any] | CompoundSelect[Any]:
+    """A match in a paper's slides, poster or supplement is one in the paper, and counts for less."""
+    in_texts = database.backend.matches(document_text, terms)
+    if not database.value(_ANY_COMPANION):
+        return in_texts
+    in_parts = database.backend.matches(part_text, terms).subquery()
+    beside = select(parts.c.document, in_parts.c.score * _WEIGHT_OF_COMPANIONS).where(_IS_COMPANION)
+    return union_all(in_texts.subquery().select(), beside.join_from(in_parts, parts, parts.c.id == in_parts.c.item))
 
 
 def _years(typed: str) -> list[ColumnElement[bool]]:
@@ -97,5 +124,14 @@ def texts_of_works(database: Database, ids: Collection[int]) -> list[Row]:
 
 def texts_of_parts(database: Database, ids: Collection[int]) -> dict[int, Row]:
     """Each part's row, with its indexed `caption` and `body`."""
-    statement = select(parts, part_text).join_from(parts, part_text, part_text.c.rowid == parts.c.id)
-    return {row["id"]: row for row in database.rows(statement.where(parts.c.id.in_(ids)))}
+    return {row["id"]: row for row in database.rows(_PARTS_WITH_TEXTS.where(parts.c.id.in_(ids)))}
+
+
+def texts_of_companions(database: Database, ids: Collection[int]) -> dict[int, list[Row]]:
+    """For each of these works, such rows of its slides, posters and supplements."""
+    found = defaultdict[int, list[Row]](list)
+    if ids and database.value(_ANY_COMPANION):
+        statement = _PARTS_WITH_TEXTS.join(documents, documents.c.id == parts.c.document).add_columns(documents.c.work)
+        for row in database.rows(statement.where(_IS_COMPANION, documents.c.work.in_(ids)).order_by(parts.c.id)):
+            found[row["work"]].append(row)
+    return found

@@ -3,9 +3,24 @@
 import json
 from typing import Any
 
-from sqlalchemy import BigInteger, Column, Dialect, Index, Integer, MetaData, Table, Text, TypeDecorator, column, table
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    Dialect,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+    TypeDecorator,
+    column,
+    false,
+    table,
+)
 
-VERSION = 3
+VERSION = 4
 metadata = MetaData()
 # Only a column of type INTEGER is SQLite's row id.
 _Number = BigInteger().with_variant(Integer, "sqlite")
@@ -112,7 +127,38 @@ parts = Table(
     Column("number", Text),
     _required("fields", Json),
     Index("parts_by_document", "document"),
+    Index("parts_by_kind", "kind"),
     sqlite_autoincrement=True,
+)
+# No vector is changed in place and no id is used twice, so an index in memory only has to read the newer rows.
+vectors = Table(
+    "vectors",
+    metadata,
+    _key(),
+    _required("document", _Number, unique=True),
+    _required("is_stale", Boolean, server_default=false(), doc="The text has changed since."),
+    _required("model", doc="Its name or folder, @, and the start of its file's SHA-256."),
+    _required("vector", LargeBinary),
+    sqlite_autoincrement=True,
+)
+# Each way in which some text of the library writes a chemical formula.
+formulae = Table(
+    "formulae",
+    metadata,
+    Column("hill", Text, primary_key=True),
+    Column("written", Text, primary_key=True, doc="As the index has it, in lower case."),
+    Index("formulae_by_spelling", "written"),
+    sqlite_with_rowid=False,
+)
+thanks = Table(
+    "thanks",
+    metadata,
+    Column("kind", Text, primary_key=True),
+    Column("key", Text, primary_key=True, doc="The same for all spellings of a name."),
+    _key("document", is_counted=False),
+    _required("name"),
+    Index("thanks_by_document", "document"),
+    sqlite_with_rowid=False,
 )
 refs = Table(
     "refs",

@@ -18,7 +18,8 @@ from pase_crawler.library.storage.backend import Backend
 
 _BUSY_SECONDS = 120
 _HEADER_BYTES = 100
-_WEIGHTS = {schema.document_text: "12, 6, 3, 1", schema.part_text: "4, 1"}
+# They multiply a word's count before BM25 levels it off, so with larger ones a repeated word would hardly count.
+_WEIGHTS = {schema.document_text: "4, 2, 1, 0.33", schema.part_text: "4, 1"}
 
 
 class Sqlite(Backend):
@@ -48,13 +49,14 @@ class Sqlite(Backend):
 
     def migrate(self, connection: Connection) -> None:
         if version := self.version(connection):
-            upgrades.upgrade_sqlite(connection, version)
+            upgrades.upgrade(connection, version)
         else:
             schema.metadata.create_all(connection)
-            for index, weights in _WEIGHTS.items():
+            for index in schema.TEXT_TABLES:
                 names, tokenizer = ", ".join(index.c.keys()[1:]), "porter unicode61 remove_diacritics 2"
                 connection.exec_driver_sql(f"CREATE VIRTUAL TABLE {index} USING fts5({names}, tokenize='{tokenizer}')")
-                connection.exec_driver_sql(f"INSERT INTO {index} ({index}, rank) VALUES ('rank', 'bm25({weights})')")
+        for index, weights in _WEIGHTS.items():
+            connection.exec_driver_sql(f"INSERT INTO {index} ({index}, rank) VALUES ('rank', 'bm25({weights})')")
         connection.exec_driver_sql(f"PRAGMA user_version = {schema.VERSION}")
 
     def insert(self, table: Table) -> Any:

@@ -1,10 +1,12 @@
-"""Bring an SQLite library of version 1 or 2 up to date. PostgreSQL's first version was 3."""
+"""Bring a library of an earlier version up to date."""
+
+from collections.abc import Iterator
 
 from sqlalchemy import Connection, bindparam, or_, select
 
 from pase_crawler.library.storage import schema
 from pase_crawler.library.storage.schema import mentions, surnames, works
-from pase_crawler.library.text import for_index, from_index
+from pase_crawler.library.text import for_index, formula_spellings, from_index
 from pase_crawler.library.typed_names import surname_keys
 from pase_crawler.model.citation import Citation
 from pase_crawler.model.filtering import letters_of
@@ -21,10 +23,32 @@ _TO_VERSION_3 = (
 )
 
 
-def upgrade_sqlite(connection: Connection, version: int) -> None:
-    """Version 2 only added the table `pages`."""
-    if version >= 3:
-        return
+def upgrade(connection: Connection, version: int) -> None:
+    if version < 3:
+        _to_version_3(connection)
+    if version < 4:
+        _to_version_4(connection)
+
+
+def _to_version_4(connection: Connection) -> None:
+    schema.metadata.create_all(connection, [schema.vectors, schema.formulae, schema.thanks])
+    for index in schema.parts.indexes:
+        index.create(connection, checkfirst=True)
+    found = {pair for text in _all_texts(connection) for pair in formula_spellings(text)}
+    if found:
+        connection.execute(schema.formulae.insert(), [{"hill": hill, "written": written} for hill, written in found])
+
+
+def _all_texts(connection: Connection) -> Iterator[str]:
+    for index in schema.TEXT_TABLES:
+        first, last = index.select().order_by(index.c.rowid).limit(200), 0
+        while rows := connection.execute(first.where(index.c.rowid > last)).all():
+            yield from ("\n".join(texts) for _, *texts in rows)
+            last = rows[-1].rowid
+
+
+def _to_version_3(connection: Connection) -> None:
+    """Only for SQLite, as PostgreSQL's first version was 3. Version 2 only added the table `pages`."""
     for statement in _TO_VERSION_3:
         connection.exec_driver_sql(statement)
     schema.metadata.create_all(connection)

@@ -1,0 +1,123 @@
+"""Decide what answers a query and in which order: by its words, by its meaning, or by both."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+
+from pase_crawler.errors import InputError
+from pase_crawler.library.claims import EDIT
+from pase_crawler.library.model import Record, Row, SearchQuery
+from pase_crawler.library.query_syntax import Terms
+from pase_crawler.library.semantic.neighbours import near_text
+from pase_crawler.library.storage import records
+from pase_crawler.library.storage.database import Database
+from pase_crawler.library.storage.formulae import other_spellings
+from pase_crawler.library.storage.keys import works_with
+from pase_crawler.library.storage.ranking import Sought, count_undated, ranked
+from pase_crawler.model.identifiers import identifier_keys, parse_arxiv_id, parse_doi
+from pase_crawler.model.similarity import squash
+
+DEPTH = 100
+"""A search by meaning has no last match, so it takes this many of each ranking."""
+_ENOUGH_FOR_A_SENTENCE = 10
+_WORKS_FOR_AN_IDENTIFIER = 8
+
+
+@dataclass(frozen=True)
+class Matches:
+    rows: list[Row]
+    """Each has a `work` and its `score`. Within parts, `item` is the part."""
+    total: int
+    sought: Sought
+    has_all_words: bool = True
+    is_by_meaning: bool = False
+
+
+def terms_of(database: Database, typed: str) -> Terms:
+    return Terms.parse(typed, partial(other_spellings, database))
+
+
+def matches(database: Database, query: SearchQuery, limit: int | None, offset: int = 0) -> Matches:
+    """A query without words, or with an identifier, has no meaning to go by."""
+    terms = terms_of(database, query.text)
+    if query.mode == "keyword" or not terms.wanted or _identifier_keys(query.text):
+        return _by_words(database, Sought(query, terms), limit, offset)
+    if query.within:
+        raise InputError(f"A search within {query.within} goes by keywords; leave out the mode.")
+    sought, depth = Sought(query, terms), max(DEPTH, limit or 0)
+    text = " ".join(choices[0].text for choices in terms.wanted) if terms.unwanted else query.text
+    filters = replace(sought, terms=Terms([], terms.unwanted))
+    scores = near_text(database, text, filters, depth)
+    if query.mode == "hybrid":
+        scores = fused(scores, scores_of(_by_words(database, sought, depth).rows))
+    rows: list[Row] = [{"work": work, "score": score} for work, score in scores.items()]
+    return Matches(rows[offset:][:limit], len(rows), filters, has_all_words=False, is_by_meaning=True)
+
+
+def with_all_words(database: Database, sought: Sought, limit: int | None, offset: int = 0) -> Matches:
+    if named := identified(database, typed := sought.query.text):
+        sought = Sought(sought.query, Terms([], []), named)
+    elif typed.strip() and not (sought.terms.wanted or sought.terms.unwanted):
+        sought = replace(sought, among=[])
+    return _page(database, sought, limit, offset)
+
+
+def _by_words(database: Database, sought: Sought, limit: int | None, offset: int = 0) -> Matches:
+    strict = with_all_words(database, sought, limit, offset)
+    if not (loose := sought.terms.loosened()) or _identifier_keys(sought.query.text) or _will_do(database, strict):
+        return strict
+    return replace(_page(database, replace(sought, terms=loose), limit, offset), has_all_words=False)
+
+
+def _will_do(database: Database, strict: Matches) -> bool:
+    """A long text may have every word of a sentence by chance, and must not hide the papers that are about it."""
+    sought = strict.sought
+    if not strict.total:
+        return bool(count_undated(database, sought))
+    if not sought.terms.is_sentence or strict.total >= _ENOUGH_FOR_A_SENTENCE:
+        return True
+    found = records.works(database, (row["work"] for row in ranked(database, sought, None)))
+    return any(squash(sought.query.text) in squash(work.title or "") for work in found)
+
+
+def _page(database: Database, sought: Sought, limit: int | None, offset: int) -> Matches:
+    rows = ranked(database, sought, limit, offset)
+    first = rows or (ranked(database, sought, 1) if offset else [])
+    return Matches(rows, first[0]["total"] if first else 0, sought)
+
+
+def scores_of(rows: list[Row]) -> dict[int, float]:
+    """A paper whose title is the query comes first whatever its score, so it is given the best."""
+    best = max((row["score"] for row in rows), default=0)
+    return {row["work"]: row["score"] if at else best for at, row in enumerate(rows)}
+
+
+def fused(*rankings: Mapping[int, float]) -> dict[int, float]:
+    """The sum of each ranking's scores, scaled from 0 to 1. Unlike ranks, these show how clear a lead is."""
+    sums = defaultdict[int, float](float)
+    for scores in filter(None, rankings):
+        # A ranking that was not cut off lists only true matches, and its last is still better than none.
+        lowest, highest = min(scores.values()) if len(scores) >= DEPTH else 0, max(scores.values())
+        for work, score in scores.items():
+            sums[work] += (score - lowest) / (highest - lowest) if highest > lowest else 1
+    return dict(sorted(sums.items(), key=lambda pair: -pair[1]))
+
+
+def _identifier_keys(typed: str) -> set[str]:
+    return identifier_keys(parse_doi(typed), parse_arxiv_id(typed))
+
+
+def identified(database: Database, typed: str) -> list[int]:
+    """The works with this DOI or arXiv id. A key outlasts a correction, so a claim must still give it."""
+    keys = _identifier_keys(typed)
+    near = (records.record(database, work) for work in works_with(database, keys, _WORKS_FOR_AN_IDENTIFIER))
+    return [each.id for each in near if each and each.kind and keys & _identifiers(each)]
+
+
+def _identifiers(record: Record) -> set[str]:
+    """With those of its other versions, unless a person has set them."""
+    claims = (claim for version in record.versions for claim in version.claims.values())
+    open_ones = [name for name in ("doi", "arxiv_id") if record.origins.get(name) != EDIT]
+    given = [vars(record), *({name: claim.get(name) for name in open_ones} for claim in claims)]
+    return {key for each in given for key in identifier_keys(each.get("doi"), each.get("arxiv_id"))}

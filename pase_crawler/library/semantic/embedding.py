@@ -1,0 +1,60 @@
+"""The step of an ingest that gives each document a vector. It goes on where it was stopped."""
+
+import os
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+from pase_crawler.library.semantic import DEFAULT_MODEL, NO_MODEL, UnavailableError, is_installed
+from pase_crawler.library.semantic.embedder import MOST_CHARACTERS, Embedder, is_same_model, load, name_of
+from pase_crawler.library.storage import vectors
+from pase_crawler.library.storage.database import Database, transaction
+
+_DOCUMENTS_AT_ONCE = 32
+
+
+def is_wanted(database: Database) -> bool:
+    """Whoever has the extra, or has chosen a model, wants it."""
+    return database.place.model.lower() != NO_MODEL and bool(database.place.model or is_installed())
+
+
+def chosen_embedder(database: Database, *, may_download: bool = True) -> Embedder:
+    """The user's model, or else that of the stored vectors, or else the default."""
+    if (chosen := database.place.model).lower() == NO_MODEL:
+        raise UnavailableError("Search by meaning is turned off, because PASE_EMBEDDING_MODEL is none.")
+    return load(chosen or name_of(vectors.model_of(database) or "") or DEFAULT_MODEL, may_download=may_download)
+
+
+def check_model(database: Database, embedder: Embedder) -> None:
+    if (stored := vectors.model_of(database)) and not is_same_model(stored, embedder.model):
+        raise UnavailableError(
+            f"The library's vectors are of the model {stored}; run `pase ingest` to make them with {embedder.model}."
+        )
+
+
+def adopt(database: Database, embedder: Embedder) -> bool:
+    """Make it the library's model. Returns whether the vectors of another had to go."""
+    with transaction(database):
+        if (stored := vectors.model_of(database)) in (None, embedder.model):
+            return False
+        if is_same := is_same_model(stored or "", embedder.model):
+            vectors.rename_model(database, embedder.model)
+        else:
+            vectors.clear(database)
+    return not is_same
+
+
+def embed(
+    database: Database, embedder: Embedder, documents: Sequence[int], workers: int | None = None
+) -> Iterator[int]:
+    """Yields each document once its vector is stored."""
+    with ThreadPoolExecutor(workers or os.cpu_count()) as threads:
+        for at in range(0, len(documents), _DOCUMENTS_AT_ONCE):
+            texts = vectors.openings(database, documents[at : at + _DOCUMENTS_AT_ONCE], MOST_CHARACTERS)
+            made = dict(zip(texts, threads.map(embedder.embed, texts.values()), strict=True))
+            with transaction(database):
+                # Another program may have changed the model or a text meanwhile.
+                check_model(database, embedder)
+                now = vectors.openings(database, texts, MOST_CHARACTERS)
+                made = {document: vector for document, vector in made.items() if now.get(document) == texts[document]}
+                vectors.put(database, vectors.model_of(database) or embedder.model, made)
+            yield from made
