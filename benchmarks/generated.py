@@ -54,6 +54,9 @@ class Corpus:
         return list(map(" ".join, np.array(self._words.values, dtype=object)[drawn].tolist()))
 
     def queries(self, count: int) -> dict[str, list[str]]:
+        return self.word_queries(count) | {"title": self._pick.sample(self._titles, count)}
+
+    def word_queries(self, count: int) -> dict[str, list[str]]:
         # A short word may have been made up twice, and is then as common as its first rank says.
         pick, words = self._pick, self._words.values
         rare = sorted(set(words[5000:]) - set(words[:5000]))
@@ -61,7 +64,6 @@ class Corpus:
             "common word": pick.sample(words[10:200], count),
             "two words": [" ".join(pick.sample(words[50:1000], 2)) for _ in range(count)],
             "rare word": pick.sample(rare, count),
-            "title": pick.sample(self._titles, count),
         }
 
     def _name(self) -> dict[str, str]:

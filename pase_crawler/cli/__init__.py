@@ -14,6 +14,7 @@ from pase_crawler.cli.curate import copy_library, curate
 from pase_crawler.cli.dedupe import dedupe
 from pase_crawler.cli.disambiguate import disambiguate
 from pase_crawler.cli.doctor import doctor
+from pase_crawler.cli.explore import experts, similar, thanked
 from pase_crawler.cli.extract import extract
 from pase_crawler.cli.find import find
 from pase_crawler.cli.fleet import collect, enqueue, schedule, status, worker
@@ -40,7 +41,10 @@ _SECTIONS = {
     },
     "The library": {
         ingest: "Add what was found, or your own files.",
-        search: "Search the full text.",
+        search: "Search the full text, by words or by meaning.",
+        similar: "List the papers that are like one.",
+        experts: "List the authors who know a topic.",
+        thanked: "List the most thanked funders and people.",
         serve: "Serve the pages, the REST API and OAI-PMH.",
         mcp: "Give an assistant tools to find and read papers.",
         export: "Write a bibliography, a corpus or a whole dump.",

@@ -76,7 +76,7 @@ def ingest(
             listed = {path: _bibliography(path, encoding) for path in records}
             trusted = [record for path in metadata for record in _records(path, encoding)]
             named, crawled = _offers(place, paths, has_records=bool(records), rebuild=rebuild)
-            with closing(Ingester(place, workers=workers, any_kind=any_kind)) as ingester:
+            with closing(Ingester(place, workers=workers, any_kind=any_kind, embeds=False)) as ingester:
                 database = ingester.database
                 if refresh:
                     _refresh(ingester, tally)

@@ -23,6 +23,10 @@ if TYPE_CHECKING:
 
 _KINDS = ("paper", "thesis", "slides", "poster", "cv", "course", "supplement", "other")
 _WITHIN = ("tables", "figures", "algorithms", "equations", "acknowledgements", "slides", "posters", "supplements")
+MODES = click.Choice(("keyword", "semantic", "hybrid"))
+limit_option = click.option(
+    "-n", "--limit", type=click.IntRange(1, 10**9), default=10, show_default=True, help="Results to show."
+)
 _query_options = all_of(
     click.argument("words", nargs=-1),
     library_option,
@@ -37,7 +41,7 @@ _query_options = all_of(
     ),
     click.option(
         "--mode",
-        type=click.Choice(("keyword", "semantic", "hybrid")),
+        type=MODES,
         default="keyword",
         help="Go by the words, by their meaning, or by both.  [default: keyword]",
     ),
@@ -51,7 +55,7 @@ def _query(words: tuple[str, ...], filters: dict[str, Any]) -> "SearchQuery":
 
 
 @contextmanager
-def _reading(folder: Path) -> Iterator["Database"]:
+def reading(folder: Path) -> Iterator["Database"]:
     from pase_crawler.library.storage.database import opened, snapshot
 
     with bad_input_exits(), opened(folder) as database, snapshot(database):
@@ -60,7 +64,7 @@ def _reading(folder: Path) -> Iterator["Database"]:
 
 @click.command()
 @_query_options
-@click.option("-n", "--limit", type=click.IntRange(1, 10**9), default=10, show_default=True, help="Results to show.")
+@limit_option
 def search(words: tuple[str, ...], folder: Path, limit: int, **filters: str | None) -> None:
     """Search the library's full text, best match first.
 
@@ -70,7 +74,7 @@ def search(words: tuple[str, ...], folder: Path, limit: int, **filters: str | No
     from pase_crawler.library.reading.search import search as search_library
     from pase_crawler.library.storage import records
 
-    with _reading(folder) as database:
+    with reading(folder) as database:
         query = _query(words, filters)
         found = search_library(database, query, limit)
         if found.hits and not found.has_all_words and query.mode == "keyword":
@@ -81,7 +85,8 @@ def search(words: tuple[str, ...], folder: Path, limit: int, **filters: str | No
             say(f"--year hid {counted(found.undated, 'result')} without a year.")
         for hit in found.hits:
             held = records.document(database, hit.document or 0)
-            file = held and database.place.files.address(held[0].file)
+            location = (hit.part and hit.part.file) or (held and held[0].file)
+            file = location and database.place.files.address(location)
             click.echo(_readable(hit, file or "") if sys.stdout.isatty() else json.dumps(asdict(hit) | {"file": file}))
     if sys.stdout.isatty() or not found.hits:
         say(f"{len(found.hits):,} of {counted(found.total, 'result')}." if found.hits else "Nothing matches.")
@@ -137,7 +142,7 @@ def export(
     if output and click.get_current_context().get_parameter_source("form") == ParameterSource.DEFAULT:
         endings = {Path(f"a.{each.extension}").suffix: name for name, each in exports.FORMATS.items()}
         form = endings.get(output.suffix.lower(), form)
-    with _reading(folder) as database:
+    with reading(folder) as database:
         if output and output_dir:
             raise InputError("Give --output for one file or --output-dir for many, not both.")
         if form == "parquet" and not (output or output_dir) and sys.stdout.isatty():

@@ -76,7 +76,11 @@ class Provenance:
         for find in (*self.finds, *later.finds):
             # A retraction is news whenever it comes.
             mark = {"retracted": True} if find.get("retracted") else {}
-            finds[find["url"]] = finds.get(find["url"], find) | mark
+            first = finds.get(find["url"], find)
+            # So is a companion that a later run kept.
+            kept = {each["url"]: each for each in find.get("companions", ()) if each.get("file")}
+            beside = {each["url"]: each for each in first.get("companions", ())} | kept
+            finds[find["url"]] = first | mark | ({"companions": list(beside.values())} if kept else {})
         return Provenance(storable(claims), storable(list(finds.values())))
 
 

@@ -1,7 +1,7 @@
 """Copy a library, whole, to another database: from SQLite to PostgreSQL, or back."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
@@ -34,6 +34,7 @@ def copy_library(source: Place, target: Place, on_file: Callable[[int, int], Non
             elif location != file["location"]:
                 moved[file["document"]] = location
             on_file(done, len(files))
+        lacking_beside = list(_copy_companions(old, target.files)) if source.files != target.files else []
         with transaction(new):
             _check_empty(new)
             copying.copy_rows(old, new)
@@ -42,7 +43,18 @@ def copy_library(source: Place, target: Place, on_file: Callable[[int, int], Non
         if new.backend.keeps_notes:
             notes.complete(new.folder, all_notes(new))
             decisions.note(new)
-        return Copied(records.counts(new)["works"], len(files) - len(lacking), lacking)
+        return Copied(records.counts(new)["works"], len(files) - len(lacking), lacking + lacking_beside)
+
+
+def _copy_companions(source: Database, target: FileStore) -> Iterator[str]:
+    """Yields those that cannot be read."""
+    for location in (part["fields"]["file"] for part in documents.companions_of(source)):
+        try:
+            data = source.place.files.read(location)
+        except OSError:
+            yield source.place.files.address(location)
+        else:
+            target.write(location, data)
 
 
 def _check_empty(database: Database) -> None:

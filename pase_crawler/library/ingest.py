@@ -6,7 +6,7 @@ import threading
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from pathlib import Path
 from typing import Any
@@ -14,16 +14,18 @@ from typing import Any
 from pase_crawler.extraction.batch import Extractor
 from pase_crawler.extraction.kind import SCHOLARLY, Kind
 from pase_crawler.extraction.options import Options
-from pase_crawler.library.adding import documents, extra_text
+from pase_crawler.library.adding import companions, documents, extra_text
 from pase_crawler.library.claims import EXTRACTED, Provenance
 from pase_crawler.library.model import Row
 from pase_crawler.library.offers import Offer
 from pase_crawler.library.place import Place
+from pase_crawler.library.semantic.embedding import embed_newest
 from pase_crawler.library.storage import documents as stored
 from pase_crawler.library.storage import notes, records
 from pase_crawler.library.storage.database import explained, open_library, transaction
 from pase_crawler.library.text import storable
 from pase_crawler.pdf.formats import detect_format
+from pase_crawler.pdf.model import UnreadableError
 
 _NO_CORRECTIONS = "its old record is lost, so give any --metadata that corrected it again"
 _WITHDRAWN = "its paper is withdrawn, and stays so"
@@ -47,8 +49,11 @@ class Ingested:
 
 
 class Ingester:
-    def __init__(self, where: Path | Place, *, workers: int | None = None, any_kind: bool = False) -> None:
-        self._place, self._any_kind = Place.of(where), any_kind
+    def __init__(
+        self, where: Path | Place, *, workers: int | None = None, any_kind: bool = False, embeds: bool = True
+    ) -> None:
+        """Without `embeds`, the vectors are left to a step of their own."""
+        self._place, self._any_kind, self._embeds = Place.of(where), any_kind, embeds
         self.extractor = Extractor(Options(workers=workers, use={"extra_text": extra_text.__name__}))
         self.database = open_library(self._place, create=True)
         self._one_writer = threading.Lock()
@@ -69,11 +74,16 @@ class Ingester:
         except OSError as error:
             return _failed(offer.location, f"it cannot be read: {error.strerror}")
         sha256 = hashlib.sha256(data).hexdigest() if data is not None else offer.sha256 or ""
-        offer = Offer(offer.location, sha256, offer.provenance if sha256 == offer.sha256 else Provenance())
+        offer = offer if sha256 == offer.sha256 else Offer(offer.location, sha256)
         with explained(self._place):
-            if (known := self._as_known(offer, sha256, data)) or data is None:
-                return known or _failed(offer.location, "there is no such file")
-            return self._add(offer, sha256, data)
+            if not (result := self._as_known(offer, sha256, data)):
+                if data is None:
+                    return _failed(offer.location, "there is no such file")
+                result = self._add(offer, sha256, data)
+            if result.action == Action.ADDED and self._embeds:
+                with self._writing():
+                    embed_newest(self.database)
+            return self._with_companions(result, offer, sha256) if result.work else result
 
     def refresh(self, file: Row) -> Ingested:
         """Extract a stored file again. One that cannot be read keeps what the library has of it."""
@@ -134,6 +144,23 @@ class Ingester:
         known = self._as_known(offer, sha256, data)
         assert known
         return known
+
+    def _with_companions(self, result: Ingested, offer: Offer, sha256: str) -> Ingested:
+        with self._writing():
+            file = stored.stored_file(self.database, sha256)
+            lacking = companions.lacking(self.database, file) if file else []
+        for companion in lacking:
+            try:
+                address = offer.companions.get(companion["sha256"])
+                pages = companions.keep(self._place, companion, address, self.extractor.pool)
+            except UnreadableError as error:
+                remark = f"{companion['url']} was not added beside it: {error}"
+                result = replace(result, detail="; ".join(filter(None, (result.detail, remark))))
+                continue
+            with self._writing():
+                companions.add(self.database, sha256, companion, pages)
+            result = replace(result, action=Action.UPDATED) if result.action == Action.UNCHANGED else result
+        return result
 
     def _done(self, offer: Offer, action: Action, work: int, remarks: list[str]) -> Ingested:
         remarks += [_WITHDRAWN for each in records.works(self.database, [work]) if each.withdrawn]

@@ -10,6 +10,7 @@ from pase_crawler.model.names import Name
 
 Row = Mapping[str, Any]
 Mode = Literal["keyword", "semantic", "hybrid"]
+ThankedKind = Literal["funders", "people", "grants"]
 VENUE_TYPES = ("journal", "proceedings", "book", "thesis", "report")
 
 
@@ -111,6 +112,8 @@ class Person:
 
 @dataclass(frozen=True)
 class Part:
+    """`mentions` are the sentences that refer to an equation, and `file` is where slides or the like are kept."""
+
     id: int
     kind: PartKind
     number: str | None = None
@@ -121,6 +124,8 @@ class Part:
     cells: list[list[str]] | None = None
     text: str | None = None
     continued: list[dict[str, Any]] = field(default_factory=list)
+    mentions: list[str] = field(default_factory=list)
+    file: str | None = None
 
     @property
     def places(self) -> list[dict[str, Any]]:
@@ -133,7 +138,7 @@ class Part:
         return cls(row["id"], PartKind(row["kind"]), **fields)
 
     def without_content(self) -> Self:
-        return replace(self, box=None, cells=None, text=None)
+        return replace(self, box=None, cells=None, text=None, mentions=[])
 
 
 @dataclass(frozen=True)
@@ -159,8 +164,25 @@ class Citing:
 
 @dataclass(frozen=True)
 class Companion:
+    """If the library has its file, `part` is its number there, and `status` is `found` or `unverified`."""
+
     kind: str
     url: str
+    part: int | None = None
+    status: str | None = None
+
+
+@dataclass(frozen=True)
+class Chemical:
+    name: str
+    count: int
+    formula: str | None = None
+
+
+@dataclass(frozen=True)
+class Thanked:
+    name: str
+    papers: int
 
 
 @dataclass(frozen=True)
@@ -201,6 +223,8 @@ class Record(Work):
     parts: list[Part]
     references: list[Reference]
     records: list[ListedRecord] = field(default_factory=list)
+    chemicals: list[Chemical] = field(default_factory=list)
+    thanked: dict[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -9,6 +9,7 @@ from pase_crawler.collection.folder import Folder
 from pase_crawler.collection.opening import saved_lines
 from pase_crawler.errors import InputError
 from pase_crawler.extraction.batch import find_files
+from pase_crawler.library.adding.companions import as_found
 from pase_crawler.library.claims import CITATION, HARVEST, REFERENCES, SOURCE, Provenance
 
 FROM_REFERENCES = "pase-missing-"
@@ -24,11 +25,14 @@ class Offer:
     sha256: str | None = None
     """Of the file that `provenance` speaks of. The one at `location` may have been replaced since."""
     provenance: Provenance = field(default_factory=Provenance)
+    companions: dict[str, str] = field(default_factory=dict)
+    """Where the crawl kept the paper's slides and the like, by their hashes."""
 
 
 def offers_of(line: Mapping[str, Any], folder: Folder) -> list[Offer]:
     """The saved files of a result or of a harvest's line. One that is not verified may be another paper."""
-    companions = {"companions": line.get("companions") or []} | ({"retracted": True} if line.get("retracted") else {})
+    beside = line.get("companions") or []
+    companions = {"companions": list(map(as_found, beside))} | ({"retracted": True} if line.get("retracted") else {})
     copies: list[dict[str, Any]]
     if "site" in line:
         steps = [{"url": line["page"], "via": line["block"] or ""}] if line["page"] else []
@@ -42,6 +46,7 @@ def offers_of(line: Mapping[str, Any], folder: Folder) -> list[Offer]:
             folder.location_of(copy["file"]),
             copy["sha256"],
             Provenance(claims, [{name: copy.get(name) for name in _COPY_FIELDS} | companions]),
+            {each["sha256"]: folder.location_of(each["path"]) for each in beside if each.get("path")},
         )
         for copy in copies
         if copy["file"]
@@ -60,7 +65,8 @@ def saved_by_crawls(folder: Folder) -> list[Offer]:
     for offer in (offer for line in saved_lines(folder) for offer in offers_of(line, folder)):
         known = offers.get(offer.sha256, Offer(offer.location))
         location = offer.location if Path(offer.location).exists() else known.location
-        offers[offer.sha256] = Offer(location, offer.sha256, known.provenance.joined_with(offer.provenance))
+        provenance = known.provenance.joined_with(offer.provenance)
+        offers[offer.sha256] = Offer(location, offer.sha256, provenance, known.companions | offer.companions)
     return list(offers.values())
 
 

@@ -20,12 +20,24 @@ from pase_crawler.extraction.options import Options
 from pase_crawler.library.place import Place
 from pase_crawler.library.storage.database import open_library
 from pase_crawler.service.searches import Searches
-from pase_crawler.web import api, check_api, check_pages, curation, files, list_api, list_pages, my_library, oai, pages
+from pase_crawler.web import (
+    api,
+    check_api,
+    check_pages,
+    curation,
+    files,
+    list_api,
+    list_pages,
+    my_library,
+    oai,
+    pages,
+    thanks,
+)
 from pase_crawler.web.errors import error_response
 from pase_crawler.web.guard import Access, GuardMiddleware
 from pase_crawler.web.site import Keeper, Site
 
-API_ROUTERS = (api.router, list_api.router, check_api.router, my_library.api, curation.api)
+API_ROUTERS = (api.router, thanks.api, list_api.router, check_api.router, my_library.api, curation.api)
 
 
 def create_app(folder: Path, access: Access, crawl_flags: Sequence[str], keeper: Keeper) -> FastAPI:
@@ -54,7 +66,7 @@ def create_app(folder: Path, access: Access, crawl_flags: Sequence[str], keeper:
     app.state.site = site
     for router in (pages.router, list_pages.router, list_pages.forms, my_library.router, files.router, oai.router):
         app.include_router(router)
-    for router in (check_pages.router, curation.pages, curation.forms, *API_ROUTERS):
+    for router in (thanks.pages, check_pages.router, curation.pages, curation.forms, *API_ROUTERS):
         app.include_router(router)
     app.mount("/static", StaticFiles(packages=[(__package__, "static")]))
     for error in (HTTPException, RequestValidationError, InputError):

@@ -1,7 +1,8 @@
-"""The documents, and pictures of their tables, figures and algorithms."""
+"""The documents, and pictures of their tables, figures and equations; and their slides and the like."""
 
 import tempfile
-from pathlib import Path
+from pathlib import Path, PurePosixPath
+from urllib.parse import quote
 
 from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import FileResponse
@@ -28,7 +29,7 @@ def document(number: Id, site: ThisSite, database: Library) -> Response:
             raise HTTPException(404, _GONE)
         return document_response(path, file_stem(work.citation))
     scratch = tempfile.TemporaryDirectory(prefix="pase-")
-    (path := Path(scratch.name, "document")).write_bytes(_read(site, version))
+    (path := Path(scratch.name, "document")).write_bytes(_read(site, version.file))
     response = document_response(path, file_stem(work.citation))
     response.background = BackgroundTask(scratch.cleanup)
     return response
@@ -53,7 +54,7 @@ def picture(number: Id, site: ThisSite, database: Library, request: Request) -> 
     headers = {"ETag": f'"{version.sha256[:16]}-{number}"', "Cache-Control": "no-cache"}
     if request.headers.get("if-none-match") == headers["ETag"]:
         return Response(status_code=304, headers=headers)
-    data, places = _read(site, version), found(part.places or None, "picture")
+    data, places = _read(site, version.file), found(part.places or None, "picture")
     try:
         png = site.extractor.pool.submit("pase_crawler.pdf.pictures:picture_from_file", data, places).result()
     except UnreadableError as error:
@@ -61,14 +62,28 @@ def picture(number: Id, site: ThisSite, database: Library, request: Request) -> 
     return Response(png, media_type="image/png", headers=headers)
 
 
+@router.get("/companions/{number}")
+def companion(number: Id, site: ThisSite, database: Library) -> Response:
+    """Only a PDF is shown. Any other file is a download, whatever it holds."""
+    part, version = found(records.part(database, number), "file")
+    location = found(part.file, "file")
+    if database.is_open_only:
+        raise HTTPException(403, WITHHELD)
+    data, work = _read(site, location), found(records.document(database, version.id), "file")[1]
+    is_pdf = detect_format(data) is Format.PDF
+    name = quote(f"{file_stem(work.citation)}-{part.kind}{PurePosixPath(location).suffix}")
+    headers = {"Content-Disposition": f"{'inline' if is_pdf else 'attachment'}; filename*=utf-8''{name}"}
+    return Response(data, 200, headers, "application/pdf" if is_pdf else "application/octet-stream")
+
+
 def _check_allowed(version: Document) -> None:
     if version.is_withheld:
         raise HTTPException(403, WITHHELD)
 
 
-def _read(site: Site, version: Document) -> bytes:
+def _read(site: Site, location: str) -> bytes:
     try:
-        return site.place.files.read(version.file)
+        return site.place.files.read(location)
     except OSError:
         raise HTTPException(
             *((503, "The file cannot be read from its store.") if site.place.files.is_remote else (404, _GONE))

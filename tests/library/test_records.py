@@ -5,10 +5,8 @@ from contextlib import closing
 
 import pybtex.database
 import pytest
-from click.testing import CliRunner
 
 from demo import papers
-from pase_crawler.cli import main
 from pase_crawler.library.adding import documents
 from pase_crawler.library.model import SearchQuery
 from pase_crawler.library.reading.export import export
@@ -18,7 +16,7 @@ from pase_crawler.library.storage.database import open_library
 from pase_crawler.model.citation import Citation
 from pase_crawler.model.names import Name
 from tests.support import indexes
-from tests.support.commands import Commands, json_lines
+from tests.support.commands import Commands
 from tests.support.library import add, held, names, reference
 from tests.support.web import Web
 
@@ -27,17 +25,6 @@ BIB = f"""@article{{moons, title={{Tidal Heating of Jupiter's Icy Moons}}, autho
 @inproceedings{{manners, title={{{papers.MANNERS.title}}}, author={{Cleo Placeholder}}, booktitle={{RoboFest}}}}
 @misc{{page, url={{http://example.test/}}}}
 """
-
-
-@pytest.fixture
-def run(place):
-    def run(*arguments, code=0):
-        typed = [*map(str, arguments), f"--dir={place.folder}"]
-        done = CliRunner().invoke(main, typed, env={"PASE_LIBRARY_URL": place.url}, catch_exceptions=False)
-        assert done.exit_code == code, done.stderr
-        return json_lines(done.stdout) if done.stdout.startswith("{") else done.stdout
-
-    return run
 
 
 def test_records_are_searched_joined_by_their_files_and_outlast_a_rebuild_with_the_decisions(run, tmp_path):

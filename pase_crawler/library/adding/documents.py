@@ -1,7 +1,7 @@
 """Write files and records into the library. Each call is one transaction, and keeps the document's note up to date."""
 
 import hashlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -16,13 +16,15 @@ from pase_crawler.library.storage import decisions, documents, notes
 from pase_crawler.library.storage import works as stored_works
 from pase_crawler.library.storage.database import Database, now, transaction
 from pase_crawler.library.storage.notes import Note
+from pase_crawler.library.storage.thanks import add_thanks, names_in
 from pase_crawler.library.text import for_index, from_index, storable
 from pase_crawler.model.citation import Citation
 from pase_crawler.model.same_work import has_distinctive_title
 from pase_crawler.model.similarity import squash
+from pase_crawler.model.symbols import symbol_names
 
 _FLOATS = {"table": "tables", "figure": "figures", "algorithm": "algorithms"}
-_DETAILS = ("abstract", "keywords", "affiliations", "first_page", "failed", "licence")
+_DETAILS = ("abstract", "keywords", "affiliations", "first_page", "failed", "licence", "chemicals", "thanked")
 
 
 def add_document(
@@ -212,10 +214,22 @@ def _add_contents(database: Database, document: int, file: Mapping[str, Any], pa
     documents.add_text(database, document, header_texts(version_of(file).citation, paper) | {"body": body})
     # They are normalised as the index's text is, so that a snippet can be found in them.
     documents.add_pages(database, document, (from_index(for_index(text)) for text in paper.get("page_texts") or ()))
-    thanks = [("acknowledgements", {"text": paper["acknowledgements"]})] if paper.get("acknowledgements") else []
-    for kind, item in (*floats, *thanks):
-        texts = {"caption": for_index(item.get("caption")), "body": for_index(item.get("text"))}
-        documents.add_part(database, document, kind, item, texts)
+    with_texts = ((kind, item, item.get("caption"), item.get("text")) for kind, item in floats)
+    for kind, item, caption, text in (*with_texts, *_other_parts(paper)):
+        documents.add_part(database, document, kind, item, {"caption": for_index(caption), "body": for_index(text)})
+    add_thanks(database, document, paper.get("thanked") or {})
+
+
+def _other_parts(paper: Mapping[str, Any]) -> Iterator[tuple[str, Mapping[str, Any], str, str]]:
+    """The kind and fields of each, and the weightier and the lighter of its texts for the index."""
+    for equation in paper.get("equations") or ():
+        names = ", ".join(symbol_names(text := equation["text"]))
+        yield "equation", equation, f"{text} ({names})" if names else text, "\n".join(equation["mentions"])
+    # A funder may be named elsewhere, as in a note on the first page.
+    text = paper.get("acknowledgements") or ""
+    others = [name for names in names_in(paper.get("thanked") or {}).values() for name in names if name not in text]
+    if text or others:
+        yield "acknowledgements", {"text": text or None}, "", "\n".join([text, ", ".join(others)]).strip()
 
 
 def _add_references(database: Database, document: int, references: Iterable[Mapping[str, Any]]) -> set[int]:

@@ -36,7 +36,7 @@ def experts(database: Database, topic: str, limit: int = 20, mode: Mode | None =
 
 
 def _relevance(database: Database, topic: str, mode: Mode | None) -> dict[int, float]:
-    if not (terms := terms_of(database, topic)).wanted:
+    if not (terms := terms_of(database, SearchQuery(topic))).wanted:
         return {}
     by_words = {} if mode == "semantic" else _by_words(database, topic, terms)
     if mode != "keyword":

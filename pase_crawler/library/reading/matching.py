@@ -1,5 +1,6 @@
 """Decide what answers a query and in which order: by its words, by its meaning, or by both."""
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -17,9 +18,11 @@ from pase_crawler.library.storage.keys import works_with
 from pase_crawler.library.storage.ranking import Sought, count_undated, ranked
 from pase_crawler.model.identifiers import identifier_keys, parse_arxiv_id, parse_doi
 from pase_crawler.model.similarity import squash
+from pase_crawler.model.symbols import symbol_names
 
 DEPTH = 100
 """A search by meaning has no last match, so it takes this many of each ranking."""
+_LATEX_COMMAND = re.compile(r"\\[A-Za-z]+")
 _ENOUGH_FOR_A_SENTENCE = 10
 _WORKS_FOR_AN_IDENTIFIER = 8
 
@@ -34,13 +37,27 @@ class Matches:
     is_by_meaning: bool = False
 
 
-def terms_of(database: Database, typed: str) -> Terms:
+def terms_of(database: Database, query: SearchQuery) -> Terms:
+    typed = _with_symbols_named(query.text) if query.within == "equations" else query.text
     return Terms.parse(typed, partial(other_spellings, database))
+
+
+def _with_symbols_named(typed: str) -> str:
+    """The index has the name of each symbol of an equation, and not the symbols, which it takes for punctuation."""
+    typed = _LATEX_COMMAND.sub(lambda command: _symbol_of(command[0]) or " ", typed)
+    return "".join(f" {names[0]} " if (names := symbol_names(sign)) else sign for sign in typed)
+
+
+def _symbol_of(command: str) -> str:
+    from pylatexenc.latex2text import LatexNodes2Text
+
+    symbol: str = LatexNodes2Text().latex_to_text(command + "{}{}")
+    return symbol
 
 
 def matches(database: Database, query: SearchQuery, limit: int | None, offset: int = 0) -> Matches:
     """A query without words, or with an identifier, has no meaning to go by."""
-    terms = terms_of(database, query.text)
+    terms = terms_of(database, query)
     if query.mode == "keyword" or not terms.wanted or _identifier_keys(query.text):
         return _by_words(database, Sought(query, terms), limit, offset)
     if query.within:

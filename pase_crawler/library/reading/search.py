@@ -26,7 +26,7 @@ _HITS_AT_ONCE = 100
 def search(database: Database, query: SearchQuery, limit: int = 20, offset: int = 0) -> Hits:
     """Without words, the newest additions. If nothing has all the words, what has some of them."""
     found = matches(database, query, limit, offset)
-    terms = terms_of(database, query.text) if found.is_by_meaning else found.sought.terms
+    terms = terms_of(database, query) if found.is_by_meaning else found.sought.terms
     spotter = Spotter(terms if found.has_all_words else _each_apart(terms), stemmer(database.backend.stemmer))
     make = _hits_in_parts if query.within else _hits_in_documents
     batches = (found.rows[at : at + _HITS_AT_ONCE] for at in range(0, len(found.rows), _HITS_AT_ONCE))
@@ -43,7 +43,7 @@ def matching_works(database: Database, query: SearchQuery, *, with_missing: bool
     if query == SearchQuery(mode=query.mode):
         return records.work_ids(database, held_only=not with_missing)
     if query.mode == "keyword":
-        found = with_all_words(database, Sought(query, terms_of(database, query.text)), None)
+        found = with_all_words(database, Sought(query, terms_of(database, query)), None)
     else:
         found = matches(database, query, None)
     return list(dict.fromkeys(row["work"] for row in found.rows))

@@ -3,13 +3,14 @@
 import os
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 from pase_crawler.library.semantic import DEFAULT_MODEL, NO_MODEL, UnavailableError, is_installed
 from pase_crawler.library.semantic.embedder import MOST_CHARACTERS, Embedder, is_same_model, load, name_of
 from pase_crawler.library.storage import vectors
 from pase_crawler.library.storage.database import Database, transaction
 
-_DOCUMENTS_AT_ONCE = 32
+_DOCUMENTS_AT_ONCE, _DOCUMENTS_IN_PASSING = 32, 8
 
 
 def is_wanted(database: Database) -> bool:
@@ -58,3 +59,11 @@ def embed(
                 made = {document: vector for document, vector in made.items() if now.get(document) == texts[document]}
                 vectors.put(database, vectors.model_of(database) or embedder.model, made)
             yield from made
+
+
+def embed_newest(database: Database) -> None:
+    """For a crawl or a server, which neither download a model nor change the library's. `pase ingest` catches up."""
+    if is_wanted(database):
+        with suppress(UnavailableError):
+            check_model(database, embedder := chosen_embedder(database, may_download=False))
+            list(embed(database, embedder, vectors.next_unembedded(database, _DOCUMENTS_IN_PASSING), 1))

@@ -1,11 +1,11 @@
 """Write a document's rows: its file, texts, pages, parts and references."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 from sqlalchemy import bindparam, select
 
-from pase_crawler.library.model import Row
+from pase_crawler.library.model import COMPANIONS, Row
 from pase_crawler.library.storage.database import Database
 from pase_crawler.library.storage.formulae import add_spellings
 from pase_crawler.library.storage.schema import (
@@ -17,10 +17,12 @@ from pase_crawler.library.storage.schema import (
     parts,
     refs,
     skipped,
+    thanks,
     vectors,
 )
 from pase_crawler.library.text import formula_spellings
 
+IS_COMPANION = parts.c.kind.in_(list(map(str, COMPANIONS)))
 _WITH_WORK = select(files, documents.c.work).join_from(files, documents, documents.c.id == files.c.document)
 _BY_HASH = _WITH_WORK.where(files.c.sha256 == bindparam("sha256"))
 _OF_WORK = _WITH_WORK.where(documents.c.work == bindparam("work")).order_by(documents.c.id)
@@ -96,13 +98,21 @@ def add_part(database: Database, document: int, kind: str, fields: Mapping[str, 
     database.backend.add_texts(database.connection, part_text, [{**texts, "rowid": part}])
 
 
+def companions_of(database: Database, ids: Collection[int] | None = None) -> list[Row]:
+    """The parts that are slides, posters or supplements: of these documents, or of all."""
+    statement = parts.select().where(IS_COMPANION).order_by(parts.c.id)
+    return database.rows(statement if ids is None else statement.where(parts.c.document.in_(ids)))
+
+
 def clear_text(database: Database, document: int) -> None:
-    """With its pages and parts."""
+    """With its pages, its thanks and its parts, but for those that are other files."""
     # SQLite's index finds a row by one id, and not by a subquery.
-    own = [{"part": part} for part in database.column(select(parts.c.id).where(parts.c.document == document))]
+    ids = database.column(select(parts.c.id).where(parts.c.document == document, ~IS_COMPANION))
+    own = [{"part": part} for part in ids]
+    database.run(parts.delete().where(parts.c.id == bindparam("part")), own)
     database.run(part_text.delete().where(part_text.c.rowid == bindparam("part")), own)
     database.run(document_text.delete().where(document_text.c.rowid == document))
-    for table in (parts, pages):
+    for table in (thanks, pages):
         database.run(table.delete().where(table.c.document == document))
 
 

@@ -9,9 +9,10 @@ from typing import Any
 from sqlalchemy import ColumnElement, CompoundSelect, Select, Text, cast, func, select, union_all
 
 from pase_crawler.errors import InputError
-from pase_crawler.library.model import COMPANIONS, WITHIN, Row, SearchQuery
+from pase_crawler.library.model import WITHIN, Row, SearchQuery
 from pase_crawler.library.query_syntax import Terms
 from pase_crawler.library.storage.database import Database
+from pase_crawler.library.storage.documents import IS_COMPANION
 from pase_crawler.library.storage.persons import mentions_named
 from pase_crawler.library.storage.schema import document_text, documents, files, mentions, part_text, parts, works
 from pase_crawler.library.text import storable
@@ -19,8 +20,7 @@ from pase_crawler.model.similarity import squash
 
 _YEARS = re.compile(r"(?P<first>\d{4})?\s*(?:(?P<dash>-|–|\.\.)\s*(?P<last>\d{4})?)?")
 _WEIGHT_OF_COMPANIONS = 0.5
-_IS_COMPANION = parts.c.kind.in_(list(map(str, COMPANIONS)))
-_ANY_COMPANION = select(parts.c.id).where(_IS_COMPANION).limit(1)
+_ANY_COMPANION = select(parts.c.id).where(IS_COMPANION).limit(1)
 _PARTS_WITH_TEXTS = select(parts, part_text).join_from(parts, part_text, part_text.c.rowid == parts.c.id)
 _WITHDRAWN = select(works.c.id).where(works.c.withdrawn.is_not(None))
 
@@ -102,7 +102,7 @@ def _in_papers(database: Database, terms: Terms) -> Select[Any] | CompoundSelect
     if not database.value(_ANY_COMPANION):
         return in_texts
     in_parts = database.backend.matches(part_text, terms).subquery()
-    beside = select(parts.c.document, in_parts.c.score * _WEIGHT_OF_COMPANIONS).where(_IS_COMPANION)
+    beside = select(parts.c.document, in_parts.c.score * _WEIGHT_OF_COMPANIONS).where(IS_COMPANION)
     return union_all(in_texts.subquery().select(), beside.join_from(in_parts, parts, parts.c.id == in_parts.c.item))
 
 
@@ -132,6 +132,6 @@ def texts_of_companions(database: Database, ids: Collection[int]) -> dict[int, l
     found = defaultdict[int, list[Row]](list)
     if ids and database.value(_ANY_COMPANION):
         statement = _PARTS_WITH_TEXTS.join(documents, documents.c.id == parts.c.document).add_columns(documents.c.work)
-        for row in database.rows(statement.where(_IS_COMPANION, documents.c.work.in_(ids)).order_by(parts.c.id)):
+        for row in database.rows(statement.where(IS_COMPANION, documents.c.work.in_(ids)).order_by(parts.c.id)):
             found[row["work"]].append(row)
     return found

@@ -9,6 +9,7 @@ from sqlalchemy import ColumnElement, bindparam, func, select
 
 from pase_crawler.library.claims import RECORD
 from pase_crawler.library.model import (
+    Chemical,
     Citing,
     Companion,
     Context,
@@ -46,7 +47,7 @@ _IDS_AT_ONCE = 500
 # A work that only a withdrawn paper cites is part of that paper's content.
 _IS_KNOWN = (_works.c.cited_by > 0) | _works.c.kind.is_not(None)
 _PERSONS = select(mentions.c.person).where(mentions.c.work == bindparam("work")).order_by(mentions.c.position)
-_PARTS = parts.select().where(parts.c.document == bindparam("document")).order_by(parts.c.id)
+_PARTS = parts.select().where(parts.c.document == bindparam("document"), ~stored.IS_COMPANION).order_by(parts.c.id)
 _REFERENCES = (
     select(*refs.c["work", "fields"], _works.c.document)
     .outerjoin_from(refs, _works, _works.c.id == refs.c.work)
@@ -88,7 +89,6 @@ def record(database: Database, work: int, version: int | None = None) -> Record 
     edited = _edited(database, found.id)
     versions = [_document(database, row, edited) for row in members if row["location"]]
     shown = sorted(versions, key=lambda each: each.id != version)
-    offered = (link for each in versions for find in each.finds for link in find["companions"])
     details = [row["details"] for row in members]
     described = ("abstract", "keywords", "affiliations")
     return Record(
@@ -98,10 +98,27 @@ def record(database: Database, work: int, version: int | None = None) -> Record 
         persons=database.column(_PERSONS, work=found.id),
         versions=versions,
         records=[_listed(row) for row in members if row["kind"] and not row["location"]],
-        companions=list(dict.fromkeys(Companion(**link) for link in offered)),
+        companions=_companions(database, versions),
+        chemicals=[Chemical(each["name"], each["count"], each["formula"]) for each in _first(details, "chemicals", [])],
+        thanked=_first(details, "thanked", {}),
         parts=_parts(database, shown[0]) if shown else [],
         references=next(filter(None, (references(database, each.id) for each in shown)), []),
     )
+
+
+def _first(details: list[dict[str, Any]], name: str, default: Any) -> Any:
+    return next((each[name] for each in details if each.get(name)), default)
+
+
+def _companions(database: Database, versions: list[Document]) -> list[Companion]:
+    """The licence of a paper is not that of its slides, so a server for open files only links to them."""
+    links = (link for each in versions for find in each.finds for link in find["companions"])
+    found = {link["url"]: Companion(link["kind"], link["url"]) for link in links}
+    if found and not database.is_open_only:
+        for row in stored.companions_of(database, [each.id for each in versions]):
+            url = row["fields"]["url"]
+            found[url] = Companion(row["kind"], url, row["id"], row["fields"]["status"])
+    return list(found.values())
 
 
 def _listed(row: Row) -> ListedRecord:

@@ -13,8 +13,9 @@ _ROWS_AT_ONCE = 5000
 _MODEL = select(vectors.c.model).limit(1)
 _FROM_ID = select(*vectors.c["id", "vector"]).where(vectors.c.id >= bindparam("first")).order_by(vectors.c.id)
 _HAS_TEXT = files.c.kind != ""
-_LAST_EMBEDDED = select(func.max(vectors.c.document)).scalar_subquery()
-_UNEMBEDDED = select(func.count()).where(_HAS_TEXT, files.c.document > _LAST_EMBEDDED)
+# Documents are embedded in order, so those without a vector are found without reading all.
+_IS_NEW = _HAS_TEXT & (files.c.document > select(func.coalesce(func.max(vectors.c.document), 0)).scalar_subquery())
+_UNEMBEDDED = select(func.count()).select_from(files).where(_IS_NEW)
 
 
 def model_of(database: Database) -> str | None:
@@ -22,16 +23,18 @@ def model_of(database: Database) -> str | None:
     return model
 
 
-def pending(database: Database, work: int | None = None) -> list[int]:
+def pending(database: Database) -> list[int]:
     """The documents that have no vector, or one of an earlier text."""
     statement = select(files.c.document).outerjoin(vectors, vectors.c.document == files.c.document)
     statement = statement.where(_HAS_TEXT, vectors.c.id.is_(None) | vectors.c.is_stale).order_by(files.c.document)
-    own = select(documents.c.id).where(documents.c.work == work)
-    return database.column(statement.where(files.c.document.in_(own)) if work else statement)
+    return database.column(statement)
+
+
+def next_unembedded(database: Database, count: int) -> list[int]:
+    return database.column(select(files.c.document).where(_IS_NEW).order_by(files.c.document).limit(count))
 
 
 def count_unembedded(database: Database) -> int:
-    """Only those after the last that has a vector, which is quick to tell. They are embedded in order."""
     return int(database.value(_UNEMBEDDED))
 
 
