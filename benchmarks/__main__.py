@@ -31,6 +31,9 @@ SLOW = {
     "large-files": "-m benchmarks.resilience large-files",
     "reading": "-m benchmarks.reading",
     "library": "-m benchmarks.library",
+    "score-search": "{data}/score_more.py search",
+    "hybrid": "-m benchmarks.semantic",
+    "hybrid-postgresql": "-m benchmarks.semantic --postgresql",
     "four-writers": "-m benchmarks.postgresql --papers {data}/papers/pdf",
     "postgresql": "-m benchmarks.postgresql",
 }

@@ -24,7 +24,7 @@ LAYERS = [
     {"collection"},
     {"citations", "matching"},
     {"extraction"},
-    {"references", "pdf", "file_names"},
+    {"chemistry", "references", "pdf", "file_names"},
     {"model", "user_config"},
     {"concurrency", "decoding", "errors", "programs", "spreadsheets", "terminal"},
 ]

@@ -18,7 +18,7 @@ from pase_crawler.errors import InputError
 from pase_crawler.extraction.batch import Extractor
 from pase_crawler.extraction.options import Options
 from pase_crawler.library.place import Place
-from pase_crawler.library.storage.database import open_library
+from pase_crawler.library.storage.database import explained, open_library
 from pase_crawler.service.searches import Searches
 from pase_crawler.web import (
     api,
@@ -42,6 +42,9 @@ API_ROUTERS = (api.router, thanks.api, list_api.router, check_api.router, my_lib
 
 def create_app(folder: Path, access: Access, crawl_flags: Sequence[str], keeper: Keeper) -> FastAPI:
     open_library(place := Place.of(folder), create=True).close()
+    # With PostgreSQL nothing has made the folder, and the lists are kept there.
+    with explained(place):
+        folder.mkdir(parents=True, exist_ok=True)
     # Those who call from elsewhere must not lead the crawl into this machine's network.
     flags = [*crawl_flags, "--set=PASE_TRUST_INPUT=0"] if access.is_public else crawl_flags
     site = Site(place, access, Searches(folder, flags), Extractor(Options(workers=2)), keeper)

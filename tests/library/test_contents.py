@@ -107,7 +107,13 @@ def test_the_most_thanked_count_each_work_once_under_any_spelling(database, run,
         "Ada Example",
         thanked=thanks("Jo K. Sample", funder="NSF", grant="AB-123"),
     )
-    add(database, "Glaciers in retreat across the Alps", "Ada Example", pages=9, thanked=thanks(funder="NSF", grant="AB-123"))
+    add(
+        database,
+        "Glaciers in retreat across the Alps",
+        "Ada Example",
+        pages=9,
+        thanked=thanks(funder="NSF", grant="AB-123"),
+    )
     add(database, "Two", year=2020, thanked=thanks("Jo Sample", funder="National Science Foundation"))
     last = add(database, "Three", thanked=thanks("<i>Al</i> Test", funder="Swiss National Science Foundation"))
     assert most_thanked(database, "funders", 9) == [Thanked("NSF", 2), Thanked("Swiss National Science Foundation", 1)]
