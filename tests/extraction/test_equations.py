@@ -164,3 +164,10 @@ def test_any_scatter_gives_sound_equations(seed):
 def test_an_equation_in_the_last_row_of_a_page():
     pages = Pages().prose(72, 52).text(250, 715, "h = a + b t")
     assert numbers_and_texts(tag(pages, 719, "(8)")) == [("8", "h = a + b t")]
+
+
+def test_a_formula_whose_pieces_meet_in_the_gutter():
+    pages = Pages().prose(72, 10, 72, 54).prose(72, 10, 320, 54)
+    tag(pages.text(304, 230, "+ c + d"), 230, "(1)", 533).text(72, 300, "So it ends.")
+    (found,) = found_in(tag(pages, 230, "z = a + b", 300))
+    assert is_near(found["box"], [262, 230, 533, 240])

@@ -3,6 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from pase_crawler.extraction.equations import wording
 from pase_crawler.extraction.equations.columns import Column
@@ -49,12 +50,20 @@ def _by_column(lines: Sequence[Line], columns: Sequence[Column], em: float) -> d
             # Where the text is ragged, the numbers may stand beyond it.
             found[min(columns, key=lambda one: abs(line.left - one.right))].append(line)
     wide = [line for line in found[whole] if not wording.is_prose(line.text)] if len(columns) > 1 else []
+    wide += [line for one, other in pairwise(columns) for line in _bridges(found[one], found[other], one, other, em)]
     for column in columns if wide else ():
         level = {line for line in found[column] if any(shared_height(line, one) > -0.4 * em for one in wide)}
         level = {line for line in level if not wording.is_prose(line.text)}
         found[column] = [line for line in found[column] if line not in level]
         found[whole] = sorted([*found[whole], *level], key=middle)
     return found
+
+
+def _bridges(lefts: list[Line], rights: list[Line], left: Column, right: Column, em: float) -> list[Line]:
+    """The pieces of a formula that meet in the gutter."""
+    ends = [line for line in lefts if line.right > left.right + 0.3 * em and not wording.is_prose(line.text)]
+    starts = [line for line in rights if line.left < right.left - 0.3 * em and not wording.is_prose(line.text)]
+    return [end for end in ends if any(shared_height(end, one) > 0 and one.left < end.right + em for one in starts)]
 
 
 def _sorted_out(lines: list[Line], column: Column, sheet: Sheet) -> tuple[list[Line], list[Line], list[Tag]]:

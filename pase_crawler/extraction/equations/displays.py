@@ -161,10 +161,12 @@ def _is_formula(block: Block, em: float) -> bool:
         return False
     if not has_math_font and (wording.is_code(text) or wording.is_item(text) or wording.sentence_words(text) > 1):
         return False
+    if wording.is_list_or_table([part.text for part in parts]):
+        return False
     if len(wording.UNMAPPED.findall(text)) > 0.15 * len(text):
         return True
     if has_math_font:
-        is_term = wording.word_share(text) < 0.3 and sum(map(str.isdigit, text)) < 0.35 * len(text)
+        is_term = len(text) > 8 and wording.word_share(text) < 0.3 and sum(map(str.isdigit, text)) < 0.35 * len(text)
         return bool(wording.RELATION.search(text) or (is_term and wording.SIGN.search(text)))
     return wording.is_statement(text)
 

@@ -1,6 +1,7 @@
 """Tell a formula from a sentence by its characters."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 
 # Some publishers' fonts give "¼" for "=".
@@ -30,6 +31,8 @@ _ANNOUNCES = re.compile(r"(?i)\b(?:formula|equation|reaction)[es]?\b[^.:]{0,25}:
 _EQUATES = re.compile("[=¼＝≈≡→⟶⇌⇄↔\uf03d\uf0ae]")
 _OPERATION = re.compile(r"[+þ−×∗*/÷·∙∑∫√^]| [-–x] |\b[A-Za-z]{1,4}\(|[\ue000-\uf8ff]")
 _ITEM = re.compile(r"[•◦▪■●○‣–\uf0b7\uf0a7] ?|\(?(?:\d{1,2}|[a-z]|[ivx]{1,4})[.):] |\[\w{1,8}\] ")
+_COUNTED = re.compile(r"\d{1,2}\. ")
+_MEASUREMENTS = re.compile(r"\d\.\d+ \d+\.\d+ \d+\.\d")
 _OF_CODE = re.compile(r"https?:|www\.|doi[.:]|\w@\w|==|!=|<-|&&|\w_[A-Za-z]{2}|[a-z]\.[a-z_]{3,}\(|=\s?[\"']|</|>>>")
 
 
@@ -75,6 +78,11 @@ def is_named(text: str) -> bool:
 def is_item(text: str) -> bool:
     """Whether it begins as the item of a list."""
     return bool(_ITEM.match(text))
+
+
+def is_list_or_table(texts: Sequence[str]) -> bool:
+    """Whether each line is a counted item, or many are rows of measurements."""
+    return all(map(_COUNTED.match, texts)) or sum(bool(_MEASUREMENTS.search(text)) for text in texts) > 4
 
 
 def is_code(text: str) -> bool:
