@@ -9,6 +9,7 @@ from pase_crawler import __version__
 from pase_crawler.cli.attach import attach
 from pase_crawler.cli.bundle import bundle
 from pase_crawler.cli.check import check
+from pase_crawler.cli.chemicals import chemicals
 from pase_crawler.cli.config import config
 from pase_crawler.cli.curate import copy_library, curate
 from pase_crawler.cli.dedupe import dedupe
@@ -54,6 +55,7 @@ _SECTIONS = {
     "Single steps": {
         extract: "Extract header, references, tables and figures.",
         parse_references: "Split reference strings into fields.",
+        chemicals: "Tag chemical names and formulae in text.",
         dedupe: "Find the records that describe one work.",
         disambiguate: "Tell which authors are one person.",
     },

@@ -58,6 +58,8 @@ def test_quotes_keep_a_formula_as_it_is_and_an_acronym_is_no_formula(database):
     add(database, "Ethanol", abstract="C2H5OH, and HIV.")
     add(database, "Ether", abstract="CH3OCH3, and VIH.")
     assert (len(titles(database, "C2H6O")), titles(database, '"C2H5OH"')) == (2, ["Ethanol"])
+    add(database, "Apart", abstract="Grains of TiO 2 were used.")
+    assert titles(database, "TiO₂") == ["Apart"]
     assert (titles(database, "HIV"), titles(database, "and -C2H6O")) == (["Ethanol"], [])
 
 
