@@ -14,6 +14,7 @@ QUICK = {
     "thanked": "-m benchmarks.thanked {data}/papers/pdf",
     "titles": "-m benchmarks.library --papers {data}/papers",
     "attaching": "-m benchmarks.attaching {data}/pairs",
+    "companions": "-m benchmarks.companions {data}",
     "checking": "-m benchmarks.checking {data} final",
     **{f"score-{name}": f"{{data}}/score.py {name}" for name in _SCORES},
     "score-fields": "{data}/score_more.py fields",

@@ -27,6 +27,7 @@ def locate(
     copies: int = 1,
     retry: str = "incomplete",
     ingest: bool = False,
+    companions: bool | None = None,
     settings: Mapping[str, object] | None = None,
 ) -> list[dict[str, Any]]:
     """Find the papers, and return a result for each citation in their order, with absolute paths to the files.
@@ -39,6 +40,7 @@ def locate(
     flags += [f"--seed={seed}" for seed in ([seeds] if isinstance(seeds, str | os.PathLike) else seeds)]
     flags += [flag for flag, is_on in (("--no-verify", verify), ("--no-download", download)) if not is_on]
     flags += ["--ingest"] if ingest else []
+    flags += [] if companions is None else ["--companions" if companions else "--no-companions"]
     values = {name: _as_text(value) for name, value in (settings or {}).items()}
     values |= {"PASE_DIR": os.fspath(folder)} if folder is not None else {}
     overrides, variables = passed_on(values)

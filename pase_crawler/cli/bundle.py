@@ -40,6 +40,9 @@ def bundle(target: Path | None, **flags: Any) -> None:
         target = target or Path(f"{made.stem}-papers.zip")
         with output_file(target) as file:
             made.write(file)
-    say(f"Bundled {counted(len(made.files), 'paper')}{f' in {target}' * (str(target) != '-')}.")
+    others = f" and {counted(len(made.companions), 'companion')}" if made.companions else ""
+    say(f"Bundled {counted(len(made.files), 'paper')}{others}{f' in {target}' * (str(target) != '-')}.")
+    for fault in made.left_out:
+        say(f"Left out: {fault}.")
     if waiting := len(opened.bibliography.records) - len(results):
         say(f"The search has not ended for {counted(waiting, 'record')}.")

@@ -24,6 +24,7 @@ _SETTINGS = {
     "email": "PASE_EMAIL",
     "redis": "REDIS_URL",
     "run": "PASE_RUN",
+    "companions": "PASE_COMPANIONS",
 }
 _Decorator = Callable[[Callable[..., None]], Callable[..., None]]
 
@@ -76,6 +77,9 @@ search_options = all_of(
     ),
     click.option("--verify/--no-verify", default=True, help="Open each file to prove that it is the paper."),
     click.option("--download/--no-download", default=True, help="Keep the files."),
+    click.option(
+        "--companions/--no-companions", default=None, help="Also keep the papers' slides, posters and supplements."
+    ),
     click.option("--ingest", is_flag=True, help="Add the papers to the library as they are found."),
 )
 redis_options = all_of(

@@ -104,6 +104,10 @@ class Folder:
     def with_locations(self, line: _Line) -> _Line:
         """The line for a reader who does not know the folder."""
         copies = {"copies": [*map(self.with_locations, line["copies"])]} if "copies" in line else {}
+        if line.get("companions"):
+            copies["companions"] = [
+                one | {"path": self.location_of(one["path"])} if one.get("path") else one for one in line["companions"]
+            ]
         return cast(_Line, {**line, **copies, "file": line["file"] and self.location_of(line["file"])})
 
     def stamp(self, file: str) -> str:

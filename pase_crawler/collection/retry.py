@@ -50,6 +50,8 @@ class Attempt:
     """Whether it was made for the citation's record as that was before a correction."""
     is_outdated: bool = False
     """Whether a correction, or the loss of one of its files, calls for a new search."""
+    is_amended: bool = False
+    """Whether its companions have changed since it was stored."""
 
     @property
     def was_hindered(self) -> bool:

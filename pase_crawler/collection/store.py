@@ -19,7 +19,7 @@ from pase_crawler.collection.retry import Attempt, Effort, standing_attempt
 from pase_crawler.errors import MAKE_ROOM, InputError
 from pase_crawler.model.causes import Cause
 from pase_crawler.model.citation import BadRecord, Citation
-from pase_crawler.model.result import Result, Status, code_of, is_attached
+from pase_crawler.model.result import Result, Status, code_of, is_attached, saved_files
 from pase_crawler.model.same_work import is_repeat
 from pase_crawler.model.similarity import squash
 
@@ -202,9 +202,7 @@ class Collection:
             for key, text, effort, recorded in self.run(_STANDING, {"key": (own := self._key_of(listed, record_id))}):
                 result = json.loads(text)
                 query = "SELECT location, stamp FROM files WHERE location = ? AND sha256 = ?"
-                stamps = dict(
-                    row for copy in result["copies"] for row in self.run(query, (copy["file"], copy["sha256"]))
-                )
+                stamps = dict(row for saved in saved_files(result) for row in self.run(query, saved))
                 return Attempt(result, Effort(**json.loads(effort)), recorded, stamps, is_inherited=key != own)
         return None
 
@@ -214,7 +212,7 @@ class Collection:
             if standing and (key := self._key_of(listed, result["id"])):
                 if latest and latest is not standing:
                     self.put_attempt(key, latest, stands=False)
-                if (latest or standing.is_inherited) and not standing.is_outdated:
+                if (latest or standing.is_inherited or standing.is_amended) and not standing.is_outdated:
                     # Another program may have found or attached a copy while this one searched.
                     other = self.standing(listed, result["id"])
                     is_new = other and not other.is_inherited and other.recorded > self._opened
@@ -243,9 +241,9 @@ class Collection:
         marks = (stands, result["status"] == Status.FOUND, is_attached(result))
         values = (key, attempt.recorded, *marks, json.dumps(asdict(attempt.effort)), json.dumps(result))
         self.run("REPLACE INTO attempts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", values)
-        for copy in result["copies"]:
-            if stamp := attempt.stamps.get(copy["file"] or ""):
-                self.run("REPLACE INTO files VALUES (?, ?, ?)", (copy["file"], copy["sha256"], stamp))
+        for file, sha256 in saved_files(result):
+            if stamp := attempt.stamps.get(file):
+                self.run("REPLACE INTO files VALUES (?, ?, ?)", (file, sha256, stamp))
 
     def result(self, listed: CitationList, record_id: str) -> Result | None:
         query = "SELECT result FROM entries WHERE list = ? AND id = ? AND result NOT NULL"

@@ -9,7 +9,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import TypeVar
 
-from scrapy.settings import BaseSettings
+from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 
 from pase_crawler.citations.reader import read_text
 from pase_crawler.collection.retry import Effort, Retry, RetryPolicy
@@ -28,12 +28,18 @@ def read_options(given: Mapping[str, str], settings: BaseSettings) -> Options:
     for name in _NUMBERS:
         number(settings, name)
     Access.from_settings(settings)
+    download = is_on("download", given.get("download", "1"))
+    companions = is_on("PASE_COMPANIONS", text(settings, "PASE_COMPANIONS") or "0")
+    # One that is kept for all runs gives way.
+    if companions and not download and settings.getpriority("PASE_COMPANIONS") == SETTINGS_PRIORITIES["cmdline"]:
+        raise InputError("Companions are files to keep, so they cannot be fetched while downloads are off.")
     return Options(
         seeds=read_seeds(given.get("seeds", "")),
         strategy=_choice(given, "strategy", Strategy.BEST),
         matcher=_choice(given, "matcher", Matcher.BLOCK),
         verify=is_on("verify", given.get("verify", "1")),
-        download=is_on("download", given.get("download", "1")),
+        download=download,
+        companions=companions and download,
         copies=_count(given, "copies"),
         page_budget=int(number(settings, "PASE_PAGE_BUDGET", least=1)),
         max_depth=int(number(settings, "DEPTH_LIMIT")),

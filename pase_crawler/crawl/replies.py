@@ -21,13 +21,15 @@ from pase_crawler.matching.walls import (
 )
 from pase_crawler.model.causes import TRANSIENT, Cause
 from pase_crawler.model.urls import host_of, names_document, path_of, url_key, web_url
-from pase_crawler.pdf.formats import detect_format
+from pase_crawler.pdf.formats import detect_format, is_zip
 from pase_crawler.pdf.model import Format
 from pase_crawler.search.documents import Body, File
-from pase_crawler.search.interfaces import FORBIDDEN, Problem
+from pase_crawler.search.interfaces import FORBIDDEN, Problem, Zip
 
 STOPPED = Problem(Cause.INTERRUPTED, "the crawl was stopped")
+_BROKE_OFF = Problem(Cause.SERVER_ERROR, "the reply broke off")
 _LOGIN = Problem(Cause.PAYWALL, "it asks for a login")
+_OTHER_TYPE = "it is neither a page nor a PDF or PostScript file"
 _LONGEST_NOTICE = 4000
 _CAPTURE = re.compile(r"(https?://web\.archive\.org/web/\d+id_/)(https?://.+)")
 
@@ -109,7 +111,7 @@ def problem_of(error: BaseException | None) -> Problem:
     if isinstance(error, exceptions.DownloadConnectionRefusedError):
         return Problem(Cause.UNREACHABLE, "the connection was refused")
     if isinstance(error, exceptions.ResponseDataLossError):
-        return Problem(Cause.SERVER_ERROR, "the reply broke off")
+        return _BROKE_OFF
     return Problem(Cause.UNREACHABLE, f"the request failed ({type(error).__name__})")
 
 
@@ -132,10 +134,14 @@ def barred(url: str) -> Problem | None:
 
 def interpret(reply: Reply) -> Page | File | Problem:
     status, body, headers = reply.status, reply.body.read(), reply.headers
+    # First, as a zip may hold a PDF's opening bytes as they are.
+    if 200 <= status < 300 and is_zip(body):
+        is_cut = reply.is_partial and b"PK\5\6" not in body[-66_000:]
+        return _BROKE_OFF if is_cut else Zip(Cause.NOT_A_DOCUMENT, _OTHER_TYPE, reply.body)
     if 200 <= status < 300 and (file_format := detect_format(body)):
         # Without a stated length, a reply that was cut off looks whole.
         if reply.is_partial and file_format is Format.PDF and b"%%EOF" not in body[-2048:]:
-            return Problem(Cause.SERVER_ERROR, "the reply broke off")
+            return _BROKE_OFF
         return File(reply.url, reply.body, file_format, hashlib.sha256(body).hexdigest())
     content_type = headers.get("content-type", "")
     is_text = b"\0" not in body[:1024] or body.startswith((b"\xff\xfe", b"\xfe\xff"))
@@ -147,7 +153,7 @@ def interpret(reply: Reply) -> Page | File | Problem:
     if not body and names_document(reply.url):
         return Problem(Cause.SERVER_ERROR, "the server sent an empty file")
     if "html" not in content_type and "<" not in html[:1024]:
-        return Problem(Cause.NOT_A_DOCUMENT, "it is neither a page nor a PDF or PostScript file")
+        return Problem(Cause.NOT_A_DOCUMENT, _OTHER_TYPE)
     page = _parse_capture(reply.url, html) or parse_page(reply.url, html, headers.get("link", ""))
     if _is_only_a_notice_of_outage(page):
         return Problem(Cause.SERVER_ERROR, "the site says that it is down for now")

@@ -23,7 +23,9 @@ from pase_crawler.crawl.coordinator import Coordinator
 from pase_crawler.crawl.internals import remote_store
 from pase_crawler.errors import InputError
 from pase_crawler.file_names import file_stem
+from pase_crawler.model.citation import Citation
 from pase_crawler.model.result import Status
+from pase_crawler.search.companions import Download
 from pase_crawler.search.documents import File
 from pase_crawler.search.findings import Outcome
 
@@ -92,7 +94,7 @@ class Store:
         except (OSError, ImportError, NotConfigured, ValueError) as error:
             raise InputError(f"FILES_STORE cannot be used: {error}.") from None
 
-    async def save(self, stem: str, file: File) -> str:
+    async def save(self, stem: str, file: File | Download) -> str:
         """Returns where the bytes are. If the name holds other bytes, part of the hash is added to it."""
         async with self._one_at_a_time:
             for mark in ("", f"-{file.sha256[:8]}", f"-{file.sha256}"):
@@ -106,6 +108,13 @@ class Store:
         for find in outcome.finds:
             if find.file and not find.saved_as:
                 find.saved_as = await self.save(stem, find.file)
+
+    def stem_beside(self, file: str | None, citation: Citation) -> str:
+        """What the names of a paper's companions start with: that of its file, or that which the file would get."""
+        if not file:
+            return file_stem(citation)
+        folder, _, name = file.replace("\\", "/").rpartition("/")
+        return "unverified/" * folder.endswith(f"{self.place}/unverified") + name.partition(".")[0]
 
     def remove_partial_files(self, owner: Folder, older_than: float = 0) -> None:
         """Workers may share a folder, so they leave those of the last `older_than` seconds."""
@@ -121,7 +130,7 @@ class Store:
             # Each store has errors of its own, and a file that cannot be seen is fetched again.
             return False
 
-    async def _take_name(self, name: str, file: File) -> bool:
+    async def _take_name(self, name: str, file: File | Download) -> bool:
         """Whether the name holds these bytes now. A folder refuses to replace a file; other stores must be asked."""
         existing = None if self.is_folder else await self._checksum_of(name)
         body = await asyncio.to_thread(file.body.read) if file.body.is_on_disk else file.body.read()

@@ -12,9 +12,10 @@ from pase_crawler.crawl.coordinator import Coordinator
 from pase_crawler.matching.verdict import Verdict
 from pase_crawler.model.causes import Cause
 from pase_crawler.model.citation import BadRecord, Citation
-from pase_crawler.model.result import Result, is_attached
+from pase_crawler.model.result import Result, companions_of, is_attached, unfetched
 from pase_crawler.model.similarity import same_work_title
 from pase_crawler.pdf.workers import WorkerPool
+from pase_crawler.search.companions import Companions
 from pase_crawler.search.documents import File, open_file, verdict_on
 from pase_crawler.search.findings import Outcome, ending_by_hand
 from pase_crawler.search.frontier import Visit
@@ -64,6 +65,8 @@ class Answer:
     earlier: Attempt | None
     outcome: Outcome | None
     """None if no search was due."""
+    companions: Companions | None = None
+    """None unless some were fetched or are kept. The records of one work share them."""
 
 
 class TaskSource:
@@ -123,17 +126,22 @@ async def checked_against_files(
     """What is left of an attempt whose files may have gone, or whose record has been corrected since."""
     if attempt is None:
         return None
-    result, whole = attempt.result, []
-    for copy in result["copies"]:
-        if (file := copy["file"]) and "://" in file:
-            is_whole = not is_in_store or await is_in_store(file)
-        else:
-            is_whole = not file or await asyncio.to_thread(folder.holds, file, copy["sha256"], attempt.stamps.get(file))
-        whole += [copy] if is_whole else []
+    result, stamps = attempt.result, attempt.stamps
+
+    async def is_whole(file: str | None, sha256: str | None) -> bool:
+        if file and "://" in file:
+            return not is_in_store or await is_in_store(file)
+        return not file or await asyncio.to_thread(folder.holds, file, sha256, stamps.get(file))
+
+    whole = [copy for copy in result["copies"] if await is_whole(copy["file"], copy["sha256"])]
     if whole[:1] != result["copies"][:1]:
         return None
     lacks_copy = whole != result["copies"] and not is_attached(result)
-    attempt = replace(attempt, result=result | {"copies": whole}, is_outdated=lacks_copy)
+    companions = [
+        one if await is_whole(one["path"], one["sha256"]) else unfetched(one["kind"], one["url"], one["page"])
+        for one in companions_of(result)
+    ]
+    attempt = replace(attempt, result=result | {"copies": whole, "companions": companions}, is_outdated=lacks_copy)
     return await _verified_anew(attempt, record, folder, workers) if attempt.is_inherited else attempt
 
 

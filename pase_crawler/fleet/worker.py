@@ -23,7 +23,7 @@ from pase_crawler.fleet.coordinator import FRESH_SECONDS, RedisCoordinator
 from pase_crawler.fleet.queue import SET_ASIDE_AFTER, SUSPECT_AFTER, JobQueue, Lease, parse_job
 from pase_crawler.model.causes import Cause
 from pase_crawler.model.citation import Citation
-from pase_crawler.model.result import Result, code_of
+from pase_crawler.model.result import Result
 from pase_crawler.terminal import counted, say
 
 _POLL_SECONDS = 0.2
@@ -72,7 +72,8 @@ class WorkerTasks(TaskSource):
         return await self._unless_away(self._queue.attempt, task)  # type: ignore[no-any-return]
 
     async def record(self, task: CitationTask, result: Result, latest: Attempt | None, standing: Attempt) -> bool:
-        if latest and code_of(latest.result) == Cause.INTERRUPTED:
+        reasons = (one["reason"] for one in (latest.result, *result["companions"])) if latest else ()
+        if any(reason and reason["code"] == Cause.INTERRUPTED for reason in reasons):
             return bool(await self._end(task, self._queue.release))
         stored = replace(standing, result=self._folder.with_locations(result))
         self._done += 1

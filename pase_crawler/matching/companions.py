@@ -17,10 +17,12 @@ KINDS = {
 }
 # As a label these may as well lead to a film or an announcement.
 _TALK = re.compile(r"talk|presentation|vortrag")
-_FILE = re.compile(r"\.(?:pptx?|key|odp|zip|docx?|xlsx?)$", re.IGNORECASE)
+_FILE = re.compile(r"\.(?:pptx?|key|od[pst]|zip|docx?|xlsx?)$", re.IGNORECASE)
 _WITH_PAPER = re.compile(r"\b(?:with|incl\w*|plus|paper|and)\b|[+&]", re.IGNORECASE)
+# Publishers go on with a caption, a format or a size.
+_NAMED_SUPPLEMENT = re.compile(r"(?i)\W*(?:download )?(?:supplementa(?:ry|l) |supporting info|additional file \d)")
 _LONGEST_LABEL = 4
-_MOST = 10
+MOST_LISTED = 25
 
 
 def companion_links(page: Page, blocks: list[CitationBlock], title: str, *, is_landing_page: bool) -> dict[str, Cause]:
@@ -37,6 +39,8 @@ def _is_file(link: Link) -> bool:
 
 def _kind(link: Link, title_words: frozenset[str]) -> Cause | None:
     label = label_words(link.text)
+    if _is_file(link) and _NAMED_SUPPLEMENT.match(link.text) and not {"paper", "article", *title_words} & {*label[:3]}:
+        return Cause.SUPPLEMENT
     if len(label) > _LONGEST_LABEL or _WITH_PAPER.search(link.text):
         return None
     clues = label + (label_words(f"{link.hints} {file_name(link.url)}") if _is_file(link) else [])
@@ -48,5 +52,5 @@ def _kind(link: Link, title_words: frozenset[str]) -> Cause | None:
 
 
 def listed(companions: dict[str, Cause], *, besides: Container[str] = ()) -> list[dict[str, str]]:
-    """As results have them."""
-    return [{"kind": kind.value, "url": url} for url, kind in companions.items() if url not in besides][:_MOST]
+    """As harvests have them."""
+    return [{"kind": kind.value, "url": url} for url, kind in companions.items() if url not in besides][:MOST_LISTED]

@@ -63,7 +63,7 @@ def find_heading(citation: Citation, document: Document) -> Heading | None:
     similar = (
         _heading(document, form, number, text, text.line_starts[rows.start], text.line_starts[rows.stop] - 1)
         for number, text in enumerate(texts)
-        for rows, phrase in _phrases(document.pages[number])
+        for rows, phrase in phrases(document.pages[number])
         for form in forms
         if title_overlap(phrase, form) >= 0.5
     )
@@ -74,7 +74,7 @@ def find_heading(citation: Citation, document: Document) -> Heading | None:
 
 def own_title(page: PdfPage) -> tuple[str, float]:
     """The largest text of several words that is not a masthead, and its size."""
-    for rows, phrase in _phrases(page):
+    for rows, phrase in phrases(page):
         plain = words(phrase)
         if sum(len(word) > 1 and word.isalpha() for word in plain) >= 3 and not MASTHEAD.search(" ".join(plain)):
             return phrase, page.lines[rows.start].size
@@ -97,7 +97,7 @@ def _blocks(page: PdfPage) -> list[range]:
     return [range(start, end) for start, end in pairwise([0, *breaks, len(page.lines)]) if end]
 
 
-def _phrases(page: PdfPage) -> Iterator[tuple[range, str]]:
+def phrases(page: PdfPage) -> Iterator[tuple[range, str]]:
     """The blocks that may be titles, largest first."""
     largest = sorted(_blocks(page), key=lambda rows: -page.lines[rows.start].size)[:_MAX_PHRASES]
     texts = ((rows, " ".join(page.lines[row].text for row in rows)) for rows in largest)
@@ -148,7 +148,7 @@ def _is_one_of_several(page: PdfPage, heading: Heading) -> bool:
     is_cover = any(line.size > heading.size and COLLECTION.search(line.text.lower()) for line in heading.above)
     others = [
         is_cover or any(YEAR.search(each.text) for each in page.lines[rows.stop - 1 : rows.stop + 2])
-        for rows, phrase in _phrases(page)
+        for rows, phrase in phrases(page)
         if (line := page.lines[rows.start]) is not heading.first
         and (line.size, line.bold) == (heading.first.size, heading.first.bold)
         and 4 <= len(words(phrase)) <= 30

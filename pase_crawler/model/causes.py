@@ -21,6 +21,8 @@ class Cause(StrEnum):
     NOT_A_DOCUMENT = "not_a_document"
     DAMAGED = "damaged"
     REJECTED = "rejected_by_user"
+    # The file is not a companion of the paper.
+    THE_PAPER = "the_paper"
     # The file could not be checked.
     NO_TEXT = "no_text_layer"
     CANNOT_OPEN = "cannot_open"

@@ -56,7 +56,6 @@ class Companion(TypedDict):
     """Where it is kept, written as a result's `file` is."""
     sha256: str | None
     status: str
-    """A file is kept if it is `found`, or `unverified` with a code other than `not_checked`."""
     reason: Reason | None
     evidence: dict[str, object]
 
@@ -75,7 +74,7 @@ class Result(TypedDict):
     same_as: str | None
     cited: dict[str, Any] | None
     record: dict[str, Any] | None
-    companions: list[dict[str, str]]
+    companions: list[Companion]
     retracted: bool
     from_file: str | None
     format: int
@@ -83,6 +82,24 @@ class Result(TypedDict):
 
 def reason(code: Cause, message: str, url: str | None = None, line: int | None = None) -> Reason:
     return Reason(code=code.value, message=message, url=url, line=line)
+
+
+def unfetched(kind: str, url: str, page: str | None = None) -> Companion:
+    why = reason(Cause.NOT_CHECKED, "It was not fetched; `pase find --companions` or PASE_COMPANIONS=1 does that.", url)
+    status = Status.UNVERIFIED.value
+    return Companion(kind=kind, url=url, page=page, path=None, sha256=None, status=status, reason=why, evidence={})
+
+
+def companions_of(result: Result) -> list[Companion]:
+    """With every field, whichever release made the result."""
+    return [unfetched(one["kind"], one["url"]) | one for one in result.get("companions") or ()]
+
+
+def saved_files(result: Result) -> list[tuple[str, str | None]]:
+    """The place and the hash of each copy and companion that was saved."""
+    copies = [(copy["file"], copy["sha256"]) for copy in result["copies"]]
+    companions = [(one["path"], one["sha256"]) for one in companions_of(result)]
+    return [(file, sha256) for file, sha256 in (*copies, *companions) if file]
 
 
 def code_of(result: Result) -> str:

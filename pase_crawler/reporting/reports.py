@@ -19,7 +19,7 @@ from pase_crawler.collection.folder import Folder, replacing
 from pase_crawler.model.causes import Cause
 from pase_crawler.model.citation import BadRecord, Citation
 from pase_crawler.model.identifiers import arxiv_url, doi_url
-from pase_crawler.model.result import Result, code_of
+from pase_crawler.model.result import Companion, Result, code_of, companions_of
 from pase_crawler.model.urls import host_of
 from pase_crawler.reporting.access import NO_ACCESS, Access, request_to_author
 from pase_crawler.reporting.flow import Flow, result_of
@@ -29,7 +29,7 @@ from pase_crawler.terminal import counted
 MAX_EMBEDDED_PICTURES = 2000
 COLUMNS = (
     "id status title authors year doi file url evidence trail reason explanation link_to_open tried same_as retracted "
-    "from_file library_link"
+    "from_file library_link companions"
 )
 _LONGEST_CELL = 32_000
 _TITLE_SEARCH = "https://scholar.google.com/scholar?"
@@ -83,6 +83,10 @@ class Row:
         is_doi_bad = any(one["cause"] in (Cause.DEAD_DOI, Cause.WRONG_DOI) for one in self.result["rejected"])
         cited = replace(self.citation, doi=None) if is_doi_bad else self.citation
         return cited.completed_by(Citation.from_fields(self.result.get("record") or {}))
+
+    @property
+    def companions(self) -> list[Companion]:
+        return companions_of(self.result)
 
     @property
     def evidence(self) -> str:
@@ -206,4 +210,5 @@ def _cells(folder: Folder, row: Row) -> tuple[object, ...]:
         result.get("retracted") and "yes",
         result.get("from_file"),
         row.library_link,
+        "; ".join(dict.fromkeys(folder.location_of(one["path"]) for one in row.companions if one["path"])),
     )

@@ -6,7 +6,8 @@ from collections import Counter
 from time import monotonic
 from typing import Any
 
-from pase_crawler.model.result import Result, Status, code_of
+from pase_crawler.model.causes import Cause
+from pase_crawler.model.result import Result, Status, code_of, companions_of
 from pase_crawler.reporting.forecast import duration
 from pase_crawler.terminal import counted, say
 
@@ -51,6 +52,8 @@ class Summary:
             say(f"  Of these, {counted(repeats, 'record')} only repeated another; see same_as in the table.")
         if retracted := sum(result.get("retracted", False) for result in results):
             say(f"  Retracted: {retracted:,}; see the report.")
+        if line := _companions(results):
+            say(line)
         if remembered := len(results) - len(new := [result for result in results if result["id"] in self._new]):
             news = ", ".join(f"{count:,} {name}" for name, count in Counter(one["status"] for one in new).most_common())
             finds = [f"  {one['id']}  {one['title']}" for one in new if one["status"] == Status.FOUND]
@@ -59,6 +62,15 @@ class Summary:
             say(*finds[:_MAX_LISTED], *(["  …"] if finds[_MAX_LISTED:] else ()))
         if reason == "shutdown":
             say("Run the same command to go on.")
+
+
+def _companions(results: list[Result]) -> str:
+    """Nothing unless some were asked for."""
+    entries = {one["url"]: one for result in results for one in companions_of(result)}.values()
+    tried = [one for one in entries if not one["reason"] or one["reason"]["code"] != Cause.NOT_CHECKED]
+    kept = Counter(one["status"] for one in tried if one["path"])
+    counts = f"{kept.total():,} kept ({kept[Status.UNVERIFIED]:,} unverified), {len(tried) - kept.total():,} not kept"
+    return f"  Slides, posters and supplements: {counts}." if tried else ""
 
 
 def _entry(result: Result) -> tuple[str, str]:

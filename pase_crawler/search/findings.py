@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 
 from pase_crawler.matching.companions import KINDS as COMPANION_KINDS
-from pase_crawler.matching.companions import listed
+from pase_crawler.matching.companions import MOST_LISTED
 from pase_crawler.matching.verdict import Verdict
 from pase_crawler.model.causes import BARS_PROGRAMS, OPENS_BY_HAND, TRANSIENT, UNCHECKED, WORTH_ANOTHER_TRY, Cause
 from pase_crawler.model.citation import BadRecord, Citation
 from pase_crawler.model.leads import LIKELY, NEAR_MISS, PLAUSIBLE, PROMISING
 from pase_crawler.model.questions import NoNetworkError, QuotaSpentError, SourceError
-from pase_crawler.model.result import RESULT_FORMAT, Copy, Reason, Result, Status, Trail, reason
+from pase_crawler.model.result import RESULT_FORMAT, Copy, Reason, Result, Status, Trail, reason, unfetched
 from pase_crawler.model.tokens import lasting_address, without_tokens
 from pase_crawler.model.urls import host_of
 from pase_crawler.search.documents import File
@@ -25,6 +25,15 @@ class Rejection:
     cause: Cause
     detail: str
     score: float
+
+
+@dataclass(frozen=True, slots=True)
+class CompanionLink:
+    kind: Cause
+    page: str | None = None
+    """The paper's own page, or the list with its entry, if that links it."""
+    file: File | None = None
+    """If the search has downloaded it."""
 
 
 @dataclass
@@ -60,7 +69,7 @@ class Outcome:
     finds: list[Find] = field(default_factory=list)
     rejected: list[Rejection] = field(default_factory=list)
     pages_read: int = 0
-    companions: dict[str, Cause] = field(default_factory=dict)
+    companions: dict[str, CompanionLink] = field(default_factory=dict)
     asked: list[str] = field(default_factory=list)
     heard_every_source: bool = True
     is_retracted: bool = False
@@ -78,6 +87,7 @@ class Outcome:
     def as_result(self) -> Result:
         copies = [find.as_copy() for find in self.finds]
         rejected = ({"url": one.url, "cause": one.cause.value, "detail": one.detail} for one in self.rejected)
+        others = ((url, link) for url, link in self.companions.items() if all(url != one.url for one in self.finds))
         result = Result(
             id=self.citation.id,
             title=self.citation.title or None,
@@ -92,7 +102,7 @@ class Outcome:
             same_as=None,
             cited=None,
             record={"source": self.indexed[0], **self.indexed[1].description()} if self.indexed else None,
-            companions=listed(self.companions, besides=[find.url for find in self.finds]),
+            companions=[unfetched(link.kind.value, url, link.page) for url, link in others][:MOST_LISTED],
             retracted=self.is_retracted,
             from_file=None,
             format=RESULT_FORMAT,
@@ -113,7 +123,7 @@ class Findings:
     verified: list[Find] = field(default_factory=list)
     unchecked: list[tuple[Find, Reason]] = field(default_factory=list)
     rejected: list[Rejection] = field(default_factory=list)
-    companions: dict[str, Cause] = field(default_factory=dict)
+    companions: dict[str, CompanionLink] = field(default_factory=dict)
     listed_at: str | None = None
     """The first page that names the title."""
     pages_read: int = 0
@@ -136,8 +146,23 @@ class Findings:
         same = [one for one in self.rejected if (one.url, one.cause, one.detail) == (url, cause, detail)]
         self.rejected = [one for one in self.rejected if one not in same]
         self.rejected.append(Rejection(url, cause, detail, max([visit.lead.score, *(one.score for one in same)])))
-        if cause in COMPANION_KINDS:
-            self.companions[url] = cause
+
+    def note_companions(self, kinds: Mapping[str, Cause], page: str | None = None) -> None:
+        for url, kind in kinds.items():
+            known = self.companions.get(url, CompanionLink(kind))
+            self.companions[url] = replace(known, page=known.page or page)
+
+    def reject_file(self, file: File, verdict: Verdict, visit: Visit) -> None:
+        """A companion stays at hand, under the address that its page gives if there was a redirect."""
+        assert verdict.cause
+        self.reject(url := file.url or file.name, verdict.cause, verdict.detail, visit)
+        url = visit.lead.url if visit.lead.url in self.companions else url
+        if known := self.companions.get(url):
+            kind = verdict.cause if verdict.cause in COMPANION_KINDS else known.kind
+            self.companions[url] = replace(known, kind=kind, file=file)
+        elif verdict.cause in COMPANION_KINDS:
+            is_own_link = visit.came_by and visit.lead.score >= LIKELY
+            self.companions[url] = CompanionLink(verdict.cause, visit.referer if is_own_link else None, file)
 
     def take_refusals_for_paywall(self, publisher_hosts: Set[str]) -> None:
         """An index calls the work closed, so there is nothing behind its publisher's refusal to wait for."""

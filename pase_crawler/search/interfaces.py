@@ -13,7 +13,7 @@ from pase_crawler.model.causes import Cause
 from pase_crawler.model.citation import Citation
 from pase_crawler.model.leads import Lead
 from pase_crawler.model.questions import Clues, Hit, Query, Work
-from pase_crawler.search.documents import File
+from pase_crawler.search.documents import Body, File
 
 
 @dataclass
@@ -50,6 +50,13 @@ class Problem:
 
     cause: Cause
     detail: str
+
+
+@dataclass(frozen=True, slots=True)
+class Zip(Problem):
+    """No paper, but perhaps its slides or its supplement. Office's files are zips too."""
+
+    body: Body
 
 
 FORBIDDEN = Problem(Cause.BLOCKED, "the server refused the crawler (HTTP 403)")

@@ -23,6 +23,7 @@ class Options:
     matcher: Matcher
     verify: bool
     download: bool
+    companions: bool
     copies: int
     page_budget: int
     max_depth: int

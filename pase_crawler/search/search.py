@@ -68,7 +68,8 @@ class Search:
         for file, visit in at_hand:
             if not self._has_enough():
                 await self._check_file(file, visit)
-        self._findings.companions |= dict(pair for find in self._findings.verified for pair in find.visit.companions)
+        for find in self._findings.verified:
+            self._findings.note_companions(dict(find.visit.companions))
 
     def cut_short(self, cause: Cause, message: str, url: str | None = None) -> None:
         self._findings.cut_short = reason(cause, message, url)
@@ -226,7 +227,7 @@ class Search:
             self.inquiry.learn(await in_background(describe, page))
         item = PageItem(self.inquiry.citation, page)
         await self._inspect(item)
-        self._findings.companions |= item.companions
+        self._findings.note_companions(item.companions, page.url)
         return item
 
     async def _render_best(self) -> None:
@@ -252,7 +253,7 @@ class Search:
         elif verdict.cause in UNCHECKED and visit.lead.score >= LIKELY:
             self._findings.keep_unchecked(Find(file.url, visit, file, verdict.evidence), verdict.cause, verdict.detail)
         else:
-            self._findings.reject(file.url or file.name, verdict.cause, verdict.detail, visit)
+            self._findings.reject_file(file, verdict, visit)
             if verdict.cause in (Cause.PREVIEW, Cause.ABSTRACT):
                 self._note_sale_behind(visit)
 

@@ -167,7 +167,7 @@ def _download(url: str, citation: Citation, settings: Settings) -> File:
     if not web_url(url):
         raise InputError(f"{url!r} is not an http or https address.")
     given = {name: settings[name] for name in settings if settings.getpriority(name) == SETTINGS_PRIORITIES["cmdline"]}
-    narrow = {"PASE_SOURCES": "none", "PASE_PAGE_BUDGET": 1, "FILES_STORE": ""}
+    narrow = {"PASE_SOURCES": "none", "PASE_PAGE_BUDGET": 1, "FILES_STORE": "", "PASE_COMPANIONS": 0}
     record = f"NUM: 1\nTITLE: {' '.join(citation.title.split())}\nURL: {web_url(url)}\n"
     with tempfile.TemporaryDirectory(prefix="pase-") as scratch:
         (result,) = locate(record, folder=scratch, settings=given | narrow)

@@ -17,7 +17,7 @@ from pase_crawler.errors import InputError
 from pase_crawler.file_names import file_stem, safe_name
 from pase_crawler.model.causes import Cause
 from pase_crawler.model.citation import Citation
-from pase_crawler.model.result import Copy, Result, Status, code_of, reason
+from pase_crawler.model.result import Companion, Copy, Result, Status, code_of, reason, unfetched
 from pase_crawler.reporting.access import NO_ACCESS, Access
 from pase_crawler.reporting.flow import flow_of, works_of
 from pase_crawler.reporting.reports import Row, rows, work_rows, write_flow, write_page, write_table
@@ -42,6 +42,9 @@ class Bundle:
         self.stem = safe_name(listed.stem) or "list"
         self.files: dict[str, Path] = {}
         """By their names in the zip."""
+        self.companions: dict[str, Path] = {}
+        self.left_out: list[str] = []
+        """Companions that cannot be had, each with its fault. They do not hold up the papers."""
         self._names: dict[tuple[str, str | None], str] = {}
         self._taken, self._faults = set[str](), list[str]()
         self._results = {row.result["id"]: self._relocated(row) for row in rows(bibliography.records, results)}
@@ -55,13 +58,15 @@ class Bundle:
             views = {path.name: path for path in sorted(Path(scratch).iterdir())}
             # PDFs hardly shrink, but some unpackers cannot read a streamed entry that is only stored.
             with ZipFile(stream, "w", ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as archive:
-                for name, path in (views | self.files).items():
+                for name, path in (views | self.files | self.companions).items():
                     archive.write(path, name)
 
     def _relocated(self, row: Row) -> Result:
         result = row.result
         copies = [copy | {"file": copy["file"] and self._name(copy["file"], copy, row)} for copy in result["copies"]]
         result = result | {"copies": copies, "file": copies[0]["file"] if copies else None}
+        stem = result["file"].partition(".")[0] if result["file"] else f"papers/{_stem(row)}"
+        result["companions"] = [self._carried(one, stem) for one in row.companions]
         if result["reason"] and code_of(result) == Cause.SAVE_FAILED:
             # The system's words for it hold a path.
             result["reason"] = reason(Cause.SAVE_FAILED, "The copy could not be saved.", result["reason"]["url"])
@@ -71,16 +76,32 @@ class Bundle:
         """Records that have one file share its name."""
         place = "papers" if row.result["status"] == Status.FOUND else "unverified"
         if (place, copy["sha256"]) not in self._names:
-            cited = row.citation.completed_by(Citation.from_fields(row.result.get("record") or {}))
-            stem = f"{place}/{file_stem(replace(cited, title=cited.title or row.result['title'] or ''))}"
             extension = next((end for end in (".ps.gz", ".ps") if file.endswith(end)), ".pdf")
-            names = (f"{stem}{mark}{extension}" for mark in chain([""], (f"-{number}" for number in count(2))))
-            name = next(name for name in names if _folded(name) not in self._taken)
-            self._taken.add(_folded(name))
+            name = self._free_name(f"{place}/{_stem(row)}", extension)
             self._names[place, copy["sha256"]], self.files[name] = name, self._folder.path / file
             if fault := self._fault(file, copy["sha256"]):
                 self._faults.append(f"{PurePath(file).name} (for {row.result['id']}) {fault}")
         return self._names[place, copy["sha256"]]
+
+    def _carried(self, one: Companion, stem: str) -> Companion:
+        if one["reason"] and one["reason"]["code"] == Cause.SAVE_FAILED:
+            return one | {"reason": reason(Cause.SAVE_FAILED, "It could not be saved.", one["url"])}
+        if not (file := one["path"]):
+            return one
+        if (key := (stem, one["sha256"])) not in self._names:
+            if fault := self._fault(file, one["sha256"]):
+                self.left_out += {f"{PurePath(file).name} {fault}"}.difference(self.left_out)
+                why = reason(Cause.NOT_CHECKED, f"It is not in the bundle, as its file {fault}.", one["url"])
+                return unfetched(one["kind"], one["url"], one["page"]) | {"reason": why}
+            self._names[key] = self._free_name(f"{stem}-{one['kind']}", "".join(PurePath(file).suffixes))
+            self.companions[self._names[key]] = self._folder.path / file
+        return one | {"path": self._names[key]}
+
+    def _free_name(self, stem: str, extension: str) -> str:
+        names = (f"{stem}{mark}{extension}" for mark in chain([""], (f"-{number}" for number in count(2))))
+        name = next(name for name in names if _folded(name) not in self._taken)
+        self._taken.add(_folded(name))
+        return name
 
     def _fault(self, file: str, sha256: str | None) -> str | None:
         if "://" in file:
@@ -111,6 +132,11 @@ class Bundle:
             return self._bibliography
         source = self._list.sources[0]
         return replace(source, data=without_local_paths(*self._bibliography.with_links({}), source.encoding)).parse()
+
+
+def _stem(row: Row) -> str:
+    cited = row.citation.completed_by(Citation.from_fields(row.result.get("record") or {}))
+    return file_stem(replace(cited, title=cited.title or row.result["title"] or ""))
 
 
 def _folded(name: str) -> str:

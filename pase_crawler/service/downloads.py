@@ -6,12 +6,15 @@ from pathlib import Path
 
 from pase_crawler.errors import InputError
 from pase_crawler.file_names import safe_name
-from pase_crawler.model.result import Result
+from pase_crawler.model.causes import Cause
+from pase_crawler.model.result import Result, companions_of, reason, unfetched
 from pase_crawler.reporting.flow import new_works
 from pase_crawler.reporting.reports import rows, work_rows, write_flow, write_page, write_table
 from pase_crawler.reporting.views import linked_file, links_of, works_file
 from pase_crawler.service.bundle import Bundle
 from pase_crawler.service.served_list import ServedList
+
+_WITHHELD = "This server hands out only the files that have an open licence."
 
 
 class Download(StrEnum):
@@ -71,4 +74,10 @@ def _with_files_allowed(result: Result, may_hand_out: Callable[[str], bool]) -> 
         copy | {"file": None, "sha256": None} if copy["sha256"] and not may_hand_out(copy["sha256"]) else copy
         for copy in result["copies"]
     ]
-    return result | {"copies": copies}
+    companions = [
+        unfetched(one["kind"], one["url"], one["page"]) | {"reason": reason(Cause.NOT_CHECKED, _WITHHELD, one["url"])}
+        if one["sha256"] and not may_hand_out(one["sha256"])
+        else one
+        for one in companions_of(result)
+    ]
+    return result | {"copies": copies, "companions": companions}

@@ -16,7 +16,8 @@ from pase_crawler.crawl.local_tasks import ListTasks, file_names, read_list
 from pase_crawler.crawl.tasks import Answer, CitationTask, StoppedError, TaskSource, checked_against_files
 from pase_crawler.model.causes import Cause
 from pase_crawler.model.citation import BadRecord, Citation
-from pase_crawler.model.result import Result, Status, for_record, reason
+from pase_crawler.model.result import Companion, Result, Status, for_record, reason
+from pase_crawler.search.companions import Companions
 from pase_crawler.search.findings import Outcome
 from pase_crawler.search.interfaces import FileItem, PageItem
 from pase_crawler.search.search import Search
@@ -50,11 +51,12 @@ class PaseSpider(TaskSpider):
         if due and (shared := next(finds, None)):
             # A record that has just joined the list repeats a work that is found.
             inherited = replace(shared, is_inherited=True)
-            return [Answer(task, record, inherited if record in due else earlier, None) for record, earlier in known]
+            known, due = [(record, inherited if record in due else earlier) for record, earlier in known], []
         rejections = (one for _, earlier in known if earlier for one in earlier.result["rejected"])
         refused = {(one["url"], one.get("sha256")): one for one in rejections if one["cause"] == Cause.REJECTED}
         outcome = await self.search(task, task.citation, list(refused.values())) if due else None
-        return [Answer(task, record, earlier, outcome if record in due else None) for record, earlier in known]
+        companions = await self.companions(task, task.citation, [one.result for _, one in known if one], outcome)
+        return [Answer(task, record, one, outcome if record in due else None, companions) for record, one in known]
 
     async def recall(self, task: CitationTask, record: Citation) -> Attempt | None:
         """An earlier find counts only while its file is whole."""
@@ -79,6 +81,25 @@ class PaseSpider(TaskSpider):
             search.cut_short(Cause.INTERNAL_ERROR, message)
         return search.outcome()
 
+    async def companions(
+        self, task: CitationTask, citation: Citation, earlier: list[Result], outcome: Outcome | None
+    ) -> Companions | None:
+        """Fetch the slides, posters and supplements that are due, for which no search need be repeated."""
+        met = outcome.companions if outcome else {}
+        if not met and not any(result["companions"] for result in earlier):
+            return None
+        companions = Companions(earlier, outcome.as_result() if outcome else None, met)
+        if not (due := companions.due if self.options.companions and not task.set_aside else []):
+            return companions if any(one["path"] for one in companions.entries.values()) else None
+        self.hosts.trust((*task.seeds, *(citation.urls if task.is_users_own else ())))
+        cited = outcome.citation if outcome else _as_described(citation, earlier[0])
+        try:
+            with self.stoppable():
+                await companions.fetch(cited, self.fetcher, self.workers, self.options.citation_timeout)
+        except StoppedError:
+            companions.stop(due)
+        return companions
+
     async def inspect(self, item: PageItem | FileItem) -> None:
         """The pipelines find a page's citation block and its nearest link, or verify a file. They then drop it."""
         with suppress(DropItem):
@@ -87,7 +108,11 @@ class PaseSpider(TaskSpider):
     async def record(self, answer: Answer) -> Result | None:
         """The pipelines have saved the answer's files. Keep the result that stands, and give it to the feeds."""
         latest = await self._attempt(answer.outcome) if answer.outcome else None
-        standing = standing_attempt(answer.earlier, latest)
+        earlier = answer.earlier
+        if answer.companions:
+            entries = list(answer.companions.entries.values())
+            earlier, latest = [one and await self._amended(one, entries) for one in (earlier, latest)]
+        standing = standing_attempt(earlier, latest)
         result, first = standing.result, answer.task.citation
         if isinstance(answer.record, Citation):
             result = for_record(result, answer.record, None if answer.record.id == first.id else first.id)
@@ -95,9 +120,22 @@ class PaseSpider(TaskSpider):
         return result if await self.tasks.record(answer.task, result, latest, standing) else None
 
     async def _attempt(self, outcome: Outcome) -> Attempt:
-        files = [find.saved_as for find in outcome.finds if find.saved_as]
-        stamps = (
-            await asyncio.to_thread(lambda: {file: self.store.folder.stamp(file) for file in files}) if files else {}
-        )
+        stamps = await self._stamps([find.saved_as for find in outcome.finds if find.saved_as])
         effort = replace(self.effort, heard_every_source=outcome.heard_every_source)
         return Attempt(outcome.as_result(), effort, stamps=stamps)
+
+    async def _amended(self, attempt: Attempt, companions: list[Companion]) -> Attempt:
+        if companions == attempt.result["companions"]:
+            return attempt
+        stamps = await self._stamps([one["path"] for one in companions if one["path"]])
+        result = attempt.result | {"companions": companions}
+        return replace(attempt, result=result, stamps={**attempt.stamps, **stamps}, is_amended=True)
+
+    async def _stamps(self, files: list[str]) -> dict[str, str]:
+        return await asyncio.to_thread(lambda: {file: self.store.folder.stamp(file) for file in files}) if files else {}
+
+
+def _as_described(citation: Citation, result: Result) -> Citation:
+    """A record that is only an identifier has the title and authors that its search learnt."""
+    completed = citation.completed_by(Citation.from_fields(result.get("record") or {}))
+    return replace(completed, title=completed.title or result["title"] or "")

@@ -5,7 +5,7 @@ import json
 import botocore.session
 from moto.server import ThreadedMotoServer
 
-from demo.documents import paper
+from demo.documents import paper, slides
 from tests.support.crawling import QUICK, crawl, needs, record
 from tests.support.fleet import Fleet, Redis, free_port
 from tests.support.web import Web
@@ -41,15 +41,21 @@ def test_two_papers_of_one_name_both_reach_the_bucket_and_a_rerun_finds_them_the
                 fleet.pase("collect")
             keys = {result["id"]: result["file"].removeprefix("s3://papers/") for result in fleet.lines()}
             assert [bucket.get_object(Bucket="papers", Key=keys[key])["Body"].read() for key in "01"] == files
-            for requests in (1, 0):
+            web.routes["s0.test/"] = f'<li>{TITLE} <a href="p.pdf">pdf</a> <a href="t.pdf">slides</a>'
+            web.routes["s0.test/t.pdf"] = slides(TITLE)
+            for requests in (3, 0):
                 web.seen.clear()
                 run = crawl(
                     tmp_path / "local",
                     web,
-                    [record("a", TITLE, url="http://s0.test/p.pdf")],
-                    settings=QUICK | store,
+                    [record("a", TITLE, url="http://s0.test/")],
+                    settings=QUICK | store | {"PASE_COMPANIONS": 1},
                     environment=KEYS,
                 )
                 assert run["a"]["file"].startswith("s3://papers/open/Example-") and len(web.places()) == requests
+                (kept,) = run["a"]["companions"]
+                assert kept["path"] == run["a"]["file"].replace(".pdf", "-slides.pdf")
+            stored = bucket.get_object(Bucket="papers", Key=kept["path"].removeprefix("s3://papers/"))
+            assert stored["Body"].read() == slides(TITLE)
     finally:
         s3.stop()

@@ -9,14 +9,15 @@ from pathlib import Path
 import pytest
 import requests
 
-from demo.documents import paper
+from demo.documents import paper, slides
 from tests.support.crawling import ROOT, clean_environment, needs
 from tests.support.fleet import Redis, free_port, wait_until
 from tests.support.web import Web
 
 TITLE = "Sorting Networks for Sparse Inputs"
 ROUTES = {
-    "ada.test/": f'<li>{TITLE} <a href="p.pdf">pdf</a>',
+    "ada.test/": f'<li>{TITLE} <a href="p.pdf">pdf</a> <a href="t.pdf">slides</a>',
+    "ada.test/t.pdf": slides(TITLE),
     "ada.test/p.pdf": paper(TITLE),
     # Only the reference model can read this.
     "files.test/refs.txt": f"Example, A. (2020). {TITLE}. Sample Letters, 3(1), 1-2.\n",
@@ -91,5 +92,7 @@ def test_a_harvest(scrapyd, tmp_path):
 def test_a_worker(scrapyd, tmp_path):
     with Redis(tmp_path) as server:
         server.client.lpush("pase:start_urls", json.dumps({"title": TITLE, "url": "http://ada.test/"}))
-        scrapyd("pase", tmp_path, [f"REDIS_URL={server.url}"], drain="1")
+        scrapyd("pase", tmp_path, [f"REDIS_URL={server.url}", "PASE_COMPANIONS=1"], drain="1")
         assert server.client.hvals("pase:statuses") == [b"found"]
+        (kept,) = json.loads(server.client.hvals("pase:results")[0])["result"]["companions"]
+        assert Path(kept["path"]).is_absolute() and Path(kept["path"]).read_bytes() == ROUTES["ada.test/t.pdf"]
