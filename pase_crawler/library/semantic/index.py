@@ -27,6 +27,8 @@ class VectorIndex:
         self, database: Database, vector: bytes, count: int, among: Collection[int] | None = None
     ) -> dict[int, float]:
         """The vectors' ids and cosines, nearest first. Some may have been deleted since they were read."""
+        # One query keeps one thread busy, and the others would only spin. The setting is each thread's own.
+        faiss.omp_set_num_threads(1)
         options: Any = faiss.SearchParameters()
         if among is not None:
             options.sel = faiss.IDSelectorBatch(np.fromiter(among, np.int64))
