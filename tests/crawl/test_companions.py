@@ -12,12 +12,13 @@ from contextlib import closing
 
 import pytest
 
-from demo.documents import paper, slides, supplement
+from demo.documents import paper, supplement
 from pase_crawler.search.companions import Companions
 from pase_crawler.service.downloads import _with_files_allowed
 from tests.support.commands import Commands
 from tests.support.crawling import QUICK, crawl, finish, record, start
 from tests.support.fleet import wait_until
+from tests.support.kinds import talk
 from tests.support.office import pptx, xlsx, zipped
 from tests.support.web import Reply, Web, redirect
 
@@ -49,11 +50,11 @@ HOME = f"""<ul><li>{LICHENS} <a href="p.pdf">pdf</a> {LINKS} <a href="http://127
 ROUTES = {f"ada.test/{name}": row[0] for name, row in (KEPT | NOT_KEPT).items()} | {
     "ada.test/robots.txt": "User-agent: *\nDisallow: /closed/",
     "ada.test/p.pdf": paper(LICHENS),
-    "ada.test/terms.pdf": slides("Terms and Conditions of Use"),
+    "ada.test/terms.pdf": talk("Terms and Conditions of Use"),
     "ada.test/moons.pdf": redirect("http://files.test/m.pdf"),
-    "files.test/m.pdf": slides(MOONS),
+    "files.test/m.pdf": talk(MOONS),
     "ada.test/viewer": '<meta name="citation_pdf_url" content="http://files.test/s.pdf">',
-    "files.test/s.pdf": slides(SORTING),
+    "files.test/s.pdf": talk(SORTING),
 }
 CITATIONS = [record(key, title) for key, title in {"a": LICHENS, "b": MOONS, "c": SORTING, "again": LICHENS}.items()]
 SEEDS = {"seeds": "http://ada.test/"}

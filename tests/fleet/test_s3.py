@@ -5,9 +5,10 @@ import json
 import botocore.session
 from moto.server import ThreadedMotoServer
 
-from demo.documents import paper, slides
+from demo.documents import paper
 from tests.support.crawling import QUICK, crawl, needs, record
 from tests.support.fleet import Fleet, Redis, free_port
+from tests.support.kinds import talk
 from tests.support.web import Web
 
 TITLE = "Sorting Networks for Sparse Inputs"
@@ -42,7 +43,7 @@ def test_two_papers_of_one_name_both_reach_the_bucket_and_a_rerun_finds_them_the
             keys = {result["id"]: result["file"].removeprefix("s3://papers/") for result in fleet.lines()}
             assert [bucket.get_object(Bucket="papers", Key=keys[key])["Body"].read() for key in "01"] == files
             web.routes["s0.test/"] = f'<li>{TITLE} <a href="p.pdf">pdf</a> <a href="t.pdf">slides</a>'
-            web.routes["s0.test/t.pdf"] = slides(TITLE)
+            web.routes["s0.test/t.pdf"] = talk(TITLE)
             for requests in (3, 0):
                 web.seen.clear()
                 run = crawl(
@@ -56,6 +57,6 @@ def test_two_papers_of_one_name_both_reach_the_bucket_and_a_rerun_finds_them_the
                 (kept,) = run["a"]["companions"]
                 assert kept["path"] == run["a"]["file"].replace(".pdf", "-slides.pdf")
             stored = bucket.get_object(Bucket="papers", Key=kept["path"].removeprefix("s3://papers/"))
-            assert stored["Body"].read() == slides(TITLE)
+            assert stored["Body"].read() == talk(TITLE)
     finally:
         s3.stop()

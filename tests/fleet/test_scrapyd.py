@@ -9,15 +9,16 @@ from pathlib import Path
 import pytest
 import requests
 
-from demo.documents import paper, slides
+from demo.documents import paper
 from tests.support.crawling import ROOT, clean_environment, needs
 from tests.support.fleet import Redis, free_port, wait_until
+from tests.support.kinds import talk
 from tests.support.web import Web
 
 TITLE = "Sorting Networks for Sparse Inputs"
 ROUTES = {
     "ada.test/": f'<li>{TITLE} <a href="p.pdf">pdf</a> <a href="t.pdf">slides</a>',
-    "ada.test/t.pdf": slides(TITLE),
+    "ada.test/t.pdf": talk(TITLE),
     "ada.test/p.pdf": paper(TITLE),
     # Only the reference model can read this.
     "files.test/refs.txt": f"Example, A. (2020). {TITLE}. Sample Letters, 3(1), 1-2.\n",

@@ -36,6 +36,12 @@ def syllabus(title=TITLE, label="CS 401 Syllabus, Fall 2020"):
     return pdf([(17, title), (12, label), *_RULES], _RULES)
 
 
+def talk(title):
+    """Slides with enough text not to be sent to OCR, which is slow."""
+    point = [(20, "What the method assumes, where it fails, and what we will try next")]
+    return pdf([(32, title), (20, "Ada Example"), *point], [(28, "Outlook"), *point], size=(720, 405))
+
+
 def cv():
     return pdf([(18, "Ada Example"), (12, "Curriculum Vitae"), *_CAREER], _CAREER)
 
