@@ -66,6 +66,9 @@ _service_options = all_of(
 )
 source_options = all_of(seed_option, _service_options)
 index_options = all_of(_service_options, set_option)
+companions_option = click.option(
+    "--companions/--no-companions", default=None, help="Also keep the papers' slides, posters and supplements."
+)
 search_options = all_of(
     source_options,
     click.option("--copies", metavar="N", default="1", help="How many different copies to look for.  [default: 1]"),
@@ -77,9 +80,7 @@ search_options = all_of(
     ),
     click.option("--verify/--no-verify", default=True, help="Open each file to prove that it is the paper."),
     click.option("--download/--no-download", default=True, help="Keep the files."),
-    click.option(
-        "--companions/--no-companions", default=None, help="Also keep the papers' slides, posters and supplements."
-    ),
+    companions_option,
     click.option("--ingest", is_flag=True, help="Add the papers to the library as they are found."),
 )
 redis_options = all_of(

@@ -6,7 +6,14 @@ from typing import Any
 
 import click
 
-from pase_crawler.cli.options import bad_input_exits, library_option, set_option, source_options, take_settings
+from pase_crawler.cli.options import (
+    bad_input_exits,
+    companions_option,
+    library_option,
+    set_option,
+    source_options,
+    take_settings,
+)
 from pase_crawler.errors import InputError
 from pase_crawler.terminal import say
 from pase_crawler.user_config import user_settings
@@ -20,6 +27,7 @@ from pase_crawler.user_config import user_settings
 @click.option("--name", "title", metavar="TEXT", help="The library's name, for harvesters.")
 @click.option("--open-only", is_flag=True, help="Hand out only the files and texts that have an open licence.")
 @source_options
+@companions_option
 @set_option
 def serve(
     folder: Path, host: str, port: int, names: tuple[str, ...], title: str | None, open_only: bool, **flags: Any
@@ -52,6 +60,7 @@ def for_crawls(flags: dict[str, Any]) -> tuple[list[str], dict[str, str]]:
     """The flags for `pase find`, checked now and not at the first search, and the settings as they were given."""
     given = [*(f"--seed={seed}" for seed in flags["seeds"]), *(f"--set={text}" for text in flags["overrides"])]
     given += [f"--{name}={flags[name]}" for name in ("sources", "email") if flags[name] is not None]
+    given += {True: ["--companions"], False: ["--no-companions"], None: []}[flags.get("companions")]
     if any(text.startswith(("PASE_DIR=", "FILES_STORE=")) for text in flags["overrides"]):
         raise InputError("The server keeps its files in the library's folder; name that with --dir.")
     if any(text.startswith("PASE_LIBRARY_URL=") for text in flags["overrides"]):

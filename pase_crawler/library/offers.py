@@ -31,7 +31,8 @@ class Offer:
 
 def offers_of(line: Mapping[str, Any], folder: Folder) -> list[Offer]:
     """The saved files of a result or of a harvest's line. One that is not verified may be another paper."""
-    beside = line.get("companions") or []
+    # One that was fetched and turned down is not this paper's.
+    beside = [each for each in line.get("companions") or () if each.get("status") != "not_found"]
     companions = {"companions": list(map(as_found, beside))} | ({"retracted": True} if line.get("retracted") else {})
     copies: list[dict[str, Any]]
     if "site" in line:

@@ -16,7 +16,7 @@ from pase_crawler.collection.folder import FolderInUseError
 from pase_crawler.collection.inputs import Input
 from pase_crawler.collection.lists import CitationList
 from pase_crawler.errors import InputError
-from pase_crawler.model.result import Result
+from pase_crawler.model.result import Result, saved_files
 from pase_crawler.service.list_rows import ListRows, RowStatus
 from pase_crawler.service.lists import OpenList, open_list, parsed
 from pase_crawler.service.queue import State, unavailable
@@ -86,9 +86,9 @@ class ServedList:
             return ListRows(self.listed, parsed(self.listed), by_id, self._searches.access())
 
     def file(self, sha256: str) -> Path | None:
-        """Of one of its copies, verified or not."""
-        files = (copy["file"] for result in self.results for copy in result["copies"] if copy["sha256"] == sha256)
-        return next((path for file in files if file and (path := self.library.path / file).is_file()), None)
+        """Of one of its copies, verified or not, or of a companion."""
+        files = (file for result in self.results for file, own in saved_files(result) if own == sha256)
+        return next((path for file in files if (path := self.library.path / file).is_file()), None)
 
     def stop(self) -> None:
         self._searches.stop(self._own().id)

@@ -2,7 +2,6 @@
 
 import tempfile
 from pathlib import Path, PurePosixPath
-from urllib.parse import quote
 
 from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import FileResponse
@@ -11,7 +10,7 @@ from starlette.background import BackgroundTask
 from pase_crawler.file_names import file_stem
 from pase_crawler.library.model import Document
 from pase_crawler.library.storage import records
-from pase_crawler.pdf.formats import detect_format
+from pase_crawler.pdf.formats import detect_format, is_zip
 from pase_crawler.pdf.model import Format, UnreadableError
 from pase_crawler.web.site import Id, Library, Site, ThisSite, found
 
@@ -24,20 +23,35 @@ _GONE = "The file was moved or deleted. Ingest it again to mend the link."
 def document(number: Id, site: ThisSite, database: Library) -> Response:
     version, work = found(records.document(database, number), "document")
     _check_allowed(version)
+    return _stored_file(site, version.file, file_stem(work.citation))
+
+
+@router.get("/companions/{number}")
+def companion(number: Id, site: ThisSite, database: Library) -> Response:
+    part, version = found(records.part(database, number), "file")
+    location, (_, work) = found(part.file, "file"), found(records.document(database, version.id), "file")
+    if database.is_open_only:
+        raise HTTPException(403, WITHHELD)
+    return _stored_file(site, location, f"{file_stem(work.citation)}-{part.kind}")
+
+
+def _stored_file(site: Site, location: str, stem: str) -> Response:
     if not site.place.files.is_remote:
-        if not (path := Path(site.place.files.address(version.file))).is_file():
+        if not (path := Path(site.place.files.address(location))).is_file():
             raise HTTPException(404, _GONE)
-        return document_response(path, file_stem(work.citation))
+        return document_response(path, stem)
     scratch = tempfile.TemporaryDirectory(prefix="pase-")
-    (path := Path(scratch.name, "document")).write_bytes(_read(site, version.file))
-    response = document_response(path, file_stem(work.citation))
+    (path := Path(scratch.name, PurePosixPath(location).name)).write_bytes(_read(site, location))
+    response = document_response(path, stem)
     response.background = BackgroundTask(scratch.cleanup)
     return response
 
 
 def document_response(path: Path, stem: str) -> Response:
+    """Only a PDF is shown. Any other file is a download, whatever it holds."""
     with path.open("rb") as file:
-        form = found(detect_format(file.read(4096)), "document")
+        start = file.read(4096)
+    form = found(path.suffix[1:] if is_zip(start) else detect_format(start), "document")
     return FileResponse(
         path,
         media_type="application/pdf" if form is Format.PDF else "application/octet-stream",
@@ -60,20 +74,6 @@ def picture(number: Id, site: ThisSite, database: Library, request: Request) -> 
     except UnreadableError as error:
         raise HTTPException(404, f"The picture cannot be drawn: {error}.") from None
     return Response(png, media_type="image/png", headers=headers)
-
-
-@router.get("/companions/{number}")
-def companion(number: Id, site: ThisSite, database: Library) -> Response:
-    """Only a PDF is shown. Any other file is a download, whatever it holds."""
-    part, version = found(records.part(database, number), "file")
-    location = found(part.file, "file")
-    if database.is_open_only:
-        raise HTTPException(403, WITHHELD)
-    data, work = _read(site, location), found(records.document(database, version.id), "file")[1]
-    is_pdf = detect_format(data) is Format.PDF
-    name = quote(f"{file_stem(work.citation)}-{part.kind}{PurePosixPath(location).suffix}")
-    headers = {"Content-Disposition": f"{'inline' if is_pdf else 'attachment'}; filename*=utf-8''{name}"}
-    return Response(data, 200, headers, "application/pdf" if is_pdf else "application/octet-stream")
 
 
 def _check_allowed(version: Document) -> None:

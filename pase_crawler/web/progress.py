@@ -21,15 +21,17 @@ class Progress(Search):
 
 def progress(served: ServedList, database: Database) -> Progress:
     search = served.search
-    return Progress(**vars(search), results=tuple(_served(result, database) for result in served.results))
+    results = (with_addresses(search.id, result) for result in served.results)
+    return Progress(**vars(search), results=tuple(_served(result, database) for result in results))
 
 
 def with_addresses(key: str, result: _Result, base: str = "/") -> _Result:
     """Each file is named by its address in that list, which it has whether or not the library holds it."""
-    copies = [
-        copy | {"file": copy["file"] and f"{base}api/locate/{key}/files/{copy['sha256']}"} for copy in result["copies"]
-    ]
-    return cast(_Result, {**result, "copies": copies, "file": copies[0]["file"] if copies else None})
+    files = f"{base}api/locate/{key}/files/"
+    copies = [copy | {"file": copy["file"] and files + copy["sha256"]} for copy in result["copies"]]
+    kept = (one | {"path": files + one["sha256"]} if one.get("path") else one for one in result.get("companions") or ())
+    addresses = {"copies": copies, "file": copies[0]["file"] if copies else None, "companions": list(kept)}
+    return cast(_Result, {**result, **addresses})
 
 
 def _served(result: Mapping[str, Any], database: Database) -> dict[str, Any]:

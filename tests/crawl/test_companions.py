@@ -19,7 +19,9 @@ from tests.support.commands import Commands
 from tests.support.crawling import QUICK, crawl, finish, record, start
 from tests.support.fleet import wait_until
 from tests.support.kinds import talk
+from tests.support.library import serving
 from tests.support.office import pptx, xlsx, zipped
+from tests.support.review import ended
 from tests.support.web import Reply, Web, redirect
 
 LICHENS, MOONS, SORTING = "Salt Tolerance of Coastal Lichens", "Tidal Heating of Icy Moons", "Sorting Sparse Inputs"
@@ -178,3 +180,17 @@ def test_a_download_has_no_file_that_the_server_may_not_hand_out(run):
     allowed = entries(run["a"])["si.pdf"]
     left = _with_files_allowed(run["a"], lambda sha256: sha256 == allowed["sha256"])
     assert [one for one in left["companions"] if one["path"] or one["sha256"]] == [allowed]
+
+
+def test_the_server_keeps_serves_and_searches_them_and_names_no_path(tmp_path):
+    deck = pptx([LICHENS, "Ada Example"], ["The zebra rule"])
+    links = '<a href="p.pdf">pdf</a> <a href="talk.pptx">slides</a> <a href="neighbour.pdf">supplement</a>'
+    routes = ROUTES | {"ada.test/": f"<ul><li>{LICHENS} {links}</ul>", "ada.test/talk.pptx": deck}
+    with Web(routes) as web, serving(tmp_path, web, "--companions", "-sDOWNLOAD_DELAY=0") as client:
+        started = client.post("/api/locate", json={"citations": [LICHENS], "seeds": [SEEDS["seeds"]]})
+        [result] = ended(client, started.headers["Location"])["results"]
+        address = entries(result)["talk.pptx"]["path"]
+        assert client.get(address).content == deck and address in client.get(f"/find/{started.json()['id']}").text
+        [hit] = client.get("/api/search?q=zebra").json()["hits"]
+        assert client.get(f"/companions/{hit['part']['id']}").content == deck
+        assert [one["kind"] for one in client.get(f"/api/records/{hit['id']}").json()["companions"]] == ["slides"]

@@ -204,3 +204,5 @@ def test_kept_companions_are_searched_served_copied_and_outlast_the_crawl(place,
     run("search", "zebra", "--within=posters", code=1)
     run("curate", "withdraw", hit["id"], "--reason=asked")
     assert client.get(f"/companions/{hit['part']['id']}").status_code == 404
+    with opened(place) as database:
+        assert not records.may_hand_out(database, hashlib.sha256(deck).hexdigest())

@@ -46,6 +46,9 @@ _MERGED = merged_works.select().where(merged_works.c.id.in_(_IDS))
 _IDS_AT_ONCE = 500
 # A work that only a withdrawn paper cites is part of that paper's content.
 _IS_KNOWN = (_works.c.cited_by > 0) | _works.c.kind.is_not(None)
+_WITHDRAWN_DOCUMENTS = select(documents.c.id).where(
+    documents.c.work.in_(select(_works.c.id).where(_works.c.withdrawn.is_not(None)))
+)
 _PERSONS = select(mentions.c.person).where(mentions.c.work == bindparam("work")).order_by(mentions.c.position)
 _PARTS = parts.select().where(parts.c.document == bindparam("document"), ~stored.IS_COMPANION).order_by(parts.c.id)
 _REFERENCES = (
@@ -155,7 +158,8 @@ def document(database: Database, number: int) -> tuple[Document, Work] | None:
 def may_hand_out(database: Database, sha256: str) -> bool:
     """Whether a file is neither withdrawn nor withheld. Of one that the library lacks, no licence is known."""
     if not (row := stored.stored_file(database, sha256)):
-        return not database.is_open_only
+        beside_withdrawn = stored.companions_of(database, database.column(_WITHDRAWN_DOCUMENTS))
+        return not (database.is_open_only or any(row["fields"]["sha256"] == sha256 for row in beside_withdrawn))
     held = document(database, row["document"])
     return bool(held and not held[0].is_withheld)
 
