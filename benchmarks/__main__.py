@@ -35,6 +35,9 @@ SLOW = {
     "score-search": "{data}/score_more.py search",
     "hybrid": "-m benchmarks.semantic",
     "hybrid-postgresql": "-m benchmarks.semantic --postgresql",
+    "collaborators": "-m benchmarks.collaborators --records {data}/more/collaborators/records.jsonl.gz",
+    "collaborators-speed": "-m benchmarks.collaborators",
+    "score-collaborators": "{data}/score_more.py collaborators",
     "four-writers": "-m benchmarks.postgresql --papers {data}/papers/pdf",
     "postgresql": "-m benchmarks.postgresql",
 }
