@@ -1,14 +1,13 @@
 """`pase collaborators`"""
 
-import json
-import sys
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from pase_crawler.cli.options import bad_input_exits, library_option
+from pase_crawler.cli.explore import show
+from pase_crawler.cli.options import library_option
+from pase_crawler.cli.search import reading
 from pase_crawler.terminal import printable, say
 
 if TYPE_CHECKING:
@@ -24,25 +23,19 @@ def collaborators(name: tuple[str, ...], folder: Path, limit: int) -> None:
 
     NAME may be a person's id. Prints JSON Lines when not on a terminal. Exits with 1 if there is nobody to suggest.
     """
-    from pase_crawler.library.reading import collaborators as reading
-    from pase_crawler.library.storage.database import opened, snapshot
+    from pase_crawler.library.reading.collaborators import collaborators as suggested_for
+    from pase_crawler.library.reading.collaborators import persons_meant
 
-    with bad_input_exits(), opened(folder) as database, snapshot(database):
-        person, *namesakes = reading.persons_meant(database, " ".join(name))
-        found = reading.collaborators(database, person.id, limit)
-    say(printable(f"For {person} (id {person.id}):" if found else f"There is nobody to suggest for {person}."))
+    with reading(folder) as database:
+        person, *namesakes = persons_meant(database, " ".join(name))
+        found = suggested_for(database, person.id, limit)
+    say(printable(f"For {person} (id {person.id}):"))
     if namesakes:
         say(f"Others of that name have the ids {', '.join(str(each.id) for each in namesakes)}.")
-    for each in found:
-        click.echo(_readable(each) if sys.stdout.isatty() else json.dumps(asdict(each)))
-    sys.exit(not found)
+    show(found, _readable, "There is nobody to suggest.")
 
 
 def _readable(suggested: "Collaborator") -> str:
-    lines = (
-        suggested.through and f"through {', '.join(map(str, suggested.through))}",
-        suggested.topics and f"on {', '.join(suggested.topics)}",
-        suggested.work.title and f"wrote {suggested.work.title}",
-    )
-    heading = f"{click.style(printable(suggested.name), bold=True)} · id {suggested.person.id}"
-    return "\n  ".join([heading, *(printable(line) for line in lines if line)]) + "\n"
+    reasons = {"through": ", ".join(map(str, suggested.through)), "on": ", ".join(suggested.topics)}
+    said = "; ".join(f"{label} {text}" for label, text in reasons.items() if text) or f"wrote {suggested.work.title}"
+    return f"{suggested.name} (id {suggested.person.id}): {said}"
