@@ -10,6 +10,7 @@ from pase_crawler.cli.attach import attach
 from pase_crawler.cli.bundle import bundle
 from pase_crawler.cli.check import check
 from pase_crawler.cli.chemicals import chemicals
+from pase_crawler.cli.collaborators import collaborators
 from pase_crawler.cli.config import config
 from pase_crawler.cli.curate import copy_library, curate
 from pase_crawler.cli.dedupe import dedupe
@@ -45,6 +46,7 @@ _SECTIONS = {
         search: "Search the full text, by words or by meaning.",
         similar: "List the papers that are like one.",
         experts: "List the authors who know a topic.",
+        collaborators: "Suggest whom an author might write with.",
         thanked: "List the most thanked funders and people.",
         serve: "Serve the pages, the REST API and OAI-PMH.",
         mcp: "Give an assistant tools to find and read papers.",

@@ -24,6 +24,7 @@ from pase_crawler.web import (
     api,
     check_api,
     check_pages,
+    collaborators,
     curation,
     files,
     list_api,
@@ -37,7 +38,15 @@ from pase_crawler.web.errors import error_response
 from pase_crawler.web.guard import Access, GuardMiddleware
 from pase_crawler.web.site import Keeper, Site
 
-API_ROUTERS = (api.router, thanks.api, list_api.router, check_api.router, my_library.api, curation.api)
+API_ROUTERS = (
+    api.router,
+    thanks.api,
+    collaborators.router,
+    list_api.router,
+    check_api.router,
+    my_library.api,
+    curation.api,
+)
 
 
 def create_app(folder: Path, access: Access, crawl_flags: Sequence[str], keeper: Keeper) -> FastAPI:

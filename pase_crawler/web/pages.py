@@ -12,6 +12,7 @@ from starlette.datastructures import FormData
 from pase_crawler.errors import InputError
 from pase_crawler.library.model import WITHIN
 from pase_crawler.library.reading import search
+from pase_crawler.library.reading.collaborators import collaborators
 from pase_crawler.library.reading.experts import experts
 from pase_crawler.library.semantic import UnavailableError
 from pase_crawler.library.semantic.neighbours import similar
@@ -25,6 +26,7 @@ from pase_crawler.web.site import WITH_TOKEN, Id, Library, ThisSite, Typed, foun
 
 router = APIRouter(include_in_schema=False)
 PAGE_SIZE = 20
+_COLLABORATORS = 5
 _SIMILAR_PAPERS = 5
 Page = Annotated[int, Query(ge=1, le=10**9)]
 
@@ -86,7 +88,8 @@ def experts_page(database: Library, q: str = "") -> Response:
 
 @router.get("/authors/{person}")
 def author_page(person: Id, database: Library) -> Response:
-    return render("author", author=found(persons.author(database, person), "author"))
+    author = found(persons.author(database, person), "author")
+    return render("author", author=author, collaborators=collaborators(database, author.person.id, _COLLABORATORS))
 
 
 @router.get("/missing")
