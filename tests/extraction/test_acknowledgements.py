@@ -21,6 +21,7 @@ def thanked(*pages):
 
 
 PEOPLE = {
+    "We are thankful to Prof. A. B. Example, Vice Chancellor, and to Ben Sample, Senior Curator.": "A. B. Example; Ben Sample",
     "We thank Ines Moreau, J.-P. Okafor and Pieter van der Linde for comments.": "Ines Moreau; J.-P. Okafor; Pieter van der Linde",
     "We are grateful to Prof. Dr. Tanaka and Mrs. Ewa Zielińska (Lund University, Sweden).": "Tanaka; Ewa Zielińska",
     "Ines Moreau and Wei Zhang provided the samples.": "Ines Moreau; Wei Zhang",

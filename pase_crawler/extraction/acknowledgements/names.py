@@ -19,6 +19,11 @@ _HEAD = re.compile(
     r"|authority|alliance|partnership|charity|division|unit|survey|observatory|company|cluster)s?"
     r"|univ|dept|inc|ltd|llc|gmbh|campus|faculty|taskforce|junta|generalitat|xunta"
 )
+# Not Dean or Head, which are surnames too.
+_POST = re.compile(
+    r"(?:Vice-)?(?:Chancellor|President|Director|Principal|Chair\w+|Professor|Lecturer|Editor|Officer|Manager|Assistant"
+    r"|Coordinator|Secretary|Scientist|Technician|Librarian|Registrar|Rector|Curator|Fellow|Superintendent)s?"
+)
 _INITIALS = re.compile(r"(?:[^\W\d_]\.?-?){1,3}(?<=\.)|[A-Z]{1,2}")
 _ABSTRACT = re.compile(r"\w{3,}(?:ology|ics|tions?|ments?|ical|ities|ists|ship|ware)")
 _PLACE = re.compile(r"San|Santa|Los|Las|New|North|South|East|West|Fort|Mount|Lake|St\.?|Saint|Rio")
@@ -51,7 +56,7 @@ def is_person(words: Sequence[str], *, has_title: bool = False, is_expected: boo
     spelled = [word for word in words if not word.islower() and not _INITIALS.fullmatch(word)]
     if not spelled or len(spelled) > 4 or words[-1] != spelled[-1] or any(map(str.isdigit, "".join(words))):
         return False
-    if not {"and", "for", "of", "&", ","}.isdisjoint(words):
+    if not {"and", "for", "of", "&", ","}.isdisjoint(words) or _POST.fullmatch(words[-1]):
         return False
     if has_title or (len(spelled) == 1 and "." in words[0] != spelled[0] and words[0] not in ("U.S.", "U.K.")):
         return len(spelled) == 1 or not has_head(spelled[-1:])
