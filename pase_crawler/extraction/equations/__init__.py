@@ -23,7 +23,7 @@ def extract(paper: Paper) -> dict[str, Any]:
                 "number": equation.number,
                 "page": equation.page + 1,
                 "box": [round(edge, 1) for edge in equation.box],
-                "text": text_of(equation.parts, paper.pdf.page(equation.page)),
+                "text": equation.text,
                 "mentions": mentions,
             }
             for equation, mentions in zip(found, mentions_of(found, paper), strict=True)
@@ -38,9 +38,13 @@ def _candidates(paper: Paper) -> Iterator[Equation]:
     for sheet in floats.sheets:
         code = [Box(*piece["box"]) for piece in algorithms if piece.get("page") == sheet.index + 1 and piece.get("box")]
         found = equations_on(sheet, columns, [*floats.taken[sheet], *code])
-        yield from sorted(
-            found, key=lambda one: one.tag.line.start if one.tag else min(part.start for part in one.parts)
-        )
+        # A long document's pages do not stay open, so the text is read now.
+        for equation in sorted(found, key=_place_in_text):
+            yield equation._replace(text=text_of(equation.parts, sheet.page))
+
+
+def _place_in_text(equation: Equation) -> int:
+    return equation.tag.line.start if equation.tag else min(part.start for part in equation.parts)
 
 
 def _without_items(found: list[Equation]) -> list[Equation]:

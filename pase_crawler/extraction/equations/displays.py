@@ -24,6 +24,7 @@ class Equation(NamedTuple):
     parts: list[Line]
     tag: Tag | None = None
     is_sure: bool = True
+    text: str = ""
 
     @property
     def number(self) -> str | None:
