@@ -29,7 +29,7 @@ lint: .venv/.installed-dev
 	$(BIN)/mypy
 
 check-install: .venv/.installed-dev
-	$(BIN)/python -m tests.installed $(FROM)
+	$(BIN)/python -m tests.installed $(FROM) $(EXTRAS)
 
 bench: .venv/.installed-dev
 	$(BIN)/python -m benchmarks "$(DATA)" $(ONLY)

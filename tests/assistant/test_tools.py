@@ -1,7 +1,5 @@
 """Long papers, odd text and bad arguments, with the SDK's client and the server in this process."""
 
-import subprocess
-import sys
 from contextlib import closing
 from typing import get_args
 
@@ -148,9 +146,3 @@ def test_a_section_is_named_by_its_number_or_words(name, numbers):
 def test_pieces_lose_nothing(runs):
     text = "".join(sign * count for sign, count in runs)
     assert "".join(pieces(text)) == text and all(0 < len(piece) <= LONGEST_TEXT for piece in pieces(text))
-
-
-def test_help_does_not_load_the_sdk():
-    code = "import sys; from pase_crawler.cli import main; main(['--help'], standalone_mode=False); print(*sys.modules)"
-    words = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
-    assert "pase_crawler.cli.mcp" in words and not {"mcp.server", "mcp_types", "pydantic"} & set(words)
