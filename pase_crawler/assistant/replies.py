@@ -20,7 +20,7 @@ _UNSEEN = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud8
 
 
 def brief(fields: Mapping[str, Any], longest: int = LONGEST_TEXT) -> Reply:
-    """Without the empty fields. What is cut ends in "…"."""
+    """The fields that are not empty, with long ones cut and ended by "…"."""
     return {name: _cut(value, longest) for name, value in fields.items() if value not in (None, "", [], {})}
 
 
@@ -37,7 +37,7 @@ def _cut(value: Any, longest: int) -> Any:
 
 
 def part(name: str, items: Iterable[Mapping[str, Any]], offset: int, total: int) -> Reply:
-    """As many of `items`, which begin at `offset`, as fit."""
+    """The items that fit into one reply. The first of `items` is number `offset` of the whole list."""
     kept: list[Reply] = []
     room = PART_BYTES
     for item in map(_fitted, items):
@@ -62,6 +62,6 @@ def _size(item: Reply) -> int:
 
 
 def pieces(text: str) -> list[str]:
-    """All of the text, in pieces that are not cut. Each ends with a line if it can, or else with a word."""
+    """Split the text into pieces that fit into a field, at the ends of lines if possible, or else of words."""
     most = LONGEST_TEXT - 1
     return re.findall(rf"(?s).{{1,{most}}}\Z|.{{{most // 2},{most}}}\n|.{{{most // 2},{most}}} |.{{{most}}}", text)

@@ -28,7 +28,7 @@ def _if_any(title: str, text: str | None) -> list[Section]:
 
 
 def chosen(sections: list[Section], name: str) -> list[Section]:
-    """Those with this number or heading, or failing that with these words in it; and their subsections."""
+    """The sections with this number or heading, or else with these words in the heading, and their subsections."""
     if not name.strip():
         return sections
     number, words = _number(name), squash(name)

@@ -37,13 +37,13 @@ A file may have been found for several references, so the second is "references:
 
 
 def claim_of(fields: Mapping[str, Any]) -> dict[str, Any]:
-    """As it is stored."""
+    """The fields in the form in which a claim is stored."""
     asides = {name: fields[name] for name in _ASIDES if fields.get(name)}
     return dict(storable(Citation.from_fields(storable(dict(fields))).description() | asides))
 
 
 def completed(claim: Mapping[str, Any], other: Mapping[str, Any]) -> dict[str, Any]:
-    """With its gaps filled from another, but not with where another edition appeared."""
+    """The claim with its gaps filled from another. The venue and pages of another edition are not taken."""
     fits = _is_same_publication(Citation.from_fields(claim), Citation.from_fields(other))
     gaps = {name: value for name, value in other.items() if not claim.get(name) and (fits or name not in PUBLICATION)}
     return claim_of({**claim, **gaps})
@@ -63,7 +63,7 @@ class Provenance:
     """How it was found, once for each address."""
 
     def joined_with(self, later: "Provenance") -> "Provenance":
-        """What was said first stands, so that the same input changes nothing the next time."""
+        """Add later knowledge. Earlier values are kept, so that ingesting the same input again changes nothing."""
         claims = dict(self.claims)
         for origin, fields in later.claims.items():
             claim = claim_of(fields)
@@ -109,7 +109,10 @@ def trust_order(origin: str) -> int:
 
 
 def settle(claims: Iterable[tuple[str, Mapping[str, Any]]], edits: Mapping[str, Any] | None = None) -> Settled:
-    """The most trusted value stands, unless the file shows it to be wrong or another origin has it more fully."""
+    """Choose each field's value.
+
+    The most trusted claim wins, unless the file shows it to be wrong or another claim has the same value more fully.
+    """
     ranked = [_Claim(origin, fields, Citation.from_fields(fields)) for origin, fields in claims]
     ranked.sort(key=lambda claim: trust_order(claim.origin))
     chosen = dict.fromkeys(PUBLICATION, None) | _publication(ranked)
@@ -134,7 +137,7 @@ class _Aspect(NamedTuple):
 
 
 def _upheld(claims: Sequence[_Claim], aspect: _Aspect) -> list[_Claim]:
-    """Without those that go against both a file and an index, or that are slips for what a file prints."""
+    """The claims, without those that contradict both a file and an index, or that misspell what a file prints."""
     printed = [claim for claim in claims if claim.sort == EXTRACTED]
     indexed = [claim for claim in claims if claim.sort in (SOURCE, METADATA_FILE)]
     if len(claims) < 2 or not printed:
@@ -159,7 +162,7 @@ def _upheld(claims: Sequence[_Claim], aspect: _Aspect) -> list[_Claim]:
 
 
 def _publication(ranked: Sequence[_Claim]) -> dict[str, _Claim | None]:
-    """One claim leads, and the others fill its gaps if they speak of the same edition."""
+    """The year, venue, volume and pages of the best claim, with gaps filled from claims of the same edition."""
     saying = [claim for claim in ranked if any(claim.fields.get(name) for name in PUBLICATION)]
     upheld = _upheld(saying, _Aspect(_compare_publications, _is_slip_of_year, _is_of_publication))
     # A preprint's year must not hide the journal. A parsed reference is the least sure of all.
@@ -178,7 +181,7 @@ def _names_venue(record: Citation) -> bool:
 
 
 def _is_of_publication(record: Citation) -> bool:
-    """That of a preprint says nothing against the article that is cited."""
+    """Whether a claim describes the published work. A preprint's says nothing against the cited article."""
     return _names_venue(record) or not (record.venue or record.arxiv_id)
 
 
@@ -215,7 +218,7 @@ def _is_slip_of_year(typed: Citation, printed: _Claim) -> bool:
 
 
 def _compare_titles(one: Citation, other: Citation) -> Agreement:
-    """Letter for letter, but a subtitle may be left out."""
+    """Whether two titles agree letter for letter. One may leave out the subtitle."""
     short, long = sorted((words(one.title), words(other.title)), key=len)
     is_same = squash(one.title) == squash(other.title) or (
         long[: len(short)] == short and same_work_title(one.title, other.title)
@@ -272,7 +275,7 @@ def _fullest(name: str, claims: Sequence[_Claim]) -> _Claim | None:
 
 
 def _is_fuller_title(title: str, held: str, *, may_be_cut: bool) -> bool:
-    """People cite without capitals, and without the subtitle."""
+    """Whether it is the same title with more detail. People cite without capitals and without the subtitle."""
     if not _has_both_cases(title):
         return False
     if same_title(title, held):
@@ -285,7 +288,7 @@ def _has_both_cases(text: str) -> bool:
 
 
 def _are_fuller_names(names: tuple[Name, ...], held: tuple[Name, ...], *, may_be_cut: bool) -> bool:
-    """People cite with initials, and name only some of the authors."""
+    """Whether they are the same authors with more detail. People cite with initials, and leave authors out."""
     if len(names) > len(held):
         return may_be_cut and all(any(_may_stand_for(cited, name) for name in names) for cited in held)
     return len(names) == len(held) and all(map(_may_stand_for, held, names)) and _detail(names) > _detail(held)

@@ -72,7 +72,10 @@ def saved_by_crawls(folder: Folder) -> list[Offer]:
 
 
 def offers_for(paths: Iterable[Path], own: Folder) -> list[Offer]:
-    """A folder with results is a crawl's. Of any other path, `own` may still know the files."""
+    """The offers for the named files and folders.
+
+    A folder with results is read as a crawl's. For other files, the crawls in `own` may know how they were found.
+    """
     known = {Path(offer.location).resolve(): offer for offer in saved_by_crawls(own)}
     offers = []
     for path in paths:

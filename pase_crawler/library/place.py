@@ -32,12 +32,12 @@ class FileStore:
         return "://" in self.root
 
     def address(self, location: str) -> str:
-        """As results give it, without a password."""
+        """The file's path or address as results give it, without a password."""
         scheme, _, rest = self.root.partition("://")
         return f"{scheme}://{rest.rpartition('@')[2]}/{location}" if self.is_remote else str(Path(self.root, location))
 
     def location_of(self, address: str) -> str | None:
-        """None for a file that is elsewhere."""
+        """The file's name within the store, or None if it is elsewhere."""
         if self.is_remote or "://" in address:
             return address.removeprefix(self.address("")) if address.startswith(self.address("")) else None
         path, root = Path(address).resolve(), Path(self.root).resolve()
@@ -88,7 +88,7 @@ class Place:
 
     @classmethod
     def of(cls, folder: "Path | Place", settings: Any = None) -> "Place":
-        """By Scrapy's `settings`, or else by those of the config file and the environment."""
+        """The library that Scrapy's `settings` name, or else the config file and the environment."""
         if isinstance(folder, Place):
             return folder
         settings = user_settings() if settings is None else settings

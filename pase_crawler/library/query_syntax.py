@@ -64,13 +64,17 @@ class Terms:
         return replace(terms, is_sentence=is_prose and not (terms.unwanted or _OPERATOR.search(typed)))
 
     def loosened(self) -> "Terms | None":
-        """Any telling one of the wanted terms will do. None if that would be no wider."""
+        """A query for any one of the words, leaving out the common ones. None if it would find nothing more."""
         telling = [term for each in self.wanted for term in each if " ".join(words(term.text)) not in COMMON_WORDS]
         return Terms([list(dict.fromkeys(telling))], self.unwanted) if len(self.wanted) > 1 and telling else None
 
 
 def _completions(prefix: str) -> list[Term]:
-    """The index has stems, and "optimiz" is longer than that of "optimization". So a begun ending is finished."""
+    """The terms for a prefix.
+
+    The index has stems, and "optimiz" is longer than the stem of "optimization". So an ending that the prefix begins is
+    also tried in full.
+    """
     begun = (
         ending[cut:] for ending in _ENDINGS for cut in range(1, len(ending)) if prefix.lower().endswith(ending[:cut])
     )

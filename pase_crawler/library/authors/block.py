@@ -63,7 +63,7 @@ def unit_rows(table: Table) -> Table:
 
 
 def _coauthors(mention: Mention) -> list[Spelling]:
-    """Not the author's own name, which every namesake who lists it would share."""
+    """The co-authors without the author's own name, which all namesakes would have in common."""
     own = spelling(mention.name)
     return [name for name in map(spelling, mention.coauthors[:_MOST_COAUTHORS]) if name.family and not name.fits(own)]
 
@@ -107,7 +107,7 @@ def _circles(coauthors: Sequence[Sequence[Spelling]]) -> Numbers:
 
 
 def _crowds(compatible: NDArray[np.bool_], circles: Numbers, has_coauthors: NDArray[np.bool_]) -> Table:
-    """Many small circles among the mentions of a name show that many people bear it."""
+    """How many people seem to bear each name. Many small circles of co-authors point to many people."""
     known: dict[bytes, tuple[Numbers, int, int, int]] = {}
     rows = []
     for peers, circle in zip(compatible, circles, strict=True):
@@ -130,7 +130,7 @@ def _given_commonness(name: Spelling, lexicon: Lexicon) -> float:
 
 
 def _acronym(venue: str) -> str:
-    """The same for "ICWS 2007" and "International Conference on Web Services"."""
+    """A venue's acronym, the same for "ICWS 2007" and "International Conference on Web Services"."""
     parts = [word for word in words(venue) if word not in COMMON_WORDS and not word[0].isdigit()]
     return parts[0] if len(parts) == 1 else "".join(word[0] for word in parts)
 

@@ -10,7 +10,7 @@ _Linkage = Callable[[Table, Table, float], Table]
 
 
 def numbered(labels: Iterable[Hashable]) -> Numbers:
-    """From 0, in order of first appearance."""
+    """Number the labels from 0, in order of first appearance."""
     numbers: dict[Hashable, int] = {}
     return np.array([numbers.setdefault(label, len(numbers)) for label in labels], dtype=np.intp)
 

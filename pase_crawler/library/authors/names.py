@@ -125,7 +125,7 @@ def _same_part(one: NamePart, other: NamePart) -> bool:
 
 
 def _starts_joined(joined: tuple[NamePart, ...], split: tuple[NamePart, ...]) -> bool:
-    """Xiaoming, against Xiao Ming or X.-M."""
+    """Whether one name runs together what the other writes apart: Xiaoming, and Xiao Ming or X.-M."""
     if len(split) < 2:
         return False
     word, first, second = joined[0].text, split[0], split[1]
@@ -134,5 +134,5 @@ def _starts_joined(joined: tuple[NamePart, ...], split: tuple[NamePart, ...]) ->
 
 
 def _lacks_half(short: tuple[NamePart, ...], long: tuple[NamePart, ...]) -> bool:
-    """Jae is not Jae-Ho, though J. can be."""
+    """Whether a name is only half of a hyphenated one. Jae is not Jae-Ho, though J. can be."""
     return len(short) == 1 and not _is_initial(short[0]) and len(long) > 1 and long[1].follows_hyphen

@@ -69,7 +69,7 @@ def _join(records: Sequence[Profile], scores: _Scores, scorer: Scorer, threshold
 
 
 def _scores(records: Sequence[Profile], scorer: Scorer) -> _Scores:
-    """Of the candidate pairs, the likeliest first."""
+    """The scores of the candidate pairs, the likeliest first."""
     pairs = sorted(set(candidate_pairs(records)))
     scored: _Scores = {}
     for start in range(0, len(pairs), _PAIRS_AT_ONCE):

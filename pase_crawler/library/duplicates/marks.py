@@ -70,7 +70,7 @@ class Marks(NamedTuple):
 
 
 def plain_numbers(title_words: list[str]) -> list[str]:
-    """With "II", "two", "second" and "2nd" all as "2"."""
+    """The text with "II", "two", "second" and "2nd" all written as "2"."""
     return [found[1] if (found := _NUMBER.fullmatch(word)) else _NUMBERS.get(word, word) for word in title_words]
 
 
@@ -96,7 +96,7 @@ def are_opposites(one: Sequence[str], other: Sequence[str]) -> bool:
 
 
 def _stems(title: Sequence[str], other: Sequence[str]) -> set[str]:
-    """Of the words that are not the other title's, however it is spaced."""
+    """The stems of the words that the other title lacks, however it is spaced."""
     own = set(title).difference(other, map("".join, pairwise(other)))
     own.difference_update(*(pair for pair in pairwise(title) if "".join(pair) in other))
     return {_PREFIX.sub("", word) for word in own}

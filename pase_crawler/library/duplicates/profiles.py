@@ -81,7 +81,7 @@ def _year_in(venue: str) -> int | None:
 
 
 def _name_parts(name: Name) -> list[str]:
-    """Without initials, which leaves the surname last even in "smith j", where lower case hid it from the parser."""
+    """A name's words without initials. That leaves the surname last even in a lower-case "smith j"."""
     parts = [word for word in words(str(name)) if word not in _NO_NAMES and not word.isdigit()]
     # An ideograph has no case, and is never an initial.
     parts = [word for word in parts if len(word) > 1 or not word.islower()]

@@ -91,7 +91,7 @@ def needs_model(one: Profile, other: Profile) -> bool:
 
 
 def _by_rule(one: Profile, other: Profile) -> float | None:
-    """None where no rule decides."""
+    """The score that a fixed rule gives the pair, or None if the model must decide."""
     if _identifiers_differ(one, other) or _share_only_a_volume(one, other):
         return 0
     if one.identifiers & other.identifiers:
@@ -167,7 +167,7 @@ def _titles_contradict(one: Profile, other: Profile) -> bool:
 
 
 def _differ_little(one: Profile, other: Profile) -> bool:
-    """Then a number that differs is meant, and is not debris such as a page."""
+    """Whether the titles are nearly equal. A number that then differs is part of them, and no stray page."""
     return len(set(one.words).symmetric_difference(other.words)) <= 2
 
 

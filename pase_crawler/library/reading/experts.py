@@ -46,7 +46,7 @@ def _relevance(database: Database, topic: str, mode: Mode | None) -> dict[int, f
 
 
 def _by_words(database: Database, topic: str, terms: Terms) -> dict[int, float]:
-    """No paper is expected to have all the words of a sentence, so there the best matches count."""
+    """The scores of the papers on the topic. For a sentence these are the best matches, whatever words they lack."""
     found = matches(database, SearchQuery(topic), _WORKS)
     scores = scores_of(found.rows)
     if terms.is_sentence:
@@ -57,7 +57,7 @@ def _by_words(database: Database, topic: str, terms: Terms) -> dict[int, float]:
 
 
 def _by_meaning(database: Database, topic: str) -> dict[int, float]:
-    """Some paper is always the nearest, though none may be on the topic."""
+    """The cosines of the papers that are near enough. Some paper is always the nearest, even to nonsense."""
     cosines = scores_of(matches(database, SearchQuery(topic, mode="semantic"), _WORKS).rows)
     return {work: cosine for work, cosine in _near_the_best(cosines).items() if cosine >= _LEAST_COSINE}
 

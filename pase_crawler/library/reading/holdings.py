@@ -12,7 +12,7 @@ _CANDIDATES = 12
 
 
 def documents_of(database: Database, citation: Citation) -> list[tuple[Document, Work]]:
-    """Those that are worth verifying against the citation, each work's best first."""
+    """The library's documents that are worth verifying against the citation, each work's best first."""
     near = records.works(database, works_with(database, blocking_keys(citation), _CANDIDATES))
     fitting = (one for one in near if share_identifier(citation, one.citation) or is_record_of(citation, one.citation))
     held = (records.record(database, work.id) for work in fitting if work.document)

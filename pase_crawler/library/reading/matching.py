@@ -56,7 +56,7 @@ def _symbol_of(command: str) -> str:
 
 
 def matches(database: Database, query: SearchQuery, limit: int | None, offset: int = 0) -> Matches:
-    """A query without words, or with an identifier, has no meaning to go by."""
+    """One page of the ranked matches. A query without words, or with an identifier, is always a keyword search."""
     terms = terms_of(database, query)
     if query.mode == "keyword" or not terms.wanted or _identifier_keys(query.text):
         return _by_words(database, Sought(query, terms), limit, offset)
@@ -88,7 +88,10 @@ def _by_words(database: Database, sought: Sought, limit: int | None, offset: int
 
 
 def _will_do(database: Database, strict: Matches) -> bool:
-    """A long text may have every word of a sentence by chance, and must not hide the papers that are about it."""
+    """Whether the matches with all the words are answer enough.
+
+    A long text may have every word of a sentence by chance, and must not hide the papers that are about it.
+    """
     sought = strict.sought
     if not strict.total:
         return bool(count_undated(database, sought))
@@ -105,7 +108,7 @@ def _page(database: Database, sought: Sought, limit: int | None, offset: int) ->
 
 
 def scores_of(rows: list[Row]) -> dict[int, float]:
-    """A paper whose title is the query comes first whatever its score, so it is given the best."""
+    """Each work's score. A paper whose title is the query comes first whatever its score, so it gets the best."""
     best = max((row["score"] for row in rows), default=0)
     return {row["work"]: row["score"] if at else best for at, row in enumerate(rows)}
 
@@ -133,7 +136,7 @@ def identified(database: Database, typed: str) -> list[int]:
 
 
 def _identifiers(record: Record) -> set[str]:
-    """With those of its other versions, unless a person has set them."""
+    """The identifiers of the work and of its other versions, except where a person has set them."""
     claims = (claim for version in record.versions for claim in version.claims.values())
     open_ones = [name for name in ("doi", "arxiv_id") if record.origins.get(name) != EDIT]
     given = [vars(record), *({name: claim.get(name) for name in open_ones} for claim in claims)]

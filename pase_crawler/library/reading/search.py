@@ -24,7 +24,10 @@ _HITS_AT_ONCE = 100
 
 
 def search(database: Database, query: SearchQuery, limit: int = 20, offset: int = 0) -> Hits:
-    """Without words, the newest additions. If nothing has all the words, what has some of them."""
+    """The hits for a query.
+
+    Without words they are the newest papers, and if none has all the words, those with some.
+    """
     found = matches(database, query, limit, offset)
     terms = terms_of(database, query) if found.is_by_meaning else found.sought.terms
     spotter = Spotter(terms if found.has_all_words else _each_apart(terms), stemmer(database.backend.stemmer))
@@ -75,7 +78,7 @@ def _hits_in_documents(database: Database, rows: list[Row], spotter: Spotter) ->
 
 
 def _best_text(work: Work, versions: list[Row], spotter: Spotter) -> tuple[Row, str, list[Spot]]:
-    """The main version, unless another has more of the words. Its abstract, unless its text has more of them."""
+    """The version and the text that have most of the words. The main version and its abstract win a tie."""
     versions = sorted(versions, key=lambda text: (text["document"] != work.document, not text["location"]))
     best: tuple[Row, str, list[Spot]] = versions[0], versions[0]["abstract"] or versions[0]["body"], []
     for text in versions:

@@ -30,7 +30,7 @@ class Spot(NamedTuple):
 
 
 def stemmer(name: str) -> Stem:
-    """It has state, so threads cannot share one."""
+    """A new stemmer. It has state, so threads cannot share one."""
     stem: Stem = Stemmer(name).stemWord
     return stem
 
@@ -60,7 +60,7 @@ class Spotter:
         return self.has_all(_densest(self.spots(text), within * len(self._choices)))
 
     def _pattern(self, term: Term) -> re.Pattern[str]:
-        """It finds the candidates quickly, by how their words begin."""
+        """A pattern that finds candidates quickly, by how their words begin."""
         starts = (_common_start(word, self._stem(word)) for word in _WORD.findall(_plain(term.text)))
         written = r"[\W_]+".join(re.escape(start[:-1] if len(start) > 2 else start) + r"[^\W_]*" for start in starts)
         return re.compile(f"{written}(?:{SIGNS})?" if written else "(?!)")
@@ -123,7 +123,7 @@ def _densest(spots: Sequence[Spot], width: int) -> Sequence[Spot]:
 
 
 def _plain(text: str) -> str:
-    """Without case or accents, and with each character in its place."""
+    """The text without case or accents. Each character keeps its position."""
     return (text if text.isascii() else _BEYOND_ASCII.sub(lambda sign: _plain_sign(sign[0]), text)).lower()
 
 

@@ -20,7 +20,7 @@ _IDLE_WORDS = COMMON_WORDS | set(_OF_ANY_FIELD.split())
 
 
 def telling_words(text: str) -> list[str]:
-    """One ideograph is a word."""
+    """The words that can name a topic. Each Chinese or Japanese sign counts as a word."""
     found = dict.fromkeys(words(text[:_LONGEST_TEXT]))
     return [word for word in found if (len(word) > 2 or not word.isascii()) and word not in _IDLE_WORDS]
 
@@ -39,7 +39,7 @@ class Topics:
         self.of_work = {work: _scaled({stem: rarity[stem] for stem in each}) for work, each in stems.items()}
 
     def profile(self, weights: Mapping[int, float]) -> Profile:
-        """Of several works, each with a weight."""
+        """The weighted sum of several works' vectors."""
         total = defaultdict[str, float](float)
         for work, weight in weights.items():
             for stem, value in self.of_work[work].items():

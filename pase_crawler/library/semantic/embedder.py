@@ -23,7 +23,7 @@ SPREAD = 24
 
 
 class Embedder:
-    """Threads may share one."""
+    """A loaded model. Threads may share one."""
 
     def __init__(self, name: str, model_file: Path, tokenizer_file: Path) -> None:
         # It would report to its makers.
@@ -56,7 +56,7 @@ def name_of(model: str) -> str:
 
 
 def is_same_model(one: str, other: str) -> bool:
-    """Wherever it was loaded from."""
+    """Whether the two have one checksum, wherever they were loaded from."""
     return one.rpartition("@")[2] == other.rpartition("@")[2]
 
 

@@ -14,7 +14,7 @@ _DOCUMENTS_AT_ONCE, _DOCUMENTS_IN_PASSING = 32, 8
 
 
 def is_wanted(database: Database) -> bool:
-    """Whoever has the extra, or has chosen a model, wants it."""
+    """Whether to embed: the user has installed the extra or chosen a model, and has not turned it off."""
     return database.place.model.lower() != NO_MODEL and bool(database.place.model or is_installed())
 
 
@@ -62,7 +62,10 @@ def embed(
 
 
 def embed_newest(database: Database) -> None:
-    """For a crawl or a server, which neither download a model nor change the library's. `pase ingest` catches up."""
+    """Embed a few new documents, for a crawl or a server.
+
+    These neither download a model nor change the library's model. `pase ingest` catches up with the rest.
+    """
     if is_wanted(database):
         with suppress(UnavailableError):
             check_model(database, embedder := chosen_embedder(database, may_download=False))

@@ -26,7 +26,7 @@ def near_text(database: Database, text: str, filters: Sought, count: int) -> dic
 
 
 def similar(database: Database, work: Work, limit: int = 10) -> list[Similar]:
-    """It needs no model. A work that is only cited has no vector, and so none like it."""
+    """The works nearest to this one. It needs no model. A work that is only cited has no vector, and gets none."""
     _check_ready(database)
     if work.withdrawn or not (vector := vectors.of_work(database, work.id, work.document)):
         return []

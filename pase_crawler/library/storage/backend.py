@@ -16,7 +16,7 @@ class Backend(ABC):
 
     @abstractmethod
     def connect(self) -> Connection:
-        """It commits each statement, unless a transaction is begun."""
+        """A connection that commits each statement, unless a transaction is begun."""
 
     @abstractmethod
     def begin_writing(self, connection: Connection) -> None:
@@ -27,15 +27,15 @@ class Backend(ABC):
 
     @abstractmethod
     def version(self, connection: Connection) -> int:
-        """0 if there is no library."""
+        """The schema's version, or 0 if there is no library."""
 
     @abstractmethod
     def migrate(self, connection: Connection) -> None:
-        """From any earlier version, 0 included, within the caller's transaction."""
+        """Create or upgrade the schema, within the caller's transaction."""
 
     @abstractmethod
     def insert(self, table: Table) -> Any:
-        """One that has `on_conflict_do_nothing` and `on_conflict_do_update`."""
+        """An insert statement that has `on_conflict_do_nothing` and `on_conflict_do_update`."""
 
     @abstractmethod
     def add_texts(self, connection: Connection, index: TableClause, rows: Sequence[Mapping[str, Any]]) -> None: ...
@@ -46,4 +46,4 @@ class Backend(ABC):
 
     @abstractmethod
     def go_on_counting(self, connection: Connection) -> None:
-        """After rows were copied in with their ids."""
+        """Make new ids follow those of rows that were copied in."""

@@ -34,7 +34,7 @@ class Text(NamedTuple):
 
 
 def newest_works(database: Database, people: Collection[int], most: int) -> list[Authorship]:
-    """Up to `most` of each person. A withdrawn work has no mentions, so it is never among them."""
+    """Each person's newest works, up to `most`. A withdrawn work has no mentions, so it is never among them."""
     order = (works.c.year.desc().nulls_last(), works.c.id.desc())
     place = func.row_number().over(partition_by=mentions.c.person, order_by=order).label("place")
     statement = select(*mentions.c["person", "work"], works.c.year, place).where(mentions.c.person.in_(people))
@@ -44,7 +44,7 @@ def newest_works(database: Database, people: Collection[int], most: int) -> list
 
 
 def bylines(database: Database, ids: Collection[int]) -> dict[int, list[Author]]:
-    """Of a very long list of authors, the start."""
+    """Each work's authors. A very long list is cut."""
     statement = select(*mentions.c["work", "person", "family_key", "given_key"]).order_by(
         *mentions.c["work", "position"]
     )
@@ -56,7 +56,7 @@ def bylines(database: Database, ids: Collection[int]) -> dict[int, list[Author]]
 
 
 def coauthors_of_person(database: Database, person: int) -> list[Author]:
-    """All of them, and the person."""
+    """All the authors of the person's works, the person included."""
     return _authors_beside(database, mentions.c.person == person)
 
 
@@ -112,7 +112,7 @@ def linked_works(database: Database, ids: Collection[int], most: int) -> list[in
 
 
 def works_titled_with(database: Database, words: Collection[str], most: int) -> list[int]:
-    """Those whose titles have the most letters of the words.
+    """The works whose titles have most of the words, counted in letters.
 
     The full-text index is not used, because each database stems and ranks in its own way.
     """

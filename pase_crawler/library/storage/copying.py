@@ -17,7 +17,7 @@ def is_empty(database: Database) -> bool:
 
 
 def copy_rows(source: Database, target: Database) -> None:
-    """Within a snapshot of the one and a transaction of the other."""
+    """Call it within a snapshot of the source and a transaction of the target."""
     for table in schema.metadata.sorted_tables:
         target.run(table.delete())
         for rows in _in_batches(source, table, list(table.primary_key) or list(table.c)):

@@ -39,7 +39,7 @@ class Database:
         self.connection.close()
 
     def renew(self) -> None:
-        """A server may have restarted since the last use. The pool hands out only connections that work."""
+        """Take a fresh connection to PostgreSQL, which may have restarted since the last use."""
         if self.place.url:
             self.connection.close()
             self.connection = self.backend.connect()
@@ -125,7 +125,7 @@ def is_lost(place: Place) -> bool:
 
 
 def replace_with_empty(place: Place) -> Path | None:
-    """It has only the noted decisions. Returns where the old file is kept, if there was one."""
+    """Start an empty library that has the noted decisions. Returns where the old file is kept, if any."""
     if not place.url:
         kept = _sqlite(place).set_aside()
         _connect(place, create=True).close()
@@ -185,7 +185,7 @@ def all_notes(database: Database) -> Iterator[notes.Note]:
 
 @contextmanager
 def transaction(database: Database) -> Iterator[None]:
-    """One inside another is part of it."""
+    """A block that writes all or nothing. One inside another is part of the outer one."""
     if database.is_writing:
         yield
         return
@@ -220,7 +220,7 @@ def _ended(database: Database) -> Iterator[None]:
 
 @contextmanager
 def explained(where: Path | Place) -> Iterator[None]:
-    """A full disk, a damaged file or a server that is down is the user's to mend, and gets one sentence."""
+    """Turn a full disk, a damaged file or a server that is down into an error of one sentence."""
     try:
         yield
     except (BrokenPipeError, InputError):

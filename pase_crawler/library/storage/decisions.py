@@ -28,14 +28,14 @@ def mark_undone(database: Database, decision: Decision) -> Decision:
 
 
 def extend(database: Database, decision: Decision, sha256: str) -> None:
-    """Put one more file on its first side."""
+    """Add a file to the decision's side `one`."""
     details = decision.details | {"one": [*decision.details["one"], {"sha256": sha256}]}
     database.run(decisions.update().where(decisions.c.id == decision.id), {"details": details})
     database.run(decided_files.insert(), {"sha256": sha256, "decision": decision.id})
 
 
 def in_force(database: Database, hashes: Collection[str]) -> list[Decision]:
-    """Those that name any of the files, oldest first."""
+    """The decisions that name any of the files and are not undone, oldest first."""
     return [Decision(**row) for row in database.rows(_IN_FORCE, hashes=list(hashes))] if hashes else []
 
 

@@ -39,7 +39,7 @@ def numbered(database: Database, document: int) -> Row | None:
 
 
 def files_of(database: Database, work: int) -> list[Row]:
-    """With the records, which have no `location`."""
+    """The work's files and records. A record has no `location`."""
     return database.rows(_OF_WORK, work=work)
 
 
@@ -105,7 +105,7 @@ def companions_of(database: Database, ids: Collection[int] | None = None) -> lis
 
 
 def clear_text(database: Database, document: int) -> None:
-    """With its pages, its thanks and its parts, but for those that are other files."""
+    """Remove a document's text, pages, thanks and parts. Its slides and the like stay."""
     # SQLite's index finds a row by one id, and not by a subquery.
     ids = database.column(select(parts.c.id).where(parts.c.document == document, ~IS_COMPANION))
     own = [{"part": part} for part in ids]

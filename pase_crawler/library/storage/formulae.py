@@ -19,7 +19,10 @@ def add_spellings(database: Database, spellings: Iterable[tuple[str, str]]) -> N
 
 
 def other_spellings(database: Database, typed: str) -> list[str]:
-    """Of a word that is a formula. One with a digit may be typed in lower case, if some text writes it so."""
+    """The other ways in which the library writes a typed formula; none for any other word.
+
+    A formula with a digit may be typed in lower case.
+    """
     own = words(for_index(typed))
     hills = [hill for hill, written in formula_spellings(typed) if words(written) == own]
     if not hills and typed.islower() and _NUMBER.search(typed):

@@ -19,7 +19,7 @@ def add_keys(database: Database, texts: Iterable[str], work: int) -> None:
 
 
 def works_with(database: Database, texts: Iterable[str], most: int) -> list[int]:
-    """Those with the most of the keys."""
+    """The works that have most of the keys."""
     hashes = {f"hash{at}": _hashed(text) for at, text in enumerate(sorted(texts))}
     found = database.column(_look_up(len(hashes)), **hashes) if hashes else []
     return [work for work, _ in Counter(filter(None, found)).most_common(most)]

@@ -33,7 +33,7 @@ def of_works(database: Database, works: Collection[int]) -> list[Row]:
 
 
 def of_block(database: Database, block: str, most: int) -> list[Row]:
-    """Newest first, as are the next two."""
+    """The mentions with one surname and initial, newest first."""
     return database.rows(_OF_BLOCK, block=block, most=most)
 
 
@@ -83,7 +83,7 @@ def name_of(database: Database, person: int) -> Name:
 
 
 def save_person(database: Database, person: int | None, name: Name) -> int:
-    """A new one for None."""
+    """Update a person's name, or add a person if the id is None."""
     if not person:
         return database.add(persons, **name.as_dict())
     database.run(_RENAME, name.as_dict() | {"person": person})

@@ -25,7 +25,7 @@ _NAMED_BY_HASH = re.compile(r"[0-9a-f]{64}\.\w+")
 
 @dataclass(frozen=True)
 class Note:
-    """One without claims is of a file whose row was lost before it could be noted."""
+    """What a rebuild needs of one file. A note has no claims if the file's row was lost before it was noted."""
 
     sha256: str
     location: str
@@ -50,7 +50,7 @@ def write(folder: Path, note: Note) -> None:
 
 
 def read(folder: Path, sha256: str) -> Note | None:
-    """None if there is none, and an empty one if it is damaged."""
+    """The file's note. None if there is none, and an empty one if it is damaged."""
     path = path_of(folder, sha256)
     try:
         fields = json.loads(path.read_bytes())
@@ -82,7 +82,7 @@ def read_decisions(folder: Path) -> list[Decision]:
 
 
 def are_complete(folder: Path) -> bool:
-    """They are not in a library that was written before there were notes."""
+    """Whether every file has a note. The first release wrote none."""
     return (folder / NOTES_FOLDER / _COMPLETE).exists()
 
 
@@ -103,7 +103,7 @@ def was_held(folder: Path, sha256: str) -> bool:
 
 
 def hashes_once_held(folder: Path) -> Iterator[str]:
-    """Of the files that have a note or a copy. One with both comes twice."""
+    """The hashes of the files that have a note or a copy. One with both comes twice."""
     return (path.stem for name in (NOTES_FOLDER, COPIES_FOLDER) for path in _named_by_hash(folder / name))
 
 

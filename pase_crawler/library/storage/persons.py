@@ -19,7 +19,7 @@ _PAPERS = func.count(mentions.c.work.distinct()).label("papers")
 
 
 def mentions_named(typed: str, *columns: Any) -> Select[Any]:
-    """An initial fits a full name."""
+    """A query for the mentions of a typed name. An initial matches a full given name."""
     given_key, ways = mentions.c.given_key, readings(typed)
     fits = (
         (surnames.c.key == surname) & (given_key.startswith(given) | (given_key == given[:1]) if given else true())
@@ -31,7 +31,7 @@ def mentions_named(typed: str, *columns: Any) -> Select[Any]:
 
 
 def author(database: Database, person: int) -> Author | None:
-    """The id of a person who was merged leads to the successor."""
+    """A person's works, co-authors and namesakes. The id of a person who was merged leads to the successor."""
     own = select(mentions.c.work).where(mentions.c.person == person)
     order = (works.c.year.desc().nulls_last(), works.c.cited_by.desc(), works.c.id)
     if not (rows := database.rows(works.select().where(works.c.id.in_(own)).order_by(*order))):
@@ -49,7 +49,7 @@ def author(database: Database, person: int) -> Author | None:
 
 
 def persons_named(database: Database, typed: str) -> list[tuple[Person, int]]:
-    """With the number of their papers, most first. Without a name, anybody."""
+    """The persons of that name, or all without one, with their numbers of papers, most first."""
     named = mentions_named(typed, mentions.c.person, _PAPERS) if typed.strip() else select(mentions.c.person, _PAPERS)
     counted = named.group_by(mentions.c.person).order_by(_PAPERS.desc()).limit(_MOST_PERSONS).subquery()
     statement = select(*_PERSON, counted.c.papers).join_from(counted, persons, persons.c.id == counted.c.person)

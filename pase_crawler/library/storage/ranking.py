@@ -44,7 +44,7 @@ def ranked(database: Database, sought: Sought, limit: int | None, offset: int = 
 
 
 def count_undated(database: Database, sought: Sought) -> int:
-    """Of the matches that the filter on years hides."""
+    """How many matches the filter on years hides because they have no year."""
     if not sought.query.year.strip():
         return 0
     matching = _matching(database, sought, [works.c.year.is_(None)]).subquery()
@@ -97,7 +97,7 @@ def _passing(database: Database, sought: Sought, on_works: list[ColumnElement[bo
 
 
 def _in_papers(database: Database, terms: Terms) -> Select[Any] | CompoundSelect[Any]:
-    """A match in a paper's slides, poster or supplement is one in the paper, and counts for less."""
+    """The matches in the documents' texts, and with less weight those in their slides and the like."""
     in_texts = database.backend.matches(document_text, terms)
     if not database.value(_ANY_COMPANION):
         return in_texts
@@ -128,7 +128,7 @@ def texts_of_parts(database: Database, ids: Collection[int]) -> dict[int, Row]:
 
 
 def texts_of_companions(database: Database, ids: Collection[int]) -> dict[int, list[Row]]:
-    """For each of these works, such rows of its slides, posters and supplements."""
+    """The parts that are slides, posters or supplements, with their texts, for each work."""
     found = defaultdict[int, list[Row]](list)
     if ids and database.value(_ANY_COMPANION):
         statement = _PARTS_WITH_TEXTS.join(documents, documents.c.id == parts.c.document).add_columns(documents.c.work)

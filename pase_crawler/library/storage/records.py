@@ -156,7 +156,7 @@ def document(database: Database, number: int) -> tuple[Document, Work] | None:
 
 
 def may_hand_out(database: Database, sha256: str) -> bool:
-    """Whether a file is neither withdrawn nor withheld. Of one that the library lacks, no licence is known."""
+    """Whether a file is neither withdrawn nor withheld. A file that the library lacks has no known licence."""
     if not (row := stored.stored_file(database, sha256)):
         beside_withdrawn = stored.companions_of(database, database.column(_WITHDRAWN_DOCUMENTS))
         return not (database.is_open_only or any(row["fields"]["sha256"] == sha256 for row in beside_withdrawn))
@@ -171,12 +171,12 @@ def part(database: Database, number: int) -> tuple[Part, Document] | None:
 
 
 def ids_of_file(database: Database, sha256: str) -> tuple[int, int] | None:
-    """Of its document and its work."""
+    """The ids of the file's document and work."""
     return (row["document"], row["work"]) if (row := stored.stored_file(database, sha256)) else None
 
 
 def contents(database: Database, version: Document) -> dict[str, Any]:
-    """What one document holds, for the dump. Of a withheld file, only its abstract and references."""
+    """What one document holds, for the dump. A withheld file gives only its abstract and references."""
     text = database.rows(select(document_text.c.body).where(document_text.c.rowid == version.id))[0]["body"]
     details = database.value(select(schema.files.c.details).where(schema.files.c.document == version.id))
     cited = [row["fields"] | {"work": row["work"]} for row in stored.references_in(database, version.id)]

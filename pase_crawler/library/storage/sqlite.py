@@ -71,12 +71,12 @@ class Sqlite(Backend):
         return found.where(column(index.name).match(fts5_query(terms))).offset(0)
 
     def go_on_counting(self, connection: Connection) -> None:
-        """SQLite goes on from the highest id by itself, which a work that was merged away may be above."""
+        """Skip the ids of works that were merged away, which may be above the highest that is left."""
         highest = "(SELECT ifnull(max(id), 0) FROM merged_works)"
         connection.exec_driver_sql(f"UPDATE sqlite_sequence SET seq = max(seq, {highest}) WHERE name = 'works'")
 
     def has_file(self) -> bool:
-        """SQLite would take an emptied file for a new library."""
+        """Whether the file has a header. SQLite would take an emptied file for a new library."""
         return self.path.exists() and self.path.stat().st_size >= _HEADER_BYTES
 
     def set_aside(self) -> Path | None:
@@ -89,7 +89,10 @@ class Sqlite(Backend):
         return kept if kept.exists() else None
 
     def shows_damage(self, error: BaseException) -> bool:
-        """SQLite does not see damage inside a long value, which shows later as another error. So it is sought."""
+        """Whether the error comes from a damaged file.
+
+        Damage inside a long value shows as some other error, so the file is checked.
+        """
         code = _primary_code(error)
         if code in (0, sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CONSTRAINT) and self.has_file():
             try:
@@ -102,7 +105,7 @@ class Sqlite(Backend):
 
 @lru_cache(maxsize=8)
 def _engine(path: Path) -> Engine:
-    """It keeps the compiled statements, but no connection, so that a file that was replaced is opened anew."""
+    """An engine that keeps compiled statements but no connection, so that a replaced file is opened anew."""
     return create_engine("sqlite://", creator=partial(_connect, path), poolclass=NullPool, isolation_level="AUTOCOMMIT")
 
 

@@ -33,14 +33,14 @@ def names_in(thanked: Mapping[str, Any]) -> dict[ThankedKind, list[str]]:
 
 
 def _key(kind: ThankedKind, name: str) -> str:
-    """A person's middle initials come and go."""
+    """What the spellings of a name have in common. A person's middle initials are left out."""
     if kind == "people":
         return " ".join(word for at, word in enumerate(words(name)) if len(word) > 1 or not at)
     return funder_key(name) if kind == "funders" else squash(name)
 
 
 def most_thanked(database: Database, kind: ThankedKind, limit: int, offset: int = 0) -> list[Thanked]:
-    """Each under its commonest spelling. The versions of a work count once."""
+    """Those whom the most works thank, each under the commonest spelling. A work's versions count once."""
     papers = func.count(documents.c.work.distinct()).label("papers")
     counted = select(thanks.c.key, papers).select_from(_SHOWN).where(thanks.c.kind == kind, _IS_SHOWN)
     rows = database.rows(
@@ -59,7 +59,7 @@ def _commonest(spellings: Counter[str]) -> str:
 
 
 def works_thanking(database: Database, kind: ThankedKind, name: str, limit: int, offset: int = 0) -> list[Work]:
-    """The newest first."""
+    """The works that thank the name, newest first."""
     own = select(documents.c.work).select_from(_SHOWN).where(thanks.c.kind == kind, thanks.c.key == _key(kind, name))
     statement = works.select().where(works.c.id.in_(own), works.c.withdrawn.is_(None))
     statement = statement.order_by(works.c.year.desc().nulls_last(), works.c.id).limit(limit).offset(offset)
