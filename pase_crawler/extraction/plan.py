@@ -21,6 +21,7 @@ BUILT_IN = (
     "tables",
     "figures",
     "algorithms",
+    "equations",
     "chemicals",
 )
 
