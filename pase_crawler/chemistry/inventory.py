@@ -52,7 +52,7 @@ class Chemical(TypedDict):
 
 
 def chemicals_in(text: str) -> list[Chemical]:
-    """The commonest first. A text without clear signs of chemistry has none."""
+    """The chemicals of a text, commonest first. A text without clear signs of chemistry has none."""
     text = with_subscripts_joined(text)
     formulae = {(start, end): formula for start, end, formula in formula_spans(text)}
     if not _has_chemistry(text, [text[start:end] for start, end in formulae]):
@@ -75,7 +75,10 @@ def chemicals_in(text: str) -> list[Chemical]:
 
 
 def _has_chemistry(text: str, formulae: list[str]) -> bool:
-    """Two different signs, or one three times. Mathematics gives stray formulae, such as N2 and PNi, which are none."""
+    """Whether there are two different signs, or one three times.
+
+    Stray formulae of mathematics, such as N2 and PNi, do not count.
+    """
     vocabulary = shipped_model().vocabulary
     signs = Counter(each for each in formulae if len(each) > 2 and (len(each) > 3 or not each.isalpha()))
     for word, count in Counter(_LONG_WORD.findall(text.lower())).items():

@@ -67,7 +67,7 @@ def acknowledgements_of(paper: Paper) -> str | None:
 
 
 def passages_of(paper: Paper) -> Iterator[Passage]:
-    """They may overlap."""
+    """The passages that may thank someone or name a funder. They may overlap."""
     for section in paper.fields["sections"]:
         if _FUNDING_HEADING.match(section["title"]):
             yield Passage(Kind.FUNDING, _before_next_label(section["text"]))

@@ -115,7 +115,7 @@ class Sentence:
         return is_capital and at not in self._in_number and token.lower() not in _NOT_NAME and token not in TITLES
 
     def _is_award(self, at: int) -> bool:
-        """ "Grant" opens the name of a person or an agency, too."""
+        """Whether the words name an award. "Grant" can also open the name of a person or an agency."""
         is_name = self.tokens[at] == "Grant" and self._is_capital(at + 1) and not is_acronym(self.tokens[at + 1])
         return bool(_AWARD.fullmatch(self.tokens[at])) and not is_name
 

@@ -96,7 +96,7 @@ def thanked_in(passages: Iterable[Passage]) -> dict[str, Any]:
 
 
 def _sentences(passages: Iterable[Passage]) -> dict[str, Kind]:
-    """Each once, and without one that is the start of another, which a page's end has cut."""
+    """The distinct sentences, without those that a page's end has cut short and that also stand whole."""
     found: dict[str, Kind] = {}
     for kind, text in passages:
         for sentence in _SENTENCE_END.split(text):
