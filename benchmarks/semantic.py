@@ -24,6 +24,7 @@ from pase_crawler.library.semantic.embedder import SPREAD, Embedder, load
 from pase_crawler.library.storage import schema
 from pase_crawler.library.storage.database import Database, opened, snapshot, transaction
 from pase_crawler.model.similarity import squash
+from pase_crawler.terminal import say
 
 _AT_ONCE, _QUERIES = 1000, 25
 _WORDS = {"title": 8, "abstract": 40, "body": 260}
@@ -74,7 +75,7 @@ def measure(size: int, on_postgresql: bool) -> dict[str, Any]:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         url = stack.enter_context(running()).new_url() if on_postgresql else ""
         database = stack.enter_context(opened(Place(folder, url), create=True))
-        corpus, embedder = Corpus(), load(DEFAULT_MODEL)
+        corpus, embedder = Corpus(), load(DEFAULT_MODEL, on_download=lambda: say("Downloading the model."))
         titles = fill(database, corpus, embedder, size)
         queries = corpus.word_queries(_QUERIES) | {"title": titles}
         # The commonest made-up words stand for "the" and "of", which a search leaves out.

@@ -4,7 +4,7 @@ import json
 import sys
 from collections import Counter
 from collections.abc import Generator, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import asdict, dataclass, field, replace
 from itertools import chain
 from pathlib import Path
@@ -71,7 +71,7 @@ def ingest(
     with bad_input_exits():
         settings = _checked_settings(flags, lookup) if lookup or any(flags.values()) else None
         place, tally = Place.of(folder, settings), _Tally()
-        place = replace(place, model=model or place.model)
+        place = replace(place, model=model or place.model or (_model_of(place) if rebuild else ""))
         with explained(place):
             listed = {path: _bibliography(path, encoding) for path in records}
             trusted = [record for path in metadata for record in _records(path, encoding)]
@@ -219,15 +219,26 @@ def _look_up(database: "Database", works: list[int], settings: "Settings") -> No
     say(f"The indexes have a record of {done.found:,} of the {counted(done.asked, 'paper')} that lacked one.{again}")
 
 
+def _model_of(place: "Place") -> str:
+    """A rebuild must not forget a model that the user chose once. A damaged library may not be able to tell."""
+    from pase_crawler.library.semantic import DEFAULT_MODEL, embedding, is_installed
+    from pase_crawler.library.storage.database import opened
+
+    with suppress(InputError), opened(place) as database:
+        if is_installed() and (model := embedding.stored_model(database)) != DEFAULT_MODEL:
+            return model
+    return ""
+
+
 def _embed(database: "Database", workers: int | None) -> None:
     """A model that cannot be had is an error only if the user chose it."""
     from pase_crawler.library.semantic import UnavailableError, embedding
     from pase_crawler.library.storage.vectors import pending
 
-    if not (embedding.is_wanted(database) and (database.place.model or pending(database))):
+    if not embedding.is_wanted(database):
         return
     try:
-        embedder = embedding.chosen_embedder(database)
+        embedder = embedding.chosen_embedder(database, may_download=True)
     except UnavailableError as error:
         if database.place.model:
             raise

@@ -112,7 +112,7 @@ class Person:
 
 @dataclass(frozen=True)
 class Part:
-    """`mentions` are the sentences that refer to an equation, and `file` is where slides or the like are kept."""
+    """`mentions` are the sentences that refer to an equation. Slides and the like have a `file` and a `url`."""
 
     id: int
     kind: PartKind
@@ -126,6 +126,7 @@ class Part:
     continued: list[dict[str, Any]] = field(default_factory=list)
     mentions: list[str] = field(default_factory=list)
     file: str | None = None
+    url: str | None = None
 
     @property
     def places(self) -> list[dict[str, Any]]:

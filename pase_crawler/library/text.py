@@ -4,7 +4,7 @@ import re
 import unicodedata
 from typing import Any
 
-from pase_crawler.chemistry.formulae import formulae_in
+from pase_crawler.chemistry.formulae import formulae_in, with_subscripts_joined
 
 MARK_START, MARK_END = "\x02", "\x03"
 PAGE_BREAK = "\f"
@@ -28,8 +28,12 @@ def storable(value: Any) -> Any:
 
 
 def for_index(*texts: str | None) -> str:
-    """An index would take a whole Chinese or Japanese sentence for one word, so each sign is set apart."""
+    """The texts as the index keeps them: normalised, with "H 2 SO 4" joined and the signs of C++ spelled out.
+
+    An index would take a whole Chinese or Japanese sentence for one word, so each sign is set apart.
+    """
     text = unicodedata.normalize("NFKC", "\n".join(filter(None, texts)))
+    text = with_subscripts_joined(text)
     if "++" in text or "#" in text:
         text = _SIGNED.sub(lambda signs: f"{_LETTERS_FOR_SIGNS[signs[0]]}{_GAP}{signs[0]}", text)
     return text if text.isascii() else _IDEOGRAPH.sub(f"{_GAP}\\g<0>{_GAP}", text)

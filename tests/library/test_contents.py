@@ -59,7 +59,8 @@ def test_quotes_keep_a_formula_as_it_is_and_an_acronym_is_no_formula(database):
     add(database, "Ether", abstract="CH3OCH3, and VIH.")
     assert (len(titles(database, "C2H6O")), titles(database, '"C2H5OH"')) == (2, ["Ethanol"])
     add(database, "Apart", abstract="Grains of TiO 2 were used.")
-    assert titles(database, "TiO₂") == ["Apart"]
+    add(database, "Issue", abstract="See Vol. 7, No. 2, where n = 2.")
+    assert (titles(database, "TiO₂"), titles(database, "NO2 OR N2")) == (["Apart"], [])
     assert (titles(database, "HIV"), titles(database, "and -C2H6O")) == (["Ethanol"], [])
 
 
@@ -82,11 +83,12 @@ def equation(number, text, *mentions):
 
 
 def test_equations_are_found_by_symbol_name_command_and_mention(database, site):
-    own = [equation("1", "y = 𝛼x + ϵ", "By (1), the <b>yield</b> is linear."), equation(None, "∑ p = 1")]
+    own = [equation("1", "y = 𝛼x + ϵ", "By (1), the <b>yield</b> is linear."), equation(None, "∑ p · log q ≠ 1")]
     work = add(database, "Lines", equations=own, chemicals=[{"name": "NaCl", "count": 3, "formula": "ClNa"}])
     for typed, number in {
         "alpha": "1", r"\alpha": "1", "α": "1", r"\varepsilon": "1", "ε": "1", r"$\alpha + \epsilon$": "1",
-        "yield": "1", r"\sum": None, "∑": None, "summation": None,
+        "yield": "1", r"\sum": None, "∑": None, "summation": None, r"\ne": None,
+        r"\href \frac \log": None,
     }.items():  # fmt: skip
         found = search(database, SearchQuery(typed, within="equations"))
         assert [(hit.part.number, hit.page) for hit in found.hits] == [(number, 2)] and found.has_all_words, typed

@@ -16,8 +16,11 @@ from pase_crawler.library.reading.matching import DEPTH, fused
 from pase_crawler.library.reading.search import matching_works, search
 from pase_crawler.library.semantic import DEFAULT_MODEL, UnavailableError, embedding
 from pase_crawler.library.semantic.embedder import Embedder, load
-from pase_crawler.library.storage import vectors
+from pase_crawler.library.semantic.neighbours import similar
+from pase_crawler.library.storage import records, vectors
+from pase_crawler.library.storage.database import opened
 from tests.support.library import add, sql
+from tests.support.web import Reply, Web
 
 PAPERS = {
     "heart": (
@@ -37,7 +40,7 @@ BY_DEFAULT = {"PASE_EMBEDDING_MODEL": ""}
 @pytest.fixture(scope="module", autouse=True)
 def model():
     try:
-        return load(DEFAULT_MODEL)
+        return load(DEFAULT_MODEL, on_download=print)
     except UnavailableError as error:
         if os.environ.get("CI"):
             raise
@@ -125,6 +128,8 @@ def test_embedding_goes_on_where_it_stopped_and_follows_a_correction(run, listed
     assert "1 document embedded" in run.said and ids(database, "baking bread")[0] == "crawl"
     assert ids(database, "crawling websites")[0] != "crawl"
     run("ingest", "--rebuild", **BY_DEFAULT)
+    for key, (title, *_) in PAPERS.items():
+        assert key == "crawl" or run("search", title, "--mode=semantic", **BY_DEFAULT)[0]["record_id"] == key
     assert run("search", "baking bread", "--mode=semantic", **BY_DEFAULT)[0]["record_id"] == "crawl"
 
 
@@ -138,9 +143,12 @@ def test_a_folder_may_hold_the_model_and_another_model_is_never_mixed_in(works, 
         # The field `doc_string`, which changes the file and not what it does.
         file.write(b"\x32\x01x")
     run("search", "ice", "--mode=hybrid", code=2, PASE_EMBEDDING_MODEL=str(other))
-    assert "run `pase ingest` to make them with" in run.said
+    assert "is not the chosen one" in run.said and str(model_folder) not in run.said
     run("ingest", "--model", other)
     assert "5 documents embedded" in run.said and ids(database, "icy moons")[0] == "moons"
+    run("ingest", "--rebuild", **BY_DEFAULT)
+    with opened(database.place) as rebuilt:
+        assert embedding.stored_model(rebuilt) == str(other)
 
 
 def test_a_model_that_cannot_be_used_is_named_and_no_paper_is_lost(run, listed, tmp_path, monkeypatch):
@@ -190,6 +198,28 @@ def test_a_paper_from_a_crawl_is_embedded_at_once_and_the_pages_show_similar_one
     assert client.get("/api/search?q=icy+moons&mode=hybrid").json()["hits"][0]["record_id"] == "moons"
     assert "Tidal warming" in client.get("/?q=icy+moons&mode=semantic").text
     assert client.get("/api/search?q=ice&mode=other").status_code == 422
+
+
+def test_a_crawl_embeds_its_own_papers_though_older_ones_have_no_vector(database):
+    ids = [add(database, f"Study {number} of glaciers", body="Ice melts.") for number in range(10)]
+    embedding.embed_newest(database)
+    oldest, newest = records.works(database, [ids[0], ids[-1]])
+    assert similar(database, newest) and search(database, SearchQuery("ice", mode="hybrid")).unembedded == 2
+    with pytest.raises(UnavailableError, match="no vector yet"):
+        similar(database, oldest)
+
+
+@pytest.mark.parametrize("status", [403, 503])
+def test_a_hub_that_refuses_is_asked_once_and_only_by_an_ingest(status, monkeypatch):
+    with Web({"*": Reply("No", status)}) as web:
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        template = f"http://{web.address}/{{repo_id}}/resolve/{{revision}}/{{filename}}"
+        monkeypatch.setattr("huggingface_hub.constants.HUGGINGFACE_CO_URL_TEMPLATE", template)
+        with pytest.raises(UnavailableError, match="not on this machine"):
+            load("some/model")
+        with pytest.raises(UnavailableError, match="could not be downloaded"):
+            load("some/model", on_download=print)
+    assert len(web.seen) == 1
 
 
 def test_a_clear_lead_in_one_ranking_outweighs_a_narrow_one_in_the_other():

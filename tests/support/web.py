@@ -131,6 +131,9 @@ class _Handler(BaseHTTPRequestHandler):
         else:
             self.wfile.write(body)
 
+    def do_HEAD(self):
+        self.do_GET()
+
     def do_POST(self):
         self.do_GET()
 

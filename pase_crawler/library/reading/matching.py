@@ -23,6 +23,7 @@ from pase_crawler.model.symbols import symbol_names
 DEPTH = 100
 """A search by meaning has no last match, so it takes this many of each ranking."""
 _LATEX_COMMAND = re.compile(r"\\[A-Za-z]+")
+_LATEX_ALIASES = {"ne": "neq", "le": "leq", "ge": "geq"}
 _ENOUGH_FOR_A_SENTENCE = 10
 _WORKS_FOR_AN_IDENTIFIER = 8
 
@@ -49,10 +50,12 @@ def _with_symbols_named(typed: str) -> str:
 
 
 def _symbol_of(command: str) -> str:
-    from pylatexenc.latex2text import LatexNodes2Text
+    r"""A command that is not one symbol, such as \frac, stands for nothing. \log stands for its word."""
+    from pylatexenc.latex2text import get_default_latex_context_db
 
-    symbol: str = LatexNodes2Text().latex_to_text(command + "{}{}")
-    return symbol
+    known = get_default_latex_context_db().get_macro_spec(_LATEX_ALIASES.get(command[1:], command[1:]))
+    symbol = known and known.simplify_repl
+    return symbol if isinstance(symbol, str) and "%" not in symbol else ""
 
 
 def matches(database: Database, query: SearchQuery, limit: int | None, offset: int = 0) -> Matches:

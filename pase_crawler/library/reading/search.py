@@ -2,11 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 
 from pase_crawler.library.model import COMPANIONS, Hit, Hits, Part, Row, SearchQuery, Work
 from pase_crawler.library.query_syntax import Terms
 from pase_crawler.library.reading.matching import matches, terms_of, with_all_words
 from pase_crawler.library.reading.spotting import Spot, Spotter, page_of, snippet, stemmer
+from pase_crawler.library.semantic.neighbours import count_unembedded
 from pase_crawler.library.storage import records
 from pase_crawler.library.storage.database import Database
 from pase_crawler.library.storage.pages import page_texts, pages_of
@@ -17,7 +19,6 @@ from pase_crawler.library.storage.ranking import (
     texts_of_parts,
     texts_of_works,
 )
-from pase_crawler.library.storage.vectors import count_unembedded
 from pase_crawler.library.text import PAGE_BREAK, from_index
 
 _HITS_AT_ONCE = 100
@@ -111,4 +112,5 @@ def _hit_in_part(database: Database, text: Row, spotter: Spotter) -> Hit:
         pages = from_index(text["body"]).split(PAGE_BREAK) if is_companion else page_texts(database, version.id)
         page = page_of(pages, cut, *next(iter(marks), (0, 40)))
     part = part.without_content() if version.is_withheld else part
+    part = replace(part, file=None) if database.is_open_only else part
     return Hit(**vars(work), snippet=cut, marks=marks, part=part, page=page, version=version.id)

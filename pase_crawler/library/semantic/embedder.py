@@ -4,9 +4,11 @@ import hashlib
 import math
 import os
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from cachetools import LRUCache, cached
@@ -60,40 +62,74 @@ def is_same_model(one: str, other: str) -> bool:
     return one.rpartition("@")[2] == other.rpartition("@")[2]
 
 
-@cached(LRUCache(2), key=lambda name, **_: name, condition=threading.Condition())
-def load(name: str, *, may_download: bool = True) -> Embedder:
+def load(name: str, *, on_download: Callable[[], object] | None = None) -> Embedder:
+    """A model that is not on this machine is downloaded only if there is an `on_download`, which is called first."""
     check_installed()
-    if (folder := Path(os.path.expanduser(name))).is_dir():  # noqa: PTH111
-        name, files = str(folder.resolve()), _files(lambda file: (folder / file).resolve(strict=True))
-        problem = f"The folder {name} has no model: it needs {_TOKENIZER_FILE}, and model.onnx or onnx/model.onnx."
-    else:
-        files = _from_hub(name, is_local=True) or (_from_hub(name, is_local=False) if may_download else None)
-        problem = f"The model {name} is not a folder, and could not be downloaded in ONNX format from Hugging Face."
-    if not files:
-        raise UnavailableError(problem)
+    try:
+        return _loaded(name)
+    except FileNotFoundError:
+        if Path(name).is_absolute() or _folder(name).is_dir():
+            needs = f"{_TOKENIZER_FILE}, and model.onnx or onnx/model.onnx"
+            raise UnavailableError(f"The folder {name} has no model: it needs {needs}.") from None
+        if not on_download:
+            raise UnavailableError(f"The model {name} is not on this machine; `pase ingest` downloads it.") from None
+    _download(name, on_download)
+    return _loaded(name)
+
+
+@cached(LRUCache(2), condition=threading.Condition())
+def _loaded(name: str) -> Embedder:
+    folder = _folder(name)
+    name, get = (str(folder.resolve()), folder.joinpath) if folder.is_dir() else (name, partial(_downloaded, name))
+    files = (_first_present(get, _MODEL_FILES), _first_present(get, [_TOKENIZER_FILE]))
     try:
         (embedder := Embedder(name, *files)).embed("A test.")
     except Exception as error:
         # ONNX Runtime's errors have no common class.
-        cause = str(error).partition("\n")[0].rstrip(".")
-        raise UnavailableError(f"The model {name} cannot embed a text: {cause}.") from None
+        raise UnavailableError(f"The model {name} cannot embed a text: {_cause(error)}.") from None
     return embedder
 
 
-def _from_hub(name: str, *, is_local: bool) -> tuple[Path, Path] | None:
-    """A model that was downloaded before is used without asking the hub."""
+def _folder(name: str) -> Path:
+    return Path(os.path.expanduser(name))  # noqa: PTH111
+
+
+def _first_present(get: Callable[[str], Path], names: Sequence[str]) -> Path:
+    for name in names:
+        with suppress(OSError, ValueError):
+            return get(name).resolve(strict=True)
+    raise FileNotFoundError(names[0])
+
+
+def _downloaded(name: str, file: str) -> Path:
+    return Path(_hub().hf_hub_download(name, file, local_files_only=True))
+
+
+def _download(name: str, on_download: Callable[[], object]) -> None:
+    hub = _hub()
+    try:
+        # A download retries for minutes, and this fails at once where there is no network.
+        hub.get_hf_file_metadata(hub.hf_hub_url(name, _TOKENIZER_FILE))
+        on_download()
+        hub.hf_hub_download(name, _TOKENIZER_FILE)
+        for file in _MODEL_FILES:
+            with suppress(hub.errors.RemoteEntryNotFoundError):
+                hub.hf_hub_download(name, file)
+                return
+        cause = "it has no file in ONNX format"
+    except Exception as error:
+        # The hub's client passes on those of its own HTTP library.
+        cause = _cause(error)
+    raise UnavailableError(f"The model {name} is not a folder, and could not be downloaded from Hugging Face: {cause}.")
+
+
+def _hub() -> Any:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    from huggingface_hub import hf_hub_download
+    os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+    import huggingface_hub.errors
 
-    return _files(lambda file: Path(hf_hub_download(name, file, local_files_only=is_local)))
+    return huggingface_hub
 
 
-def _files(get: Callable[[str], Path]) -> tuple[Path, Path] | None:
-    def present(*names: str) -> Iterator[Path]:
-        for name in names:
-            with suppress(OSError, ValueError):
-                yield get(name)
-
-    tokenizer = next(present(_TOKENIZER_FILE), None)
-    model = next(present(*_MODEL_FILES), None) if tokenizer else None
-    return (model, tokenizer) if model and tokenizer else None
+def _cause(error: Exception) -> str:
+    return str(error).partition("\n")[0].rstrip(".") or type(error).__name__

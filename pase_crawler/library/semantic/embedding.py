@@ -4,11 +4,13 @@ import os
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 
 from pase_crawler.library.semantic import DEFAULT_MODEL, NO_MODEL, UnavailableError, is_installed
 from pase_crawler.library.semantic.embedder import MOST_CHARACTERS, Embedder, is_same_model, load, name_of
 from pase_crawler.library.storage import vectors
 from pase_crawler.library.storage.database import Database, transaction
+from pase_crawler.terminal import say
 
 _DOCUMENTS_AT_ONCE, _DOCUMENTS_IN_PASSING = 32, 8
 
@@ -18,11 +20,17 @@ def is_wanted(database: Database) -> bool:
     return database.place.model.lower() != NO_MODEL and bool(database.place.model or is_installed())
 
 
-def chosen_embedder(database: Database, *, may_download: bool = True) -> Embedder:
+def chosen_embedder(database: Database, *, may_download: bool = False) -> Embedder:
     """The user's model, or else that of the stored vectors, or else the default."""
     if (chosen := database.place.model).lower() == NO_MODEL:
         raise UnavailableError("Search by meaning is turned off, because PASE_EMBEDDING_MODEL is none.")
-    return load(chosen or name_of(vectors.model_of(database) or "") or DEFAULT_MODEL, may_download=may_download)
+    name = chosen or stored_model(database) or DEFAULT_MODEL
+    return load(name, on_download=partial(say, f"Downloading the model {name}.") if may_download else None)
+
+
+def stored_model(database: Database) -> str:
+    """The name or folder of the model that made the library's vectors. Empty if it has none."""
+    return name_of(vectors.model_of(database) or "")
 
 
 def check_model(database: Database, embedder: Embedder) -> None:
@@ -62,11 +70,11 @@ def embed(
 
 
 def embed_newest(database: Database) -> None:
-    """Embed a few new documents, for a crawl or a server.
+    """Embed the last few documents that were added, for a crawl or a server.
 
     These neither download a model nor change the library's model. `pase ingest` catches up with the rest.
     """
     if is_wanted(database):
         with suppress(UnavailableError):
-            check_model(database, embedder := chosen_embedder(database, may_download=False))
-            list(embed(database, embedder, vectors.next_unembedded(database, _DOCUMENTS_IN_PASSING), 1))
+            check_model(database, embedder := chosen_embedder(database))
+            list(embed(database, embedder, vectors.newest_unembedded(database, _DOCUMENTS_IN_PASSING), 1))

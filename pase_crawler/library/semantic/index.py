@@ -22,6 +22,13 @@ class VectorIndex:
         self._lock = threading.Lock()
         self._index: Any = None
         self._last: tuple[int, bytes] | None = None
+        self._counted: tuple[object, int] = None, 0
+
+    def count_unembedded(self, database: Database) -> int:
+        """Counting reads every document, so the count is kept until a document or a vector is added."""
+        if (counted := self._counted)[0] != (state := vectors.state(database)):
+            self._counted = counted = state, vectors.count_unembedded(database)
+        return counted[1]
 
     def nearest(
         self, database: Database, vector: bytes, count: int, among: Collection[int] | None = None
@@ -54,11 +61,11 @@ class VectorIndex:
 
 
 def index_of(database: Database) -> VectorIndex:
-    return _index_at(database.place.url or str(database.folder))
+    return _index_at(database.place.url or str(database.folder), vectors.state(database)[0])
 
 
 @lru_cache(maxsize=2)
-def _index_at(_address: str) -> VectorIndex:
+def _index_at(_address: str, _name: str) -> VectorIndex:
     return VectorIndex()
 
 

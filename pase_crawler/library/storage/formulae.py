@@ -1,6 +1,5 @@
 """The ways in which the library's texts write each chemical formula, so that a search for one finds them all."""
 
-import re
 from collections.abc import Iterable
 
 from sqlalchemy import select
@@ -11,7 +10,6 @@ from pase_crawler.library.text import for_index, formula_spellings
 from pase_crawler.model.similarity import words
 
 _MOST_SPELLINGS = 12
-_NUMBER = re.compile(r"\d+")
 
 
 def add_spellings(database: Database, spellings: Iterable[tuple[str, str]]) -> None:
@@ -25,12 +23,9 @@ def other_spellings(database: Database, typed: str) -> list[str]:
     """
     own = words(for_index(typed))
     hills = [hill for hill, written in formula_spellings(typed) if words(written) == own]
-    if not hills and typed.islower() and _NUMBER.search(typed):
+    if not hills and typed.islower() and any(map(str.isdigit, typed)):
         hills = database.column(select(formulae.c.hill).where(formulae.c.written == for_index(typed)))
     if not hills:
         return []
     known = database.column(select(formulae.c.written).where(formulae.c.hill.in_(hills)))
-    others = sorted(written for written in known if words(written) != own)[:_MOST_SPELLINGS]
-    # Some PDFs set subscripts apart, as in "H 2 SO 4".
-    apart = (_NUMBER.sub(r" \g<0> ", each) for each in (" ".join(own), *others) if _NUMBER.search(each))
-    return [*others, *apart]
+    return sorted(written for written in known if words(written) != own)[:_MOST_SPELLINGS]

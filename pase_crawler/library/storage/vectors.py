@@ -3,19 +3,19 @@
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
-from sqlalchemy import Select, bindparam, func, select
+from sqlalchemy import Select, bindparam, exists, func, select
 
 from pase_crawler.library.model import Row
 from pase_crawler.library.storage.database import Database
-from pase_crawler.library.storage.schema import document_text, documents, files, vectors
+from pase_crawler.library.storage.schema import about, document_text, documents, files, vectors
 
 _ROWS_AT_ONCE = 5000
 _MODEL = select(vectors.c.model).limit(1)
 _FROM_ID = select(*vectors.c["id", "vector"]).where(vectors.c.id >= bindparam("first")).order_by(vectors.c.id)
 _HAS_TEXT = files.c.kind != ""
-# Documents are embedded in order, so those without a vector are found without reading all.
-_IS_NEW = _HAS_TEXT & (files.c.document > select(func.coalesce(func.max(vectors.c.document), 0)).scalar_subquery())
-_UNEMBEDDED = select(func.count()).select_from(files).where(_IS_NEW)
+_WITHOUT_VECTOR = select(documents.c.id).where(~exists().where(vectors.c.document == documents.c.id))
+_UNEMBEDDED = select(func.count()).select_from(files).where(_HAS_TEXT, files.c.document.in_(_WITHOUT_VECTOR))
+_STATE = select(*(select(func.max(each)).scalar_subquery() for each in (about.c.name, documents.c.id, vectors.c.id)))
 
 
 def model_of(database: Database) -> str | None:
@@ -30,8 +30,16 @@ def pending(database: Database) -> list[int]:
     return database.column(statement)
 
 
-def next_unembedded(database: Database, count: int) -> list[int]:
-    return database.column(select(files.c.document).where(_IS_NEW).order_by(files.c.document).limit(count))
+def newest_unembedded(database: Database, count: int) -> list[int]:
+    """Those among the last `count` documents that have no vector."""
+    last = select(files.c.document).where(_HAS_TEXT).order_by(files.c.document.desc()).limit(count)
+    return database.column(_WITHOUT_VECTOR.where(documents.c.id.in_(last)))
+
+
+def state(database: Database) -> tuple[str, int, int]:
+    """The library's name, which a rebuild changes, and the ids of its last document and its last vector."""
+    name, document, vector = database.connection.execute(_STATE).one()
+    return name, document, vector
 
 
 def count_unembedded(database: Database) -> int:
