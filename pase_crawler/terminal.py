@@ -12,7 +12,7 @@ def printable(text: str) -> str:
 
 
 def say(*lines: str) -> None:
-    """On standard error, as standard output may be carrying a feed; and in a log file, which is all Scrapyd keeps."""
+    """Tell the user on standard error, as standard output may carry a feed, and in a log file, which Scrapyd keeps."""
     logs = [handler.stream for handler in logging.root.handlers if isinstance(handler, logging.FileHandler)]
     for line in lines:
         for stream in filter(None, (sys.stderr, *logs)):

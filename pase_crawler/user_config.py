@@ -32,14 +32,14 @@ def read_config() -> dict[str, str]:
 
 
 def _as_text(value: object) -> str:
-    """As `-s` would give it."""
+    """The value as text, as `-s` would give it."""
     if isinstance(value, list):
         return ",".join(map(_as_text, value))
     return json.dumps(value, default=str) if isinstance(value, dict) else str(value)
 
 
 def update_config(changes: Mapping[str, str | None]) -> None:
-    """None takes a setting out. The file is replaced whole."""
+    """Change some settings; None removes one. The file is replaced whole."""
     path, values = config_path().resolve(), {**read_config(), **changes}
     kept = (map(_quoted, pair) for pair in sorted(values.items()) if pair[1] is not None)
     lines = [f"format = {CONFIG_FORMAT}", *map(" = ".join, kept), ""]
@@ -63,6 +63,6 @@ def _quoted(text: str | None) -> str:
 
 
 def user_settings() -> dict[str, str]:
-    """The file's, and over them the environment's: `REDIS_URL`, and any that starts with PASE_."""
+    """The config file's settings, overridden by `REDIS_URL` and the PASE_ variables of the environment."""
     named = {name: value for name, value in os.environ.items() if name.startswith("PASE_") or name == "REDIS_URL"}
     return read_config() | {name: value for name, value in named.items() if value}

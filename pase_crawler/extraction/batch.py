@@ -47,7 +47,10 @@ class Extractor:
         self.pool = WorkerPool(self.size, options.timeout, options.memory_mb)
 
     def extract_file(self, path: Path) -> Result:
-        """For a task of `pool`. If an extractor hangs or kills its worker, a new worker goes on with the others."""
+        """Extract one file, as a task of `pool`.
+
+        If an extractor hangs or kills its worker, a new worker goes on with the others.
+        """
         result: Result = {"format": FORMAT_VERSION, "file": str(path), "pages": None, "error": None, "failed": {}}
         steps, after_ocr = self._steps, None
         while steps and not result["error"]:

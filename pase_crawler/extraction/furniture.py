@@ -17,7 +17,7 @@ _LONG_LINE = 50
 
 
 def without_hidden_text(page: PdfPage, open_page: Callable[[], OpenPage]) -> PdfPage:
-    """A figure may be a whole page with the rest cropped away. Looking is dear, so lines must first overlap."""
+    """Drop text that was cropped away with an embedded page. The check is slow, so it runs only where lines overlap."""
     long = [line for line in page.lines if len(line.text) > _LONG_LINE and not line.turned]
     long.sort(key=lambda line: line.top)
     overlaps = sum(

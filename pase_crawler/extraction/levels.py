@@ -16,7 +16,7 @@ _Look = tuple[float, bool, bool, str]
 
 
 def levels_of(headings: list[SectionHeading]) -> list[int]:
-    """1 is the top."""
+    """Each heading's level. 1 is the top."""
     numbered = _numbered_levels(headings)
     top = _top_look(headings, numbered)
     # A step or an item may have a number too, but it is set smaller.
@@ -71,7 +71,10 @@ def _numbered_levels(headings: list[SectionHeading]) -> dict[int, int]:
 
 
 def _top_look(headings: list[SectionHeading], numbered: dict[int, int]) -> _Look:
-    """The strongest that recurs among the sections with one number or a usual name, or else among all."""
+    """How top-level headings are set.
+
+    It is the strongest style that recurs among those with one number or a usual name, or else among all.
+    """
     sure = [_look(headings[at]) for at, level in numbered.items() if level == 1]
     sure += [_look(heading) for heading in headings if not heading.number and _MAIN.fullmatch(squash(heading.title))]
     counts = Counter(sure or map(_look, headings))

@@ -32,7 +32,7 @@ _LIGATURE_WORDS = {
 
 
 class Ligatures:
-    """What each unknown code of a document stands for, as the words that it is used in give away."""
+    """Which ligature each unknown code of a document stands for, worked out from the words that it is used in."""
 
     def __init__(self, text: str) -> None:
         uses: dict[str, list[str]] = defaultdict(list)

@@ -80,7 +80,7 @@ class Characters:
         return _SURROGATES.sub(_join_surrogates, text)
 
     def box(self, index: int) -> Box:
-        """As high as the font, whatever the letter."""
+        """The character's box, as high as the font whatever the letter."""
         _loose_box(self._raw, index, self._to_rect)
         left, top, right, bottom = _edges_of(self._rect)
         if self.rotation:
@@ -156,7 +156,7 @@ class Characters:
 
 @lru_cache(maxsize=1024)
 def _font_name(stated: bytes) -> str:
-    """Without the mark of a subset."""
+    """The font's name, without the prefix of a subset."""
     return stated.decode("latin-1").rpartition("+")[2]
 
 

@@ -29,7 +29,7 @@ def companion_text(path: Path, workers: WorkerPool | None = None) -> list[str]:
 
 
 def read_pages(data: bytes) -> Iterator[str]:
-    """For a worker."""
+    """The text of each page. It runs in a worker."""
     room = MAX_CHARACTERS
     for page in islice(_zip_pages(data) if is_zip(data) else _pdf_pages(data), MAX_PAGES):
         yield page[:room]

@@ -21,7 +21,7 @@ _stroke_colour, _fill_colour = unchecked(raw.FPDFPageObj_GetStrokeColor), unchec
 
 
 class Graphics:
-    """Its drawings are each visible mark, and for each embedded graphic a picture around its marks and text."""
+    """A page's drawings: each visible mark, and for each embedded graphic a box around its marks and text."""
 
     def __init__(self, page: pdfium.PdfPage, as_displayed: Callable[[float, float, float, float], Box]) -> None:
         self._as_displayed = as_displayed

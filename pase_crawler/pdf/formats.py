@@ -13,7 +13,7 @@ _GZIP = b"\x1f\x8b"
 
 
 def detect_format(data: bytes) -> Format | None:
-    """Addresses and content types lie; the first bytes do not."""
+    """The format by the first bytes, since addresses and content types are often wrong."""
     if data.startswith(_GZIP):
         try:
             inner = _plain_format(_gunzip(data, 1024))

@@ -40,7 +40,10 @@ def open_zip(data: bytes) -> Iterator[zipfile.ZipFile]:
 
 
 def _check(archive: zipfile.ZipFile, room: int, depth: int = 1) -> int:
-    """The room that is left once it is unpacked, with the zips in it. A size that lies fails its checksum."""
+    """Refuse a zip that unpacks to too much, nested zips included.
+
+    Returns how many bytes may still be unpacked. A wrongly stated size fails its checksum.
+    """
     members = archive.infolist()
     room -= sum(member.file_size for member in members)
     if room < 0 or len(members) > MAX_MEMBERS or depth > MAX_DEPTH:
@@ -65,7 +68,7 @@ def _check_inner(data: io.BytesIO, room: int, depth: int) -> int:
 
 
 def extension_of(archive: zipfile.ZipFile) -> str:
-    """By what it holds, whatever it was called."""
+    """The extension that fits the contents, whatever the file was called."""
     names = set(archive.namelist())
     if "mimetype" in names:
         stated = _part(archive, "mimetype").strip().removeprefix(b"application/vnd.oasis.opendocument.")
@@ -115,7 +118,7 @@ def _paged(text: str) -> Iterator[str]:
 
 
 def _slides(archive: zipfile.ZipFile) -> Iterator[str]:
-    """In the order of the show, which is not that of their names."""
+    """The slides in the order of the show, which is not that of their names."""
     targets = {one.get("Id"): one.get("Target", "") for one in _xml(archive, "ppt/_rels/presentation.xml.rels")}
     for slide in _xml(archive, "ppt/presentation.xml").iterfind("{*}sldIdLst/{*}sldId"):
         key = next(str(value) for name, value in slide.items() if str(name).endswith("}id"))
@@ -123,7 +126,7 @@ def _slides(archive: zipfile.ZipFile) -> Iterator[str]:
 
 
 def _sheets(archive: zipfile.ZipFile) -> Iterator[str]:
-    """Their words, without the numbers, which nobody searches for."""
+    """The words of each sheet. The numbers are left out, as nobody searches for them."""
     from openpyxl import load_workbook
 
     assert archive.fp

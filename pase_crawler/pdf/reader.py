@@ -54,7 +54,7 @@ class OpenPdf:
         return Document(pages, count, tuple(map(self._page_start, later)))
 
     def opening(self, pages: int) -> Document:
-        """So many pages, or more where a book's front matter may stand before a chapter."""
+        """The first pages, or more of them where a book's front matter may stand before a chapter."""
         document = self.read(pages)
         is_front_matter = (
             any(_OF_BOOK.search(page.text) for page in document.pages) and len(document.pages[0].text) < 1500

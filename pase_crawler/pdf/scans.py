@@ -7,7 +7,10 @@ from pase_crawler.programs import find_tesseract
 
 
 def with_text_layer(data: bytes, pages: Iterable[int], workers: WorkerPool) -> bytes | None:
-    """None without Tesseract, or if the pages are blank. Each page has the workers' whole time limit."""
+    """The scan with its text recognised.
+
+    None without Tesseract, or if the pages are blank. Each page has the workers' whole time limit.
+    """
     if not (tesseract := find_tesseract()):
         return None
     read = ((index, *workers.stream("pase_crawler.pdf.ocr:recognise", data, index, tesseract)) for index in pages)

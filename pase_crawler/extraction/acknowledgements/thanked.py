@@ -157,7 +157,7 @@ class _Reading:
         return not self._cue(phrase) and bool(_AUTHOR_GOES_ON.match(rest))
 
     def _is_thanked_for_other_help(self, phrase: Phrase) -> bool:
-        """As the second is in "We thank A for funding, and B for the maps"."""
+        """Whether the thanks are not for money, as B's in "We thank A for funding, and B for the maps"."""
         before, after = self._sentence.text[: self._sentence.offset(phrase)], self._after(phrase)
         return "thank" in before and " for " in before and after.startswith(" for ") and not _FOR_MONEY.match(after)
 

@@ -81,7 +81,7 @@ class LabelIndex:
                 yield mark.start(), next((at for at in options if self._pages[at] >= page), options[-1])
 
     def _is_index(self, mark: re.Match[str]) -> bool:
-        """As in `A[1]` and `para[1]`. Some authors leave out the space before a citation, and raised ones have none."""
+        """Whether the number is an array's index, as in `A[1]`. Citations too may lack the space before them."""
         name = _NAME_AT_END.search(mark.string, max(mark.start() - 30, 0), mark.start())
         if not name or self._is_raised:
             return False

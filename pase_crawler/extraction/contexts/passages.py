@@ -34,7 +34,7 @@ class Passage:
         return self.parts[max(bisect_right(self.parts, place, key=lambda part: part[0]) - 1, 0)][1]
 
     def sentence_at(self, place: int) -> str:
-        """What has no full stops, as a table, is cut to the words around the place."""
+        """The sentence around a place. Text without full stops, such as a table, is cut to the nearest words."""
         at = bisect_right(self._edges, place)
         start, end = self._edges[at - 1], self._edges[at]
         if end - start > 2 * _REACH:

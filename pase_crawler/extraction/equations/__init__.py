@@ -48,13 +48,13 @@ def _place_in_text(equation: Equation) -> int:
 
 
 def _without_items(found: list[Equation]) -> list[Equation]:
-    """Where the numbers are at the right, one at the left marks the item of a list."""
+    """Drop the items of lists: where equations are numbered at the right, a number at the left marks one."""
     sides = [one.tag.is_left for one in found if one.tag and one.is_sure]
     return found if 2 * sum(sides) > len(sides) else [one for one in found if not (one.tag and one.tag.is_left)]
 
 
 def _credible(found: list[Equation]) -> list[Equation]:
-    """What has a number but no sign of mathematics must carry on the numbering of the others."""
+    """The likely equations. One with a number but no sign of mathematics must continue the others' numbering."""
     sure = {equation.number for equation in found if equation.is_sure and equation.number}
     doubtful = [one for one in found if not one.is_sure and one.number and one.number not in sure]
     reached = set(sure)

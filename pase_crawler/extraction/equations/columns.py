@@ -27,7 +27,7 @@ class Columns:
         self._sheets, self._own = sheets, cache(_own_columns)
 
     def of(self, sheet: Sheet) -> list[Column]:
-        """From left to right. Where a page has little text, the pages around it stand in."""
+        """A page's columns, from left to right. Where it has little text, those of the pages around it are used."""
         found: list[Column] = []
         for index in (sheet.index + step for step in _NEARBY):
             if 0 <= index < len(self._sheets) and sum(right - left for left, right in found) < 0.55 * sheet.box.width:

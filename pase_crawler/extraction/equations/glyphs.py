@@ -50,7 +50,7 @@ _BY_PUBLISHERS = str.maketrans("¼ðÞþ½", "=()+[")
 
 
 def text_of(parts: Sequence[Line], page: OpenPage) -> str:
-    """It is empty where the fonts give nothing to go by."""
+    """The formula's text. It is empty if the fonts do not say which characters they draw."""
     drawn = sorted(parts, key=lambda part: part.start)
     text = by_place(drawn, page) or " ".join(page.respelled(part.start, part.end, _spelling) for part in drawn)
     text = _BRACKET_PIECES.sub("", text).translate(_SYMBOL_FONT)

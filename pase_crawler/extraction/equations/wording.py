@@ -42,7 +42,7 @@ def word_share(text: str) -> float:
 
 
 def starts_with_word(text: str) -> bool:
-    """Which is no symbol such as "Ir" in "Ir = 2"."""
+    """Whether the text starts with a word, and not with a symbol such as "Ir" in "Ir = 2"."""
     word = _WORD.match(text)
     return bool(word and not RELATION.match(text, word.end() + 1))
 

@@ -33,7 +33,7 @@ def whole_table(table: Float, survey: Survey) -> dict[str, Any]:
 
 
 def whole_algorithm(pieces: list[Piece], survey: Survey, taken: dict[Sheet, list[Box]]) -> list[Piece]:
-    """With the steps that go on at the head of the next column. Their room is added to `taken`."""
+    """The algorithm with the steps that go on at the head of the next column. Their area is added to `taken`."""
     pieces = list(pieces)
     while pieces and (piece := _next_steps(pieces[-1], survey, taken)):
         pieces.append(piece)

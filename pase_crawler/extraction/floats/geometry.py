@@ -19,7 +19,7 @@ def centre(box: Placed) -> float:
 
 
 def shared_width(one: Placed, other: Placed) -> float:
-    """Below 0, it is the distance between them."""
+    """How far two boxes overlap sideways. Below 0, it is the distance between them."""
     right = one.right if one.right < other.right else other.right
     return right - (one.left if one.left > other.left else other.left)
 
@@ -35,7 +35,7 @@ def holds(outer: Box, inner: Placed) -> bool:
 
 
 def outside(outer: Box, boxes: Iterable[_Placed]) -> list[_Placed]:
-    """Those that it does not hold, in a third of the time of a call for each."""
+    """The items that the box does not hold. It takes a third of the time of calling `holds` for each."""
     left, top, right, bottom = outer
     return [
         box

@@ -72,7 +72,7 @@ class Sheet(View):
 
     @cached_property
     def turned_text(self) -> list[Box]:
-        """Such as the titles of axes, but not a library's stamp along the edge."""
+        """Text that is set sideways, such as the titles of axes, but not a library's stamp along the edge."""
         inner = self.box.padded(-0.06 * self.box.width)
         return [] if self.turn else [line.box for line in self._kept if line.turned and holds(inner, line)]
 
@@ -87,7 +87,7 @@ class Sheet(View):
 
     @cached_property
     def rules(self) -> list[Box]:
-        """The horizontal ones, from the top down."""
+        """The horizontal rules, from the top down."""
         return [rule for rule in joined_rules(box for box, _ in self.drawings if is_flat(box)) if rule.width > 12]
 
     @cached_property

@@ -96,6 +96,6 @@ def opens_algorithm(line: Line) -> bool:
 
 
 def step_numbers(lines: Sequence[Line]) -> list[int]:
-    """From the top down."""
+    """The numbers of the steps, from the top down."""
     starts = (_STEP_NUMBER.match(line.text) for line in sorted(lines, key=lambda line: line.top))
     return [int(found[1]) for found in starts if found]

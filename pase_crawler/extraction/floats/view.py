@@ -24,7 +24,7 @@ class View:
 
     @cached_property
     def drawings(self) -> list[Drawing]:
-        """Without the page's background."""
+        """The page's drawings, without its background."""
         most = 0.85 * self.box.area
         shown = [drawing for drawing in self.page.drawings() if drawing.box.area < most]
         return [Drawing(self._turned(box), is_image) for box, is_image in shown] if self.turn else shown

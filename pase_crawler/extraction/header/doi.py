@@ -43,7 +43,7 @@ def _of_whole(doi: str, others: list[str]) -> str:
 
 
 def _with_own_lines(page: PdfPage, start: float) -> PdfPage:
-    """With each DOI whole, and without the statement of where the data are."""
+    """The text with each DOI made whole, and without the statement of where the data are."""
     lines: list[Line] = []
     is_about_data = False
     for last, line in pairwise([*page.lines[:1], *page.lines]):
@@ -68,6 +68,6 @@ def _is_about_data(text: str) -> bool:
 
 
 def _doi_of_own_citation(line: Line) -> Line:
-    """A line that says how to cite the paper is as good as one with the DOI alone."""
+    """The DOI in a line that says how to cite the paper."""
     dois = find_dois(line.text) if _HOW_TO_CITE.match(line.text) else []
     return line._replace(text=dois[0]) if dois else line

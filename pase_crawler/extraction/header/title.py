@@ -74,7 +74,7 @@ def find_titles(paper: Paper) -> list[Title]:
 
 
 def _best(finalists: list[Title], layout: Layout, stated: str, handicaps: dict[int, float]) -> Title:
-    """Scoring is dear, so one that could not win with all the evidence for it is passed over."""
+    """The best candidate. Scoring is slow, so one that could not win with all the evidence for it is skipped."""
     best, most = finalists[0], (-math.inf, 0)
     for title in finalists:
         hope = _prominence(title, layout) + _BEFORE_NAMES + _AS_STATED * _is_stated(title, stated)

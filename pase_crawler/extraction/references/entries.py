@@ -41,7 +41,7 @@ def _own_rows(rows: Sequence[ListRow], usual_step: float, is_doubtful: bool) -> 
 
 
 def _is_running_head(block: list[ListRow], following: list[ListRow]) -> bool:
-    """One that is on too few pages to be known by recurring stands alone above the column."""
+    """Whether a row stands alone above the column, as does a running head that is on too few pages to recur."""
     if len(block) > 1 or not following or following[0].page != block[0].page:
         return False
     return following[0].line.top > block[0].line.bottom and not re.search(r"\d\W*$", block[0].text)

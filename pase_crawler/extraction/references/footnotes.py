@@ -68,7 +68,7 @@ def _notes(rows: list[ListRow], layout: Layout) -> Iterator[list[ListRow]]:
 
 
 def _title_cited(text: str) -> str:
-    """Empty for a remark, or for a short form that points back to an earlier note."""
+    """The title that a note cites. Empty for a remark, or for a short form that points to an earlier note."""
     if not (re.match(CAPITAL, text) or SAME_AUTHORS.match(text)) or len(text) > 600:
         return ""
     if is_prose(text) or is_short_form(text) or _AFFILIATION.search(text):

@@ -92,7 +92,7 @@ def _is_dense(entries: list[PrintedReference]) -> bool:
 
 
 def _first_of_dated_names(rows: list[ListRow]) -> int | None:
-    """Where lines such as "Smith, A. (2003)" first come thick."""
+    """The first place where many lines like "Smith, A. (2003)" follow each other."""
     places = [
         row.place
         for row in rows

@@ -82,7 +82,7 @@ def find_imprint(paper: Paper, title: Title, authors: Sequence[Name], doi: str |
 
 
 def _doi(read: dict[Notice, list[Venue]], paper: Paper) -> str | None:
-    """One in the paper's own citation or its running heads, or one that the file states and its first pages print."""
+    """The DOI in the paper's own citation or running heads, or one that the file states and its first pages print."""
     stated = find_dois(paper.pdf.stated_subject)
     found = [doi for doi in stated if any(squash(doi) in squash(page.text) for page in paper.document.pages[:2])]
     heads = Counter[str]()
@@ -95,7 +95,7 @@ def _doi(read: dict[Notice, list[Venue]], paper: Paper) -> str | None:
 
 
 def _fits(locator: Locator, first_page: int | None) -> bool:
-    """Pages other than those that the paper is printed on are another work's."""
+    """Whether a notice's pages are those that the paper is printed on. Other pages belong to another work."""
     start = (locator.pages or "").partition("-")[0]
     return not (first_page and first_page >= _LEAST_FIRST_PAGE and start.isdigit() and abs(int(start) - first_page) > 2)
 

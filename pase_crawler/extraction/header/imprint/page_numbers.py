@@ -38,7 +38,7 @@ def last_page_number(pages: Sequence[PdfPage], first: int) -> int:
 
 
 def _numbers(page: PdfPage) -> set[int]:
-    """Less a manuscript's line numbers, which follow each other."""
+    """The numbers in the margins, without a manuscript's line numbers, which follow each other."""
     lines = heads_and_feet(page)
     found = {int(found[1] or found[2]) for line in lines for found in _AT_EDGE.finditer(line.text)}
     return {number for number in found if number - 1 not in found and number + 1 not in found}
