@@ -8,7 +8,7 @@ _DOI_PREFIX = r"(?:doi:?\s*|(?:https?://)?(?:dx\.|www\.)?doi\.org/)*"
 _ARXIV = r"(\d{2}(?:0[1-9]|1[0-2])\.\d{4,5}|[a-z]+(?:-[a-z]+)?(?:\.[a-z]{2})?/\d{7})(v\d+)?"
 _ARXIV_PREFIX = r"(?:arxiv[:.-]?\s*|(?:https?://)?(?:www\.|export\.)?arxiv\.org/(?:abs|pdf)/|10\.48550/arxiv\.)?"
 _PMID = re.compile(
-    r"(?i)(?:(?:pmid|pubmed(?: ?id)?|medline)\s*[:=]?\s*|(?:https?://)?(?:www\.)?(?:pubmed\.ncbi\.nlm\.nih\.gov"
+    r"(?i)(?:(?:pmid|pubmed(?: ?id)?|medline)\s*+[:=]?\s*|(?:https?://)?(?:www\.)?(?:pubmed\.ncbi\.nlm\.nih\.gov"
     r"|ncbi\.nlm\.nih\.gov/pubmed|pubmed\.gov|europepmc\.org/(?:abstract|article)/med)/)([1-9][0-9]{0,7})[/.]?(?:[?#]\S*)?"
 )
 # Preprint servers and data repositories: their DOI and a journal's can name one work.
@@ -37,7 +37,7 @@ def arxiv_url(arxiv_id: str) -> str:
 
 
 def arxiv_bucket_url(arxiv_id: str) -> str | None:
-    """Where arXiv's public bucket has this version of a paper since 2007. Its pace is not arxiv.org's 15 s."""
+    """The address in arXiv's public bucket, which has papers since 2007 and lacks arxiv.org's 15 s delay."""
     match = re.fullmatch(r"(\d{4})\.\d+v\d+", arxiv_id)
     return f"https://storage.googleapis.com/arxiv-dataset/arxiv/arxiv/pdf/{match[1]}/{arxiv_id}.pdf" if match else None
 
@@ -86,8 +86,12 @@ def identifier_keys(doi: str | None, arxiv_id: str | None) -> set[str]:
 
 
 def _trim(doi: str) -> str:
-    doi = doi.rstrip(".,;")
-    while doi[-1] in ")]>" and doi.count(doi[-1]) > doi.count({")": "(", "]": "[", ">": "<"}[doi[-1]]):
-        doi = doi[:-1].rstrip(".,;")
+    """Take off the punctuation and the unmatched brackets of the sentence around it."""
+    unmatched = {pair[1]: doi.count(pair[1]) - doi.count(pair[0]) for pair in ("()", "[]", "<>")}
+    end = len(doi)
+    while (last := doi[end - 1]) in ".,;" or unmatched.get(last, 0) > 0:
+        unmatched[last] = unmatched.get(last, 0) - 1
+        end -= 1
+    doi = doi[:end]
     # bioRxiv and medRxiv put the version and the view after the DOI, in their addresses.
     return re.sub(r"^(10\.(?:1101|64898)/[\d.]*\d{6})(?:v\d+|\.full|\.abstract)\b.*", r"\1", doi.lower())

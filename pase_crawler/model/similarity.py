@@ -32,7 +32,7 @@ _CONFUSED = frozenset(map(frozenset, ("ae", "ei", "iy", "sz", "cs", "ck", "ct", 
 _ARTICLES = frozenset({"a", "an", "the", "and"})
 # One letter apart, and opposite in meaning.
 _CONTRASTS = (("micro", "macro"), ("absor", "adsor"), ("affer", "effer"), ("homeo", "homo"), ("alkane", "alkene"))
-_SUBTITLE = re.compile(r"\s*(?:[:：—]|\s[-–]{1,3}\s|(?<=[?!])\s|(?<=\w{4})\.\s)\s*")
+_SUBTITLE = re.compile(r"(?<!\s)\s*(?:[:：—]|\s[-–]{1,3}\s|(?<=[?!])\s|(?<=\w{4})\.\s)\s*")
 _COMMON = (
     "a about an and are as at be between by can do does for from how in into is it its not of on or over the "
     "their through to toward towards under using via we what when why with without "
@@ -205,7 +205,7 @@ def _is_typo(one: str, other: str) -> bool:
 
 
 def _is_slip(one: str, other: str) -> bool:
-    """Any other change of letter makes another word: "Iceland", "Ireland"."""
+    """Whether two words differ by a typing slip. Other changes make another word: "Iceland", "Ireland"."""
     are_neighbours = any(one + other in row or other + one in row for row in _KEYBOARD)
     return are_neighbours or frozenset((one, other)) in _CONFUSED
 

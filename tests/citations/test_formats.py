@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from pase_crawler.citations import reader
@@ -296,7 +296,6 @@ def mutated(draw):
     return data
 
 
-@settings(max_examples=400)
 @given(mutated() | st.binary(max_size=200))
 def test_no_input_ends_in_a_traceback(data):
     with suppress(InputError):

@@ -4,7 +4,7 @@ import codecs
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -53,7 +53,7 @@ class _Table:
     separator: str
     header: Header
 
-    @property
+    @cached_property
     def is_quoted(self) -> bool:
         """Web of Science quotes nothing, so a quote that opens a title may not close until some rows later."""
         return not {"PT", "UT"} <= set(self.header.cells) or self.separator != "\t"
@@ -66,10 +66,14 @@ class _Table:
         rows = ((row, row.cells) for row in islice(self.rows(), 1, None))
         return ((row, cells) for row, cells in rows if self.header.is_record(cells))
 
+    @cached_property
+    def added_at(self) -> int | None:
+        return added_at(self.header.cells)
+
     @property
     def width(self) -> int:
-        """Without the columns of an earlier run."""
-        return added_at(self.header.cells) or len(self.header.cells)
+        """The number of columns, without those that an earlier run added."""
+        return self.added_at or len(self.header.cells)
 
     def entry(self, cells: list[str], line: int) -> Entry:
         if len(self.header.cells) == 1:
@@ -82,7 +86,7 @@ class _Table:
     def edits(self, links: Sequence[Links | None]) -> Iterator[Edit]:
         yield self._with_cells(next(self.rows()), ADDED_COLUMNS)
         for (row, _), found in zip(self.records(), links, strict=True):
-            if found or not added_at(self.header.cells):
+            if found or not self.added_at:
                 yield self._with_cells(row, added_cells(found) if found else ("", "", ""))
 
     def corrections(self, corrections: Sequence[Citation | None]) -> Iterator[Edit]:
@@ -99,7 +103,7 @@ class _Table:
 
     def _with_cells(self, row: _Row, added: Sequence[str]) -> Edit:
         cells = self._own_cells(row, self.width)
-        cells[self.width : self.width + (len(added) if added_at(self.header.cells) else 0)] = map(self._written, added)
+        cells[self.width : self.width + (len(added) if self.added_at else 0)] = map(self._written, added)
         return Edit(row.start, row.end, self.separator.join(cells))
 
     def _own_cells(self, row: _Row, at_least: int) -> list[str]:
