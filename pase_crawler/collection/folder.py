@@ -1,14 +1,20 @@
 """The files of `PASE_DIR`."""
 
+import errno
 import hashlib
 import json
+import os
+import secrets
+import socket
 import sqlite3
+import sys
 import tempfile
-import uuid
+import time
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
+from functools import lru_cache
 from pathlib import Path
 from typing import IO, Any, TypeVar, cast
 
@@ -16,10 +22,20 @@ from pase_crawler.errors import MAKE_ROOM, InputError
 
 _Line = TypeVar("_Line", bound=Mapping[str, Any])
 """A result, or a harvested document."""
+_HOST = hashlib.sha256(socket.gethostname().encode(errors="replace")).hexdigest()[:8]
+_ABANDONED_AFTER_SECONDS = 3600
 
 
 class FolderInUseError(InputError):
     pass
+
+
+class DiskFullError(InputError):
+    pass
+
+
+def is_disk_full(error: BaseException) -> bool:
+    return isinstance(error, DiskFullError) or getattr(error, "errno", 0) in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 @dataclass(frozen=True)
@@ -54,11 +70,11 @@ class Folder:
         return self.path / ".first-pages" / f"{sha256}.jpg"
 
     def of_search(self, search_id: str) -> "Folder":
-        """Where the reports of a search that `pase serve` ran are."""
+        """The folder that has the reports of a search that `pase serve` ran."""
         return Folder(self.path / "searches" / search_id)
 
     def result_files(self) -> list[Path]:
-        """Those of all searches and harvests, oldest first."""
+        """The result files of all searches and harvests, oldest first."""
         earlier = (
             path for name in ("results", "harvest") for path in self.path.glob(f"earlier-results/*-{name}.jsonl")
         )
@@ -102,7 +118,7 @@ class Folder:
         return file if "://" in file else str(self.path / file)
 
     def with_locations(self, line: _Line) -> _Line:
-        """The line for a reader who does not know the folder."""
+        """The line with absolute paths, for a reader who does not know the folder."""
         copies = {"copies": [*map(self.with_locations, line["copies"])]} if "copies" in line else {}
         if line.get("companions"):
             copies["companions"] = [
@@ -111,7 +127,7 @@ class Folder:
         return cast(_Line, {**line, **copies, "file": line["file"] and self.location_of(line["file"])})
 
     def stamp(self, file: str) -> str:
-        """What changes when a saved file does. Empty for a missing or remote one."""
+        """The size and times of a saved file, which show whether it has changed. Empty if it is missing or remote."""
         try:
             stat = (self.path / file).stat()
         except OSError:
@@ -119,7 +135,7 @@ class Folder:
         return f"{stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns}"
 
     def holds(self, file: str, sha256: str | None, stamp: str | None) -> bool:
-        """Whether a saved file is still there and unchanged. While its stamp stands, it need not be read."""
+        """Whether a saved file is still there and unchanged. It is read only if its stamp has changed."""
         if stamp and stamp == self.stamp(file):
             return True
         try:
@@ -134,7 +150,7 @@ def json_line(line: Mapping[str, Any]) -> bytes:
 
 
 def append_line(path: Path, line: Mapping[str, Any]) -> None:
-    """It is written whole or not at all."""
+    """The line is written whole or not at all."""
     try:
         with path.open("ab", buffering=0) as file:
             data, start = json_line(line), file.tell()
@@ -154,10 +170,36 @@ def write_atomically(path: Path, data: bytes) -> None:
 def replacing(path: Path) -> Iterator[IO[bytes]]:
     """A file that takes the place of `path` once it is whole."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{uuid.uuid4().hex}.part")
+    partial = partial_in(path.parent)
     try:
         with partial.open("xb") as file:
             yield file
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def partial_in(folder: Path) -> Path:
+    """A name for a file that is being written. It holds the host and the process id, so a leftover can be told."""
+    _remove_abandoned(folder.absolute())
+    return folder / f".{_HOST}{os.getpid():08x}{secrets.token_hex(8)}.part"
+
+
+@lru_cache(maxsize=64)
+def _remove_abandoned(folder: Path) -> None:
+    """Remove the partial files of killed processes. It runs once for a folder, which may hold a million files."""
+    for partial in folder.glob(f".{_HOST}{'[0-9a-f]' * 24}.part"):
+        with suppress(OSError):
+            if _is_abandoned(partial):
+                partial.unlink()
+
+
+def _is_abandoned(partial: Path) -> bool:
+    if sys.platform == "win32":
+        # There, `os.kill` would not ask whether the process lives but interrupt it.
+        return time.time() - partial.stat().st_mtime > _ABANDONED_AFTER_SECONDS
+    try:
+        os.kill(int(partial.name[9:17], 16), 0)
+    except (ProcessLookupError, OverflowError):
+        return True
+    return False

@@ -35,7 +35,7 @@ def citation_key(citation: Citation) -> str:
 
 
 def part_of(citation: Citation) -> str:
-    """Its volume and issue, or "". The key leaves them out, since the first release did not read them.
+    """A key suffix for the volume and issue, or "". The key lacks them, as the first release did not read them.
 
     So the first part that is met keeps the plain key, with all that is stored under it, and any other adds this to it.
     """

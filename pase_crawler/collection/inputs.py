@@ -30,7 +30,7 @@ class Input:
 
     @property
     def handle(self) -> object:
-        """What makes it the same file as another."""
+        """Two inputs with equal handles are the same file."""
         return self.origin or (self.name, self.data)
 
     def parse(self) -> Bibliography:

@@ -46,7 +46,7 @@ class CitationList:
 
     @property
     def stem(self) -> str:
-        """What the names of its linked bibliography start with."""
+        """The start of the file name of the list's linked bibliography."""
         return "combined" if self.is_combined else Path(self.sources[0].name).stem[:60]
 
     @property
@@ -71,7 +71,7 @@ class CitationList:
         return combine(dict(zip(self.file_names, parsed, strict=True))) if self.is_combined else parsed[0]
 
     def folder_in(self, folder: Folder) -> Folder:
-        """Where its results and reports are written."""
+        """The folder where the list's results and reports are written."""
         return folder.of_search(self.origin) if self.is_search else folder
 
 

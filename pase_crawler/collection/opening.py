@@ -55,7 +55,7 @@ def _version(collection: Collection) -> int:
 
 
 def _migrate(collection: Collection) -> None:
-    """In one transaction, so that a crash leaves the earlier version whole."""
+    """It is one transaction, so that a crash leaves the earlier version whole."""
     collection.run("PRAGMA journal_mode = WAL")
     with collection.transaction():
         version = _version(collection)

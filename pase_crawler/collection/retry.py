@@ -13,7 +13,7 @@ DAY = 24 * 3600
 
 
 class Retry(StrEnum):
-    """What is searched for again, beside what always is."""
+    """Which citations are searched for again, besides those that always are."""
 
     INCOMPLETE = "incomplete"
     NOT_FOUND = "not_found"
@@ -35,7 +35,7 @@ class Effort:
 
     @classmethod
     def stored(cls, fields: Mapping[str, Any] | None, result: Result) -> "Effort":
-        """Where none was stored, the result shows the little that is sure."""
+        """If no effort was stored, assume only what the result proves."""
         return cls(**fields) if fields else cls(result["status"] != Status.UNVERIFIED, bool(result["file"]))
 
 

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from dataclasses import asdict, replace
 from typing import Any, TypeVar
 
-from pase_crawler.collection.folder import Folder
+from pase_crawler.collection.folder import DiskFullError, Folder
 from pase_crawler.collection.identity import Known, Removed, citation_key, is_unchanged, part_of
 from pase_crawler.collection.inputs import Input
 from pase_crawler.collection.lists import CitationList
@@ -96,10 +96,13 @@ class Collection:
                 yield
         except (sqlite3.Error, json.JSONDecodeError) as error:
             code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF
-            advice = "Another run is using it." if code == sqlite3.SQLITE_BUSY else f"Is the disk full? {MAKE_ROOM}"
+            problem = f"The journal {self.folder.journal_path} cannot be used ({error})."
+            if code == sqlite3.SQLITE_BUSY:
+                raise InputError(f"{problem} Another run is using it.") from None
             if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
                 advice = "It is damaged: move it away, and the next run takes the finds from the folder's results."
-            raise InputError(f"The journal {self.folder.journal_path} cannot be used ({error}). {advice}") from None
+                raise InputError(f"{problem} {advice}") from None
+            raise DiskFullError(f"{problem} Is the disk full? {MAKE_ROOM}") from None
 
     def _json(self, sql: str, *values: object) -> list[Any]:
         with self._explained():
@@ -124,7 +127,7 @@ class Collection:
                 self.run("INSERT INTO inputs VALUES (?, ?, ?, ?, ?, ?, ?)", values)
 
     def find_list(self, search_id: str | None = None) -> CitationList | None:
-        """That of a search, or else the one that the folder's own reports show."""
+        """The list of a server's search, or without an id the list that the folder's own reports show."""
         which = "search IS NOT NULL AND origin = ?" if search_id else "search IS ? ORDER BY used DESC LIMIT 1"
         query = f"""SELECT list, name, data, origin, encoding, batch FROM inputs
             WHERE list = (SELECT origin FROM lists WHERE {which}) ORDER BY position"""
@@ -142,7 +145,7 @@ class Collection:
     def begin(self, listed: CitationList, records: list[Citation | BadRecord], *, is_apart: bool = False) -> None:
         """Tie each record to its citation, and make it an entry of the list that has no result yet.
 
-        A stranger's list `is_apart`: it neither gets the results of other lists nor decides them.
+        With `is_apart`, which is for a stranger's list, it shares no results with other lists in either direction.
         """
         citations = [record for record in records if isinstance(record, Citation)]
         keys = {record.id: listed.origin * is_apart + citation_key(record) for record in citations}
@@ -197,7 +200,10 @@ class Collection:
         return rows[0][0] if rows else None
 
     def standing(self, listed: CitationList, record_id: str) -> Attempt | None:
-        """The record's own, unless it has none, or has a miss and another wording has been given a copy by hand."""
+        """The attempt that counts for a record: its own latest one.
+
+        If it has none, or only a miss while another wording of the citation has an attached copy, that one's counts.
+        """
         with self._explained():
             for key, text, effort, recorded in self.run(_STANDING, {"key": (own := self._key_of(listed, record_id))}):
                 result = json.loads(text)
@@ -221,9 +227,11 @@ class Collection:
             self._put_result(listed, result)
 
     def decide(self, listed: CitationList, attempt: Attempt) -> None:
-        """What a person says of an entry stands, whatever was found meanwhile."""
+        """Record a person's decision about an entry. It outranks whatever was found meanwhile."""
         with self.transaction():
-            if key := self._key_of(listed, attempt.result["id"]):
+            earlier = self.standing(listed, attempt.result["id"])
+            is_repeated = earlier and not earlier.is_inherited and earlier.result == attempt.result
+            if not is_repeated and (key := self._key_of(listed, attempt.result["id"])):
                 self.put_attempt(key, attempt)
             self._put_result(listed, attempt.result)
 
@@ -250,12 +258,12 @@ class Collection:
         return next(iter(self._json(query, listed.origin, record_id)), None)
 
     def results(self, origin: str, since: float = 0) -> list[Result]:
-        """Of a list, in the order in which they came."""
+        """A list's results, in the order in which they came."""
         query = "SELECT result FROM entries WHERE list = ? AND answered >= ? ORDER BY answered, rowid"
         return self._json(query, origin, since)
 
     def entries_named(self, ids: list[str]) -> list[tuple[str, str, Result | None, float]]:
-        """Each entry with one of the ids: its list, id, result and that one's time. The last list to run comes last."""
+        """The list, id, result and time of each entry that has one of the ids. The latest list comes last."""
         query = """SELECT json_array(list, id, json(result), answered) FROM lists CROSS JOIN entries
             WHERE list = origin AND id IN (SELECT value FROM json_each(?)) ORDER BY used"""
         return self._json(query, json.dumps(ids))

@@ -82,12 +82,12 @@ def flow_of(
 
 
 def works_of(records: Sequence[Citation | BadRecord], results: Mapping[str, Result]) -> list[CitedWork | BadRecord]:
-    """As the run grouped them. A record that has no result yet counts as a work of its own."""
+    """The records, grouped as the run grouped them. One that has no result yet counts as a work of its own."""
     return group_records(records, [(one.id in results and results[one.id]["same_as"]) or one.id for one in records])
 
 
 def result_of(work: CitedWork, results: Mapping[str, Result]) -> Result | None:
-    """One of its records may keep a copy from an earlier run, which the others lack."""
+    """The work's best result. One of its records may keep a copy from an earlier run, which the others lack."""
     own = [results[record.id] for record in work.records if record.id in results]
     return min(own, key=lambda result: result["status"] != Status.FOUND, default=None)
 
@@ -95,7 +95,7 @@ def result_of(work: CitedWork, results: Mapping[str, Result]) -> Result | None:
 def new_works(
     works: Sequence[CitedWork | BadRecord], file_of: Mapping[str, str], added: Collection[str]
 ) -> list[CitedWork]:
-    """Those that only the added files have."""
+    """The works that only the added files have."""
     return [work for work in works if isinstance(work, CitedWork) and file_of.get(work.records[0].id) in added]
 
 
@@ -106,7 +106,7 @@ def _ending(result: Result | None) -> str:
 
 
 def as_table(lines: Iterable[tuple[str, int]]) -> list[str]:
-    """For a terminal."""
+    """The lines, aligned for a terminal."""
     rows = list(lines)
     width = max(len(label) for label, _ in rows)
     return [f"  {label:<{width}}{count:>8,}" for label, count in rows]

@@ -48,7 +48,7 @@ class Row:
         cited = self.citation
         return str(self.result["title"] or cited.doi or cited.arxiv_id or next(iter(cited.urls), "(no title)"))
 
-    @property
+    @cached_property
     def best_link(self) -> str | None:
         """For a miss, the page that is likeliest to give a person the paper."""
         cited, reason = self.citation, self.result["reason"]
@@ -64,7 +64,7 @@ class Row:
             filter(None, (reason["url"] if is_obstacle else None, *own, reason["url"], *cited.urls, search)), None
         )
 
-    @property
+    @cached_property
     def library_link(self) -> str | None:
         """For a miss, where the user's own library may have it."""
         if not (reason := self.result["reason"]):
@@ -72,7 +72,7 @@ class Row:
         paywall = reason["url"] if reason["code"] == Cause.PAYWALL else None
         return self.access.library_link(self._work, paywall or next(iter(self.citation.urls), None))
 
-    @property
+    @cached_property
     def request(self) -> str | None:
         """For a miss, a `mailto:` link with a drafted request to the author."""
         return request_to_author(self._work) if self.result["reason"] and self.result["status"] != "invalid" else None
@@ -117,7 +117,7 @@ def describe_evidence(found: Mapping[str, Any]) -> str:
 
 
 def rows(records: list[Citation | BadRecord], results: Mapping[str, Result], access: Access = NO_ACCESS) -> list[Row]:
-    """In the order of the input."""
+    """A row for each record that has a result, in the order of the input."""
     answered = (record for record in records if record.id in results)
     return [Row(one if isinstance(one, Citation) else Citation(one.id), results[one.id], access) for one in answered]
 
@@ -125,7 +125,7 @@ def rows(records: list[Citation | BadRecord], results: Mapping[str, Result], acc
 def work_rows(
     works: list[CitedWork | BadRecord], results: Mapping[str, Result], access: Access = NO_ACCESS
 ) -> list[Row]:
-    """One for each work, under its first record's id."""
+    """A row for each work, under its first record's id."""
     best = ((work.citation, result_of(work, results)) for work in works if isinstance(work, CitedWork))
     own = {one.id: result | {"id": one.id, "same_as": None} for one, result in best if result}
     return rows([work.citation if isinstance(work, CitedWork) else work for work in works], {**results, **own}, access)

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from pase_crawler.citations.reader import Bibliography
 from pase_crawler.citations.repeats import CitedWork
-from pase_crawler.collection.folder import append_line, json_line, replacing, write_atomically
+from pase_crawler.collection.folder import append_line, is_disk_full, json_line, replacing, write_atomically
 from pase_crawler.collection.lists import CitationList
 from pase_crawler.collection.store import Collection
-from pase_crawler.errors import InputError
+from pase_crawler.errors import MAKE_ROOM, InputError
 from pase_crawler.model.citation import BadRecord, Links
 from pase_crawler.model.result import Result, Status
 from pase_crawler.reporting.access import NO_ACCESS, Access
@@ -22,14 +22,15 @@ VIEW_NAMES = ("results.jsonl", "report.html", "report.csv", _FLOW, _NEW)
 
 
 class Views:
-    """Those of a server's search are in a folder of their own, and so name each file by its whole path."""
+    """Writes the views of one list. A server's search has its own folder for them, so they give absolute paths."""
 
     def __init__(self, collection: Collection, listed: CitationList, access: Access = NO_ACCESS) -> None:
         self._collection, self._list, self._access = collection, listed, access
         self.folder = listed.folder_in(collection.folder)
         self.lines: list[str] = []
-        """What to tell the user of the files that were written, as `problems` does of the others."""
+        """A line for the user about each file that was written."""
         self.problems: list[str] = []
+        """The same for the files that could not be written."""
         self._appended: dict[str, object] = {}
 
     def start(self, bibliography: Bibliography, *, trusts_input: bool = True) -> None:
@@ -41,17 +42,18 @@ class Views:
         append_line(self.folder.results_path, self._shown(result))
         self._appended[result["id"]] = _state(result)
 
-    def rewrite(self) -> None:
-        with replacing(self.folder.results_path) as file:
-            file.writelines(map(json_line, self.results().values()))
+    def rewrite(self) -> dict[str, Result]:
+        """Write `results.jsonl` anew from the collection, and return the results."""
+        results = self.results()
+        with self._writing("Results"), replacing(self.folder.results_path) as file:
+            file.writelines(map(json_line, results.values()))
+        return results
 
     def finish(self) -> dict[str, Result]:
         """The run's results. The user may have changed some since they were appended."""
         results = self.results()
-        if any(self._appended.get(key) != _state(result) for key, result in results.items()):
-            with self._writing("Results"):
-                self.rewrite()
-        return results
+        is_changed = any(self._appended.get(key) != _state(result) for key, result in results.items())
+        return self.rewrite() if is_changed else results
 
     def results(self) -> dict[str, Result]:
         return {result["id"]: self._shown(result) for result in self._collection.results(self._list.origin)}
@@ -61,7 +63,7 @@ class Views:
         works = works_of(bibliography.records, results)
         flow = flow_of(works, listed.file_names, bibliography.file_of, results)
         in_order = rows(bibliography.records, results, self._access)
-        # Of a review, people read the works. The table keeps every record, to account for each.
+        # The page of a review shows each work once. The table has every record, so that each is accounted for.
         shown = work_rows(works, results, self._access) if listed.is_combined else in_order
         with self._writing("Report"):
             self._tell("Report", write_page(own / "report.html", folder, listed.name, shown, flow))
@@ -89,7 +91,8 @@ class Views:
             owner = self._collection.note(note) or "an earlier run"
             if owner != listed.origin and path.is_file() and path.read_bytes() != data:
                 self.lines.append(f"The linked copy of {owner} had this name, and is now {self.folder.set_aside(path)}")
-            self._collection.put_note(note, listed.origin)
+            if owner != listed.origin:
+                self._collection.put_note(note, listed.origin)
             write_atomically(path, data)
             self._tell(label, path)
 
@@ -99,7 +102,11 @@ class Views:
         try:
             yield
         except (OSError, InputError) as error:
-            self.problems.append(f"{label}: it could not be written ({error}).")
+            problem = f"{label}: it could not be written ({error})."
+            if is_disk_full(error):
+                problem = f"The disk is full, so the reports in {self.folder.path} are not up to date. {MAKE_ROOM}"
+            if problem not in self.problems:
+                self.problems.append(problem)
 
     def _tell(self, label: str, path: Path) -> None:
         self.lines.append(f"{label + ':':<8} {path}")

@@ -34,7 +34,7 @@ class TurnedDownError(Exception):
 
 
 class OtherPaperError(TurnedDownError):
-    """It could be forced."""
+    """The file is another paper. The user may still force it."""
 
 
 def attach(
@@ -61,6 +61,8 @@ def attach(
 def accept(opened: OpenList, wanted: str, settings: Settings) -> Result:
     """The user has looked at the unverified file, and it is the paper."""
     work, old = opened.work(wanted)
+    if opened.resume_change() == (action := f"accept {work.citation.id}") and old["status"] == Status.FOUND:
+        return old
     copy = _unverified_copy(old)
     if not copy["file"] or "://" in copy["file"]:
         raise InputError(f"The folder has no file for {old['id']}; download it, and attach it.")
@@ -69,12 +71,15 @@ def accept(opened: OpenList, wanted: str, settings: Settings) -> Result:
     asyncio.run(_save(Store(settings), outcome))
     copy = copy | {"file": outcome.finds[0].saved_as, "sha256": file.sha256}
     copy |= {"trail": copy["trail"] | {"source": ATTACHED}, "evidence": copy["evidence"] | {"accepted": True}}
-    return _record(opened, work, lambda result: _ending_with(result, [copy], Status.FOUND))
+    return _record(opened, work, action, lambda result: _ending_with(result, [copy], Status.FOUND))
 
 
 def reject(opened: OpenList, wanted: str) -> Result:
     """The unverified copy is not the paper, and later searches pass it over. Its file stays where it is."""
     work, old = opened.work(wanted)
+    if opened.resume_change() == (action := f"reject {work.citation.id}") and _has_just_rejected(old):
+        # The command is being run again, and must not reject the next copy too.
+        return old
     copy = _unverified_copy(old)
     rejection = {"url": copy["url"] or "", "cause": Cause.REJECTED.value, "detail": "you rejected it"}
     rejection |= {"sha256": copy["sha256"] or ""}
@@ -87,7 +92,11 @@ def reject(opened: OpenList, wanted: str) -> Result:
         why = reason(Cause.REJECTED, "You rejected the only copy that was found.")
         return _ending_with(result, [], Status.NOT_FOUND) | {"reason": why}
 
-    return _record(opened, work, without_copy)
+    return _record(opened, work, action, without_copy)
+
+
+def _has_just_rejected(result: Result) -> bool:
+    return any(one["cause"] == Cause.REJECTED for one in result["rejected"][-1:])
 
 
 def to_check_against(work: CitedWork, result: Result | None) -> Citation:
@@ -123,7 +132,7 @@ async def record_copy(
         ending = _ending_with(old, new["copies"] + earlier, outcome.status)
         return ending | {"reason": new["reason"], "title": old["title"] or new["title"]}
 
-    return _record(opened, work, with_copy)
+    return _record(opened, work, f"attach {work.citation.id}", with_copy)
 
 
 def _by_hand(file: File) -> Visit:
@@ -148,17 +157,17 @@ def _ending_with(result: Result, copies: list[Copy], status: Status) -> Result:
     return result | {"status": status.value, "reason": None, "url": url, "file": file, "copies": copies}
 
 
-def _record(opened: OpenList, work: CitedWork, change: Callable[[Result], Result]) -> Result:
-    """For every record of the work. Returns the first one's."""
+def _record(opened: OpenList, work: CitedWork, action: str, change: Callable[[Result], Result]) -> Result:
+    """Change the result of every record of the work, and return the first."""
     changed, collection, listed = [], opened.collection, opened.listed
     with collection.transaction():
         for old in filter(None, (collection.result(listed, record.id) for record in work.records)):
             earlier = collection.standing(listed, old["id"])
             collection.decide(listed, attempt := Attempt(change(old), earlier.effort if earlier else Effort()))
             changed.append(attempt.result)
-    if not changed:
-        raise InputError("A new run has just begun on this list; try again when it has searched for this citation.")
-    opened.is_changed = True
+        if not changed:
+            raise InputError("A new run has just begun on this list; try again when it has searched for this citation.")
+        opened.mark_changed(action)
     return changed[0]
 
 

@@ -2,14 +2,14 @@
 
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from functools import cached_property, lru_cache
 
 from rapidfuzz import process
 
 from pase_crawler.citations.reader import Bibliography
 from pase_crawler.citations.repeats import CitedWork
-from pase_crawler.collection.folder import Folder, FolderInUseError
+from pase_crawler.collection.folder import DiskFullError, Folder, FolderInUseError
 from pase_crawler.collection.lists import CitationList
 from pase_crawler.collection.opening import open_collection
 from pase_crawler.collection.store import Collection
@@ -28,7 +28,7 @@ _SECONDS_FOR_OTHERS = 60
 
 @lru_cache(maxsize=4)
 def parsed(listed: CitationList) -> Bibliography:
-    """A page asks for its list every second, and a watched folder for each file."""
+    """Cached, because a live page opens its list every second, and a watched folder for each new file."""
     return listed.parse()
 
 
@@ -43,11 +43,11 @@ class OpenList:
         """The views that could not be written."""
 
     def results(self) -> dict[str, Result]:
-        """By id. `file` is relative to the collection's folder, where it lies in that."""
+        """The results by id. `file` is relative to the collection's folder if it lies inside it."""
         return {result["id"]: result for result in self.collection.results(self.listed.origin)}
 
     def rows(self) -> list[Row]:
-        """Of the records that have a result, in the input's order."""
+        """A row for each record that has a result, in the input's order."""
         return rows(self.bibliography.records, self.results(), self.access)
 
     @cached_property
@@ -75,6 +75,21 @@ class OpenList:
             raise InputError(f"The search for {wanted!r} did not end yet; wait for it, or run it again first.")
         return fitting[0], result
 
+    def mark_changed(self, change: str) -> None:
+        """Call this in the change's transaction. The mark stays in the journal until the views show the change."""
+        self.collection.put_note(self._change_note, change)
+        self.is_changed = True
+
+    def resume_change(self) -> str | None:
+        """The change that a kill or a full disk kept out of the views, if any. It is published at the end."""
+        change: str | None = self.collection.note(self._change_note)
+        self.is_changed |= bool(change)
+        return change
+
+    @property
+    def _change_note(self) -> str:
+        return f"unpublished {self.listed.origin}"
+
     def publish(self) -> None:
         """Write the results and the reports again. A run that is still searching does so when it ends."""
         views, deadline = Views(self.collection, self.listed, self.access), time.monotonic() + _SECONDS_FOR_OTHERS
@@ -82,16 +97,16 @@ class OpenList:
             try:
                 with closing(views.folder.lock()):
                     if self.collection.find_list(self.listed.origin if self.listed.is_search else None) == self.listed:
-                        views.rewrite()
-                        views.publish(self.bibliography, views.results())
+                        views.publish(self.bibliography, views.rewrite())
                 break
             except FolderInUseError:
                 if len(self.results()) < len(self.bibliography.records) or time.monotonic() > deadline:
                     break
-            except OSError as error:
-                views.problems.append(f"Results: they could not be written ({error}).")
-                break
         self.problems, self.is_changed = views.problems, False
+        if not self.problems:
+            # If the mark cannot be taken off, the views are merely written once more.
+            with suppress(DiskFullError):
+                self.collection.put_note(self._change_note, None)
 
 
 @contextmanager

@@ -98,6 +98,7 @@ def place_files(
     opened: OpenList, paths: Sequence[Path], settings: Settings, on_read: Callable[[], object] = lambda: None
 ) -> list[Placement]:
     """One placement for each path. Only a verified file is placed, and of several for one work the best proven."""
+    opened.resume_change()
     return asyncio.run(_place_all(opened, paths, settings, on_read))
 
 
@@ -147,7 +148,7 @@ async def _place_all(
 
 
 def _read_again(path: Path, sha256: str) -> File | None:
-    """Thousands of files cannot all be kept open."""
+    """A file is opened a second time to be saved, because thousands cannot all be kept open."""
     with suppress(OSError):
         return file if (file := File.read(path)) and file.sha256 == sha256 else None
     return None
@@ -175,13 +176,13 @@ def _points(verdict: Verdict) -> float:
 
 
 def documents_in(place: Path, collection: Path) -> list[Path]:
-    """Without those that PaSE saved itself, as the collection's folder may lie within the place."""
+    """The documents in a file or folder, without those that PaSE saved, whose folder may lie inside it."""
     saved = collection.resolve() / "papers"
     return [path for path in find_files(place) if not path.resolve().is_relative_to(saved)]
 
 
 def arrivals(place: Path, collection: Path) -> Iterator[list[Path]]:
-    """Without end, the files that are new or changed, once their download has come to rest."""
+    """Watch a folder for ever, and yield the new or changed files once their download has ended."""
     given, last = dict[Path, tuple[int, int]](), dict[Path, tuple[int, int]]()
     while True:
         now = {}

@@ -106,6 +106,16 @@ def count(database, row):
     return [*state(database)["works"], *state(database)["persons"]].count(row)
 
 
+def test_the_same_edit_twice_is_one_decision(database):
+    number = add(database, LICHENS)
+    assert [curating.edit(database, number, {"year": year}).id for year in ("2001", "2001", "2002", "2001")] == [
+        1,
+        1,
+        2,
+        3,
+    ]
+
+
 @pytest.mark.parametrize("name", DECISIONS)
 def test_a_decision_can_be_undone_before_and_after_a_rebuild(place, database, name):
     decide, row = DECISIONS[name]

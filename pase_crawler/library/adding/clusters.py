@@ -19,7 +19,7 @@ _SAMPLED_REFERENCES = 5
 
 @dataclass
 class Cluster:
-    """Its first few references stand for the rest."""
+    """A work's members, read on first use. Only its first few references are read, as a sample of the rest."""
 
     database: Database
     work: int
@@ -59,7 +59,7 @@ class Cluster:
 
     @property
     def records(self) -> list[Citation]:
-        """What another record is compared with."""
+        """The citations that a new record is compared with."""
         headers = self.versions or [version_of(each, self.edits) for each in self.documents]
         return list(dict.fromkeys([*(version.citation for version in headers), *self.references]))
 
@@ -100,7 +100,7 @@ def wording(citation: Citation) -> str:
 
 
 def most_usual(references: list[Citation]) -> Citation:
-    """So that one misread reference does not name the work."""
+    """A citation from the commonest wording, so that one misread reference does not name the work."""
     counts = Counter(squash(reference.title) for reference in references)
     ranked = sorted(
         dict.fromkeys(references), key=lambda one: (not one.title, -counts[squash(one.title)], -len(one.authors))

@@ -36,8 +36,7 @@ def describe(database: Database, work: int, *, has_new_version: bool = False) ->
         return
     citation, main = Citation.from_fields(values["fields"]), members[0]
     add_keys(database, blocking_keys(citation) | place_keys(citation), work)
-    abstract = {name: value for name, value in cluster.edits.items() if name == "abstract"}
-    documents.set_header(database, main["document"], header_texts(citation, main["details"] | abstract))
+    documents.set_header(database, main["document"], header_texts(citation, main["details"] | _edited(cluster)))
     for other in members[1:] if has_new_version else ():
         documents.set_header(database, other["document"], header_texts(version_of(other).citation, other["details"]))
     if values["withdrawn"] or not values["kind"]:
@@ -75,7 +74,7 @@ def _values(cluster: Cluster, members: list[Row]) -> dict[str, Any]:
 
 
 def _edited(cluster: Cluster) -> dict[str, Any]:
-    """A licence is that of one file, and not of a version that comes later."""
+    """The edited abstract, and the edited licences by file: a licence does not pass to a version that comes later."""
     edits = [each for each in cluster.decisions if each.action == DecisionKind.EDIT]
     licences = {
         each.side("one")[0]: each.details["fields"]["licence"] for each in edits if "licence" in each.details["fields"]

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from pase_crawler.extraction.sections import is_body
 from pase_crawler.library.adding import works
@@ -27,6 +27,12 @@ _FLOATS = {"table": "tables", "figure": "figures", "algorithm": "algorithms"}
 _DETAILS = ("abstract", "keywords", "affiliations", "first_page", "failed", "licence", "chemicals", "thanked")
 
 
+class AddedRecord(NamedTuple):
+    work: int
+    is_new: bool
+    has_changed: bool
+
+
 def add_document(
     database: Database,
     sha256: str,
@@ -38,7 +44,10 @@ def add_document(
     """Returns the document's work, or None if another program has just added the file."""
     paper = storable(dict(extracted))
     provenance = Provenance({EXTRACTED: _header(paper)}).joined_with(provenance)
-    return _add(database, Note(sha256, location, added or now(), provenance), paper)
+    with transaction(database):
+        if documents.stored_file(database, sha256):
+            return None
+        return _add(database, Note(sha256, location, added or now(), provenance), paper)
 
 
 def note_of_record(origin: str, fields: Mapping[str, Any]) -> Note:
@@ -49,21 +58,22 @@ def note_of_record(origin: str, fields: Mapping[str, Any]) -> Note:
     return Note(hashlib.sha256(ascii(identity).encode()).hexdigest(), "", now(), Provenance({origin: claim}))
 
 
-def add_record(database: Database, note: Note, work: int | None = None) -> tuple[int, bool]:
-    """A document without a file, in `work` or where it fits. Returns its work, and whether it was news."""
+def add_record(database: Database, note: Note, work: int | None = None) -> AddedRecord:
+    """Add or update a document without a file. A new one goes into `work`, or else where it fits."""
     claim = note.provenance.claims.get(RECORD)
     kind = "" if claim is None else "thesis" if claim.get("venue_type") == "thesis" else "paper"
     paper = {**(claim or {}), "kind": kind, "pages": 0}
     with transaction(database):
         if not (row := documents.stored_file(database, note.sha256)):
-            return _add(database, note, paper, work) or 0, True
-        if is_news := claim not in (None, row["claims"].get(RECORD)):
+            return AddedRecord(_add(database, note, paper, work), is_new=True, has_changed=True)
+        if has_changed := claim not in (None, row["claims"].get(RECORD)):
             _replace(database, row, RECORD, claim or {}, paper)
-        return _stored(database, note.sha256)["work"], is_news
+            row = _stored(database, note.sha256)
+        return AddedRecord(row["work"], is_new=False, has_changed=has_changed)
 
 
 def remove_record(database: Database, file: Row) -> None:
-    """For one that only stood for references."""
+    """Remove a record that only stood for a work's references."""
     documents.remove_file(database, file["document"])
     describe(database, file["work"], has_new_version=True)
     notes.path_of(database.place.notes_folder, file["sha256"]).unlink(missing_ok=True)
@@ -78,7 +88,7 @@ def refresh_document(database: Database, sha256: str, extracted: Mapping[str, An
 
 
 def amend_document(database: Database, sha256: str, provenance: Provenance, location: str | None = None) -> bool:
-    """Add to what is known of a stored file, which may now be at another `location`. Returns whether it was news."""
+    """Add to what is known of a stored file, which may have a new `location`. Returns whether anything changed."""
     with transaction(database):
         known = Note.from_row(row := _stored(database, sha256))
         provenance = known.provenance.joined_with(provenance)
@@ -90,14 +100,14 @@ def amend_document(database: Database, sha256: str, provenance: Provenance, loca
 
 
 def replace_claim(database: Database, sha256: str, origin: str, record: Citation, venue_type: str = "") -> bool:
-    """Returns whether it was news."""
+    """Returns whether anything changed."""
     with transaction(database):
         row, claim = _stored(database, sha256), claim_of(record.description() | {"venue_type": venue_type})
         return claim != claim_of(row["claims"].get(origin, {})) and _update(database, row, _with(row, origin, claim))
 
 
 def _header(paper: Mapping[str, Any]) -> dict[str, Any]:
-    """In an extraction `pages` is a count, and no range."""
+    """The claim of the file's own header. An extraction's `pages` is a count, so `page_range` takes its place."""
     years = sorted(each["year"] for each in paper.get("references") or () if each.get("year"))
     # The very latest may be misread.
     latest = years[-2:][0] if years else None
@@ -130,27 +140,24 @@ def _extracted_values(paper: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
-def _add(database: Database, note: Note, paper: Mapping[str, Any], work: int | None = None) -> int | None:
+def _add(database: Database, note: Note, paper: Mapping[str, Any], work: int | None = None) -> int:
     file = _noted_values(note) | _extracted_values(paper)
-    with transaction(database):
-        if documents.stored_file(database, note.sha256):
-            return None
-        work = work or works.place_version(database, version_of(file), note.sha256)
-        document = documents.add_file(database, work, file)
-        _add_contents(database, document, file, paper)
-        works.take_references(database, work, note.provenance.claims)
-        describe(database, work, has_new_version=True)
-        cited = _add_references(database, document, paper.get("references") or ())
-        if stored_works.stored(database, work)["withdrawn"]:
-            _withdraw_too(database, work, note.sha256)
-        else:
-            stored_works.add_links(database, work, cited)
-        _write_note(database, note)
+    work = work or works.place_version(database, version_of(file), note.sha256)
+    document = documents.add_file(database, work, file)
+    _add_contents(database, document, file, paper)
+    works.take_references(database, work, note.provenance.claims)
+    describe(database, work, has_new_version=True)
+    cited = _add_references(database, document, paper.get("references") or ())
+    if stored_works.stored(database, work)["withdrawn"]:
+        _withdraw_too(database, work, note.sha256)
+    else:
+        stored_works.add_links(database, work, cited)
+    _write_note(database, note)
     return work
 
 
 def _withdraw_too(database: Database, work: int, sha256: str) -> None:
-    """It must stay withdrawn if the files that the decision first named are removed."""
+    """Add the file to the withdrawal, so that the work stays withdrawn if its other files are removed."""
     for decision in Cluster(database, work).decisions:
         if decision.action == DecisionKind.WITHDRAW and sha256 not in decision.files:
             decisions.extend(database, decision, sha256)

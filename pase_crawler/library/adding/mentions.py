@@ -46,7 +46,7 @@ def position_of(name: Name, authors: Sequence[Name]) -> int | None:
 
 
 def labels_of(cluster: Cluster, authors: Sequence[Name]) -> dict[int, str]:
-    """By position, for those that a person's decision names. The latest counts."""
+    """The labels that decisions gave to these authors, by position. The latest decision wins."""
     labels = {}
     for decision in cluster.decisions:
         for side in (
@@ -94,7 +94,7 @@ def _assign(database: Database, new: _Stored, work: int, block: str, keys: set[s
 
 
 def _may_be(database: Database, person: int, new: _Stored, work: int) -> bool:
-    """Not if they are already another author of the work, or have lately gone by a name that conflicts."""
+    """False if the person is already another author of the work, or has lately used a name that conflicts."""
     rows = [row for row in mentions.of_person(database, person, _RECENT_MENTIONS) if row["rowid"] != new.rowid]
     names = {mentions.name_of(database, person), *map(name_in, rows)}
     # Somebody has said that a labelled person's names all belong together.

@@ -43,7 +43,7 @@ def keys_of(version: Version) -> set[str]:
 
 
 def seniority(cluster: Cluster) -> tuple[bool, int]:
-    """Of two works that are merged, the oldest that is more than cited keeps its id, which people may have linked."""
+    """A sort key. In a merge, the oldest work with a document keeps its id, which people may have linked."""
     return not cluster.versions, cluster.work
 
 

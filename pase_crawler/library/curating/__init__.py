@@ -38,7 +38,7 @@ _REGROUPINGS = ({DecisionKind.MERGE, DecisionKind.SPLIT}, {DecisionKind.MERGE_PE
 
 
 def undo(database: Database, number: int | None = None) -> Decision:
-    """By default the latest that is in force."""
+    """Take a decision back: by default, the latest that is in force."""
     with deciding(database):
         made = history(database)
         wanted = (each for each in made if (not each.undone if number is None else each.id == number))

@@ -32,6 +32,10 @@ def edit(database: Database, number: int, typed: Mapping[str, str]) -> Decision:
         if not work.kind and fields.keys() & {"kind", "abstract"}:
             raise InputError("A work that is only cited has no kind and no abstract.")
         details = {"one": _side(_members(database, work)[:1]), "fields": fields}
+        latest = Cluster(database, work.id).decisions[-1:]
+        if latest and latest[0].details == details:
+            # The same edit again, as after a kill, would otherwise need two undos.
+            return latest[0]
         decision = decisions.add(database, DecisionKind.EDIT, f"Edited {', '.join(fields)} of {named(work)}", details)
         describe_again(database, decision)
     return decision
@@ -75,7 +79,7 @@ def split(database: Database, number: int, document: int | None = None, citing: 
 
 
 def _split_version(database: Database, work: Work, document: int) -> Decision:
-    """The references that fit it better go along."""
+    """The references that fit the version better move with it."""
     members = _members(database, work)
     if not (leaving := [each for each in members if each["document"] == document and each["kind"]]):
         raise NotFoundError(f"Paper {work.id} has no document {document}.")
@@ -88,7 +92,7 @@ def _split_version(database: Database, work: Work, document: int) -> Decision:
 
 
 def _split_reference(database: Database, work: Work, citing: Work) -> Decision:
-    """All references in the same words go along."""
+    """Every reference with the same wording moves to the new work too."""
     if not (own := [row for row in works.references_to(database, work.id) if row["citing"] == citing.id]):
         raise NotFoundError(f"Paper {citing.id} does not cite paper {work.id}.")
     cited = Citation.from_fields(own[0]["fields"])
@@ -124,7 +128,7 @@ def undo_split(database: Database, decision: Decision) -> None:
 
 
 def forget_stand_ins(database: Database, decision: Decision) -> None:
-    """The records that `_members` made, once no decision names them. They would lend a paper a reference's fields."""
+    """Remove the records that `_members` made once no decision names them, or a paper could get their fields."""
     for file in _files(database, decision.files):
         if not (file["kind"] or decisions.in_force(database, [file["sha256"]])):
             adding.remove_record(database, file)
@@ -134,7 +138,7 @@ def _members(database: Database, work: Work) -> list[Row]:
     """The main version first. A work that is only cited gets a record, so that a decision can name it."""
     if not documents.files_of(database, work.id):
         note = adding.note_of_record(REFERENCES, work.citation.description())
-        if adding.add_record(database, note, work.id)[0] != work.id:
+        if adding.add_record(database, note, work.id).work != work.id:
             raise InputError(f"Paper {work.id} has the very words of another; ingest a record of it first.")
     return best_first(Cluster(database, work.id))
 
@@ -144,14 +148,14 @@ def _side(files: Iterable[Row]) -> list[dict[str, Any]]:
 
 
 def _files(database: Database, hashes: Iterable[str]) -> list[Row]:
-    """A rebuild may have lost some."""
+    """The stored files with these hashes. A rebuild may have lost some."""
     return [file for sha256 in hashes if (file := documents.stored_file(database, sha256))]
 
 
 def _separate(
     database: Database, work: int, leaving: list[Row], wordings: Collection[str] | None = None, old_id: int = 0
 ) -> None:
-    """The references with these `wordings` go along, or else those that fit them better."""
+    """Move files to a new work, with the references that have these `wordings`, or else that fit them better."""
     new = works.revive(database, old_id, work) or works.new_work(database)
     works.move(database, new, [file["document"] for file in leaving], [])
     headers = {each: [version.citation for version in Cluster(database, each).versions] for each in (work, new)}

@@ -32,8 +32,9 @@ _CORRECT = Corrector(_SYNTAX, "{}  - {}", {
 _PMID_TAGS = {"scopus": "C2", "embase": "C5", "ovid medline": "ID"}
 # The first of these words in a format's own name for the kind of work decides.
 _TYPES = {
-    "newspaper": "NEWS", "journal": "JOUR", "chapter": "CHAP", "section": "CHAP", "conference": "CONF", "book": "BOOK",
-    "thesis": "THES", "report": "RPRT", "web": "ELEC", "patent": "PAT", "dataset": "DATA",
+    "newspaper": "NEWS", "journal": "JOUR", "chapter": "CHAP", "section": "CHAP", "incollection": "CHAP",
+    "conference": "CONF", "proceeding": "CONF", "book": "BOOK", "thesis": "THES", "dissertation": "THES",
+    "report": "RPRT", "web": "ELEC", "patent": "PAT", "dataset": "DATA",
 }  # fmt: skip
 
 
@@ -114,9 +115,14 @@ def _note(record: BadRecord) -> Iterator[tuple[str, str | None]]:
 
 
 def type_of(record: Citation, details: Details) -> str:
-    known = (code for word, code in _TYPES.items() if word in details.kind.lower())
-    own = details.kind if re.fullmatch("[A-Z]{3,7}", details.kind) else "JOUR" if record.venue else "GEN"
-    return own if own == details.kind else next(known, own)
+    return ris_type(details.kind) or ("JOUR" if record.venue else "GEN")
+
+
+def ris_type(kind: str) -> str:
+    """The RIS code for any format's name for a kind of work, or "" if the name is unknown."""
+    if re.fullmatch("[A-Z]{3,7}", kind) and kind.lower() not in _TYPES:
+        return kind
+    return next((code for word, code in _TYPES.items() if word in kind.lower()), "")
 
 
 def _fields(record: Citation, details: Details) -> Iterator[tuple[str, str | None]]:
