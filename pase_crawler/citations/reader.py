@@ -40,7 +40,7 @@ class Bibliography:
 
     @property
     def extension(self) -> str:
-        """That of its corrected copy."""
+        """The file extension of the corrected copy."""
         return self._parsed.extension
 
     def entries(self) -> list[Entry]:
@@ -60,7 +60,7 @@ class Bibliography:
         return self._parsed.link is not None
 
     def linked_paths(self) -> dict[str, tuple[str, ...]]:
-        """By id, for the records that link files."""
+        """The paths of the files that each record links, by its id."""
         paths = (linked_paths(entry.details.links) for entry in self._parsed.entries)
         return {record.id: own for record, own in zip(self.records, paths, strict=True) if own}
 
@@ -70,7 +70,7 @@ class Bibliography:
     def work_entries(
         self, works: Sequence[CitedWork | BadRecord], links: Mapping[str, Links]
     ) -> tuple[list[Entry], list[Links | None]]:
-        """One entry for each work, with all that its records say, and its links. Those go by the id of its first."""
+        """An entry for each work, with all that its records say, and the links of its first record's id."""
         details = {one.id: entry.details for one, entry in zip(self.records, self._parsed.entries, strict=True)}
 
         def entry(work: CitedWork) -> Entry:

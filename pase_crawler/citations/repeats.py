@@ -24,7 +24,7 @@ class CitedWork:
 
 
 def group_repeats(records: Iterable[Citation | BadRecord]) -> list[CitedWork | BadRecord]:
-    """In the order of each work's first record. In doubt, two records stay apart."""
+    """The works, in the order of their first records. In doubt, two records stay apart."""
     groups: list[CitedWork | BadRecord] = []
     by_key = defaultdict[object, list[CitedWork]](list)
     for record in records:

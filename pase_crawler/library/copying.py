@@ -63,7 +63,7 @@ def _check_empty(database: Database) -> None:
 
 
 def _copy_file(sha256: str, location: str, source: FileStore, target: FileStore) -> str | None:
-    """It goes among the copies, unless the target has it already, since a crawl's file there may have its name."""
+    """Returns the file's new location. A copy is named by its hash, since a crawl's file may have its old name."""
     try:
         data = source.read(location)
     except OSError:

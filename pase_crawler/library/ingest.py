@@ -66,7 +66,7 @@ class Ingester:
         self.database.close()
 
     def ingest(self, offer: Offer) -> Ingested:
-        """For a task of the extractor's pool. Raises `InputError` if the library cannot be written."""
+        """Runs as a task of the extractor's pool. Raises `InputError` if the library cannot be written."""
         try:
             data = None if self._is_in_store_already(offer) else self._place.read(offer.location)
         except FileNotFoundError:
@@ -177,12 +177,12 @@ class Ingester:
         return paper
 
     def _is_wanted(self, kind: str, sha256: str, offer: Offer) -> bool:
-        """What a crawl kept has been judged already, such as a manual that was cited. So has what the library held."""
+        """A file that a crawl kept, such as a cited manual, or that the library once held, may be of any kind."""
         is_judged = bool(offer.provenance.finds) or notes.was_held(self._place.notes_folder, sha256)
         return self._any_kind or Kind(kind) in SCHOLARLY or is_judged
 
     def _keep(self, offer: Offer, data: bytes) -> str:
-        """Where the file is, among the library's. All but the crawls' own are copied, as users move theirs."""
+        """The file's location in the library. Any but a crawl's own file is copied there, since users move theirs."""
         inside = self._place.files.location_of(offer.location)
         if inside and offer.provenance.finds and storable(inside) == inside:
             return inside

@@ -37,7 +37,7 @@ class Citation:
 
     @classmethod
     def from_fields(cls, fields: Mapping[str, Any]) -> "Citation":
-        """From what `description` or `dataclasses.asdict` gives. Other keys are passed over."""
+        """Make one from the fields that `description` or `dataclasses.asdict` gives. Other keys are ignored."""
         plain = {name: fields[name] for name in ("id", *DESCRIPTIVE_FIELDS, *_FURTHER_FIELDS) if fields.get(name)}
         names = tuple(Name(name["given"], name["family"]) for name in fields.get("authors") or ())
         plain["authors"] = names
@@ -49,7 +49,7 @@ class Citation:
         return {name: getattr(self, name) or None for name in DESCRIPTIVE_FIELDS} | {"authors": names}
 
     def completed_by(self, other: "Citation") -> "Citation":
-        """With its gaps filled from another record of the work."""
+        """A copy whose gaps are filled from another record of the same work."""
         gaps = (name for name in (*DESCRIPTIVE_FIELDS, *_FURTHER_FIELDS) if not getattr(self, name))
         return replace(self, **{name: getattr(other, name) for name in gaps})
 

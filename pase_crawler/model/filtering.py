@@ -9,7 +9,7 @@ _MOST_WORDS = 40
 
 
 def has_words(text: str) -> Callable[[Citation], bool]:
-    """Each must be part of the title, a name, the venue, the year or an identifier. Case and accents do not matter."""
+    """A test that each word is in the title, a name, the venue, the year or an id, ignoring case and accents."""
     wanted = wanted_words(text)
 
     def fits(one: Citation) -> bool:

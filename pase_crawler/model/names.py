@@ -198,7 +198,7 @@ def _without_brackets(name: str) -> str:
 
 
 def _with_initials_apart(text: str) -> str:
-    """They may touch the surname that follows them, as in "A.Smith"."""
+    """Separate initials that touch the surname after them, as in "A.Smith"."""
     return re.sub(r"(?<=\b\w\.)(?=\w\w)", " ", text) if "." in text else text
 
 

@@ -39,7 +39,7 @@ def page_ranges(pages: str | None) -> tuple[PageRange, ...]:
 
 @lru_cache(maxsize=20_000)
 def numbers_in(label: str | None) -> frozenset[int]:
-    """Of a volume or an issue. A double one, "3-4", has both, and what follows the number is left out: "12 Suppl 1"."""
+    """The numbers of a volume or an issue: "3-4" has both, and "12 Suppl 1" has only 12."""
     text = (label or "").lower().strip()
     if found := re.search(r"(\d{1,9})(?: ?[-–/] ?(\d{1,9}))?", text):
         # A spreadsheet has made a date of a double issue.

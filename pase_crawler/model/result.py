@@ -91,7 +91,7 @@ def unfetched(kind: str, url: str, page: str | None = None) -> Companion:
 
 
 def companions_of(result: Result) -> list[Companion]:
-    """With every field, whichever release made the result."""
+    """The result's companions with all of today's fields, whichever release made the result."""
     return [unfetched(one["kind"], one["url"]) | one for one in result.get("companions") or ()]
 
 

@@ -61,7 +61,7 @@ class Comparison:
         return _compare(self.one.title, self.other.title, same_work_title if subtitle_optional else same_title)
 
     def authors(self, *, among_first: int | None = None) -> Agreement:
-        """They agree if they have a surname in common."""
+        """The authors agree if the two records have a surname in common."""
         return _compare(self.one.authors[:among_first], self.other.authors[:among_first], _share_surname)
 
     def year(self, *, within: int = 0) -> Agreement:

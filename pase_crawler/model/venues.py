@@ -72,7 +72,7 @@ def _share_found(venue: Venue, other: Venue) -> float:
 
 
 def same_venue(one: str, other: str) -> bool | None:
-    """One may add words, as "Chest: the official journal of..." does. None where the names do not tell."""
+    """One name may add words, as "Chest: the official journal of..." does. None if the names do not tell."""
     share = compare_venues(read_venue(one), read_venue(other)).high
     if share >= _SHARE_OF_ONE_NAME:
         return True

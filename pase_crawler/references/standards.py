@@ -169,7 +169,7 @@ def _numbers(text: str, start: int, is_dated: bool) -> Iterator[tuple[int, Field
 
 
 def _span(text: str, start: int, end: int, label: str) -> FieldSpan:
-    """Without the punctuation at its edges."""
+    """The span without the punctuation at its edges."""
     inside, edge = text[start:end], " .,:;" if label == "title" else _EDGE
     start += len(inside) - len(inside.lstrip(edge))
     return FieldSpan(start, start + len(inside.strip(edge)), label)

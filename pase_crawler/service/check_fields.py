@@ -31,7 +31,7 @@ from pase_crawler.model.venues import compare_venues, read_venue, same_venue
 
 
 class Fit(IntEnum):
-    """Its value is how much it speaks for a record."""
+    """How well a field fits a record. The value is its weight as evidence for that record."""
 
     SAME = 2
     NEAR = 1
@@ -233,7 +233,7 @@ def _is_comparable(name: Name) -> bool:
 
 
 def _is_person(one: Name, other: Name) -> bool:
-    """Where a surname ends, and which name it is, are often got wrong."""
+    """Compares loosely, because references often get wrong which part of a name is the surname."""
     if _share_surname(one, other):
         return True
     for name, against in ((one, other), (other, one)):
@@ -283,7 +283,7 @@ def _venue(cited: Citation, work: Work) -> Fit | None:
 
 
 def _abbreviates(short: str, long: str) -> bool:
-    """As "Natl Acad Sci" and "Revargentcardiol" do, with letters left out inside the words."""
+    """Also true where letters are left out inside the words, as in "Natl Acad Sci" and "Revargentcardiol"."""
     parts = [word for word in words(long) if word not in COMMON_WORDS][:12]
     rests = {"".join(word for word in words(short) if word not in COMMON_WORDS)[:100]}
     for word in parts:
@@ -292,7 +292,7 @@ def _abbreviates(short: str, long: str) -> bool:
 
 
 def _is_interest_group(short: str, long: str) -> bool:
-    """As SIGMOD is that on the management of data."""
+    """For example, SIGMOD is the special interest group on the management of data."""
     group = re.fullmatch("sig([a-z]{3,})", " ".join(venue.words if (venue := read_venue(short)) else ()))
     return bool(group and group[1] in "".join(word[0] for word in words(long)))
 

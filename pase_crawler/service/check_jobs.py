@@ -47,7 +47,7 @@ def start_snowball(jobs: Jobs, seeds: Input | ServedList, direction: Direction =
 
 
 def notes_of(jobs: Jobs, job: Job) -> list[str]:
-    """What a snowball left out."""
+    """The notes that say what a snowball search left out."""
     path = jobs.folder_of(job.id).path / _NOTES
     return path.read_text(encoding="utf-8").splitlines() if job.state.is_over and path.exists() else []
 

@@ -61,7 +61,7 @@ class ListRow:
 
 
 def plainly(message: str) -> str:
-    """Without the name of a setting, which a caller cannot change."""
+    """The message without the name of any setting, since a caller cannot change one."""
     return _SETTING_HINT.sub("", message)
 
 

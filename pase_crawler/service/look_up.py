@@ -117,7 +117,7 @@ class LookUp:
 
     @property
     def doi(self) -> str | None:
-        """That of the cited publication."""
+        """The DOI of the cited publication."""
         return next((match.record.doi for match in self.witnesses if match.record.doi and self.is_placed), None)
 
     @property

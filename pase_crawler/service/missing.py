@@ -57,6 +57,6 @@ def last_tries(searches: Searches, works: Sequence[Work], *, names_searches: boo
 
 
 def _citation_id(work: Work) -> str:
-    """It outlasts the work's own id, which a rebuild changes."""
+    """An id that stays the same when a rebuild changes the work's own."""
     parts = (squash(work.title or "") or work.doi or work.arxiv_id, [squash(name.family) for name in work.authors[:1]])
     return FROM_REFERENCES + hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:10]

@@ -130,7 +130,7 @@ class Queued(ABC, Generic[_P]):
 
     @abstractmethod
     def _stored(self, key: str | None) -> Iterator[_P]:
-        """That piece, or all."""
+        """The stored piece with that id, or all of them."""
 
     @abstractmethod
     def _put_state(self, piece: _P, state: State, problem: str | None = None) -> None: ...
@@ -155,7 +155,7 @@ class Queued(ABC, Generic[_P]):
                     self._enqueue(piece.id)
 
     def stop(self, key: str) -> None:
-        """What it has done is kept. One that runs is `STOPPED` once its process has ended."""
+        """The work done so far is kept. A running piece becomes `STOPPED` once its process has ended."""
         with self._queue.lock, unavailable():
             if (piece := self.get(key)) and not piece.state.is_over:
                 # Another program may be the one that runs it.

@@ -76,7 +76,7 @@ class Searches(Queued[Search]):
 
     @cached_property
     def settings(self) -> "Settings":
-        """Those that the crawls get."""
+        """The settings that the crawls get."""
         from scrapy.settings import Settings
 
         settings = Settings()
@@ -157,7 +157,7 @@ class Searches(Queued[Search]):
             return self.collection.find_list(key)
 
     def results(self, search: Search) -> list[Result]:
-        """In the order in which they came. A citation whose search was cut short has none while that is to go on."""
+        """The results in the order in which they came. An interrupted citation has none until it is resumed."""
         with unavailable():
             own, results = self.collection.results(search.id), {one["id"]: one for one in self._carried(search)}
         for result in own:
@@ -252,7 +252,7 @@ def _report(tasks: Iterable[Future[Ingested]]) -> None:
 
 
 def _submitted(source: Input) -> Input:
-    """With a name that any system accepts, and no place on this machine."""
+    """The input with a file name that any system accepts, and without a path on this machine."""
     stem, extension = (safe_name(part) for part in (Path(source.name).stem, Path(source.name).suffix))
     return Input(f"{stem[:50] or 'citations'}.{extension[:8] or 'txt'}", source.data, encoding=source.encoding)
 

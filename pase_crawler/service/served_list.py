@@ -24,7 +24,7 @@ from pase_crawler.service.searches import Search, Searches
 
 
 class NotThePaperError(InputError):
-    """It can be attached by force."""
+    """The file is not the paper, but can be attached by force."""
 
 
 @dataclass(frozen=True)
@@ -86,7 +86,7 @@ class ServedList:
             return ListRows(self.listed, parsed(self.listed), by_id, self._searches.access())
 
     def file(self, sha256: str) -> Path | None:
-        """Of one of its copies, verified or not, or of a companion."""
+        """The file of one of the list's copies, verified or not, or of a companion."""
         files = (file for result in self.results for file, own in saved_files(result) if own == sha256)
         return next((path for file in files if (path := self.library.path / file).is_file()), None)
 
@@ -124,7 +124,7 @@ class ServedList:
         return result
 
     def place(self, uploads: Sequence[tuple[str, IO[bytes]]]) -> list[PlacedFile]:
-        """Each upload has its name, which is only shown."""
+        """Each upload comes with its file name, which is used only in messages."""
         from pase_crawler.service.placing import Action, place_files
 
         with _saved([file for _, file in uploads]) as paths, self.opened() as opened:

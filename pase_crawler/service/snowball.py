@@ -44,7 +44,7 @@ class Seed(NamedTuple):
 
     @property
     def name(self) -> str:
-        """For people, as an id may be a hash."""
+        """A name to show, since an id may be a hash."""
         cited = self.citation
         if cited.authors and cited.year:
             return f"{cited.authors[0].family} {cited.year}"

@@ -94,7 +94,7 @@ def _read_zip(data: bytes) -> ParsedFile:
 
 
 def _read_document(text: str) -> ParsedFile:
-    """It may hold any text format, as Ovid's export for Word does. But a manuscript's tables are not its references."""
+    """A document may hold any text format, as Ovid's export for Word does. A manuscript's tables are ignored."""
     from pase_crawler.citations.formats.documents.manuscript import reference_list
 
     text = tidy(text)

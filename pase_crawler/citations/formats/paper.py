@@ -26,7 +26,7 @@ def read_paper(data: bytes) -> list[Citation | BadRecord]:
 
 
 def as_records(references: list[dict[str, Any]]) -> list[Citation | BadRecord]:
-    """From what the extractor gives."""
+    """Make records of the references that the extractor gives."""
     return [as_record(_reference(found), id_of(found.get("label")), at) for at, found in enumerate(references, 1)]
 
 

@@ -18,7 +18,7 @@ _Content = _Element | str | int | None
 
 
 def tei(papers: Iterable[FullText]) -> Iterator[str]:
-    """Of one paper."""
+    """The TEI document of one paper."""
     return (_DECLARATION + _serialized(_document(paper, "")) for paper in papers)
 
 

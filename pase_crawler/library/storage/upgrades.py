@@ -75,7 +75,7 @@ def _add_letters(connection: Connection) -> None:
 
 
 def _index_signs(connection: Connection) -> None:
-    """Those of C++ and C#."""
+    """Index the texts again that have the signs of C++ and C#."""
     for index in schema.TEXT_TABLES:
         rowid, *texts = index.c
         has_signs = or_(*(text.contains(sign) for text in texts for sign in ("++", "#")))

@@ -108,7 +108,7 @@ class Library:
         return self._pages(self._zotero.collections)
 
     def items(self, collection: str | None = None) -> list[Item]:
-        """With their notes and attachments, and without those in the trash."""
+        """The items with their notes and attachments, except those in the trash."""
         read, place = (self._zotero.collection_items, [collection]) if collection else (self._zotero.items, [])
         items = {item["key"]: item for item in self._pages(read, *place, itemType="-annotation")}
         # A change to the library moves items from one page to another. This list of them comes in one piece.
@@ -124,7 +124,7 @@ class Library:
         return next(iter(self._pages(self._zotero.items, itemKey=key)), None)
 
     def children(self, key: str) -> list[Item]:
-        """With those in the trash."""
+        """The item's children, including those in the trash."""
         return self._pages(self._zotero.children, key, includeTrashed=1)
 
     def create(self, item: Item) -> None:

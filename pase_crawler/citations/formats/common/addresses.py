@@ -68,7 +68,7 @@ def find_addresses(doi_field: str, links: Iterable[str]) -> Addresses:
 
 
 def first_url(links: Iterable[str]) -> str | None:
-    """As it was written, even if a search has no use for it."""
+    """The first address as it was written, even if a search has no use for it."""
     return next((link for link in _single_links(links) if link.startswith(("http://", "https://"))), None)
 
 

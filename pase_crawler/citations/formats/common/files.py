@@ -32,13 +32,13 @@ def _readings(text: str) -> Iterator[str]:
 
 
 def existing_files(paths: Iterable[str], bibliography: Path) -> list[Path]:
-    """Those that are there. A relative one starts from the bibliography's folder."""
+    """The linked files that exist. A relative path starts from the bibliography's folder."""
     places = (place for path in paths for place in places_of(path, bibliography.parent))
     return list(dict.fromkeys(filter(_is_file, places)))[:MAX_FILES]
 
 
 def places_of(text: str, folder: Path) -> list[Path]:
-    """Where the file may be. None is on another computer, as Windows would sign in to any that a path names."""
+    """The paths where the file may be. Network paths are left out, as Windows would sign in to their hosts."""
     if text.lower().startswith("file:"):
         text = re.sub(r"(?i)^file:(?://localhost|//(?=/|[a-z]:))?(?:/(?=[a-z]:))?", "", unquote(text))
     text = text.replace("\\", "/")

@@ -44,7 +44,7 @@ class TextFile:
         return first[0] if first else "\n"
 
     def edited(self, edits: Iterable[Edit], utf8_mark: bytes = b"") -> bytes:
-        """In the file's own encoding, or in UTF-8 after `utf8_mark` if an edit cannot be written in that."""
+        """The edited file in its own encoding, or, if an edit does not fit that, in UTF-8 after `utf8_mark`."""
         parts, done = [], 0
         for edit in sorted(edits, key=lambda edit: edit.start):
             parts += [self.text[done : edit.start], edit.text]

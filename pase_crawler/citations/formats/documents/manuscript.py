@@ -20,7 +20,7 @@ _SAMPLE = 12
 
 
 def reference_list(text: str, *, is_document: bool) -> str:
-    """With all other lines left empty, so that each keeps its number. What is no manuscript stays as it is."""
+    """A manuscript with all but its references blanked, so lines keep their numbers. Other text is unchanged."""
     lines = re.split(r"\r\n|\r|\n", text)
     if not (is_document or any(map(_is_prose, lines[:200]))):
         return text

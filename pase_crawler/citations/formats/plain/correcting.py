@@ -53,6 +53,6 @@ def _corrected(text: str, old: Citation | None, correction: Citation) -> str:
 
 
 def _as_typed(value: str) -> re.Pattern[str]:
-    """With any dash or line break."""
+    """A pattern that finds the value, whatever dashes or line breaks it was typed with."""
     words = r"\W{1,20}".join(re.findall(r"\w+", value))
     return re.compile(rf"(?<!\w){words}(?!\w)" if words else "(?!)")

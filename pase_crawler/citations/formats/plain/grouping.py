@@ -72,7 +72,7 @@ def _goes_on(lines: Sequence[PastedLine]) -> bool:
 
 
 def ends_firmly(text: str) -> bool:
-    """As references do, and titles that happen to follow each other do not."""
+    """Whether the text ends as a reference does. A bare title in a list of titles does not."""
     return bool(_FIRM_END.search(text[-_END:]))
 
 
@@ -145,7 +145,7 @@ def _is_other_link(text: str, line: PastedLine) -> bool:
 
 
 def _is_rest_of(head: PastedLine, line: PastedLine, signs: _Signs) -> bool:
-    """Where entries have a line each, only their layout can tie another to them."""
+    """In a list with one entry a line, only the layout can show that a line continues the one before."""
     if line.after_blank or links_in(head.text):
         return False
     if head.label and line.indent > head.indent:

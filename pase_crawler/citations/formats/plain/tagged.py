@@ -50,7 +50,7 @@ class _Record:
 
 
 def tagged_records(text: str) -> Iterator[tuple[int, int, Citation | BadRecord]]:
-    """Each record with its first and last line. Lines such as "doi: …", which a reference may end in, are none."""
+    """Each record with its first and last line. A reference's closing "doi: …" line is not a record."""
     for record in _records(text):
         tags = {tag for tag, _, _ in record.fields} - {"OTHER", "STRAY"}
         may_end_reference = re.search(r"\d", record.line_before)

@@ -64,7 +64,7 @@ class Header:
         return len({index for indexes in self.columns.values() for index in indexes})
 
     def is_record(self, cells: Sequence[str]) -> bool:
-        """Not an empty row, a rule, a comment, a sum, or the header again where two exports were joined."""
+        """False for an empty row, a rule, a comment, a sum, or the header again where two exports were joined."""
         filled = [cell.strip() for cell in cells if cell and squash(cell[:100])]
         if not filled or filled[0].startswith("# ") or (filled[0] == "Total" and not any(map(_is_word, filled[1:]))):
             return False

@@ -42,7 +42,7 @@ def _sheet(name: str, rows: Iterator[list[str]]) -> Sheet | None:
 
 
 def _bare_links(rows: Iterator[list[str]]) -> list[Entry]:
-    """Without a header, only DOIs and addresses are known for what they are."""
+    """In a sheet without a header, only DOIs and addresses can be recognised."""
     cells = [(number, cell.strip()) for number, row in enumerate(rows, 1) for cell in row if cell.strip()]
     if sum(is_link(cell) for _, cell in cells) < 0.8 * len(cells):
         raise BadFileError(NO_HEADER)

@@ -42,7 +42,7 @@ class Corrector:
                 yield Edit(each.start, each.end, self.line.format(each.tag, link))
 
     def _put(self, record: TagRecord, name: str, values: list[str], newline: str) -> Iterator[Edit]:
-        """In place of the field's first line. Its others would still say what was wrong."""
+        """The new value replaces the field's first line. Its other lines go, as they hold the old value."""
         tags, mark = self.tags[name].split(), self.doi_mark if name == "doi" else ""
         old = [each for each in record.written_as(*tags) if mark in " ".join(each.lines)]
         lines = [self.line.format(old[0].tag if old else tags[0], value + mark) for value in values if value]

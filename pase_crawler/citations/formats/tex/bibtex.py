@@ -53,7 +53,7 @@ def _broken(raw: RawEntry) -> Entry:
 
 
 def _with_inherited(raw: RawEntry, by_key: Mapping[str, RawEntry]) -> dict[str, str]:
-    """With the fields of its `xdata` and `crossref` entries, and of theirs. The nearest one counts."""
+    """Add the fields of the entry's `xdata` and `crossref` parents, and of theirs. The nearest one wins."""
     fields: dict[str, str] = {}
     family = [(raw, False)]
     for member, is_container in family:

@@ -39,7 +39,7 @@ def starts_as_draft(text: str) -> bool:
 
 
 def has_commands(text: str) -> bool:
-    """As a chapter has, which starts with its prose."""
+    """Whether the text has LaTeX commands. A chapter has them, although it starts with prose."""
     return "\\" in text and bool(_COMMAND.search(text) or re.search(r"\\(?:text|paren|auto)?cite[pt]?[\[{]", text))
 
 
@@ -64,7 +64,7 @@ def with_its_files(text: str, path: Path, read: Callable[[Path], str]) -> str:
 
 
 def read_draft(source: TextFile) -> ParsedFile:
-    """It comes back as the whole .bib file, with links in the entries that were cited."""
+    """The linked copy of a draft is its whole .bib file, with links in the entries that were cited."""
     bib = "".join(_EMBEDDED.findall(source.text))
     if not bib.strip():
         raise BadFileError("is a LaTeX draft whose .bib file is not at hand; give the .bib or .bbl file")
@@ -98,7 +98,7 @@ def _in_bib(entry: Entry) -> Entry:
 
 
 def _typeset(text: str) -> str:
-    """Without what LaTeX would not set. Lines keep their numbers."""
+    """The text without what LaTeX would not print. Lines keep their numbers."""
 
     def blank(found: re.Match[str]) -> str:
         return "\n" * found[0].count("\n")

@@ -43,7 +43,7 @@ def _entry(markup: str, line: int, fields: Callable[[Element, int], RawFields]) 
 
 
 def parse_element(markup: str) -> Element:
-    """Its names lose their namespaces, which were declared outside it."""
+    """Namespace prefixes are dropped, because they were declared outside the element."""
     markup = _STRAY_AMPERSAND.sub(lambda match: match[1] or "&amp;", _FORBIDDEN.sub(" ", tidy(markup)))
     declared = "".join(f' xmlns:{prefix}="urn:{prefix}"' for prefix in set(_USED_PREFIX.findall(markup)))
     parser = etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True)

@@ -18,7 +18,7 @@ _ROOT = re.compile(r"<rdf:RDF\b.*?(?:</rdf:RDF>|\Z)", re.DOTALL)
 
 
 def read_zotero_rdf(source: TextFile) -> ParsedFile:
-    """It is parsed whole, since an item may point to a journal that is described elsewhere."""
+    """The file is parsed whole, since an item may point to a journal that is described elsewhere."""
     entries, whole = [], NEWLINE.sub("\n", source.text)
     for markup in _ROOT.finditer(whole):
         above = whole.count("\n", 0, markup.start())
