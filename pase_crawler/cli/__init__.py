@@ -20,6 +20,7 @@ from pase_crawler.cli.explore import experts, similar, thanked
 from pase_crawler.cli.extract import extract
 from pase_crawler.cli.find import find
 from pase_crawler.cli.fleet import collect, enqueue, schedule, status, worker
+from pase_crawler.cli.harvest import harvest
 from pase_crawler.cli.ingest import ingest
 from pase_crawler.cli.mcp import mcp
 from pase_crawler.cli.parse_references import parse_references
@@ -30,43 +31,52 @@ from pase_crawler.cli.snowball import snowball
 from pase_crawler.cli.zotero import zotero
 
 _SECTIONS = {
-    "Finding papers": {
-        find: "Find, check and save the papers of a bibliography.",
-        attach: "Check and record the copies that you found.",
+    "Get the papers that you cite": {
+        find: "Find, verify and save the papers of a bibliography.",
+        attach: "Match the PDFs that you got by hand to their citations.",
         bundle: "Pack the papers and reports into one zip.",
         zotero: "Attach the PDFs that your Zotero items lack.",
-        check: "Check references against the indexes, and correct them.",
-        snowball: "List what a list's works cite, and what cites them.",
-        read: "Show a bibliography as PaSE reads it.",
-        config: "Keep a setting for all your runs.",
-        doctor: "Show which sources and programs are ready.",
     },
-    "The library": {
-        ingest: "Add what was found, or your own files.",
+    "Work on a bibliography": {
+        read: "Show a bibliography as PaSE reads it.",
+        check: "Check references against the indexes, and correct them.",
+        dedupe: "Find and remove duplicate records.",
+        snowball: "List what your papers cite, and what cites them.",
+    },
+    "Build a library": {
+        harvest: "Save all the papers that whole sites link to.",
+        ingest: "Add the saved papers, or your own files, to the library.",
+        curate: "Correct, merge, split or withdraw papers and authors.",
+        copy_library: "Copy a library to PostgreSQL, or back.",
+    },
+    "Use the library": {
         search: "Search the full text, by words or by meaning.",
-        similar: "List the papers that are like one.",
+        similar: "List the papers that are most like a given one.",
         experts: "List the authors who know a topic.",
         collaborators: "Suggest whom an author might write with.",
         thanked: "List the most thanked funders and people.",
-        serve: "Serve the pages, the REST API and OAI-PMH.",
-        mcp: "Give an assistant tools to find and read papers.",
-        export: "Write a bibliography, a corpus or a whole dump.",
-        curate: "Edit, merge, split or withdraw, and undo it.",
-        copy_library: "Copy a library to PostgreSQL, or back.",
+        export: "Export the papers as a bibliography, a corpus or a dump.",
     },
-    "Single steps": {
-        extract: "Extract header, references, tables and figures.",
+    "Work in a browser or with an assistant": {
+        serve: "Serve the web pages, the REST API and OAI-PMH.",
+        mcp: "Give an AI assistant tools to find and read papers.",
+    },
+    "Extract data from papers and text": {
+        extract: "Extract a PDF's metadata, references, tables and figures.",
         parse_references: "Split reference strings into fields.",
         chemicals: "Tag chemical names and formulae in text.",
-        dedupe: "Find the records that describe one work.",
-        disambiguate: "Tell which authors are one person.",
+        disambiguate: "Tell which author names belong to one person.",
     },
-    "Redis workers": {
+    "Share the work between machines (needs Redis)": {
         worker: "Take citations and sites from the queue.",
         enqueue: "Queue the citations of a file.",
         schedule: "Queue the sites and misses that are due.",
         status: "Show the jobs and the workers.",
         collect: "Write the workers' results into a folder.",
+    },
+    "Set up": {
+        doctor: "Show which sources and programs are ready.",
+        config: "Save a setting, such as your e-mail address or a key.",
     },
 }
 
@@ -85,7 +95,10 @@ class _GroupInSections(click.Group):
 )
 @click.version_option(__version__, prog_name="pase")
 def main() -> None:
-    """Find, check and save open copies of cited papers, and make a searchable library of them."""
+    """Find, check and save open copies of cited papers, and make a searchable library of them.
+
+    Start with `pase find FILE`, where FILE is your bibliography. `pase COMMAND --help` explains a command.
+    """
     if sys.platform == "win32" and isinstance(sys.stdout, io.TextIOWrapper):
         # A pipe or a file would get the ANSI code page, which lacks most letters.
         sys.stdout.reconfigure(encoding="utf-8")

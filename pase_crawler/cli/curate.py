@@ -63,7 +63,7 @@ def _decide(folder: Path, decide: Callable[[Any, "Database"], "Decision"]) -> No
     )
 
 
-@curate.command()
+@curate.command(short_help="Show a work's fields, persons and documents.")
 @click.argument("work")
 @library_option
 def show(work: str, folder: Path) -> None:
@@ -83,7 +83,7 @@ def show(work: str, folder: Path) -> None:
     click.echo("\n".join(map(printable, lines)))
 
 
-@curate.command()
+@curate.command(short_help="Set a work's fields, such as year=2013.")
 @click.argument("work")
 @click.argument("values", metavar="FIELD=VALUE...", nargs=-1, required=True)
 @library_option
@@ -102,7 +102,7 @@ def edit(work: str, values: tuple[str, ...], folder: Path) -> None:
 @click.argument("works", metavar="WORK WORK", nargs=2)
 @library_option
 def merge(works: tuple[str, str], folder: Path) -> None:
-    """Make one work of two."""
+    """Merge two works into one."""
     _decide(folder, lambda curating, database: curating.merge(database, *(_work(database, each) for each in works)))
 
 
@@ -112,7 +112,7 @@ def merge(works: tuple[str, str], folder: Path) -> None:
 @click.option("--citing", metavar="WORK", help="A paper whose reference to it means another work.")
 @library_option
 def split(work: str, document: int | None, citing: str | None, folder: Path) -> None:
-    """Make a work of its own of one version, or of a reference."""
+    """Split a version or a reference off as a separate work."""
     _decide(
         folder,
         lambda curating, database: curating.split(
@@ -125,7 +125,7 @@ def split(work: str, document: int | None, citing: str | None, folder: Path) -> 
 @click.argument("persons", metavar="PERSON PERSON", nargs=2, type=_ID)
 @library_option
 def merge_persons(persons: tuple[int, int], folder: Path) -> None:
-    """Make one person of two. The first keeps the id and the name."""
+    """Merge two persons into one. The first keeps the id and the name."""
     _decide(folder, lambda curating, database: curating.merge_persons(database, *persons))
 
 

@@ -43,9 +43,11 @@ _FILE_NAME = re.compile(
 def find(what: tuple[str, ...], adds: bool, is_search: bool, encoding: str | None, **flags: Any) -> None:
     """Find, check and save an open copy of each paper in FILE, or of one paper.
 
-    FILE is any bibliography, a list or a paper's PDF; - is standard input. Several files are one list, in which
-    a work counts once. Exits with 0 if every paper was found, 1 if the crawl stopped early, 2 for bad input,
-    and 3 if some paper is missing.
+    FILE is a bibliography in any common format, a typed list, or a paper's PDF; - is standard input. Several files
+    are read as one list, without duplicates. After Ctrl-C, the same command goes on where it stopped.
+
+    Exits with 0 if every paper was found, 1 if the crawl stopped early, 2 for bad input, and 3 if some paper is
+    missing.
     """
     from pase_crawler.commands.crawl import crawl_with
     from pase_crawler.crawl.local_tasks import ListTasks

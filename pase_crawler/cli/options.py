@@ -1,5 +1,6 @@
 """The flags that several commands share, and what they make of them."""
 
+import logging
 import os
 import sys
 from collections.abc import Callable, Iterator
@@ -53,7 +54,9 @@ library_option = click.option(
     callback=_library_folder,
     help="Where the library is.  [default: pase-data]",
 )
-set_option = click.option("-s", "--set", "overrides", metavar="NAME=VALUE", multiple=True, help="Any other setting.")
+set_option = click.option(
+    "-s", "--set", "overrides", metavar="NAME=VALUE", multiple=True, help="Give any other setting."
+)
 seed_option = click.option(
     "--seed", "seeds", metavar="URL|FILE", multiple=True, help="A page to start from, or a file of them."
 )
@@ -62,7 +65,7 @@ retry_option = click.option(
 )
 _service_options = all_of(
     click.option("--sources", metavar="NAME,...", help="Ask only these services; `pase doctor` lists them."),
-    click.option("--email", metavar="ADDRESS", help="For the services' polite pools, and for Unpaywall."),
+    click.option("--email", metavar="ADDRESS", help="Your address; it turns on Unpaywall and speeds up Crossref."),
 )
 source_options = all_of(seed_option, _service_options)
 index_options = all_of(_service_options, set_option)
@@ -84,8 +87,8 @@ search_options = all_of(
     click.option("--ingest", is_flag=True, help="Add the papers to the library as they are found."),
 )
 redis_options = all_of(
-    click.option("--redis", metavar="URL", help="The server.  [default: REDIS_URL]"),
-    click.option("--run", metavar="NAME", help="A run with a queue and results of its own."),
+    click.option("--redis", metavar="URL", help="The Redis server.  [default: REDIS_URL]"),
+    click.option("--run", metavar="NAME", help="Use a separate queue and results under this name."),
     set_option,
 )
 
@@ -156,5 +159,7 @@ def take_settings(flags: dict[str, Any]) -> "Settings":
     settings = Settings()
     settings.setmodule("pase_crawler.settings", "project")
     settings.setdict(dict(text.split("=", 1) for text in overrides), "cmdline")
+    if settings["LOG_LEVEL"] not in logging.getLevelNamesMapping():
+        raise InputError(f"LOG_LEVEL must be DEBUG, INFO, WARNING, ERROR or CRITICAL, not {settings['LOG_LEVEL']!r}.")
     settings.setdict({name: value for name, value in named.items() if value is not None}, "cmdline")
     return settings

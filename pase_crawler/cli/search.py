@@ -43,7 +43,7 @@ _query_options = all_of(
         "--mode",
         type=MODES,
         default="keyword",
-        help="Go by the words, by their meaning, or by both.  [default: keyword]",
+        help="Search by words, by meaning, or by both.  [default: keyword]",
     ),
 )
 
@@ -78,7 +78,7 @@ def search(words: tuple[str, ...], folder: Path, limit: int, **filters: str | No
         query = _query(words, filters)
         found = search_library(database, query, limit)
         if found.hits and not found.has_all_words and query.mode == "keyword":
-            say("Too little has all the words. These have some of them.")
+            say("Few papers or none have all the words, so these results have only some of them.")
         if found.unembedded:
             say(f"{counted(found.unembedded, 'document')} cannot be found by meaning until you run `pase ingest`.")
         if found.undated:

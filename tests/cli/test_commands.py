@@ -3,9 +3,13 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from pase_crawler.library.storage.database import open_library
+from tests.support.commands import Commands
 from tests.support.crawling import ROOT, clean_environment
 from tests.support.library import held
+from tests.support.web import Web
 
 
 def pase(*arguments, **variables):
@@ -24,6 +28,20 @@ def test_read_names_a_bad_record_and_a_missing_file(tmp_path):
     partly, missing = pase("read", tmp_path / "in.txt"), pase("read", tmp_path / "none.txt")
     assert (partly.returncode, len(partly.stdout.splitlines())) == (1, 1) and "line 4" in partly.stderr
     assert missing.returncode == 2 and missing.stderr.endswith("does not exist.\n")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "problem"),
+    [
+        ([""], "Give a site's address"),
+        (["http://ada.test/", "--blocklist=none.txt"], "none.txt does not exist"),
+        (["http://ada.test/", "-sLOG_LEVEL=loud"], "LOG_LEVEL must be"),
+    ],
+)
+def test_a_harvest_names_bad_input_before_any_request(tmp_path, arguments, problem):
+    with Web() as web:
+        run = Commands(tmp_path, web).pase("harvest", *arguments, code=2)
+    assert problem in run.stderr and not web.seen
 
 
 def test_doctor_says_what_is_ready_and_how_to_get_the_rest():
