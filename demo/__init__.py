@@ -1,1 +1,1 @@
-"""A small made-up site for `make demo`. The tests make their documents with the same functions."""
+"""A small made-up site for `make demo` and the walk-throughs. The tests make documents with the same functions."""

@@ -8,13 +8,18 @@ import subprocess
 import sys
 import tempfile
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
+from demo.samples import PUBLISHER, write_samples
 from demo.site import CITATIONS, files
+
+PORT = 8485
+"""That of the walk-throughs, whose commands name the site."""
 
 
 class QuietHandler(SimpleHTTPRequestHandler):
@@ -23,13 +28,13 @@ class QuietHandler(SimpleHTTPRequestHandler):
 
 
 @contextmanager
-def sample_site() -> Iterator[tuple[str, Path]]:
+def sample_site(port: int = 0) -> Iterator[tuple[str, Path]]:
     """Its address, and the file of citations."""
     with (
         tempfile.TemporaryDirectory() as site,
-        ThreadingHTTPServer(("127.0.0.1", 0), partial(QuietHandler, directory=site)) as server,
+        ThreadingHTTPServer(("127.0.0.1", port), partial(QuietHandler, directory=site)) as server,
     ):
-        for name, body in (files() | {"citations.txt": CITATIONS.encode()}).items():
+        for name, body in (files() | PUBLISHER | {"citations.txt": CITATIONS.encode()}).items():
             Path(site, name).write_bytes(body)
         threading.Thread(target=server.serve_forever, daemon=True).start()
         try:
@@ -68,8 +73,26 @@ def main(folder: Path, serve: bool) -> int:
     return 0
 
 
+def keep_site_up(folder: Path, port: int) -> int:
+    try:
+        with sample_site(port) as (home, _), suppress(KeyboardInterrupt):
+            write_samples(folder, home)
+            print(f"The sample site is at {home} until Ctrl-C. The sample files are in {folder}.", flush=True)
+            while True:
+                # On Windows, Ctrl-C does not end a wait for a lock.
+                time.sleep(3600)
+    except (OSError, OverflowError) as error:
+        print(f"The sample site cannot start on port {port} with its files in {folder}: {error}", file=sys.stderr)
+        return 2
+    return 0
+
+
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", nargs="?", type=Path, default=Path("pase-demo"))
-    parser.add_argument("--serve", action="store_true", help="then serve the library, with the sample site still up")
-    sys.exit(main(**vars(parser.parse_args())))
+    parser = argparse.ArgumentParser(prog="python -m demo", description=__doc__)
+    parser.add_argument("folder", nargs="?", type=Path, default=Path("pase-demo"), help="default: %(default)s")
+    modes = parser.add_mutually_exclusive_group()
+    modes.add_argument("--serve", action="store_true", help="then serve the library, with the sample site still up")
+    modes.add_argument("--site", action="store_true", help="only serve the site, and write the walk-throughs' files")
+    parser.add_argument("--port", type=int, default=PORT, help="the port for --site; default: %(default)s")
+    given = parser.parse_args()
+    sys.exit(keep_site_up(given.folder, given.port) if given.site else main(given.folder, given.serve))

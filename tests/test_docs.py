@@ -49,5 +49,10 @@ def test_every_link_leads_to_a_page_and_a_heading():
             )
 
 
+def test_the_readme_lists_every_page():
+    readme = (ROOT / "README.md").read_text(encoding="utf-8")
+    assert not [page.name for page in ROOT.glob("docs/*.md") if f"(docs/{page.name}) |" not in readme]
+
+
 def test_the_example_source_is_the_one_that_is_tested():
     assert (ROOT / "tests/sources/third_party.py").read_text().partition("\n\n")[2] in DOCS
