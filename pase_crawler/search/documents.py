@@ -13,7 +13,7 @@ from typing import IO
 
 from pase_crawler.collection.folder import Folder, write_atomically
 from pase_crawler.concurrency import in_background
-from pase_crawler.extraction.front_matter import is_scan
+from pase_crawler.extraction.front_matter import is_scan, opens_text
 from pase_crawler.matching.evidence import Route
 from pase_crawler.matching.verdict import OPENING_PAGES, Verdict, judge
 from pase_crawler.model.causes import Cause
@@ -69,7 +69,7 @@ class File:
     """Its first pages, read once for every citation that asks."""
     picture: bytes | None = None
     name: str = ""
-    """What to call one that has no address."""
+    """What messages call a file that has no address."""
 
     @classmethod
     def read(cls, path: Path, url: str = "") -> "File | None":
@@ -105,12 +105,23 @@ async def open_file(file: File, workers: WorkerPool, *, with_picture: bool = Fal
 
 
 def _recognised(file: File, scan: Document, workers: WorkerPool) -> Document:
-    """The opening as OCR reads it. If that fails, the file is still a scan that may be the paper."""
-    with suppress(UnreadableError):
-        if data := with_text_layer(file.body.read(), scan.pages_without_text[:OPENING_PAGES], workers):
-            read: list[Document] = list(workers.stream("pase_crawler.pdf.reader:read_opening", data, OPENING_PAGES))
-            return replace(read[0], is_recognised=True)
-    return scan
+    """The opening as OCR reads it. If that fails, the file is still a scan that may be the paper.
+
+    A page takes seconds, so OCR stops at the page that has the abstract or the introduction. The title and the authors
+    stand before those.
+    """
+    data, document = file.body.read(), scan
+    try:
+        for index in scan.pages_without_text[:OPENING_PAGES]:
+            if with_text := with_text_layer(data, [index], workers):
+                data = with_text
+                (read,) = workers.stream("pase_crawler.pdf.reader:read_opening", data, OPENING_PAGES)
+                document = replace(read, is_recognised=True)
+                if any(opens_text(line.text) for page in document.pages[index : index + 1] for line in page.lines):
+                    break
+    except UnreadableError:
+        return scan
+    return document
 
 
 async def verdict_on(citation: Citation, opening: Document | UnreadableError, route: Route = Route.LOOSE) -> Verdict:

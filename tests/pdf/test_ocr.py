@@ -1,6 +1,7 @@
 import asyncio
 import io
 from contextlib import closing
+from dataclasses import replace
 
 import pypdfium2 as pdfium
 import pytest
@@ -14,6 +15,7 @@ from pase_crawler.model.names import Name
 from pase_crawler.pdf import scans
 from pase_crawler.pdf.ocr import choose_languages
 from pase_crawler.pdf.workers import WorkerPool
+from pase_crawler.search import documents
 from pase_crawler.search.documents import File, open_file
 from tests.support.crawling import needs
 
@@ -69,3 +71,17 @@ def test_without_tesseract_a_scan_is_unchecked_and_good_text_never_asks_for_it(s
     scan.write_bytes(paper(TITLE))
     assert judge(CITED, opening(scan)).cause is None
     assert len(asked) == 1
+
+
+@pytest.mark.parametrize(("covers", "pages_read"), [(0, [0]), (1, [0, 1])])
+def test_ocr_stops_at_the_page_where_the_text_begins(tmp_path, monkeypatch, covers, pages_read):
+    pages, asked = [*[[(12, "Downloaded from a sample archive")]] * covers, first_page(TITLE, "Ada Example")], []
+
+    def recognise(data, indices, workers):
+        asked.extend(indices)
+        return pdf(*pages[: len(asked)], *[[]] * (3 - len(asked)))
+
+    monkeypatch.setattr(documents, "with_text_layer", recognise)
+    (tmp_path / "scan.pdf").write_bytes(pdf([], [], []))
+    assert judge(replace(CITED, pages=None), opening(tmp_path / "scan.pdf")).evidence["title_page"] == covers + 1
+    assert asked == pages_read
