@@ -305,9 +305,7 @@ class _Growth:
 
     def _add_loose_lines(self, first: int, last: int, top: int, bottom: int, level: Boundary) -> tuple[int, int]:
         """Add the parts of the list `top` to `bottom` that belong to the entry without sharing an element with it."""
-        titles = sorted([self._title.first, *self._peers(top, bottom)])
-        if len(titles) > 1 and self._documents(top, titles[0] - 1) and not self._documents(titles[-1], bottom):
-            # The list opens with a link and ends without one, so links come before their titles.
+        if self._has_links_before_titles(top, bottom):
             while first > top and not _is_wordy(self._page, self._lines[first - 1]):
                 first -= 1
             return first, last
@@ -319,6 +317,13 @@ class _Growth:
                 break
             last = end
         return first, last
+
+    def _has_links_before_titles(self, top: int, bottom: int) -> bool:
+        """Whether a list of several entries opens with a link and ends without one."""
+        title, lines = self._title, self._lines
+        first = next((at for at in range(top, title.first) if title.is_repeated_by(lines[at])), title.first)
+        last = next((at for at in range(bottom, title.last, -1) if title.is_repeated_by(lines[at])), title.first)
+        return first < last and self._documents(top, first - 1) > 0 and not self._documents(last, bottom)
 
     def _opens_entry(self, first: int, last: int, entry_start: int) -> bool:
         title, opening = self._title, self._lines[first]

@@ -1,11 +1,11 @@
 """Parse HTML into a `Page`."""
 
 import re
+from functools import lru_cache
 from itertools import islice
 from typing import Any
 
 from lxml import etree
-from parsel import Selector
 from w3lib.encoding import html_to_unicode
 
 from pase_crawler.matching.page import Boundary, Gap, Link, Page, PageLine, StyleRun
@@ -37,7 +37,6 @@ _EMBEDS = {"frame": "src", "iframe": "src", "embed": "src", "object": "data"}
 _LEADING_ATTRIBUTES = frozenset({"href", "src", "data", "http-equiv", "onclick", "data-href"})
 _MAX_HINTS = 400
 _HINT_ATTRIBUTES = ("alt", "title", "aria-label", "class", "type", "id", "data-icon", "data-download-type")
-_SPACE = re.compile(r"\s+")
 _SCRIPTED_LINK = re.compile(
     r"""(?:location(?:\.href)?\s*=|(?:open|assign)\s*\(|[(,](?=\s*['"][^'"]+\.(?:html?|php|pdf)['"?]))"""
     r"""\s*['"]([^'"]+)['"]"""
@@ -50,19 +49,18 @@ def decode_html(body: bytes, content_type: str = "") -> str:
 
 
 def within_limit(html: str) -> str:
-    """Without inline images, and one character over the limit if it is cut."""
+    """The page without inline images. One that is cut is left a character over the limit, which shows that it was."""
     return _INLINE_DATA.sub(r"\1", html)[: MAX_PAGE_BYTES + 1]
 
 
 def parse_page(url: str, html: str, link_header: str = "") -> Page:
     html = within_limit(html)
     root, is_too_deep = _tree(html)
-    tags = Selector(root=root, type="html")
-    base = web_url(tags.xpath("descendant::base/@href").get(""), url) or url
+    base = web_url(next((tag.get("href") for tag in root.iter("base") if "href" in tag.attrib), ""), url) or url
     walker = _Walker(base)
     is_whole = walker.walk(root)
-    title = " ".join(tags.xpath("string(descendant::title[1])").get("").split())
-    text, meta, announced = SearchableText(walker.texts), _meta(tags), _announced_pdfs(tags, base, link_header)
+    title = " ".join(next(("".join(tag.itertext()) for tag in root.iter("title")), "").split())
+    text, meta, announced = SearchableText(walker.texts), _meta(root), _announced_pdfs(root, base, link_header)
     page = Page(url, title, text, walker.lines, walker.links, base, meta, announced, is_paywalled(html, text.raw, meta))
     limits = {
         "5 MB": len(html) > MAX_PAGE_BYTES,
@@ -72,11 +70,10 @@ def parse_page(url: str, html: str, link_header: str = "") -> Page:
     page.cut = next((f"it was read only up to the limit of {name}" for name, is_hit in limits.items() if is_hit), None)
     for link in page.links:
         link.text = " ".join(page.text.raw[link.start : min(link.end, link.start + _MAX_LINK_TEXT)].split())
-    if "radio" in html:
-        values = tags.xpath("descendant::input[@type='radio']/@value[starts-with(., 'http')]").getall()
-        page.choices = tuple(filter(None, map(web_url, values)))
+    values = (tag.get("value", "") for tag in root.iter("input") if tag.get("type") == "radio")
+    page.choices = tuple(choice for value in values if value.startswith("http") and (choice := web_url(value)))
     own_links = {link.url for link in page.links if link.url.startswith(base[: base.find("/", 8)])}
-    page.scripted = find_scripting(tags, html, base, len(text.letters), len(own_links))
+    page.scripted = find_scripting(root, html, base, len(text.letters), len(own_links))
     return page
 
 
@@ -90,17 +87,18 @@ def _tree(html: str) -> tuple[Any, bool]:
     return etree.Element("html") if root is None else root, is_too_deep
 
 
-def _meta(tags: Selector) -> dict[str, list[str]]:
+def _meta(root: Any) -> dict[str, list[str]]:
     meta: dict[str, list[str]] = {}
-    for tag in tags.xpath("descendant::meta[@content]"):
-        attributes = tag.attrib
-        name = attributes.get("name") or attributes.get("property") or ""
-        meta.setdefault(name.strip().lower(), []).append(" ".join(attributes["content"].split()))
+    for tag in root.iter("meta"):
+        if (content := tag.get("content")) is not None:
+            name = tag.get("name") or tag.get("property") or ""
+            meta.setdefault(name.strip().lower(), []).append(" ".join(content.split()))
     return meta
 
 
-def _announced_pdfs(tags: Selector, base: str, link_header: str) -> list[str]:
-    elements = tags.xpath("descendant::link[@type='application/pdf'][@rel='item' or @rel='alternate']/@href").getall()
+def _announced_pdfs(root: Any, base: str, link_header: str) -> list[str]:
+    pdfs = (tag for tag in root.iter("link") if tag.get("type") == "application/pdf" and "href" in tag.attrib)
+    elements = [tag.get("href") for tag in pdfs if tag.get("rel") in ("item", "alternate")]
     signposts = [
         address
         for address, parameters in re.findall(r"<([^<>]*)>([^<]*)", link_header)
@@ -220,13 +218,13 @@ class _Walker:
     def _add_piece(self, piece: str) -> None:
         # Every kind of white space but the plain one is unprintable.
         if "  " in piece or not piece.isprintable():
-            piece = _SPACE.sub(" ", piece)
+            piece = _with_single_spaces(piece)
         self._start_line()
         start, self._offset = self._offset, self._offset + len(piece)
         self._pieces.append(piece)
-        style = " ".join(sorted(set(self._styles[-4:]))) if self._styles else ""
+        style = _style_name(tuple(self._styles[-4:])) if self._styles else ""
         if self._runs and (self._runs[-1].style == style or piece == " "):
-            self._runs[-1] = StyleRun(self._runs[-1].start, self._offset, self._runs[-1].style)
+            self._runs[-1].end = self._offset
         elif piece.strip():
             self._runs.append(StyleRun(start, self._offset, style))
 
@@ -247,6 +245,16 @@ class _Walker:
             self._gap, self._shallowest = Gap.NONE, len(self._blocks)
         if gap > self._gap:
             self._gap = gap
+
+
+def _with_single_spaces(text: str) -> str:
+    """Each run of white space becomes one space, at the ends too. This is several times as fast as `re.sub`."""
+    return " ".join(f"<{text}>".split())[1:-1]
+
+
+@lru_cache(maxsize=1024)
+def _style_name(signatures: tuple[str, ...]) -> str:
+    return " ".join(sorted(set(signatures)))
 
 
 def _hints(element: Any, names: list[str]) -> str:

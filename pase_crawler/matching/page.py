@@ -27,7 +27,8 @@ class Boundary(NamedTuple):
     gap: Gap
 
 
-class StyleRun(NamedTuple):
+@dataclass(slots=True)
+class StyleRun:
     """Text in one inline style, by its offsets in the page's text."""
 
     start: int

@@ -4,15 +4,11 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from parsel import Selector
-
 from pase_crawler.model.urls import host_of, web_url
 
 _THIN_PAGE_LETTERS = 300
 _FEW_LINKS = 3
-_PROGRAMS = (
-    "descendant::script[not(@type != '') or @type='module' or @type='text/babel' or contains(@type, 'javascript')]"
-)
+_PROGRAM_TYPE = re.compile("|module|text/babel|.*javascript.*")
 _EMPTY_CONTAINER = (
     "(//div|//ul|//ol|//section|//nav|//main|//table|//tbody|//header)[not(*[3] or */*/*/*)]"
     "[not(.//a or .//iframe)][string-length(normalize-space()) < 80]"
@@ -70,23 +66,22 @@ def is_tracker(text: str) -> bool:
     return bool(_TRACKER.search(text))
 
 
-def find_scripting(tags: Selector, html: str, base: str, letters: int, own_links: int) -> Scripted | None:
+def find_scripting(root: Any, html: str, base: str, letters: int, own_links: int) -> Scripted | None:
     """`letters` and `own_links` say how much text and how many links within its site the static page has."""
-    programs = [script.root for script in tags.xpath(_PROGRAMS)]
+    programs = [script for script in root.iter("script") if _PROGRAM_TYPE.fullmatch(script.get("type", ""))]
     inline = " ".join(code for each in programs if (code := each.text or "").strip() and not is_tracker(code))
     sources = (web_url(each.get("src"), base) for each in programs if "src" in each.attrib)
     urls = [url for url in sources if url and not is_tracker(url)]
     own = [url for url in urls if host_of(url) == host_of(base) or _LIST_SCRIPT.search(url)]
-    # Few pages name such a file, and the queries cost more than this look.
-    attributes = tags.xpath(f"{_NAMING} | {_CLICKED}").getall() if _MENTIONS_DATA.search(html) else []
+    # Few pages name a data file, so a quick search spares most of them the query.
+    attributes = root.xpath(f"{_NAMING} | {_CLICKED}", smart_strings=False) if _MENTIONS_DATA.search(html) else []
     lists = named_lists(" ".join([inline, *(f'"{value}"' for value in attributes)]), base)
-    if "<bibtex" in html:
-        # bibtex-js loads the file whatever its name.
-        lists += filter(None, (web_url(name, base) for name in tags.xpath("//bibtex/@src").getall()[:MAX_LISTS]))
+    # bibtex-js loads the file whatever its name.
+    bibtex_files = [tag.get("src") for tag in root.iter("bibtex") if "src" in tag.attrib]
+    lists += filter(None, (web_url(name, base) for name in bibtex_files[:MAX_LISTS]))
     if not inline and not own and not lists:
         return None
-    # A page has many of these, and a selector for each would cost more than the look at it.
-    empty = list(filter(_is_placeholder, tags.root.xpath(_EMPTY_CONTAINER)))
+    empty = list(filter(_is_placeholder, root.xpath(_EMPTY_CONTAINER)))
     names = " ".join(map(_names, empty))
     script_names = " ".join(url.rpartition("/")[2] for url in own)
     can_build = bool(own or _BUILDS.search(inline))
@@ -99,7 +94,7 @@ def find_scripting(tags: Selector, html: str, base: str, letters: int, own_links
     if not lists and not lacks_list and not is_unfinished and "document.write" not in inline:
         return None
     own.sort(key=lambda url: not (_LIST_SCRIPT.search(url) or _MENU.search(url)))
-    bibtex = "\n".join(map(_text, tags.root.xpath(_HOLDS_BIBTEX)))
+    bibtex = "\n".join(map(_text, root.xpath(_HOLDS_BIBTEX)))
     return Scripted(html, bool(inline), tuple(own), tuple(lists), bibtex)
 
 
