@@ -55,6 +55,8 @@ class _BadQueryError(SourceError):
 class SourceClient:
     def __init__(self, source: Source, fetcher: Fetcher) -> None:
         self.source, self.name, self.queries = source, source.name, source.queries
+        self.knows_arxiv_versions = source.knows_arxiv_versions
+        self.records_have_home_pages = source.records_have_home_pages
         self._fetcher, self._hosts, self._slot = fetcher, fetcher.hosts, f"source:{source.name}"
         self._backoff = Backoff(self._is_refusal, source.slow_down_seconds, LONGEST_PAUSE)
         self._batch_size, self._failures, self._asked = source.batch_size, 0, 0
@@ -203,13 +205,11 @@ class SourceClient:
         if self.source.is_empty(response, query):
             return []
         if reply.status not in self.source.parsed_statuses:
-            if (
-                seconds := retry_after(response) or 0
-            ) > LONGEST_PAUSE or reply.status in self.source.slow_down_statuses:
+            seconds = retry_after(response) or 0
+            if seconds > LONGEST_PAUSE or reply.status in self.source.slow_down_statuses:
                 raise _TooFastError(f"its rate limit or quota is spent; {self.source.quota_remedy()}", seconds)
-            raise (_BadQueryError if reply.status in (400, 413, 414) else SourceError)(
-                f"it answered HTTP {reply.status}"
-            )
+            error = _BadQueryError if reply.status in (400, 413, 414) else SourceError
+            raise error(f"it answered HTTP {reply.status}")
         answers: _Answers = []
         for answer in await in_background(self._parse, response, query):
             if not isinstance(answer, Query):
@@ -241,7 +241,7 @@ class SourceClient:
         )
 
     def _is_refusal(self, response: Response) -> bool:
-        """One that the source itself takes for a final error is not waited out."""
+        """Whether the reply says to slow down. One that the source reports as an error does not count."""
         if response.status in {*self.source.slow_down_statuses, 503} - {*self.source.parsed_statuses}:
             with suppress(SourceError):
                 self.source.check(_as_text(response))

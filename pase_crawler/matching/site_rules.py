@@ -14,6 +14,8 @@ class SiteRule:
     example: str
     needs_page_first: bool = False
     """The page's own meta tag is more dependable than the rule."""
+    is_documented: bool = False
+    """The site itself publishes the rule, so its page is not tried when the PDF fails."""
 
 
 RULES = (
@@ -22,6 +24,7 @@ RULES = (
         r"https?://(?:www\.|export\.)?arxiv\.org/(?:abs|pdf)/([^?]+?)(?:\.pdf|/)?(?:\?.*)?",
         r"https://arxiv.org/pdf/\1",
         "https://arxiv.org/abs/1902.02534",
+        is_documented=True,
     ),
     SiteRule(
         "ACL Anthology",

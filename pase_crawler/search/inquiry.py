@@ -68,7 +68,7 @@ class Inquiry:
         self.clues = replace(self.clues, citation=self.clues.citation.completed_by(work))
 
     def description(self, verified: Find) -> Citation:
-        """The work as its result and its file are named. A record counts if the copy bears out its author."""
+        """The work as its result and its file are named. An index's record is used if the copy has its author."""
         guess = self.clues.citation
         named = self.citation.completed_by(guess) if _prints_first_author(verified, guess) else self.citation
         return replace(named, title=named.title or str(verified.evidence["title"]))
@@ -124,10 +124,11 @@ class Inquiry:
             self._has_tried_publisher, self.publisher_hosts = False, set()
 
     async def latest_version(self, arxiv_id: str) -> str:
-        """The id with its version, if it names one or DataCite knows it."""
-        clues = Clues(Citation(arxiv_id=arxiv_id))
-        for service in self._services if arxiv_id == without_version(arxiv_id) else ():
-            for query in service.queries(clues) if service.name == "datacite" else ():
+        """The id with its version, if it names one or a source knows it."""
+        if arxiv_id != without_version(arxiv_id):
+            return arxiv_id
+        for service in (one for one in self._services if one.knows_arxiv_versions):
+            for query in service.queries(Clues(Citation(arxiv_id=arxiv_id))):
                 with suppress(SourceError):
                     for work in await service.ask(query):
                         return (isinstance(work, Work) and work.citation.arxiv_id) or arxiv_id
@@ -159,7 +160,10 @@ class Inquiry:
 
     def _open_queries(self) -> Iterator[tuple[Service, Query]]:
         for service in self._services:
-            yield from ((service, query) for query in service.queries(self.clues) if query not in self._sent)
+            gave_home_pages = service.records_have_home_pages and service.name in dict(self.records)
+            for query in service.queries(self.clues):
+                if query not in self._sent and not (gave_home_pages and query.stage is Stage.WEB):
+                    yield service, query
 
     def _publisher_page(self) -> Visit | None:
         doi = self.clues.citation.doi
@@ -198,9 +202,12 @@ class Inquiry:
         ]
         pmcids = [self.clues.pmcid, work.pmcid, *(find_pmcid(lead.url) for lead in leads)]
         known = self.clues.citation.completed_by(work.citation)
-        self.clues = replace(self.clues, citation=known, pmcid=next(filter(None, pmcids), None))
         self.clues = replace(
-            self.clues, orcids=self.clues.orcids or work.orcids, fields=self.clues.fields | work.fields
+            self.clues,
+            citation=known,
+            pmcid=next(filter(None, pmcids), None),
+            orcids=self.clues.orcids or work.orcids,
+            fields=self.clues.fields | work.fields,
         )
         # A namesake, such as a republished version, may be neither closed nor retracted.
         if work.citation.doi in (known.doi, *self._own_dois):

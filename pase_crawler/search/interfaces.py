@@ -74,7 +74,11 @@ class Web(Protocol):
 
 
 class Service(Protocol):
+    """A source as a search sees it. `Source` explains the attributes."""
+
     name: str
+    knows_arxiv_versions: bool
+    records_have_home_pages: bool
 
     def queries(self, clues: Clues) -> Iterable[Query]: ...
 

@@ -14,7 +14,7 @@ from pase_crawler.matching.verdict import Verdict
 from pase_crawler.model.causes import UNCHECKED, Cause
 from pase_crawler.model.citation import Citation
 from pase_crawler.model.identifiers import arxiv_bucket_url, parse_arxiv_id
-from pase_crawler.model.leads import BEST_GUESS, FALLBACK, LIKELY, LONG_SHOT, PLAUSIBLE, PROMISING, Lead
+from pase_crawler.model.leads import BEST_GUESS, FALLBACK, LIKELY, PLAUSIBLE, PROMISING, Lead
 from pase_crawler.model.questions import Stage
 from pase_crawler.model.result import SHARED_PAGE, reason
 from pase_crawler.model.similarity import words
@@ -101,16 +101,17 @@ class Search:
         """Follow one lead, render one page or ask one question. Returns False when none is left."""
         if self._frontier.best_score() < LIKELY:
             await self._explore()
-        # A browser is dear, so the promising links of the static pages go first.
+        # A browser is slow, so the promising links of the static pages go first.
         if self._frontier.best_score() < PROMISING and self._unrendered and self._renders_left:
             await self._render_best()
             return True
         last_stage = Stage.METERED if self._frontier.pages_left else Stage.ARCHIVE
         if self._frontier.best_score() < PROMISING and await self._ask(last_stage):
             return True
-        # Long shots are for finding the work's entry. Once that is read, they are not worth a site's time.
+        # Links that promise nothing are followed only to find the work's entry, and not once that has been read.
         is_listed = self._findings.listed_at and self._options.strategy is Strategy.BEST
-        if self._frontier.best_score() <= (LONG_SHOT if is_listed else 0):
+        best = self._frontier.best_score()
+        if best <= 0 or (is_listed and best < FALLBACK):
             return False
         await self._follow(self._frontier.pop())
         return True
@@ -128,7 +129,7 @@ class Search:
                 self._frontier.add(visit)
                 continue
             self._frontier.add(replace(visit, lead=replace(lead, url=ruled[0], is_document=True)))
-            if not lead.is_document:
+            if not lead.is_document and not ruled[1].is_documented:
                 # A second choice, in case the rule has gone stale.
                 self._frontier.add(replace(visit, lead=replace(lead, score=FALLBACK)))
 

@@ -22,6 +22,10 @@ class Source(ABC):
     key_setting: ClassVar[str | None] = None
     """The setting that holds its secret, which is kept out of logs."""
     how_to_get: ClassVar[str] = ""
+    knows_arxiv_versions: ClassVar[bool] = False
+    """Whether it is quick enough to be asked for the latest version of every arXiv paper, by the id alone."""
+    records_have_home_pages: ClassVar[bool] = False
+    """If so, it is not searched for pages to crawl once it has given the work's record."""
     rate: float = 1
     """Requests a second; `PASE_<NAME>_RATE` overrides it."""
     concurrency: int = 1

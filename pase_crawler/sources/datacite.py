@@ -20,6 +20,7 @@ _NOT_PAPERS = ("Audiovisual", "Collection", "Dataset", "Image", "Poster", "Prese
 
 class DataCite(BooleanSearch):
     name = "datacite"
+    knows_arxiv_versions = True
     rate = 480 / 300
     empty_statuses = ()
 

@@ -35,7 +35,7 @@ _DETAILS = {
         OPTIONAL { ?pub dblp:doi ?doi }
         OPTIONAL { ?pub dblp:documentPage ?page }
         OPTIONAL { ?pub dblp:authoredBy ?person . ?person dblp:primaryCreatorName ?name
-                   OPTIONAL { ?person dblp:primaryHomepage ?homepage } } } LIMIT 10000""",
+                   OPTIONAL { ?person dblp:primaryHomepage|dblp:homepage ?homepage } } } LIMIT 10000""",
     Stage.WEB: "SELECT DISTINCT ?name ?homepage WHERE { %s ?person dblp:primaryHomepage|dblp:homepage ?homepage }",
 }
 _Row = dict[str, str]
@@ -43,6 +43,7 @@ _Row = dict[str, str]
 
 class Dblp(Source):
     name = "dblp"
+    records_have_home_pages = True
     # The only pace that DBLP states for this endpoint is the Crawl-delay in its robots.txt.
     rate = 1 / 10
     batch_size, longest_address = 25, 7500

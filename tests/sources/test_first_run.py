@@ -10,15 +10,18 @@ from types import SimpleNamespace
 from unittest.mock import AsyncMock
 
 import pytest
+from scrapy.settings import Settings
 
 from demo.documents import paper
 from pase_crawler.model.causes import Cause
 from pase_crawler.model.citation import Citation
 from pase_crawler.model.leads import LIKELY, Lead
+from pase_crawler.model.names import Name
 from pase_crawler.model.questions import Query, Stage
 from pase_crawler.model.questions import Work as Record
 from pase_crawler.search.frontier import Origin, Visit
 from pase_crawler.search.inquiry import Inquiry
+from pase_crawler.sources.dblp import Dblp
 from tests.support.crawling import QUICK, crawl, record
 from tests.support.library import pase
 from tests.support.services import SERVICES, Work, asked, knowing_nothing, playing, pmc_bucket, single
@@ -27,7 +30,7 @@ from tests.support.web import Reply, Web, redirect
 WALL = Reply("<title>Just a moment...</title>", 403, {"cf-mitigated": "challenge"})
 ARCHIVE, BUCKET = "web.archive.org/web/20200102030405id_", "storage.googleapis.com/arxiv-dataset/arxiv/arxiv/pdf/2001"
 ORCID = "0000-0002-0000-001X"
-NAMES = "walled green closed gone homes bucket lagging stored retracted dead wrong translated pubmed schools"
+NAMES = "walled green closed gone homes bucket lagging stored retracted dead wrong translated pubmed schools withdrawn unlinked"
 WORKS = {slug: Work(f"A Field Guide to the {slug.title()} Shores of the North", slug) for slug in NAMES.split()}
 BATCHED = [Work(f"Harbour Dues and {word} Trade", word) for word in ("timber", "herring", "barley", "linen", "salt")]
 
@@ -39,7 +42,10 @@ def place(url, *, is_open=True, **more):
 def indexed(slug, *places, title=None, **more):
     work = WORKS[slug]
     places = places or [place(f"https://doi.org/{work.doi}", is_open=False)]
-    author = {"display_name": "Ada Example", "orcid": f"https://orcid.org/{ORCID}" if slug == "homes" else None}
+    author = {
+        "display_name": "Ada Example",
+        "orcid": f"https://orcid.org/{ORCID}" if slug in ("homes", "unlinked") else None,
+    }
     fields = {"doi": work.doi, "title": title or work.title, "authorships": [{"author": author}], "locations": places}
     topic = {"field": {"display_name": "Social Sciences" if slug == "schools" else "Medicine"}}
     return fields | {"primary_location": places[0], "primary_topic": topic} | more
@@ -53,13 +59,14 @@ INDEX = {
     "walled": indexed("walled", place("https://doi.org/10.1000/walled")),
     "green": indexed("green", place(None, is_open=False), place(None, pdf_url="https://repository.test/green.pdf")),
     "bucket": indexed("bucket", place("https://arxiv.org/abs/2001.00001")),
+    "withdrawn": indexed("withdrawn", place("https://arxiv.org/abs/2001.00003v1")),
     "lagging": indexed("lagging", place(None, pdf_url="https://arxiv.org/pdf/2001.00002v3")),
     "stored": indexed("stored", place("https://gone.test/"), content_urls={"pdf": "https://content.openalex.org/works/W1.pdf"}),
     "retracted": indexed("retracted", copy_of("retracted"), title=f"RETRACTED: {WORKS['retracted'].title}"),
     "slip": indexed("closed", title="Tidal Heating of the Icy Moons", doi="10.1000/slip"),
     "translated": indexed("translated", title="Guide des côtes du Nord"),
     "pmid:1234567": indexed("pubmed"),
-} | {slug: indexed(slug) for slug in ("closed", "gone", "homes", "schools")}  # fmt: skip
+} | {slug: indexed(slug) for slug in ("closed", "gone", "homes", "schools", "unlinked")}  # fmt: skip
 
 
 def openalex(seen):
@@ -96,7 +103,8 @@ def web():
         "scholar.archive.org/api/fatcat/v2/release/lookup": lambda seen: {"id": seen.query["id_value"][8:]},
         "scholar.archive.org/api/fatcat/v2/release/*": archived_files,
         f"pub.orcid.org/v3.0/{ORCID}/researcher-urls": {"researcher-url": [{"url": {"value": "home.test/ada"}}]},
-        "home.test/ada": f"<li><a href=//files.test/homes.pdf>{WORKS['homes'].title}</a>",
+        "home.test/ada": "<a href=/teaching>Teaching</a> <a href=/papers>Publications</a>",
+        "home.test/papers": f"<li><a href=//files.test/homes.pdf>{WORKS['homes'].title}</a><li>{WORKS['unlinked'].title}",
         "press.test/robots.txt": "",
         "press.test/gone": f"<meta name=citation_title content='{WORKS['gone'].title}'><meta name=citation_pdf_url content=gone.pdf>",
         "press.test/gone.pdf": Reply(status=404),
@@ -143,7 +151,12 @@ def test_each_way_leads_to_its_copy(run, slug, source, url):
 
 
 def test_arxiv_itself_is_asked_only_for_what_its_bucket_lacks(run, web):
-    assert web.places("arxiv.org") == ["arxiv.org/pdf/2001.00002v3"] and not web.requests("export.arxiv.org")
+    assert sorted(web.places("arxiv.org")) == ["arxiv.org/pdf/2001.00002v3", "arxiv.org/pdf/2001.00003v1"]
+    assert not web.requests("export.arxiv.org")
+
+
+def test_the_rest_of_a_site_is_left_once_its_list_shows_the_work_without_a_copy(run, web):
+    assert run["unlinked"]["status"] == "not_found" and web.places("home.test") == ["home.test/ada", "home.test/papers"]
 
 
 def test_a_key_goes_with_a_stored_file_and_not_along_its_redirect(run, web):
@@ -191,6 +204,17 @@ def test_a_source_is_not_asked_outside_its_field(run, web):
     ]
 
 
+@pytest.mark.parametrize(("is_listed", "stages"), [(True, [Stage.TITLE]), (False, [Stage.TITLE, Stage.WEB])])
+def test_dblp_is_asked_by_author_only_if_it_lacks_the_work(is_listed, stages):
+    cited = Citation(title=BATCHED[0].title, authors=(Name("Ada", "Example"),))
+    dblp = Dblp(Settings())
+    dblp.wait_for, dblp.ask = lambda _: 0, AsyncMock(return_value=[Record(cited)] * is_listed)
+    inquiry = Inquiry(cited, [dblp], None)
+    while asyncio.run(inquiry.ask_next(Stage.METERED)) is not None:
+        pass
+    assert [call.args[0].stage for call in dblp.ask.call_args_list] == stages
+
+
 def test_batches_are_halved_when_full_or_refused_and_a_source_that_says_too_fast_comes_back(tmp_path):
     works, refusals = [Work(f"Wages of the {word} Guild", word) for word in ("tanners", "coopers", "weavers", "dyers")], count()  # fmt: skip
 
@@ -224,6 +248,7 @@ def test_an_archive_is_asked_also_if_the_index_answers_after_the_publisher_has_r
     lead = Lead("https://doi.org/10.1000/walled", LIKELY, is_open=is_open)
     index = SimpleNamespace(
         name="index",
+        records_have_home_pages=False,
         queries=lambda clues: [Query(Stage.IDENTIFIER, "https://index.test/", cited.doi)],
         wait_for=lambda query: 0,
         ask=AsyncMock(return_value=[Record(cited, (lead,))]),
