@@ -42,18 +42,20 @@ ROBOTSTXT_OBEY = True
 ROBOTSTXT_USER_AGENT = "PaSE"
 DOWNLOAD_DELAY = 1
 DOWNLOAD_DELAY_JITTER = 0
-# These hosts are built for programs, and a large share of all requests go to them.
+# These hosts are built for programs and get a large share of all requests, so they are asked faster.
 DOWNLOAD_SLOTS = {
     host: {"delay": 0.2} for host in ("doi.org", "storage.googleapis.com", "pmc-oa-opendata.s3.amazonaws.com")
 }
 CONCURRENT_REQUESTS = 64
 # Scrapy starts this many tasks for every response, although only one callback yields items.
 CONCURRENT_ITEMS = 4
+# Scrapy would read the source of each new callback, and the fetcher makes one for every request.
+WARN_ON_GENERATOR_RETURN_VALUE = False
 CONCURRENT_REQUESTS_PER_DOMAIN = 2
 DOWNLOAD_TIMEOUT = 60
 DNS_TIMEOUT = 10
 RETRY_TIMES = 1
-# A time-out is too dear to repeat, and 429 and 503 are tried again only after a pause.
+# A time-out takes too long to repeat, and 429 and 503 are tried again only after a pause.
 RETRY_EXCEPTIONS = [name for name in default_settings.RETRY_EXCEPTIONS if "Timeout" not in str(name)]
 RETRY_HTTP_CODES = [408, 500, 502, 504, 522, 524]
 REACTOR_THREADPOOL_MAXSIZE = 32
@@ -84,14 +86,14 @@ DOWNLOADER_MIDDLEWARES = {
     # Further from the network than the retries, so that it counts only final failures.
     "pase_crawler.crawl.hosts.HealthMiddleware": 540,
     "pase_crawler.crawl.hosts.BackoffMiddleware": 555,
-    # Nearer the network than the retries, which should not start before it is known to be there.
+    # Nearer the network than the retries, which should not start while the network is down.
     "pase_crawler.crawl.middlewares.network.NetworkMiddleware": 560,
     "scrapy.downloadermiddlewares.cookies.CookiesMiddleware": None,
     "pase_crawler.crawl.middlewares.cookies.CookiesMiddleware": 700,
     # After the proxy is chosen: a name that a proxy resolves must not be looked up here.
     "pase_crawler.crawl.middlewares.guard.GuardMiddleware": 760,
 }
-# These work on the requests that callbacks yield, and none does.
+# Spider middlewares work on the requests that callbacks yield, and no callback here yields any.
 SPIDER_MIDDLEWARES = dict.fromkeys(default_settings.SPIDER_MIDDLEWARES_BASE)
 ITEM_PIPELINES = {
     "pipelines.citation_block.CitationBlockPipeline": 100,

@@ -1,4 +1,4 @@
-"""`scrapy crawl`, with bad input reported in one sentence and a truthful exit code."""
+"""`scrapy crawl`, which reports bad input in one sentence and exits with a code that says how it went."""
 
 import argparse
 import gc

@@ -30,7 +30,7 @@ def read_options(given: Mapping[str, str], settings: BaseSettings) -> Options:
     Access.from_settings(settings)
     download = is_on("download", given.get("download", "1"))
     companions = is_on("PASE_COMPANIONS", text(settings, "PASE_COMPANIONS") or "0")
-    # One that is kept for all runs gives way.
+    # Only a conflict on the command line is an error. A saved setting is ignored while downloads are off.
     if companions and not download and settings.getpriority("PASE_COMPANIONS") == SETTINGS_PRIORITIES["cmdline"]:
         raise InputError("Companions are files to keep, so they cannot be fetched while downloads are off.")
     return Options(
@@ -61,7 +61,7 @@ def read_retry_policy(given: Mapping[str, str], settings: BaseSettings) -> Retry
 
 
 def effort_of(options: Options, sources: list[str], settings: BaseSettings) -> Effort:
-    """Collections hold the digest, so a change to what goes into it makes every stored miss due."""
+    """The digest is stored with each attempt. If its ingredients change, every stored miss is searched again."""
     limits = (options.strategy, options.matcher, options.page_budget, options.max_depth, options.private_hosts)
     reach = hashlib.sha256(json.dumps([sorted(options.seeds), sorted(sources), limits]).encode()).hexdigest()[:16]
     manners = (settings.getbool("ROBOTSTXT_OBEY"), number(settings, "PASE_MAX_CRAWL_DELAY"))

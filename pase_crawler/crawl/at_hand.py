@@ -20,7 +20,7 @@ logger = logging.getLogger(__name__)
 
 
 class AtHand:
-    """It reads the disk, so it is for a thread."""
+    """It reads the disk, so call it in a thread and not on the reactor."""
 
     def __init__(self, library: Place, largest: float) -> None:
         self._library, self._largest, self._one_reader = library, largest, threading.Lock()

@@ -1,4 +1,4 @@
-"""What a crawl agrees with other crawls. Alone, these are only the earlier and later runs in its folder."""
+"""What a crawl shares with other crawls. Without Redis, that is only the closed hosts, kept for later runs."""
 
 import asyncio
 import time
@@ -30,10 +30,10 @@ class Coordinator:
         return nullcontext()
 
     async def pause(self, slot: str, seconds: float) -> None:
-        """Keep the others from the slot for so long."""
+        """Make the other workers leave the slot alone for this many seconds."""
 
     async def close(self, slot: str, problem: Problem, seconds: float) -> None:
-        """Later runs stay away from a host too, for at most a day. A source may have a new key by then."""
+        """Stop asking a host, in later runs too, for at most a day. Sources are left out: their key may change."""
         if self._collection and not slot.startswith("source:"):
             self._closed[slot] = problem, (now := time.time()) + seconds
             stops = {
@@ -53,5 +53,5 @@ class Coordinator:
         return await download()
 
     async def claim(self, location: str, sha256: str) -> bool:
-        """Whether a file's name is these bytes' to take."""
+        """Reserve a file name for the bytes with this hash. Returns False if other bytes have it."""
         return True

@@ -84,7 +84,10 @@ class Fetcher:
         return {"Referer": f"{origin}/"} if is_own_site or not self.hosts.is_private(page_url) else {}
 
     async def send(self, request: Request, *, at_once: bool = False) -> Reply | Problem:
-        """One hop. A cancelled call leaves the queue. `at_once` is for what a request in the downloader waits for."""
+        """Send one request, without the cache. If the call is cancelled, the request leaves the queue.
+
+        `at_once` skips the scheduler. That is for robots.txt, which a request in the downloader is waiting for.
+        """
         request.meta.setdefault("pase_clock", CLOCK.get())
         if at_once:
             try:
@@ -141,7 +144,7 @@ class Fetcher:
         if isinstance(content, Page):
             await self.on_fresh_page(content)
         reply.content = content
-        # It has a new weight, and may have turned out to be a failure.
+        # Stored again, as its size in the cache has changed, and a failure must expire.
         self._cache[reply.cache_key] = reply
         return content
 

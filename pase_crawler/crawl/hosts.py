@@ -54,7 +54,7 @@ class Backoff:
 
     is_refusal: Callable[[Response], bool] = lambda response: response.status in (429, 503)
     pause: float | None = None
-    """Without a `Retry-After`. None stands for 2, 4, 8… seconds."""
+    """The pause if the reply has no `Retry-After`. None stands for 2, 4, 8… seconds."""
     longest_pause: float = 300
 
 
@@ -106,7 +106,7 @@ class HostPolicy:
         return self.pace.seconds_until_turn(slot) + self.waiting[slot] * self.pace.delay(slot)
 
     def queues(self) -> dict[str, Queue]:
-        """Of the hosts. A source has its own."""
+        """The queue at each host. Those of the sources are in `SourceClient`."""
         delays = ((slot, self.pace.delay(slot)) for slot in self.waiting if not slot.startswith("source:"))
         return {
             slot: Queue(self.waiting[slot], delay, self.pace.seconds_until_turn(slot), self.asked[slot], delay)
@@ -143,7 +143,7 @@ class HostPolicy:
         return False
 
     def note_failure(self, request: Request, error: Exception) -> None:
-        """A server rests once it is silent on its first address, or on two in a row. A slow body is no silence."""
+        """Rest a server that does not answer its first request, or two in a row. A slow body counts as an answer."""
         if (
             isinstance(error, IgnoreRequest)
             or "pase_probe" in request.meta
@@ -169,7 +169,7 @@ class HostPolicy:
             self.pace.set_pace(slot, self._overloads.pop(slot).usual_delay if is_over else delay)
 
     def _apply_crawl_delay(self, robotparser: RobotParser, request: Request) -> None:
-        """Scrapy itself ignores it."""
+        """Obey the Crawl-delay of robots.txt, which Scrapy ignores."""
         slot, settings = slot_of(request), self._crawler.settings
         usual = self._overloads.pop(slot, _Overload(self.pace.delay(slot))).usual_delay
         asked = robotparser.crawl_delay(settings["ROBOTSTXT_USER_AGENT"] or settings["USER_AGENT"]) or 0
@@ -245,7 +245,7 @@ class DownloadHandler(HTTP11DownloadHandler):
         hosts.pace.transfers[task] = request
         try:
             async with hosts.coordinator.turn(slot, hosts.pace.delay(slot), hosts.pace.concurrency(slot)):
-                # The host may have closed its door while this request waited.
+                # The host may have told the crawl to stay away while this request waited.
                 await hosts.check(request)
                 return await self._download(request)
         except asyncio.CancelledError:

@@ -101,12 +101,15 @@ def downloader_of(crawler: Crawler) -> Downloader:
 
 
 def use_tls_policy(handler: Any, policy: Callable[[CertificateOptions], object]) -> None:
-    """The setting for this is deprecated. The options carry Scrapy's settings for versions and ciphers."""
+    """Replace the handler's TLS policy, for which Scrapy's setting is deprecated.
+
+    The options that `policy` gets carry Scrapy's settings for versions and ciphers.
+    """
     handler._contextFactory = policy(CertificateOptions(**handler._contextFactory._get_cert_options_kwargs()))
 
 
 def close_spare_connections(handler: Any) -> None:
-    """Twisted limits the idle connections to each host, and not their number. The oldest come first."""
+    """Close the oldest idle connections. Twisted limits them for each host, but not in total."""
     timeouts = handler._pool._timeouts
     for timeout in islice(timeouts.values(), max(len(timeouts) - MAX_IDLE, 0)):
         if timeout.active():
@@ -125,7 +128,7 @@ def is_closing(crawler: Crawler) -> bool:
 
 
 async def run_pipelines(crawler: Crawler, item: object) -> None:
-    """For an item that its sender waits for, and that no feed or signal should hear of."""
+    """Pass an item through the pipelines and wait for it, without telling the feeds or sending signals."""
     await crawler.engine.scraper.itemproc.process_item_async(item)
 
 
@@ -148,7 +151,7 @@ class ArrivingBody(Body):
         return b"" if self.is_on_disk else self.read()
 
     def truncate(self, _: int) -> None:
-        """The download is being given up."""
+        """Scrapy calls this when it gives up a download. There is nothing to do."""
 
 
 class _Reader(http11._ResponseReader):

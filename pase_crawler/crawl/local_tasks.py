@@ -75,7 +75,7 @@ class ListTasks(_LocalTasks):
         self._summary = Summary(self.total if listed.is_combined else len(self.bibliography.records), sources)
 
     async def tasks(self) -> AsyncIterator[CitationTask]:
-        """Those that are left at a stop are still given, so that each gets its result."""
+        """The remaining tasks are still given after a stop, so that each gets a result."""
         file_of, is_users_own = self.bibliography.file_of, all(one.is_users_own for one in self._list.sources)
         for work in self._works:
             if isinstance(work, BadRecord):
@@ -100,7 +100,7 @@ class ListTasks(_LocalTasks):
         self._summary.show_time_left(seconds)
 
     def first_addresses(self) -> list[str]:
-        """Where the citations lead with no source's help."""
+        """The citations' own links, DOIs and arXiv ids, as addresses."""
         cited = [one for one in self.bibliography.records[:200] if isinstance(one, Citation)]
         own = ((*one.urls, one.doi and doi_url(one.doi), one.arxiv_id and arxiv_url(one.arxiv_id)) for one in cited)
         return [url for urls in own for url in urls if url]
@@ -145,7 +145,10 @@ class ListTasks(_LocalTasks):
 
 
 def _works_of(bibliography: Bibliography) -> tuple[list[CitedWork | BadRecord], int]:
-    """And how many pairs are in doubt. Databases word one work differently, so several files take the trained model."""
+    """The works, and how many pairs of records may be duplicates.
+
+    Databases word one work differently, so the records of several files are matched by the trained model.
+    """
     if not bibliography.file_of:
         return group_repeats(bibliography.records), 0
     from pase_crawler.library.duplicates import cluster_with_doubts
@@ -155,7 +158,7 @@ def _works_of(bibliography: Bibliography) -> tuple[list[CitedWork | BadRecord], 
 
 
 def file_names(argument: str) -> list[str]:
-    """Those of `-a citations=a.ris,b.nbib`."""
+    """The file names in `-a citations=a.ris,b.nbib`."""
     if not argument:
         raise InputError("Name the file of citations with -a citations=FILE, or set REDIS_URL to be a worker.")
     is_one = "://" in argument or os.path.lexists(os.path.expanduser(argument))  # noqa: PTH111
@@ -163,7 +166,7 @@ def file_names(argument: str) -> list[str]:
 
 
 def read_list(places: Sequence[str], encoding: str | None, folder: Folder, *, adds: bool = False) -> CitationList:
-    """If it `adds`, the files join the folder's list. They do so too if some of them are that list's."""
+    """The files join the folder's list if `adds` is set, or if some of them are in that list already."""
     sources, earlier = [load_input(place, encoding) for place in places], None
     replaced = {str((folder.path / name).resolve()) for name in VIEW_NAMES}
     if own := next((source for source in sources if source.origin in replaced), None):

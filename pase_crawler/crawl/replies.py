@@ -72,7 +72,7 @@ class Reply:
 
     @property
     def suits_other_workers(self) -> bool:
-        """They have cookies of their own, and must get the pages that set them."""
+        """Whether it may be shared. Each worker has its own cookies, and must fetch the pages that set them."""
         has_cookies = self.sets_cookie or self.is_in_session
         return not (self.may_depend_on_visitor or (has_cookies and (self._is_html or self.status != 200)))
 
@@ -82,7 +82,7 @@ class Reply:
 
     @property
     def cache_key(self) -> str:
-        """Only a success answers for other spellings: "http" may redirect to "https", and "www." may work alone."""
+        """Only a success stands for other spellings of the address, since "http" may fail where "https" works."""
         return url_key(self.url) if self.status == 200 and not is_transient(self) else self.url
 
 
@@ -157,7 +157,7 @@ def interpret(reply: Reply) -> Page | File | Problem:
     page = _parse_capture(reply.url, html) or parse_page(reply.url, html, headers.get("link", ""))
     if _is_only_a_notice_of_outage(page):
         return Problem(Cause.SERVER_ERROR, "the site says that it is down for now")
-    return _LOGIN if has_password_field(html) and _is_only_a_login(page) else page
+    return _LOGIN if _is_only_a_login(page) and has_password_field(html) else page
 
 
 def _behind(wall: str) -> Problem:

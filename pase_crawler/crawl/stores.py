@@ -117,7 +117,7 @@ class Store:
         return "unverified/" * folder.endswith(f"{self.place}/unverified") + name.partition(".")[0]
 
     def remove_partial_files(self, owner: Folder, older_than: float = 0) -> None:
-        """Workers may share a folder, so they leave those of the last `older_than` seconds."""
+        """Files newer than `older_than` seconds stay, as another worker in the folder may be writing them."""
         if self.is_folder:
             self._store.remove_partial_files(owner.path, older_than)
 

@@ -32,7 +32,7 @@ class StoppedError(Exception):
 class CitationTask:
     citation: Citation | BadRecord
     records: tuple[Citation, ...] = ()
-    """Those that cite the work. Each gets a result, and one search serves them all."""
+    """The records that cite the work. Each gets a result, and one search serves them all."""
     seeds: tuple[str, ...] = ()
     is_users_own: bool = True
     key: str = ""
@@ -82,20 +82,20 @@ class TaskSource:
         raise NotImplementedError
 
     async def close(self, reason: str) -> None:
-        """It sets `went_well`."""
+        """Finish the run, and set `went_well`."""
 
     def abandon(self, task: CitationTask | SiteTask) -> None:
-        """The task will get no result."""
+        """Give up a task that will get no result."""
 
     def expect(self, seconds: float) -> None:
-        """The crawl will take about so much longer."""
+        """Take note of an estimate of the time that is left."""
 
     def first_addresses(self) -> list[str]:
-        """Some that the crawl will ask for, by which to tell whether there is a network."""
+        """Some addresses that the crawl will request. Their hosts are probed to see whether there is a network."""
         return []
 
     async def recall(self, task: CitationTask, record: Citation) -> Attempt | None:
-        """The attempt whose result stands."""
+        """The earlier attempt that gave the record's current result, if there is one."""
         raise NotImplementedError
 
     async def at_hand(self, task: CitationTask, citation: Citation) -> list[tuple[File, Visit]]:
@@ -103,7 +103,7 @@ class TaskSource:
         return []
 
     async def record(self, task: CitationTask, result: Result, latest: Attempt | None, standing: Attempt) -> bool:
-        """Returns whether the result is this crawl's to report."""
+        """Store the result. Returns False if it is left to another worker."""
         raise NotImplementedError
 
     async def history(self, task: SiteTask) -> Any:
@@ -112,7 +112,7 @@ class TaskSource:
     async def record_site(
         self, task: SiteTask, history: Any, documents: list[Document], failure: Exception | None
     ) -> list[Document]:
-        """Returns the documents that are this crawl's to report."""
+        """Store the harvest. Returns the documents that no other worker has reported."""
         raise NotImplementedError
 
 
@@ -123,7 +123,7 @@ async def checked_against_files(
     workers: WorkerPool,
     is_in_store: Callable[[str], Awaitable[bool]] | None = None,
 ) -> Attempt | None:
-    """What is left of an attempt whose files may have gone, or whose record has been corrected since."""
+    """The attempt without the files that have gone. If its record was corrected, its copy is verified again."""
     if attempt is None:
         return None
     result, stamps = attempt.result, attempt.stamps

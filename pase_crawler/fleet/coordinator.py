@@ -21,7 +21,7 @@ from pase_crawler.search.interfaces import Problem
 FRESH_SECONDS = 3600
 REPLY_FORMAT = 1
 _LARGEST_SHARE = 1 / 16
-"""Of the cache, for one reply."""
+"""The part of the cache that one reply may take."""
 _POLL_SECONDS = 0.05
 _LONGEST_SLEEP = 2
 _ENTER = f"""{NOW}
@@ -109,7 +109,7 @@ class RedisCoordinator(Coordinator):
             return reply
 
     async def claim(self, location: str, sha256: str) -> bool:
-        """S3 would let two workers write over each other."""
+        """Without this, two workers could write to the same name in S3."""
         key = f"pase:saving:{location}"
         await self._call(lambda: self._client.set(key, sha256, ex=FRESH_SECONDS, nx=True))
         return await self._call(self._client.get, key) in (None, sha256.encode())
@@ -122,7 +122,7 @@ class RedisCoordinator(Coordinator):
         return None
 
     def _share(self, reply: Reply) -> None:
-        """A Redis that is out of memory costs only the sharing."""
+        """If Redis is out of memory, the reply is simply not shared."""
         if reply.body.size <= _LARGEST_SHARE * self._cache_bytes:
             head = {name: getattr(reply, name) for name in ("url", "status", "headers", "location", "is_partial")}
             stored = json.dumps(head | {"format": REPLY_FORMAT}).encode() + b"\n" + reply.body.read()

@@ -96,14 +96,14 @@ class JobQueue:
         return self.client.register_script(_START + script)([*map(self.key, _KEYS + more_keys)], arguments)
 
     def add(self, tasks: Iterable[CitationTask | SiteTask]) -> int:
-        """Those that are queued or running already are passed over."""
+        """Queue the tasks that are not queued or running already, and return their number."""
         pairs, added = ((task.key, as_job(task)) for task in tasks), 0
         while batch := [part for pair in islice(pairs, 500) for part in pair]:
             added += self._run(_ADD, *batch)
         return added
 
     def lease(self, wanted: int, seconds: float, *, takes_suspect: bool, held: Iterable[Lease] = ()) -> list[Lease]:
-        """No more than a fair share of the queue.
+        """Take jobs, but no more than a fair share of the queue.
 
         This also takes back the jobs of workers that have died, once those that are `held` are renewed.
         """
@@ -145,7 +145,7 @@ class JobQueue:
         return json.loads(self.client.hget(self.key("sites"), task.key) or "null")
 
     def troubled_sites(self) -> Iterator[tuple[str, str]]:
-        """Those whose last harvest had a problem, and what it was."""
+        """Each site whose last harvest had a problem, with that problem."""
         for key, history in self.client.hscan_iter(self.key("sites")):
             if problem := json.loads(history)["visits"][-1]["problem"]:
                 yield key.decode().removeprefix("site "), problem
@@ -159,7 +159,7 @@ class JobQueue:
         return [(task, attempt) for task, attempt in answered if isinstance(task, CitationTask)]
 
     def mark(self) -> bytes | None:
-        """What stays the same until Redis loses the run. None if it has no such run."""
+        """A random id of the run, which changes if Redis loses its data. None if there is no such run."""
         if self.client.exists(*map(self.key, (*_KEYS, "results", "inputs", "sites"))):
             self.client.set(self.key("mark"), uuid.uuid4().hex, nx=True)
             return bytes(self.client.get(self.key("mark")) or b"")
@@ -195,7 +195,7 @@ class JobQueue:
         return [Input(name.decode(), base64.b64decode(one["data"]), encoding=one.get("encoding")) for name, one in kept]
 
     def announce(self, worker: str, state: dict[str, object] | None, seconds: float = 0) -> None:
-        """A worker is listed for so many seconds, or with no state, no longer."""
+        """List a worker for this many seconds, or remove it if `state` is None."""
         if state is None:
             self.client.hdel(self.key("workers"), worker)
         else:

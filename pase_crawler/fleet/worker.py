@@ -102,7 +102,7 @@ class WorkerTasks(TaskSource):
             self._heartbeat.cancel()
         await self._unless_away(self._queue.announce, self._name, None)
         say(f"Worker {self._name} finished {counted(self._done, 'job')}.")
-        # Being told to stop is how a worker's life ends.
+        # A worker runs until it is told to stop, so that is a normal end.
         self.went_well = reason in ("finished", "shutdown")
 
     def _lease(self, held: list[Lease]) -> dict[CitationTask | SiteTask, Lease]:
@@ -120,7 +120,7 @@ class WorkerTasks(TaskSource):
         return ended
 
     async def _unless_away(self, function: Callable[..., object], *arguments: object) -> Any:
-        """None if the worker is stopped while Redis is down."""
+        """Call Redis. Returns None if the worker is stopped while Redis is down."""
         with suppress(redis.RedisError):
             return await self._call(function, *arguments)
 

@@ -118,7 +118,7 @@ class SiteWalk:
         return found if isinstance(found, Problem) else None
 
     async def _hop(self, step: _Step, conditions: dict[str, str], url: str) -> Reply | Problem:
-        """It passes the cache by, since a harvest asks what has changed."""
+        """The cache is not used, since a harvest asks what has changed."""
         if url != step.link:
             if step.page_url is None:
                 # The site has moved.

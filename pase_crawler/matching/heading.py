@@ -48,7 +48,7 @@ def without_clutter(page: PdfPage) -> PdfPage:
 
 
 def find_heading(citation: Citation, document: Document) -> Heading | None:
-    """The largest setting is the document's own word; a running head may repeat just part of it."""
+    """Where the document prints the title. The largest type wins, as a running head may have only part of it."""
     forms = title_forms(citation.title)
     texts = [SearchableText([line.text for line in page.lines]) for page in document.pages]
     spans = [
@@ -105,7 +105,7 @@ def phrases(page: PdfPage) -> Iterator[tuple[range, str]]:
 
 
 def _heading(document: Document, cited: str, number: int, text: SearchableText, start: int, end: int) -> Heading:
-    """It is a mention if it is set as running text is."""
+    """The heading at these offsets. It is marked as a mention if it is set like running text."""
     lines, body, first, last = document.pages[number].lines, document.body_size, text.line_at(start), text.line_at(end)
     longest, below = max(lines[first : last + 1], key=lambda line: len(line.text)), lines[last + 1 :]
     size = max(line.size for line in lines[first : last + 1] if 2 * len(line.text) >= min(len(longest.text), 16))

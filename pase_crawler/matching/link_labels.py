@@ -49,7 +49,7 @@ class Role(Enum):
 
 
 def role_of(link: Link, title_words: frozenset[str], lead_in: str = "", note: str = "") -> Role:
-    """The title's own words prove nothing.
+    """What the link probably leads to. Words that the title has too are ignored.
 
     `lead_in` is the text just before the link, as in "Slides: [pdf]", and `note` that after it, as in "pdf (slides)".
     """

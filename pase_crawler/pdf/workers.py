@@ -127,7 +127,7 @@ def _reap(worker: subprocess.Popen[bytes]) -> None:
 
 
 def serve(memory_mb: int, parent: int) -> None:
-    """A worker's life: answer calls until the parent closes the pipe or dies."""
+    """A worker's main loop: answer calls until the parent closes the pipe or dies."""
     threading.Thread(target=_die_with, args=(parent,), daemon=True).start()
     _set_limits(memory_mb * 1024**2)
     # Reading makes many small objects and few cycles.
@@ -146,7 +146,7 @@ def _die_with(parent: int) -> None:
     if sys.platform == "win32":
         import _winapi
 
-        # There a process keeps its parent's id for ever.
+        # On Windows, getppid() does not change when the parent dies.
         with contextlib.suppress(OSError):
             _winapi.WaitForSingleObject(_winapi.OpenProcess(_winapi.SYNCHRONIZE, False, parent), _winapi.INFINITE)
     else:
@@ -172,7 +172,7 @@ def _outcomes(function: str, arguments: tuple[object, ...]) -> Iterator[object]:
 
 
 def _set_limits(memory: int) -> None:
-    """Ghostscript inherits them."""
+    """Limit memory and file size. Ghostscript inherits the limits."""
     if sys.platform == "linux":
         import resource
 

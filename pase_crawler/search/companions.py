@@ -43,7 +43,7 @@ class Download:
 
 
 class Companions:
-    """One work's. `entries` are as results have them, and `to_save` has the files that passed, by their addresses."""
+    """One work's companions, by address: `entries` as results list them, and in `to_save` the files that passed."""
 
     def __init__(self, earlier: Sequence[Result], latest: Result | None, met: dict[str, CompanionLink]) -> None:
         """What is kept stays. Any other link that a new search has met is tried anew."""
@@ -67,7 +67,7 @@ class Companions:
         return [one for one in self.entries.values() if _is_due(one) and web_url(one["url"])]
 
     async def fetch(self, citation: Citation, web: Web, workers: WorkerPool, seconds: float) -> None:
-        """One at a time, as the search's own requests go, and with as much time again as the search had."""
+        """Fetch the due companions one at a time, within a time limit as long as the search's."""
         CLOCK.set(clock := Clock())
         for entry in self.due:
             url, link = self._met.get(entry["url"]) or (
@@ -132,7 +132,7 @@ class _Check:
     workers: WorkerPool
 
     async def run(self, url: str, web: Web) -> tuple[Verdict, Download | None]:
-        """With the file, if it is to be kept."""
+        """The verdict, and the file if that is to be kept."""
         if not self.link.file and _NEVER_KEPT.search(file_name(url)):
             return _verdict(_OTHER_TYPE), None
         found = self.link.file or await _fetch(url, self.link.page, web)

@@ -111,7 +111,7 @@ class Outcome:
 
 
 def ending_by_hand(verdict: Verdict) -> tuple[Status, Reason | None]:
-    """Of a file that the user attached, which is kept whatever the verdict."""
+    """The status and reason for a file that the user attached, which is kept whatever the verdict."""
     if verdict.cause is None:
         return Status.FOUND, None
     code = verdict.cause if verdict.cause in UNCHECKED else Cause.NOT_CHECKED
@@ -153,7 +153,7 @@ class Findings:
             self.companions[url] = replace(known, page=known.page or page)
 
     def reject_file(self, file: File, verdict: Verdict, visit: Visit) -> None:
-        """A companion stays at hand, under the address that its page gives if there was a redirect."""
+        """A file that is a companion is kept, under the address that its page links even after a redirect."""
         assert verdict.cause
         self.reject(url := file.url or file.name, verdict.cause, verdict.detail, visit)
         url = visit.lead.url if visit.lead.url in self.companions else url
@@ -165,11 +165,9 @@ class Findings:
             self.companions[url] = CompanionLink(verdict.cause, visit.referer if is_own_link else None, file)
 
     def take_refusals_for_paywall(self, publisher_hosts: Set[str]) -> None:
-        """An index calls the work closed, so there is nothing behind its publisher's refusal to wait for."""
-        refusals, detail = (
-            {Cause.BLOCKED, *BARS_PROGRAMS},
-            "an index calls it closed, and its publisher refuses programs",
-        )
+        """For a work that an index calls closed, report its publisher's bot check as a paywall."""
+        refusals = {Cause.BLOCKED, *BARS_PROGRAMS}
+        detail = "an index calls it closed, and its publisher refuses programs"
         for find, why in list(self.unchecked):
             if why["code"] in refusals and host_of(find.url) in publisher_hosts:
                 self.unchecked.remove((find, why))

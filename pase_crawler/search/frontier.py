@@ -34,7 +34,7 @@ class Visit:
     referer: str | None = None
     """The last page that was read on the way."""
     companions: tuple[tuple[str, Cause], ...] = ()
-    """Of a copy that the library holds: those that were met with it."""
+    """For a copy that the library holds, the companions that were found with it."""
     is_retracted: bool = False
     """Whether the library knows that copy's work to be retracted."""
 
@@ -119,7 +119,7 @@ class Frontier:
         return not is_spent
 
     def _choose(self, equals: list[Visit]) -> Visit:
-        """The paper's orders give every favoured link one score and every other link another, so they differ here."""
+        """Break a tie. The 2004 paper's strategies have only two scores, so this is where they differ."""
         strategy = self._options.strategy
         if strategy is Strategy.BEST or equals[0].lead.score >= LIKELY:
             return min(equals, key=lambda visit: self._wait_for(visit.lead.url))

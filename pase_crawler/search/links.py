@@ -80,7 +80,7 @@ def hit_visit(hit: Hit, origin: Origin, query: Query, citation: Citation, option
 
 
 def _by_strategy(score: float, options: Options) -> float:
-    """The paper's orders treat every seed alike."""
+    """The 2004 paper's strategies treat every seed alike."""
     return score if options.strategy is Strategy.BEST else FAVOURED
 
 
@@ -229,7 +229,7 @@ class _BestFirst:
             return self._page_score
         bonus = 50 * overlap**2 + 10 * (self._year in outlink.words)
         if not self._surnames.isdisjoint(outlink.words) and len(link.text) < 40:
-            # At home, the name marks the author's profiles elsewhere. Away, it is the way home.
+            # On the author's own site, such a link is a profile elsewhere. On another site, it leads to their page.
             bonus += 4 if self.at_home else 24 if outlink.is_own_site else 54
         score = min(outlink.appeal + bonus - self._handicap, BEST_GUESS)
         return max(score, self._next_page_score) if outlink.is_next_page else score

@@ -95,7 +95,7 @@ def open_location(
     if pdf:
         yield Lead(pdf, OPEN_FILE + bonus, is_document=True, version=version, licence=licence, is_open=True)
     if page and page != pdf:
-        # A page whose file is known is only a way back if that fails.
+        # A page whose file is known is tried only if the file fails.
         yield Lead(page, OPEN_PAGE + bonus - (5 if pdf else 0), version=version, licence=licence, is_open=True)
 
 

@@ -53,7 +53,7 @@ class TaskSpider(Spider):
     """With `REDIS_URL` set and no input of its own, it is a worker, and takes both citations and sites."""
 
     arguments: tuple[str, ...]
-    """The first names the input."""
+    """The spider's arguments. The first is the one that names its input."""
 
     @classmethod
     def update_settings(cls, settings: BaseSettings) -> None:
@@ -110,10 +110,10 @@ class TaskSpider(Spider):
         raise NotImplementedError
 
     async def start(self) -> AsyncIterator[Request]:
-        """Results come from a callback: at Ctrl-C Scrapy drops `start()`, but it lets a callback say how each ended."""
+        """The work runs in a callback, because at Ctrl-C Scrapy drops `start()` but lets a callback yield results."""
         tidy_log(self.settings["LOG_LEVEL"], self.sources)
         if self.options.verify:
-            # A worker starts while the first hosts are being waited for.
+            # Start a PDF worker now, while the crawl waits for its first replies.
             self.workers.submit("pase_crawler.pdf.pictures:warm_up")
         yield Request(START_URL, self.parse, dont_filter=True)
 
@@ -214,7 +214,7 @@ class TaskSpider(Spider):
                     self._stoppable.pop().cancel()
                 self.hosts.pace.drop_all(ProblemError(STOPPED))
                 continue
-            # Requests that have stalled meanwhile leave room for others.
+            # Stalled requests do not count towards the limit, so the engine may now have room for more.
             wake_engine(self.crawler)
             if tick % 8 == 0:
                 queues = self.hosts.queues() | {service.name: service.queue() for service in self.services}

@@ -67,7 +67,7 @@ class PaseSpider(TaskSpider):
         """Try the user's own files. Then ask for leads, and follow the best until a file proves to be the paper."""
         if task.set_aside:
             return Outcome(citation, Status.INCOMPLETE, reason(Cause.SET_ASIDE, task.set_aside))
-        self.hosts.trust((*task.seeds, *(citation.urls if task.is_users_own else ())))
+        self._trust_own_links(task, citation)
         options = replace(self.options, seeds=self.options.seeds + task.seeds)
         search = Search(citation, options, self.fetcher, self.services, self.inspect)
         try:
@@ -84,14 +84,14 @@ class PaseSpider(TaskSpider):
     async def companions(
         self, task: CitationTask, citation: Citation, earlier: list[Result], outcome: Outcome | None
     ) -> Companions | None:
-        """Fetch the slides, posters and supplements that are due, for which no search need be repeated."""
+        """Fetch the slides, posters and supplements that are due, without repeating the search."""
         met = outcome.companions if outcome else {}
         if not met and not any(result["companions"] for result in earlier):
             return None
         companions = Companions(earlier, outcome.as_result() if outcome else None, met)
         if not (due := companions.due if self.options.companions and not task.set_aside else []):
             return companions if any(one["path"] for one in companions.entries.values()) else None
-        self.hosts.trust((*task.seeds, *(citation.urls if task.is_users_own else ())))
+        self._trust_own_links(task, citation)
         cited = outcome.citation if outcome else _as_described(citation, earlier[0])
         try:
             with self.stoppable():
@@ -118,6 +118,9 @@ class PaseSpider(TaskSpider):
             result = for_record(result, answer.record, None if answer.record.id == first.id else first.id)
         result = result | {"from_file": answer.task.file_of.get(result["id"])}
         return result if await self.tasks.record(answer.task, result, latest, standing) else None
+
+    def _trust_own_links(self, task: CitationTask, citation: Citation) -> None:
+        self.hosts.trust((*task.seeds, *(citation.urls if task.is_users_own else ())))
 
     async def _attempt(self, outcome: Outcome) -> Attempt:
         stamps = await self._stamps([find.saved_as for find in outcome.finds if find.saved_as])

@@ -1,7 +1,6 @@
 """Tell a server's failure from the network's. Give up quickly if there never was a network, and wait out a drop."""
 
 import asyncio
-import contextlib
 import ipaddress
 import logging
 import re
@@ -31,10 +30,11 @@ _RECHECK_SECONDS = 120
 _SILENCE_SECONDS = 4
 _STEP_SECONDS = 0.3
 _LONGEST_GAP = 15
-_PORTAL_WORDS = re.compile(
-    rb"wi-?fi|\bwlan\b|hotspot|captive|wispaccessgateway|guest (?:network|access|portal)|(?:internet|network) access"
-    rb"|(?:access|connect to) the (?:internet|network)"
-)
+# Searched for one by one, because a single pattern for all of them is many times slower.
+_PORTAL_WORDS = (
+    b"wi-?fi", rb"wlan\b", b"hotspot", b"captive", b"wispaccessgateway", b"guest (?:network|access|portal)",
+    b"internet access", b"network access", b"access the (?:internet|network)", b"connect to the (?:internet|network)",
+)  # fmt: skip
 _PORTAL_ADVICE = "If this network has a sign-in page, open any site in a browser and sign in."
 _NEVER = Backoff(lambda _: False)
 
@@ -96,14 +96,14 @@ class NetworkMiddleware(Middleware):
             return request.copy()
         if isinstance(exception, IgnoreRequest | DownloadCancelledError) or not _is_watched(request):
             return None
-        if request.meta.get("pase_hurried") and isinstance(exception, DownloadTimeoutError) and self._has_answer:
+        was_cut_short = request.meta.get("pase_hurried") and isinstance(exception, DownloadTimeoutError)
+        if was_cut_short and self._has_answer:
             return request.copy()
         if self._witnesses:
             return request.copy() if await self._met_drop(request) else None
         if not self._has_answer and self._first_probes:
             self._check = self._check or asyncio.create_task(self._is_online())
             await self._require_network()
-        was_cut_short = request.meta.get("pase_hurried") and isinstance(exception, DownloadTimeoutError)
         return request.copy() if was_cut_short else None
 
     def _end_tasks(self) -> None:
@@ -173,7 +173,7 @@ class NetworkMiddleware(Middleware):
         return self._restored_at > sent
 
     def _start_check(self, request: Request) -> bool:
-        """Returns whether there is one to wait for. One server that falls silent proves nothing."""
+        """Returns whether a check is running. None starts if the request's own server is the only one known."""
         if not self._check or (self._check.done() and self._check.result()):
             known = self._witnesses | (self._first_probes if "pase_slot" in request.meta else {})
             if all(host_of(origin) == host_of(request.url) for origin in known):
@@ -218,7 +218,7 @@ class NetworkMiddleware(Middleware):
         return True
 
     async def _is_proved(self, since: float) -> bool:
-        """The crawl's own requests mostly prove it. If not, one server after another is asked, in its turn."""
+        """Whether some server has answered after `since`. If no request shows that, known servers are probed."""
         pace, probes = self.hosts.pace, list[asyncio.Task[Response | None]]()
         witnesses = sorted(self._witnesses.items(), key=lambda one: pace.seconds_until_turn(one[1]))
         others = [one for one in self._first_probes.items() if one[0] not in self._witnesses][:_MAX_WITNESSES]
@@ -244,10 +244,8 @@ class NetworkMiddleware(Middleware):
             meta = {"pase_probe": True, "pase_slot": slot, "pase_backoff": _NEVER, "download_timeout": PROBE_SECONDS}
             meta |= dict.fromkeys(("dont_obey_robotstxt", "dont_retry"), True)
             try:
-                with contextlib.suppress(Exception):
-                    return await self.crawler.engine.download_async(
-                        Request(f"{origin}/robots.txt", NO_CALLBACK, meta=meta)
-                    )
+                return await self.crawler.engine.download_async(Request(f"{origin}/robots.txt", NO_CALLBACK, meta=meta))
+            except Exception:
                 return None
             finally:
                 del self._probing[origin]
@@ -268,7 +266,10 @@ def _is_doubtful(request: Request, response: Response) -> bool:
 
 
 def _are_from_portal(replies: list[Response]) -> bool:
-    """Of doubtful replies. A real page may speak of Wi-Fi, but no robots.txt does, nor do all sites answer alike."""
+    """Whether doubtful replies come from a captive portal.
+
+    A real page may speak of Wi-Fi, but no robots.txt does, and different sites do not all give the same reply.
+    """
     if any(one.status == 511 or (_is_robots(one.url) and _names_portal(one)) for one in replies):
         return True
     titles = (re.search(rb"(?is)<title>(.+?)<", one.body[:30_000]) for one in replies)
@@ -277,7 +278,8 @@ def _are_from_portal(replies: list[Response]) -> bool:
 
 
 def _names_portal(response: Response) -> bool:
-    return bool(_PORTAL_WORDS.search((_target(response).encode() + response.body[:20_000]).lower()))
+    head = (_target(response).encode() + response.body[:20_000]).lower()
+    return any(re.search(pattern, head) for pattern in _PORTAL_WORDS)
 
 
 def _target(response: Response) -> str:

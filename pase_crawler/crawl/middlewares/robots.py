@@ -1,4 +1,4 @@
-"""robots.txt as RFC 9309 has it. Scrapy's own middleware takes any failure for leave to fetch everything."""
+"""robots.txt as RFC 9309 has it. Scrapy's own middleware takes any failure as permission to fetch everything."""
 
 from functools import partial
 from time import monotonic
