@@ -83,7 +83,7 @@ class LibraryTools:
         if not texts:
             raise InputError(
                 "This paper was added before PaSE kept pages. Use read_section, or have the user run "
-                "`pase ingest --rebuild`."
+                "`pase ingest --refresh`."
             )
         if first_page > len(texts):
             raise InputError(f"There is no page {first_page}: the library has {counted(len(texts), 'page')} of it.")
@@ -161,7 +161,7 @@ def _described(work: Work) -> Reply:
 
 def _hit(hit: Hit) -> Reply:
     # The tools read the main version, in which another's page would mislead.
-    page = hit.page if hit.version == hit.document and not (hit.part and hit.part.file) else None
+    page = hit.page if hit.version == hit.document and not (hit.part and hit.part.url) else None
     return _described(hit) | {"page": page, "snippet": hit.snippet, "caption": hit.part and caption(hit.part)}
 
 

@@ -247,6 +247,7 @@ class Hits:
     """`undated` counts the matches that a filter on years hid because they have no year.
 
     `unembedded` counts the documents that a search by meaning could not see, because they have no vector yet.
+    `with_all_words` counts the hits that have every word of a sentence, where others are listed too.
     """
 
     total: int
@@ -254,6 +255,7 @@ class Hits:
     has_all_words: bool = True
     undated: int = 0
     unembedded: int = 0
+    with_all_words: int = 0
 
 
 @dataclass(frozen=True, kw_only=True)

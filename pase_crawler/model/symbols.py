@@ -19,6 +19,8 @@ def symbol_names(text: str) -> list[str]:
 
 
 def _names(symbol: str) -> list[str]:
+    # A multiplication dot is often drawn with the middle dot.
+    symbol = symbol.replace("·", "⋅")
     # This makes plain letters of the bold, italic and variant ones.
     plain = unicodedata.normalize("NFKD", symbol)[0]
     if letter := _GREEK_LETTER.fullmatch(unicodedata.name(plain, "")):

@@ -26,7 +26,7 @@ def titles(database, text, **filters):
     return [hit.title for hit in search(database, SearchQuery(text, **filters)).hits]
 
 
-def test_a_sentence_is_ranked_by_its_rare_words_though_a_long_text_has_them_all(database):
+def test_a_sentence_is_ranked_by_its_rare_words_though_a_long_text_has_them_all(database, site):
     for number in range(12):
         add(database, f"Cells study {number}", abstract="Cells grow, and growth of cells is increased in cells.")
     add(database, "Quorum sensing", abstract="Autoinducers make biofilms thicker.")
@@ -41,6 +41,7 @@ def test_a_sentence_is_ranked_by_its_rare_words_though_a_long_text_has_them_all(
     ):
         assert titles(database, strict) == ["A thesis"]
     assert len(matching_works(database, SearchQuery(sentence))) == 1
+    assert "Export the 1 with all the words" in site().get("/", params={"q": sentence}).text
     add(database, title := "On the growth of cells in thick biofilms: a review")
     assert titles(database, "the growth of cells in thick biofilms") == [title]
 
@@ -87,7 +88,7 @@ def test_equations_are_found_by_symbol_name_command_and_mention(database, site):
     work = add(database, "Lines", equations=own, chemicals=[{"name": "NaCl", "count": 3, "formula": "ClNa"}])
     for typed, number in {
         "alpha": "1", r"\alpha": "1", "α": "1", r"\varepsilon": "1", "ε": "1", r"$\alpha + \epsilon$": "1",
-        "yield": "1", r"\sum": None, "∑": None, "summation": None, r"\ne": None,
+        "yield": "1", r"\sum": None, "∑": None, "summation": None, r"\ne": None, r"\cdot": None,
         r"\href \frac \log": None,
     }.items():  # fmt: skip
         found = search(database, SearchQuery(typed, within="equations"))
@@ -192,7 +193,8 @@ def test_kept_companions_are_searched_served_copied_and_outlast_the_crawl(place,
     assert (poster["part"], client.get(address := f"/companions/{kept['part']}").content) == (None, deck)
     assert client.get(address).headers["Content-Disposition"].startswith("attachment")
     assert address in client.get(f"/papers/{work}").text and f"{address}#page=2" in client.get("/?q=zebra").text
-    assert site(is_open_only=True).get(address).status_code == 403
+    open_only = site(is_open_only=True)
+    assert open_only.get(address).status_code == 403 and kept["url"] in open_only.get("/?q=zebra").text
 
     copy_library(place, copy := Place(tmp_path_factory.mktemp("copy")))
     with closing(open_library(copy)) as database:

@@ -36,6 +36,7 @@ class Matches:
     sought: Sought
     has_all_words: bool = True
     is_by_meaning: bool = False
+    with_all_words: int = 0
 
 
 def terms_of(database: Database, query: SearchQuery) -> Terms:
@@ -87,7 +88,8 @@ def _by_words(database: Database, sought: Sought, limit: int | None, offset: int
     strict = with_all_words(database, sought, limit, offset)
     if not (loose := sought.terms.loosened()) or _identifier_keys(sought.query.text) or _will_do(database, strict):
         return strict
-    return replace(_page(database, replace(sought, terms=loose), limit, offset), has_all_words=False)
+    wider = _page(database, replace(sought, terms=loose), limit, offset)
+    return replace(wider, has_all_words=False, with_all_words=strict.total)
 
 
 def _will_do(database: Database, strict: Matches) -> bool:

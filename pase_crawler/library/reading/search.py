@@ -36,7 +36,8 @@ def search(database: Database, query: SearchQuery, limit: int = 20, offset: int 
     batches = (found.rows[at : at + _HITS_AT_ONCE] for at in range(0, len(found.rows), _HITS_AT_ONCE))
     hits = [hit for batch in batches for hit in make(database, batch, spotter)]
     unembedded = count_unembedded(database) if found.is_by_meaning else 0
-    return Hits(found.total, hits, found.has_all_words, count_undated(database, found.sought), unembedded)
+    undated = count_undated(database, found.sought)
+    return Hits(found.total, hits, found.has_all_words, undated, unembedded, found.with_all_words)
 
 
 def matching_works(database: Database, query: SearchQuery, *, with_missing: bool = False) -> list[int]:
