@@ -91,7 +91,10 @@ class Store:
                 self.place = f"{scheme}://{uri.partition('://')[2].rpartition('@')[2].rstrip('/')}"
         except KeyError:
             raise InputError(f"FILES_STORE must be a folder or an s3, gs or ftp address, not {scheme}.") from None
-        except (OSError, ImportError, NotConfigured, ValueError) as error:
+        except (ImportError, NotConfigured):
+            package = "google-cloud-storage" if scheme == "gs" else "botocore"
+            raise InputError(f"This FILES_STORE needs {package}; install it with `pip install {package}`.") from None
+        except (OSError, ValueError) as error:
             raise InputError(f"FILES_STORE cannot be used: {error}.") from None
 
     async def save(self, stem: str, file: File | Download) -> str:

@@ -27,9 +27,7 @@ FAVOURED = 50
 PROMISING = 40
 """From here up a lead is followed before another source is asked."""
 FALLBACK = 39
-"""It waits until the sources have been asked."""
-LONG_SHOT = 35
-"""From here down a lead is given up once the work's entry has been read."""
+"""It waits until the sources have been asked. Anything lower is given up once the work's entry has been read."""
 UNFAVOURED = 20
 
 

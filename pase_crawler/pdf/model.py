@@ -154,6 +154,8 @@ class Document:
     @property
     def is_only_stamped(self) -> bool:
         """Whether every page has the same short text, as an archive's stamp on a scan."""
+        if any(len(page.text) > 800 for page in self.pages):
+            return False
         stamps = {re.sub(r"\d", "", page.text) for page in self.pages}
         return len(self.pages) > 1 and len(stamps) == 1 and len(stamps.pop()) < 400
 

@@ -56,9 +56,8 @@ class OpenPdf:
     def opening(self, pages: int) -> Document:
         """The first pages, or more of them where a book's front matter may stand before a chapter."""
         document = self.read(pages)
-        is_front_matter = (
-            any(_OF_BOOK.search(page.text) for page in document.pages) and len(document.pages[0].text) < 1500
-        )
+        is_sparse = len(document.pages[0].text) < 1500
+        is_front_matter = is_sparse and any(_OF_BOOK.search(page.text) for page in document.pages)
         return self.read(_FRONT_MATTER_PAGES) if is_front_matter and self.page_count < _VOLUME_PAGES.stop else document
 
     def _read_page(self, index: int) -> PdfPage:
