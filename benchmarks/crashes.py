@@ -268,6 +268,8 @@ if __name__ == "__main__":
     parser.add_argument("names", nargs="*", help=f"some of: {' '.join(SCENARIOS)}")
     parser.add_argument("--sample", type=int, help="try only so many faults of each")
     given, is_wrong = parser.parse_args(), False
+    if unknown := [name for name in given.names if name not in SCENARIOS]:
+        parser.error(f"there is no scenario {unknown[0]}")
     # No command has a request to make. One that did would be refused by this socket, which does not listen.
     with tempfile.TemporaryDirectory(prefix="pase-") as scratch, socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))

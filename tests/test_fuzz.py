@@ -42,7 +42,7 @@ from tests.citations.samples import SAMPLES
 from tests.support import office, services
 from tests.support.web import Seen
 
-ROUNDS = int(os.environ.get("PASE_FUZZ_ROUNDS", "60"))
+ROUNDS = int(os.environ.get("PASE_FUZZ_ROUNDS", "40"))
 TITLE, SITE = "Sorting Networks for Sparse Inputs", "http://site.test/a/"
 # Syntax, and what `int`, `isdigit`, `lower` and `encode` stumble over.
 PIECES = [

@@ -20,7 +20,7 @@ from pase_crawler.matching.verdict import Verdict
 from pase_crawler.model.causes import UNCHECKED, Cause
 from pase_crawler.model.citation import Citation
 from pase_crawler.model.leads import CERTAIN, Lead
-from pase_crawler.model.result import ATTACHED, Copy, Result, Status, reason
+from pase_crawler.model.result import ATTACHED, Copy, Result, Status, is_attached, reason
 from pase_crawler.model.urls import web_url
 from pase_crawler.pdf.workers import WorkerPool
 from pase_crawler.search.documents import File, open_file, save_picture, verdict_on
@@ -128,6 +128,8 @@ async def record_copy(
     new = outcome.as_result()
 
     def with_copy(old: Result) -> Result:
+        if is_attached(old) and all(old[name] == new[name] for name in ("status", "url", "file")):
+            return old
         earlier = [copy for copy in old["copies"] if old["status"] == new["status"] and copy["sha256"] != file.sha256]
         ending = _ending_with(old, new["copies"] + earlier, outcome.status)
         return ending | {"reason": new["reason"], "title": old["title"] or new["title"]}
