@@ -30,6 +30,8 @@ SLOW = {
     "hanging": "-m benchmarks.resilience hanging",
     "scale": "-m benchmarks.resilience scale",
     "large-files": "-m benchmarks.resilience large-files",
+    "crashes": "-m benchmarks.crashes",
+    "growth": "-m benchmarks.growth",
     "reading": "-m benchmarks.reading",
     "library": "-m benchmarks.library",
     "score-search": "{data}/score_more.py search",

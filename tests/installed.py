@@ -145,7 +145,7 @@ EXTRAS = {
 if __name__ == "__main__":
     source, *extras = sys.argv[1:]
     with tempfile.TemporaryDirectory() as name:
-        requirement = wheel(Path(name)).as_uri() if source == "wheel" else f"git+{ROOT.as_uri()}"
+        requirement = wheel(Path(name)).as_uri() if source == "wheel" else f"git+file://localhost{ROOT}"
         installed = Installation(Path(name))
         installed.pip("install", "--no-compile", requirement)
         use(installed)

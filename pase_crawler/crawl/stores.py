@@ -17,7 +17,7 @@ from scrapy.pipelines.files import FSFilesStore
 from scrapy.settings import BaseSettings
 from scrapy.utils.defer import ensure_awaitable
 
-from pase_crawler.collection.folder import Folder
+from pase_crawler.collection.folder import Folder, partial_in
 from pase_crawler.configuration import text
 from pase_crawler.crawl.coordinator import Coordinator
 from pase_crawler.crawl.internals import remote_store
@@ -33,7 +33,7 @@ from pase_crawler.search.findings import Outcome
 class AtomicFolderStore(FSFilesStore):
     """A file appears whole or not at all, and an existing one raises `FileExistsError`."""
 
-    _mark = "attached"
+    _mark = ""
 
     def remove_partial_files(self, owner: Path, older_than: float) -> None:
         """Runs in several folders may share a store, so each marks its own and clears up only after itself."""
@@ -44,11 +44,12 @@ class AtomicFolderStore(FSFilesStore):
                     partial.unlink()
 
     def persist_file(self, path: str | os.PathLike[str], buf: BytesIO, *_: Any, **__: Any) -> None:
-        target = self._get_filesystem_path(path)
+        target, base = self._get_filesystem_path(path), Path(self.basedir)
+        # Outside a crawl, as in `pase attach`, nobody calls `remove_partial_files`.
+        partial = base / f".{self._mark}-{uuid.uuid4().hex}.part" if self._mark else partial_in(base)
         if target.exists():
             raise FileExistsError(target)
         target.parent.mkdir(parents=True, exist_ok=True)
-        partial = Path(self.basedir, f".{self._mark}-{uuid.uuid4().hex}.part")
         try:
             with partial.open("xb") as file:
                 file.write(buf.getvalue())

@@ -137,8 +137,11 @@ def _collect_harvest(queue: JobQueue, collection: Collection) -> int | None:
         documents, mark["count"] = (documents[1:], mark["count"]) if is_same_list else (queue.harvested(0), 0)
     if not documents and not mark["count"]:
         return None
-    folder.start_anew(folder.harvest_path)
-    write_atomically(folder.harvest_path, b"".join(map(json_line, documents)))
+    lines = b"".join(map(json_line, documents))
+    # A run that was killed before its commit has written these already.
+    if not (folder.harvest_path.is_file() and folder.harvest_path.read_bytes() == lines):
+        folder.start_anew(folder.harvest_path)
+        write_atomically(folder.harvest_path, lines)
     with collection.transaction():
         collection.put_harvested(documents)
         collection.put_note(name, {"count": mark["count"] + len(documents), "last": [mark["last"], *documents][-1]})

@@ -39,7 +39,8 @@ _FOR_SALE = re.compile(
     re.IGNORECASE,
 )
 _OUTAGE = re.compile(
-    r"(?:down|closed|offline|unavailable) (?:for|due to) (?:\w+ ){0,2}(?:maintenance|upgrades?)|^\W*maintenance\W*$"
+    r"(?:down|closed|offline|unavailable) (?:for|due to) (?:\w+ ){0,2}(?:maintenance|upgrades?)"
+    r"|^[^\w\n]*maintenance\W*$"
     r"|(?:under|undergoing|performing|scheduled|planned|site|system|server) (?:\w+ )?maintenance\b"
     r"|maintenance (?:mode|in progress)|(?:temporarily|currently) (?:unavailable|down|offline|out of service)"
     r"|service (?:is )?unavailable|(?:be|check) (?:right )?back (?:soon|shortly)|try again (?:later|in a few)"
