@@ -18,7 +18,7 @@ test: .venv/.installed-dev
 
 # Each worker would otherwise import every test file, only to pass most of them over.
 test-slow: .venv/.installed-dev
-	$(BIN)/pytest -q -n 3 --dist loadfile -m slow $$(grep -rl --include='test_*.py' mark.slow tests)
+	$(BIN)/pytest -q -n 4 --dist loadfile -m slow $$(grep -rl --include='test_*.py' mark.slow tests)
 
 accuracy: .venv/.installed-dev
 	$(BIN)/pytest -q -n 2 --maxschedchunk 1 -raP tests/accuracy/gate.py

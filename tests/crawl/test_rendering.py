@@ -11,6 +11,8 @@ from pase_crawler.matching.html import parse_page
 from tests.support.crawling import QUICK, crawl, needs, record
 from tests.support.web import Reply, Web
 
+pytestmark = pytest.mark.slow
+
 TITLE = {
     "json": "Sorting Networks for Sparse Inputs",
     "bib": "A Field Guide to Coastal Lichens",

@@ -3,6 +3,7 @@
 import json
 
 import botocore.session
+import pytest
 from moto.server import ThreadedMotoServer
 
 from demo.documents import paper
@@ -10,6 +11,8 @@ from tests.support.crawling import QUICK, crawl, needs, record
 from tests.support.fleet import Fleet, Redis, free_port
 from tests.support.kinds import talk
 from tests.support.web import Web
+
+pytestmark = pytest.mark.slow
 
 TITLE = "Sorting Networks for Sparse Inputs"
 KEYS = {

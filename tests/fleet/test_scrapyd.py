@@ -15,6 +15,8 @@ from tests.support.fleet import Redis, free_port, wait_until
 from tests.support.kinds import talk
 from tests.support.web import Web
 
+pytestmark = pytest.mark.slow
+
 TITLE = "Sorting Networks for Sparse Inputs"
 ROUTES = {
     "ada.test/": f'<li>{TITLE} <a href="p.pdf">pdf</a> <a href="t.pdf">slides</a>',

@@ -74,6 +74,7 @@ def test_own_files_are_filtered_copied_corrected_and_never_added_twice(tmp_path)
     assert pase("search", "unicorns", cwd=tmp_path).returncode == 1
 
 
+@pytest.mark.slow
 def test_killed_and_simultaneous_runs_end_in_a_whole_library(tmp_path):
     cited = ["D. Specimen. From card catalogues to search engines. Sample University Press, 2009."] * 3
     for number in range(12):

@@ -243,6 +243,7 @@ def test_any_zeroed_page_gets_an_answer_or_one_sentence(folder, tmp_path, caplog
     assert len(refusals) == len(routes) + len(commands) and not any(record.exc_info for record in caplog.records)
 
 
+@pytest.mark.slow
 def test_a_rebuild_restores_the_papers_after_any_zeroed_page_of_a_library_without_notes(original, tmp_path):
     expected, uncorrected = contents(original), 0
     for number in range((original / "library.sqlite").stat().st_size // PAGE):

@@ -166,6 +166,7 @@ def test_a_public_server_needs_its_token_and_trusts_no_address(tmp_path, web):
         assert "cannot listen" in pase("serve", f"--dir={tmp_path}", f"--port={client.base.rpartition(':')[2]}").stderr
 
 
+@pytest.mark.slow
 def test_the_queue_is_bounded_and_goes_on_after_a_crash(tmp_path, web):
     is_asked, is_open = threading.Event(), threading.Event()
     web.routes["slow.test/t.pdf"] = lambda _: is_asked.set() or (is_open.wait(60) and ROUTES["ada.test/t.pdf"])

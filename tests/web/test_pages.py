@@ -2,6 +2,7 @@
 
 import threading
 
+import pytest
 from playwright.sync_api import expect
 from pyarrow.parquet import read_table
 
@@ -11,7 +12,7 @@ from tests.support.crawling import needs
 from tests.support.sample_library import HOME, MARKUP, MOONS
 from tests.support.web import Reply
 
-pytestmark = needs("chromium")
+pytestmark = [pytest.mark.slow, needs("chromium")]
 
 
 def search(page, text):
