@@ -7,29 +7,19 @@ import argparse
 import json
 import resource
 import tempfile
-from collections.abc import Callable
+import time
 from contextlib import closing
 from pathlib import Path
+from statistics import median
+from typing import Any
 
 import pypdfium2 as pdfium
 
 from demo.documents import paper
-from pase_crawler.extraction import Options, extract
+from pase_crawler.extraction import Options
+from pase_crawler.extraction.batch import Extractor
 
-
-def cpu_seconds(work: Callable[[], object]) -> float:
-    """Of this process and its workers: the least of three runs, as other load only ever adds to it."""
-
-    def used() -> float:
-        usages = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
-        return sum(usage.ru_utime + usage.ru_stime for usage in usages)
-
-    def once() -> float:
-        before = used()
-        work()
-        return used() - before
-
-    return min(once() for _ in range(3))
+_FILES_IN_A_TURN, _ROUNDS = 12, 3
 
 
 def plain_text(files: list[Path]) -> None:
@@ -40,31 +30,47 @@ def plain_text(files: list[Path]) -> None:
                     text.get_text_range()
 
 
-def extract_all(files: list[Path]) -> None:
-    for result in extract(files, Options(workers=1, grobid_url="")):
+def extraction_seconds(extractor: Extractor, files: list[Path]) -> float:
+    """The CPU time of this process and of the worker."""
+
+    def used() -> float:
+        return float(extractor.pool.submit("time:process_time").result()) + time.process_time()
+
+    before = used()
+    for result in extractor.in_order(extractor.extract_file, files):
         if result["failed"]:
             raise SystemExit(f"{result['file']}: {result['failed']}")
+    return used() - before
 
 
-def start_up_seconds() -> float:
+def one_round(files: list[Path], sample: Path) -> tuple[float, float]:
+    """The two take turns, because the machine's speed drifts by more than their ratio may."""
+    full = plain = 0.0
+    with closing(Extractor(Options(workers=1, grobid_url=""))) as extractor:
+        extraction_seconds(extractor, [sample])
+        for at in range(0, len(files), _FILES_IN_A_TURN):
+            full += extraction_seconds(extractor, some := files[at : at + _FILES_IN_A_TURN])
+            before = time.process_time()
+            plain_text(some)
+            plain += time.process_time() - before
+    return full, plain
+
+
+def measure(files: list[Path]) -> dict[str, Any]:
     with tempfile.TemporaryDirectory() as folder:
-        sample = Path(folder, "sample.pdf")
-        sample.write_bytes(paper("A Sample Paper"))
-        return cpu_seconds(lambda: extract_all([sample]))
-
-
-def measure(files: list[Path]) -> dict[str, float]:
-    start_up = start_up_seconds()
-    # Linux counts the parent's memory in a new child's peak, so the workers run before the baseline.
-    full = cpu_seconds(lambda: extract_all(files)) - start_up
-    plain = cpu_seconds(lambda: plain_text(files))
+        (sample := Path(folder, "sample.pdf")).write_bytes(paper("A Sample Paper"))
+        rounds = [one_round(files, sample)]
+        # Linux counts the parent's memory in a new child's peak, and the baseline has added to that by now.
+        peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
+        rounds += [one_round(files, sample) for _ in range(_ROUNDS - 1)]
+    ratios = [round(full / plain, 2) for full, plain in rounds]
     return {
         "files": len(files),
-        "plain_text_cpu_s": round(plain, 2),
-        "extraction_cpu_s": round(full, 2),
-        "ratio": round(full / plain, 2),
-        "start_up_cpu_s": round(start_up, 2),
-        "worker_peak_mb": round(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024),
+        "plain_text_cpu_s": round(median(plain for _, plain in rounds), 2),
+        "extraction_cpu_s": round(median(full for full, _ in rounds), 2),
+        "ratio": median(ratios),
+        "ratios": ratios,
+        "worker_peak_mb": round(peak / 1024),
     }
 
 
