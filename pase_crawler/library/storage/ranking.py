@@ -14,7 +14,16 @@ from pase_crawler.library.query_syntax import Terms
 from pase_crawler.library.storage.database import Database
 from pase_crawler.library.storage.documents import IS_COMPANION
 from pase_crawler.library.storage.persons import mentions_named
-from pase_crawler.library.storage.schema import document_text, documents, files, mentions, part_text, parts, works
+from pase_crawler.library.storage.schema import (
+    WITHDRAWN_WORKS,
+    document_text,
+    documents,
+    files,
+    mentions,
+    part_text,
+    parts,
+    works,
+)
 from pase_crawler.library.text import storable
 from pase_crawler.model.similarity import squash
 
@@ -22,7 +31,6 @@ _YEARS = re.compile(r"(?P<first>\d{4})?\s*(?:(?P<dash>-|–|\.\.)\s*(?P<last>\d{
 _WEIGHT_OF_COMPANIONS = 0.5
 _ANY_COMPANION = select(parts.c.id).where(IS_COMPANION).limit(1)
 _PARTS_WITH_TEXTS = select(parts, part_text).join_from(parts, part_text, part_text.c.rowid == parts.c.id)
-_WITHDRAWN = select(works.c.id).where(works.c.withdrawn.is_not(None))
 
 
 @dataclass(frozen=True)
@@ -73,7 +81,7 @@ def _passing(database: Database, sought: Sought, on_works: list[ColumnElement[bo
         raise InputError(f"A search is within one of {', '.join(WITHIN)}, not {query.within!r}.")
     index, table = (part_text, parts) if query.within else (document_text, documents)
     tables = parts.join(documents, documents.c.id == parts.c.document) if query.within else documents
-    conditions: list[ColumnElement[bool]] = [documents.c.work.not_in(_WITHDRAWN)]
+    conditions: list[ColumnElement[bool]] = [documents.c.work.not_in(WITHDRAWN_WORKS)]
     score: ColumnElement[Any] = table.c.id
     if terms.wanted:
         found = (database.backend.matches(index, terms) if query.within else _in_papers(database, terms)).subquery()

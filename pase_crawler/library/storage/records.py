@@ -27,6 +27,7 @@ from pase_crawler.library.storage.database import Database
 from pase_crawler.library.storage.schema import (
     IS_LISTED,
     IS_MISSING,
+    WITHDRAWN_WORKS,
     document_text,
     documents,
     links,
@@ -46,9 +47,7 @@ _MERGED = merged_works.select().where(merged_works.c.id.in_(_IDS))
 _IDS_AT_ONCE = 500
 # A work that only a withdrawn paper cites is part of that paper's content.
 _IS_KNOWN = (_works.c.cited_by > 0) | _works.c.kind.is_not(None)
-_WITHDRAWN_DOCUMENTS = select(documents.c.id).where(
-    documents.c.work.in_(select(_works.c.id).where(_works.c.withdrawn.is_not(None)))
-)
+_WITHDRAWN_DOCUMENTS = select(documents.c.id).where(documents.c.work.in_(WITHDRAWN_WORKS))
 _PERSONS = select(mentions.c.person).where(mentions.c.work == bindparam("work")).order_by(mentions.c.position)
 _PARTS = parts.select().where(parts.c.document == bindparam("document"), ~stored.IS_COMPANION).order_by(parts.c.id)
 _REFERENCES = (

@@ -17,6 +17,7 @@ from sqlalchemy import (
     TypeDecorator,
     column,
     false,
+    select,
     table,
 )
 
@@ -71,6 +72,7 @@ works = Table(
     sqlite_autoincrement=True,
 )
 IS_LISTED = works.c.kind.is_not(None) & works.c.withdrawn.is_(None)
+WITHDRAWN_WORKS = select(works.c.id).where(works.c.withdrawn.is_not(None))
 IS_MISSING = works.c.document.is_(None) & works.c.withdrawn.is_(None)
 _index("listed_works", works.c.id, works.c.changed, works.c.withdrawn, where=works.c.kind.is_not(None))
 _index("held_works_by_title", works.c.title_key, where=works.c.title_key.is_not(None), using="hash")

@@ -8,13 +8,13 @@ from sqlalchemy import func, select
 
 from pase_crawler.library.model import Thanked, ThankedKind, Work
 from pase_crawler.library.storage.database import Database
-from pase_crawler.library.storage.schema import documents, thanks, works
+from pase_crawler.library.storage.schema import WITHDRAWN_WORKS, documents, thanks, works
 from pase_crawler.model.funders import funder_key
 from pase_crawler.model.similarity import squash, words
 
 _LONGEST_NAME = 300
 _SHOWN = thanks.join(documents, documents.c.id == thanks.c.document)
-_IS_SHOWN = documents.c.work.not_in(select(works.c.id).where(works.c.withdrawn.is_not(None)))
+_IS_SHOWN = documents.c.work.not_in(WITHDRAWN_WORKS)
 
 
 def add_thanks(database: Database, document: int, thanked: Mapping[str, Any]) -> None:

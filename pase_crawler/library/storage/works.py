@@ -7,7 +7,7 @@ from sqlalchemy import bindparam, func, or_, select
 
 from pase_crawler.library.model import Row
 from pase_crawler.library.storage.database import Database, now
-from pase_crawler.library.storage.schema import documents, links, merged_works, refs, works
+from pase_crawler.library.storage.schema import WITHDRAWN_WORKS, documents, links, merged_works, refs, works
 
 _WORK: Any = bindparam("work")
 _STORED = works.select().where(works.c.id == _WORK)
@@ -61,9 +61,8 @@ def relink(database: Database, work: int) -> None:
     has_work = or_(links.c.cited == work, links.c.citing == work)
     before = database.column(select(links.c.cited).where(links.c.citing == work))
     database.run(links.delete().where(has_work))
-    withdrawn = select(works.c.id).where(works.c.withdrawn.is_not(None))
     pairs = select(refs.c.work, _CITING).select_from(_REFERENCES).distinct()
-    pairs = pairs.where(refs.c.work != documents.c.work, documents.c.work.not_in(withdrawn))
+    pairs = pairs.where(refs.c.work != documents.c.work, documents.c.work.not_in(WITHDRAWN_WORKS))
     for side in (refs.c.work, documents.c.work):
         database.run(links.insert().from_select(["cited", "citing"], pairs.where(side == work)))
     after = database.column(select(links.c.cited).where(links.c.citing == work))
