@@ -12,6 +12,8 @@ from pase_crawler.pdf.page import OpenPage
 _MARGIN = 0.13
 _PAGE_NUMBER = re.compile(r"(?i)\W*(?:page )?(?:\d{1,5}|[ivx]{1,5})(?: ?(?:of|/) ?\d+)?\W*")
 _LINE_NUMBER = re.compile(r"(\d{1,4})(?: +|$)", re.ASCII)
+_NOT_LETTERS = re.compile(r"[\W\d]+")
+_CAPTION = re.compile(r"(?i)(?:table|fig\w*|algorithm)\.? ?[\dIVX]")
 _MIN_NUMBERED_LINES = 9
 _LONG_LINE = 50
 
@@ -60,16 +62,17 @@ def without_line_numbers(lines: list[Line], width: float, open_page: Callable[[]
 
 def without_running_heads(pages: list[PdfPage], body_size: float) -> Iterator[PdfPage]:
     """Drop page numbers, and the lines that recur at one height in the margins of several pages."""
-    margins = [_margin_keys(page) for page in pages]
+    outer_rows = [outermost(page) for page in pages]
+    margins = list(map(_margin_keys, pages, outer_rows))
     seen = Counter(key for margin in margins for key in set(margin.values()))
     enough = 2 if len(pages) < 8 else 3
-    for page, margin in zip(pages, margins, strict=True):
+    for page, margin, outer in zip(pages, margins, outer_rows, strict=True):
         recurring = {
             line
             for line, (letters, height) in margin.items()
             if letters and seen[letters, height] >= enough and line.size < 1.3 * body_size
         }
-        dropped = recurring | {line for line in outermost(page) if _PAGE_NUMBER.fullmatch(line.text)}
+        dropped = recurring | {line for line in outer if _PAGE_NUMBER.fullmatch(line.text)}
         starts = {line.start for line in dropped}
         yield replace(page, lines=tuple(line for line in page.lines if line.start not in starts and _is_on(page, line)))
 
@@ -84,16 +87,15 @@ def outermost(page: PdfPage) -> list[Line]:
     return head + [line for line in page.lines if line.bottom > bottom and line.top - text_bottom > 0.4 * line.size]
 
 
-def _margin_keys(page: PdfPage) -> dict[Line, tuple[str, int]]:
+def _margin_keys(page: PdfPage, outer: list[Line]) -> dict[Line, tuple[str, int]]:
     """The letters and the rough height of each line that could be a running head."""
-    near_edge = (
-        line for line in page.lines if not _MARGIN * page.height < line.top < (1 - _MARGIN) * page.height - line.size
-    )
+    top, bottom = _MARGIN * page.height, (1 - _MARGIN) * page.height
+    near_edge = (line for line in page.lines if not top < line.top < bottom - line.size)
     return {
-        line: (re.sub(r"[\W\d]", "", line.text), round(line.top / 6))
-        for line in (*near_edge, *(line for line in outermost(page) if len(line.text) > 8))
+        line: (_NOT_LETTERS.sub("", line.text), round(line.top / 6))
+        for line in (*near_edge, *(line for line in outer if len(line.text) > 8))
         # Captions at the top of several pages differ only in their numbers too.
-        if not re.match(r"(?i)(?:table|fig\w*|algorithm)\.? ?[\dIVX]", line.text)
+        if not _CAPTION.match(line.text)
     }
 
 

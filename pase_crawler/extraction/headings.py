@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from pase_crawler.extraction.layout import Layout
@@ -22,6 +22,7 @@ _NOT_HEADING = re.compile(
     r"(?i)(?:fig(?:ure)?s?|tab(?:le)?|algorithm|listing|theorem|lemma|proposition|corollary|definition|remark|example"
     r"|assumption|claim)\.? ?#?[\dIVX]|proof\b|\([a-z]|key ?words|.*[=<>≤≥∈@]|.*(?:\. ?){4}|.* \d+$"
 )
+_SENTENCE = re.compile(r"[a-z]{2}\. [A-Z]|[,;-]$")
 _MAX_WORDS = 16
 _Style = tuple[str, float, bool]
 
@@ -37,8 +38,7 @@ class SectionHeading:
 def find_headings(layout: Layout) -> list[SectionHeading]:
     fonts = Counter(line.font for page in layout.pages for line in page.lines if line.size == layout.body_size)
     body_font = max(fonts, key=lambda font: fonts[font], default="")
-    found = [heading for heading in _candidates(layout) if _stands_out(heading, layout.body_size, body_font)]
-    found = list(_without_references(found, layout.body_size))
+    found = list(_without_references(_candidates(layout, body_font), layout.body_size))
     sure = [heading for heading in found if _is_sure(heading, layout.body_size)]
     found = found[found.index(sure[0]) :] if sure else found
     opening_text = Counter(_style(heading) for heading in found if _opens_text(heading, layout))
@@ -55,7 +55,7 @@ def find_headings(layout: Layout) -> list[SectionHeading]:
     ]
 
 
-def _without_references(headings: list[SectionHeading], body_size: float) -> Iterator[SectionHeading]:
+def _without_references(headings: Iterable[SectionHeading], body_size: float) -> Iterator[SectionHeading]:
     """The small print of a reference list has numbers and changes of font too."""
     is_past = False
     for heading in headings:
@@ -78,9 +78,11 @@ def _opens_text(heading: SectionHeading, layout: Layout) -> bool:
     )
 
 
-def _candidates(layout: Layout) -> Iterator[SectionHeading]:
+def _candidates(layout: Layout, body_font: str) -> Iterator[SectionHeading]:
     for number, page in enumerate(layout.pages):
         for index, line in enumerate(page.lines):
+            if not _stands_out(line, layout.body_size, body_font):
+                continue
             above = page.lines[index - 1] if index else None
             is_apart = not (above and _is_next(above, line) and above.size == line.size)
             changes_font = above is not None and above.font != line.font
@@ -94,9 +96,10 @@ def _candidates(layout: Layout) -> Iterator[SectionHeading]:
 
 
 def _reads_as_heading(title: str) -> bool:
-    """Spaced capitals come as many short words."""
+    # Letter-spaced capitals are read as many short words.
     is_short = len(title.split()) <= _MAX_WORDS or title.isupper()
-    return is_short and sum(map(str.isalpha, title)) > max(2, 0.7 * len(title.replace(" ", "")))
+    is_words = sum(map(str.isalpha, title)) > max(2, 0.7 * len(title.replace(" ", "")))
+    return is_short and is_words and not _SENTENCE.search(title)
 
 
 def _may_open(line: Line) -> bool:
@@ -119,11 +122,9 @@ def _whole_heading(lines: tuple[Line, ...]) -> tuple[Line, ...]:
     return lines
 
 
-def _stands_out(heading: SectionHeading, body_size: float, body_font: str) -> bool:
-    line = heading.lines[0]
-    is_other_type = _is_emphatic(line, body_size) or line.font != body_font
-    is_sentence = re.search(r"[a-z]{2}\. [A-Z]|[,;-]$", heading.title)
-    return is_other_type and not is_sentence and line.size >= (0.65 if line.text.isupper() else 0.88) * body_size
+def _stands_out(line: Line, body_size: float, body_font: str) -> bool:
+    is_other_type = line.font != body_font or _is_emphatic(line, body_size)
+    return is_other_type and line.size >= (0.65 if line.text.isupper() else 0.88) * body_size
 
 
 def _is_emphatic(line: Line, body_size: float) -> bool:

@@ -97,8 +97,8 @@ def _ordered(blocks: list[_Block]) -> list[_Block]:
     """Cut into columns where possible, and else into bands that can be."""
     if len(blocks) < 2:
         return blocks
-    if len(columns := _columns(blocks)) > 1:
-        return [block for column in columns for block in _ordered(column)]
+    if ordered := _by_columns(blocks):
+        return ordered
     bands: list[list[_Block]] = []
     strips = _split(blocks, lambda box: (box.top + 1, box.bottom - 1), 0)
     for strip, following in zip(strips, [*strips[1:], []], strict=False):
@@ -108,12 +108,18 @@ def _ordered(blocks: list[_Block]) -> list[_Block]:
             bands.append(strip)
     if len(bands) == 1:
         return blocks
-    return [block for band in bands for block in (_ordered(band) if len(_columns(band)) > 1 else band)]
+    return [block for band in bands for block in _by_columns(band) or band]
+
+
+def _by_columns(blocks: list[_Block]) -> list[_Block]:
+    """The blocks column by column. Empty if they do not form columns."""
+    return [block for column in _columns(blocks) for block in _ordered(column)]
 
 
 def _share_gutter(band: list[_Block], strip: list[_Block]) -> bool:
     """A band starts where two blocks first stand side by side, so a centred heading above it stays above it."""
-    return len(_side_by_side(band + strip)) > 1 and (len(_side_by_side(band)) > 1 or len(_columns(strip)) > 1)
+    has_gutter = (len(band) > 1 and len(_side_by_side(band)) > 1) or bool(_columns(strip))
+    return has_gutter and len(_side_by_side(band + strip)) > 1
 
 
 def _heads_wide_text(strip: list[_Block], band: list[_Block], following: list[_Block]) -> bool:
@@ -129,9 +135,9 @@ def _side_by_side(blocks: list[_Block]) -> list[list[_Block]]:
 
 
 def _columns(blocks: list[_Block]) -> list[list[_Block]]:
-    """Narrow groups, such as the numbers of equations or a table's cells, are no columns."""
+    """Two columns or more, or none. Narrow groups, such as equation numbers or a table's cells, do not count."""
     groups = _side_by_side(blocks) if len(blocks) > 1 else []
-    return groups if len(groups) > 1 and sum(map(_is_column, groups)) > 1 else [blocks]
+    return groups if len(groups) > 1 and sum(map(_is_column, groups)) > 1 else []
 
 
 def _is_column(blocks: list[_Block]) -> bool:

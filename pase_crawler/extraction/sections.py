@@ -70,8 +70,9 @@ def _text(paragraphs: list[Paragraph], heading: SectionHeading | None, layout: L
 
 def _is_text(paragraph: Paragraph, goes_on: bool, heading: SectionHeading | None) -> bool:
     found = paragraph.text.split()
-    spelled = len([word for word in found if word[:2].isalpha() and len(word) > 1])
-    is_sentence = len(found) > 6 or goes_on or paragraph.text.endswith((".", ":"))
+    if not (len(found) > 6 or goes_on or paragraph.text.endswith((".", ":"))) or _CAPTION.match(paragraph.text):
+        return False
     # Before the first heading stand the title, names and addresses.
-    is_front = heading is None and (len(found) < 20 or sum(map(str.islower, found)) < 0.5 * len(found))
-    return is_sentence and spelled > 0.4 * len(found) and not is_front and not _CAPTION.match(paragraph.text)
+    if heading is None and (len(found) < 20 or sum(map(str.islower, found)) < 0.5 * len(found)):
+        return False
+    return len([word for word in found if word[:2].isalpha() and len(word) > 1]) > 0.4 * len(found)

@@ -7,7 +7,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from pase_crawler.model.similarity import squash
@@ -100,8 +100,10 @@ def features(text: str, tokens: list[re.Match[str]], lexicon: Lexicon) -> list[l
     rows = list(_nearby(words, gaps, lexicon))
     for row, more in zip(rows, _so_far(words, gaps), strict=True):
         row += more
+    marked = [at for at in range(1, len(words)) if gaps[at] != "_" and not _is_initial(words, gaps, at)]
+    kinds = [lexicon.get(word.plain, "")[:3] if word.cue not in _FILLERS else "" for word in words]
     for name, end in (("ph", _PHRASE_END), ("se", _SENTENCE_END)):
-        _add_groups(name, rows, words, gaps, _cuts(words, gaps, end), lexicon)
+        _add_groups(name, rows, words, gaps, [at for at in marked if end.search(gaps[at])], kinds)
     _add_known_phrases(rows, words, gaps, lexicon)
     starts = edges[1:-1:2]
     for name, pattern in _LINKS:
@@ -115,18 +117,20 @@ def _nearby(words: list[_Word], gaps: list[str], lexicon: Lexicon) -> Iterator[l
     edge = [_Word("|", "|", "", ())] * 2
     padded = edge + words + edge
     kinds = [lexicon.get(word.plain, "?") for word in padded]
+    fields = [kind[:3] for kind in kinds]
     marks = ["", *(gap.replace("_", "") for gap in gaps), ""]
     for at, word in enumerate(words):
         far_left, left, _, right, far_right = padded[at : at + 5]
         far_before, before, after, far_after = marks[at : at + 4]
+        left_field, field, right_field = fields[at + 1 : at + 4]
         shape, kind = word.shape, kinds[at + 2]
         yield [
             *word.own,
             f"k={kind}",
             f"ks={kind} {shape}",
-            f"k-={kinds[at + 1][:3]} {before}",
-            f"k+={kinds[at + 3][:3]} {after}",
-            f"kk={kinds[at + 1][:3]} {kind[:3]} {kinds[at + 3][:3]}",
+            f"k-={left_field} {before}",
+            f"k+={right_field} {after}",
+            f"kk={left_field} {field} {right_field}",
             f"g-={gaps[at]}",
             f"g+={gaps[at + 1]}",
             f"gsg={before} {shape} {after}",
@@ -159,12 +163,8 @@ def _so_far(words: list[_Word], gaps: list[str]) -> Iterator[list[str]]:
         if gap != "_":
             depth = min(max(depth + gap.count("(") + gap.count("[") - gap.count(")") - gap.count("]"), 0), 1)
         has_in = has_in or (word.plain == "in" and gap != "_")
-        row = [
-            f"at={8 * at // len(words)}",
-            f"in={is_quoted:d}{depth}",
-            f"seen={min(years, 1)}{has_in:d}{min(prose, 3)}{at < editor:d}",
-            f"all={outline} {has_in:d}{is_quoted:d}{min(numbers, 1)}",
-        ]
+        state = _state(outline, is_quoted, depth, has_in, years > 0, numbers > 0, min(prose, 3), at < editor)
+        row = [f"at={8 * at // len(words)}", *state]
         if word.shape[0] in "09Y":
             counts = f"{min(numbers, 4)} {min(all_numbers - numbers, 4)}"
             row += [f"n={word.shape[0]} {counts}", f"y={word.shape} {min(years, 2)} {min(all_years - years, 2)}"]
@@ -172,6 +172,17 @@ def _so_far(words: list[_Word], gaps: list[str]) -> Iterator[list[str]]:
         years += word.shape == "Y"
         numbers += word.shape[0] in "09"
         prose += word.cue == "small" or (word.shape == "aaa" and not word.cue)
+
+
+@lru_cache(maxsize=2000)
+def _state(
+    outline: str, is_quoted: bool, depth: int, has_in: bool, has_year: bool, has_number: bool, prose: int, editor: bool
+) -> tuple[str, ...]:
+    return (
+        f"in={is_quoted:d}{depth}",
+        f"seen={has_year:d}{has_in:d}{prose}{editor:d}",
+        f"all={outline} {has_in:d}{is_quoted:d}{has_number:d}",
+    )
 
 
 def _outline(words: list[_Word], gaps: list[str]) -> str:
@@ -182,22 +193,17 @@ def _outline(words: list[_Word], gaps: list[str]) -> str:
     return f"{min(numbers, 2)}{has_in:d}{has_quotes:d}{has_press:d}"
 
 
-def _cuts(words: list[_Word], gaps: list[str], end: re.Pattern[str]) -> list[int]:
-    marked = (at for at in range(1, len(words)) if gaps[at] != "_" and end.search(gaps[at]))
-    return [at for at in marked if not _is_initial(words, gaps, at)]
-
-
 def _is_initial(words: list[_Word], gaps: list[str], at: int) -> bool:
     """Whether the full stop before a word only shortens a name."""
     return words[at - 1].shape == "A" and gaps[at].strip("_-") in (".", ".,") and gaps[at] != ".,_"
 
 
 def _add_groups(
-    name: str, rows: list[list[str]], words: list[_Word], gaps: list[str], cuts: list[int], lexicon: Lexicon
+    name: str, rows: list[list[str]], words: list[_Word], gaps: list[str], cuts: list[int], word_kinds: list[str]
 ) -> None:
     """Every word learns what the rest of its phrase or sentence is like."""
     groups = list(pairwise([0, *cuts, len(words)]))
-    kinds = ["|", *(_commonest_kind(words[start:end], lexicon) for start, end in groups), "|"]
+    kinds = ["|", *(_commonest_kind(word_kinds[start:end], words[start]) for start, end in groups), "|"]
     for number, (start, end) in enumerate(groups):
         group = words[start:end]
         size = min(len(group).bit_length(), 4)
@@ -217,9 +223,8 @@ def _add_groups(
         rows[start].append(f"{name}^={kinds[number]} {kinds[number + 1]}")
 
 
-def _commonest_kind(words: list[_Word], lexicon: Lexicon) -> str:
-    kinds = [lexicon[word.plain][:3] for word in words if word.plain in lexicon and word.cue not in _FILLERS]
-    return max(dict.fromkeys(kinds), key=kinds.count, default="9" if words[0].shape[0] in "09Y" else "?")
+def _commonest_kind(kinds: list[str], first: _Word) -> str:
+    return max(dict.fromkeys(filter(None, kinds)), key=kinds.count, default="9" if first.shape[0] in "09Y" else "?")
 
 
 def _add_known_phrases(rows: list[list[str]], words: list[_Word], gaps: list[str], lexicon: Lexicon) -> None:
@@ -228,11 +233,12 @@ def _add_known_phrases(rows: list[list[str]], words: list[_Word], gaps: list[str
     for at, word in enumerate(words):
         if word.shape[0] in "09Y" or word.plain == "in":
             is_edge[at] = is_edge[at + 1] = True
-    edges, plain, done = [at for at, found in enumerate(is_edge) if found], [word.plain for word in words], 0
+    edges, done = [at for at, found in enumerate(is_edge) if found], 0
+    letters, offsets = "".join(word.plain for word in words), [0, *accumulate(len(word.plain) for word in words)]
     for number, start in enumerate(edges):
         ends = edges[number + 1 : bisect_right(edges, start + _MAX_PHRASE_WORDS)] if start >= done else []
         for end in reversed(ends):
-            if kind := lexicon.get(PHRASE + "".join(plain[start:end])):
+            if kind := lexicon.get(PHRASE + letters[offsets[start] : offsets[end]]):
                 for at in range(start, end):
                     rows[at].append(f"known={kind} {at == start:d}{min(end - start, 3)}")
                 done = end

@@ -55,6 +55,8 @@ def _with_volume(text: str, spans: list[FieldSpan]) -> list[FieldSpan]:
 def _with_own_marks(text: str, span: FieldSpan, limit: int) -> FieldSpan:
     """A field ends at a word, but for the marks that belong to it: "Why?", "C++", "(ICML)"."""
     inside, end = text[span.start : span.end], span.end
+    if text[end : end + 1] in " .,":
+        return span
     owed = {closer for opener, closer in _CLOSERS.items() if inside.count(opener) > inside.count(closer)}
     own = {"title": "?!+#%*", "url": "/"}.get(span.label, "")
     while end < limit and (text[end] in owed or text[end] in own):

@@ -71,6 +71,8 @@ def is_list_heading(text: str) -> bool:
 
 def label_of(text: str) -> tuple[re.Pattern[str], int] | None:
     """The style and the number of the label that a line starts with."""
+    if not (text[:1].isdecimal() or text.startswith(("[", "("))):
+        return None
     return next(((style, int(found["number"])) for style in NUMBER_STYLES if (found := style.match(text))), None)
 
 
@@ -93,5 +95,6 @@ def may_be_reference(text: str) -> bool:
 
 
 def is_surely_reference(text: str) -> bool:
-    is_plain = len(_PROSE.findall(text)) < 2 and not CAPTION.match(text)
-    return starts_with_name(text) and bool(_YEAR.search(text)) and is_plain and may_be_reference(text)
+    if len(text) <= 15 or not (starts_with_name(text) and _YEAR.search(text)):
+        return False
+    return len(_PROSE.findall(text)) < 2 and not (CAPTION.match(text) or _BIOGRAPHY.match(text) or IMPRINT.match(text))

@@ -10,7 +10,7 @@ from typing import Any
 from pase_crawler.extraction.layout import Paragraph
 from pase_crawler.extraction.paper import Paper
 from pase_crawler.extraction.text import join_lines, sentences
-from pase_crawler.model.similarity import squash
+from pase_crawler.model.similarity import squash, squash_each
 from pase_crawler.pdf.model import Line
 from pase_crawler.references.wording import CAPTION
 
@@ -104,7 +104,7 @@ class _ListedText:
         listed = self._by_page.get(page) or self._by_page.get(None)
         if not listed:
             return lines
-        texts = [squash(line.text) for line in lines]
+        texts = squash_each([line.text for line in lines])
         is_listed = [text in listed for text in texts]
         # A short line could be anywhere in a list by chance.
         if not any(found and len(text) > 20 for found, text in zip(is_listed, texts, strict=True)):

@@ -31,7 +31,7 @@ class Phrase:
 
     @property
     def box(self) -> Box:
-        return Box.around(word.box for word in self.words)
+        return self.words[0].box if len(self.words) == 1 else Box.around(word.box for word in self.words)
 
 
 def phrase_rows(sheet: Sheet, box: Box, gap: float = 0.6, bars: Sequence[Box] = ()) -> list[list[Phrase]]:
@@ -52,13 +52,22 @@ def _phrases(words: list[Line], gap: float, bars: Sequence[Box]) -> list[Phrase]
     cuts = [bar.left for bar in bars if bar.top < level < bar.bottom]
     phrases = [Phrase(words[:1])]
     for last, word in pairwise(words):
-        is_bound = last.text.endswith(_OPERATORS) or word.text.startswith(_OPERATORS)
-        space = gap / 2 if _are_numbers(last, word) else gap
-        space = max(gap, 0.9) if is_bound or is_typewritten(word) else space
-        if word.left - last.right > space * word.size or any(last.right - 2 < cut < word.left + 1 for cut in cuts):
+        if _are_apart(last, word, gap) or (cuts and any(last.right - 2 < cut < word.left + 1 for cut in cuts)):
             phrases.append(Phrase([]))
         phrases[-1].words.append(word)
     return phrases
+
+
+def _are_apart(last: Line, word: Line, gap: float) -> bool:
+    """Two numbers need only half the gap. Spaces are wider around an operator, and in a typewriter font."""
+    space = word.left - last.right
+    if space <= gap / 2 * word.size:
+        return False
+    if space > max(gap, 0.9) * word.size:
+        return True
+    if last.text.endswith(_OPERATORS) or word.text.startswith(_OPERATORS) or is_typewritten(word):
+        return False
+    return space > gap * word.size or _are_numbers(last, word)
 
 
 def _are_numbers(one: Line, other: Line) -> bool:

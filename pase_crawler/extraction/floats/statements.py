@@ -9,15 +9,16 @@ from pase_crawler.pdf.model import Line
 _NAMES_ALGORITHM = re.compile(r"(?i)algorit|pseudo-? ?code|procedure|routine")
 _NUMBERING = re.compile(r"(?:(?:\d{1,2}(?:\.\d{1,2}){0,3}[:.)]?|\(?(?:[a-z]|[ivx]{1,4}|\d{1,2})[.)]|[•–∗·-]) ){1,2}")
 _STEP_NUMBER = re.compile(r"(?:Step )?(\d{1,3})[:.)]?(?: |$)")
-_HEAD = re.compile(r"(?i)(?:inputs?|outputs?|require|ensure|initiali[sz](?:e|ation)|eingabe|ausgabe) ?:")
+_HEAD = re.compile(r"(?i:inputs?|outputs?|require|ensure|initiali[sz](?:e|ation)|eingabe|ausgabe) ?:")
 _DECLARATION = re.compile(r"(?i)(?:procedure|function|algorithm) [\w-]{1,40} ?\(|step \d{1,2}\b")
-_CONTROL = re.compile(
-    r"(?i)(?:for|foreach|forall|while)\b.{1,90}\bdo:?$|(?:else ?)?if\b.{1,90}\bthen:?$"
+_CONTROL = (
+    r"(?:for|foreach|forall|while)\b.{1,90}\bdo:?$|(?:else ?)?if\b.{1,90}\bthen:?$"
     r"|for \w{1,3} ?(?:=|←|:=|∈) ?\S.{0,30}$"
     r"|(?:end ?(?:if|for|while|procedure|function|loop)?|else|repeat|loop|begin)[;:.]?$|(?-i:until|[Rr]eturn) .{1,40}$"
 )
 # Proofs have such lines too, but theirs end in a word: "For all x we have:".
-_BLOCK_START = re.compile(r"(?i:for|while|if) .{1,70}(?<![a-z]{3}):$")
+_BLOCK_START = r"(?:for|while|if) .{1,70}(?-i:(?<![a-z]{3})):$"
+_CONTROL_FLOW = re.compile(f"{_HEAD.pattern}|{_CONTROL}|{_BLOCK_START}", re.IGNORECASE)
 _ASSIGNMENT = re.compile(r"^.{1,30}(?:←|:=|⟵)")
 _COMMAND = re.compile(
     r"(?i)(?:set|let|initiali[sz]e|compute|update|choose|select|construct|repeat|output|return|predict|receive|add"
@@ -33,14 +34,10 @@ def _statement(line: Line) -> str:
     return line.text[found.end() :] if found else line.text
 
 
-def _steers(statement: str) -> bool:
-    return bool(_HEAD.match(statement) or _CONTROL.match(statement) or _BLOCK_START.match(statement))
-
-
 def code_weight(line: Line) -> float:
     """How surely the line is one of pseudo-code."""
     text = _statement(line)
-    if _steers(text) or (_ASSIGNMENT.match(text) and ":=" not in text):
+    if _CONTROL_FLOW.match(text) or (_ASSIGNMENT.match(text) and ":=" not in text):
         return 1
     if _ASSIGNMENT.match(text) and line.text[0].isdigit():
         return 0.5
@@ -49,7 +46,7 @@ def code_weight(line: Line) -> float:
 
 def _has_flow(lines: Sequence[Line]) -> bool:
     """Lists of definitions and of steps in an experiment have neither an input nor a loop."""
-    return any(_steers(_statement(line)) for line in lines)
+    return any(_CONTROL_FLOW.match(_statement(line)) for line in lines)
 
 
 def is_typewritten(line: Line) -> bool:

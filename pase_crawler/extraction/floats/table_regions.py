@@ -26,10 +26,8 @@ def table_from(space: Space, start: Box, side: Side, caption: Caption | None = N
     box = _with_open_rows(space, ruled) if ruled else _unruled(space, start, side, caption)
     if box is None:
         return None
-    rows = phrase_rows(sheet, box)
-    tabular = sum(len(row) > 1 for row in rows)
     is_picture = any(is_image and holds(box, mark) and mark.area > 0.5 * box.area for mark, is_image in sheet.drawings)
-    if is_picture or tabular < (1 if ruled else 2):
+    if is_picture or sum(len(row) > 1 for row in phrase_rows(sheet, box)) < (1 if ruled else 2):
         return Region(box, evidence=0)
     return Region(box, evidence=2 if ruled else 1)
 
@@ -52,9 +50,9 @@ def _ruled_part(space: Space, start: Box, side: Side) -> Box | None:
     end = first
     for one, other in pairwise(chain):
         band = _between(one, other)
-        rows = phrase_rows(sheet, band)
         is_closed = any(holds(frame, band) and are_flush(frame, band) for frame in sheet.frames)
-        if is_closed or any(len(row) > 1 for row in rows) or (end is one and band.height < 0.5 * size):
+        is_double_rule = end is one and band.height < 0.5 * size
+        if is_closed or is_double_rule or any(len(row) > 1 for row in phrase_rows(sheet, band)):
             end = other
     return Box.around((first, end)) if abs(end.top - first.top) > 0.8 * size else None
 
@@ -104,7 +102,7 @@ def _unruled(space: Space, start: Box, side: Side, caption: Caption | None) -> B
 
 def _up_to_last_row(sheet: Sheet, rows: Sequence[Box]) -> list[Box]:
     """Leave out what follows the last row of several cells, as notes and headings do."""
-    end = max((index + 1 for index, row in enumerate(rows) if _count_of_cells(sheet, row) > 1), default=0)
+    end = next((end for end in range(len(rows), 0, -1) if _count_of_cells(sheet, rows[end - 1]) > 1), 0)
     left = min((row.left for row in rows[:end]), default=0)
     while 0 < end < len(rows) and shared_height(rows[end - 1], rows[end]) > -0.6 * sheet.body.size:
         if not (is_flat(rows[end]) or rows[end].left > left + 3 * sheet.body.size):

@@ -80,12 +80,17 @@ def _affiliations(rows: list[HeaderRow], byline: Byline) -> Iterator[str]:
     joined = _with_bars_for_numbers(printed)
     # What a raised mark under the byline points to is an affiliation, whatever its words.
     marked = [row.text for row in byline.front if row.text.startswith(TAB) and row.line not in byline.lines]
-    for whole in re.split(_MARK, joined):
+
+    def is_marked(text: str) -> bool:
+        if any(text in row for row in marked):
+            return True
+        return joined != printed and ", " in text and bool(re.search(rf"\d\W*{re.escape(text)}", printed))
+
+    for whole in filter(str.strip, re.split(_MARK, joined)):
         for piece in whole.split("; ") if len(whole) > _LONGEST else [whole]:
             text = _trimmed(piece, byline)
-            is_numbered = joined != printed and ", " in text and re.search(rf"\d\W*{re.escape(text)}", printed)
-            is_marked = _is_proper_name(text) and (any(text in row for row in marked) or is_numbered)
-            if (cues.INSTITUTION.search(text) or is_marked) and not _is_sentence(text) and len(text) < _LONGEST:
+            is_affiliation = cues.INSTITUTION.search(text) or (_is_proper_name(text) and is_marked(text))
+            if is_affiliation and len(text) < _LONGEST and not _is_sentence(text):
                 yield " ".join(_UNPRINTABLE.sub(" ", text).split()).strip(" ,")
 
 
@@ -112,7 +117,7 @@ def _joined(rows: list[HeaderRow], byline: Byline) -> str:
     """One text, in which a bar stands for each byline, address and gap between lines."""
     lines: list[str] = []
     for previous, row in zip([None, *rows], rows, strict=False):
-        text = _NOT_ADDRESS.sub("|", cues.EMAIL.sub("|", row.text))
+        text = _NOT_ADDRESS.sub("|", cues.EMAIL.sub("|", row.text) if "@" in row.text else row.text)
         is_next = previous and 0 < row.line.bottom - previous.line.bottom < 1.7 * row.line.size
         if row.line in byline.lines:
             text = _after_names(text, byline)

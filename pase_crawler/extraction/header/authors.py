@@ -147,6 +147,6 @@ def _parts(rows: list[HeaderRow]) -> list[str]:
     return [part for cell in cells for part in _before_institution(parts_of(cell))]
 
 
-def _before_institution(parts: list[str]) -> list[str]:
+def _before_institution(parts: tuple[str, ...]) -> list[str]:
     """What follows an institution is its address."""
     return list(takewhile(lambda part: not cues.INSTITUTION.search(part), parts))

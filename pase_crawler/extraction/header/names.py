@@ -68,15 +68,16 @@ _NOT_NAMES = frozenset(
 )
 
 
-def parts_of(text: str) -> list[str]:
+@lru_cache(maxsize=256)
+def parts_of(text: str) -> tuple[str, ...]:
     """The pieces of a byline between commas, marks and conjunctions."""
     if presented := cues.PRESENTED_BY.match(text):
         text = text[presented.end() :]
-    text = _NATIVE_NAME.sub(",", text)
+    text = text if text.isascii() else _NATIVE_NAME.sub(",", text)
     text = _DEGREES.sub(",", _LEAD_IN.sub("", cues.EMAIL.sub(",", text) if "@" in text else text))
     text = _LETTER_MARKS.sub(",", _REMARK.sub(",", _NICKNAME.sub("", text)))
     parts = (" ".join(part.split()).strip(" -'’") for part in _SEPARATOR.split(f" {text} "))
-    return [part for part in parts if len(part.strip(".")) > 1]
+    return tuple(part for part in parts if len(part.strip(".")) > 1)
 
 
 def is_name(part: str) -> bool:
@@ -94,7 +95,7 @@ def is_name(part: str) -> bool:
 
 @lru_cache(maxsize=256)
 def is_name_list(text: str) -> bool:
-    parts = [] if cues.is_prose(text) else parts_of(text)
+    parts = () if cues.is_prose(text) else parts_of(text)
     return bool(parts) and is_name(parts[0]) and sum(map(is_name, parts)) >= 0.6 * len(parts)
 
 

@@ -175,8 +175,12 @@ def _goes_on(group: list[Line], line: Line, body: float) -> bool:
         return False
     if len(group) > _MAX_LINES and line.size == last.size:
         return True
-    if is_under and _starts_other_text(group, line):
-        return False
+    return _is_set_alike(last, line, body) and not (is_under and _starts_other_text(group, line))
+
+
+def _is_set_alike(last: Line, line: Line, body: float) -> bool:
+    """Whether the two lines' type and spacing are those of one title."""
+    size = max(line.size, last.size)
     in_capitals = last.text.isupper() and line.text.isupper()
     is_open = _is_open(last.text) or line.text[0].islower()
     # A line in small capitals has two sizes, and may be measured by either.
@@ -186,10 +190,12 @@ def _goes_on(group: list[Line], line: Line, body: float) -> bool:
         return True
     is_alike = line.bold == last.bold and (line.font == last.font or size > 1.3 * body or line.bold)
     is_close = line.bottom - last.bottom < (1.55 if size < 1.25 * body or line.size != last.size else 1.9) * size
-    has_initial = size < 1.5 * body and re.search(r"[A-Z]\.|, ", line.text)
-    is_byline = is_name_list(line.text) and (not is_close or has_initial or (size < 1.25 * body and not in_capitals))
     leaves_capitals = last.text.isupper() and not in_capitals
-    return is_alike and not is_byline and (is_close or (line.size == last.size and not leaves_capitals))
+    if not (is_alike and (is_close or (line.size == last.size and not leaves_capitals))):
+        return False
+    has_initial = size < 1.5 * body and re.search(r"[A-Z]\.|, ", line.text)
+    may_be_byline = not is_close or has_initial or (size < 1.25 * body and not in_capitals)
+    return not (may_be_byline and is_name_list(line.text))
 
 
 def _starts_other_text(group: list[Line], line: Line) -> bool:

@@ -1,14 +1,15 @@
 """Find the year of a paper whose imprint gives none: that of its copyright, its stamp or its dateline."""
 
 import re
-from datetime import date
 
 from pase_crawler.extraction.front_matter import is_in_margin
+from pase_crawler.extraction.header.imprint.locator import is_past
 from pase_crawler.pdf.model import Document, Line, PdfPage
 
 _YEAR = r"(?<![\d./–-])((?:19|20)\d\d)(?![\d–-]|\.\d)"
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DOWNLOAD_STAMP = re.compile(r"(?i)download|subscriber|accessed|retrieved|^on \d")
+_CUE = re.compile(r"(?i)©|^# ?[a-z]|^c\W+\d{4}|copyright|received|accepted|published|proceedings of|appears in")
 # The surest first.
 _DATES = tuple(
     re.compile(pattern, re.IGNORECASE)
@@ -28,19 +29,16 @@ _DATES = tuple(
 
 def find_year(document: Document, page: int) -> int | None:
     first = document.pages[page]
-    lines = [line.text for line in first.lines if _is_imprint(line, first, document.body_size)]
+    dated = (line for line in first.lines if "19" in line.text or "20" in line.text)
+    lines = [line.text for line in dated if _is_imprint(line, first, document.body_size)]
     years = (
         int(found[found.lastindex or 0]) for pattern in _DATES for line in lines if (found := pattern.search(line))
     )
-    return next((year for year in years if year <= date.today().year + 1), None)
+    return next((year for year in years if is_past(year)), None)
 
 
 def _is_imprint(line: Line, page: PdfPage, body_size: float) -> bool:
     """Running text and footnotes give the years of other works."""
-    if _DOWNLOAD_STAMP.search(line.text):
-        return False
     is_dateline = len(line.text) < 45 and not line.text[0].islower() and not line.text.endswith(").")
-    has_cue = re.search(
-        r"(?i)©|^# ?[a-z]|^c\W+\d{4}|copyright|received|accepted|published|proceedings of|appears in", line.text
-    )
-    return is_in_margin(line, page) or is_dateline or (bool(has_cue) and line.size <= body_size)
+    has_cue = line.size <= body_size and _CUE.search(line.text)
+    return bool(is_in_margin(line, page) or is_dateline or has_cue) and not _DOWNLOAD_STAMP.search(line.text)

@@ -43,17 +43,16 @@ def _starts(rows: Sequence[ListRow], style: re.Pattern[str], number: int) -> lis
     for at, row in enumerate(rows):
         if found := style.match(row.text):
             places[int(found["number"])].append(at)
+    # After a second list has begun, the numbers are its own.
+    restart = next((at for at in places[1] if at and _is_convincing(rows, at, style)), len(rows))
     starts = [0]
     while True:
         options = [
             (at, wanted)
             for wanted in range(number + 1, number + 2 + _MAX_MISSING)
             for at in places[wanted][bisect_right(places[wanted], starts[-1]) :][:5]
-            if _may_follow(rows, starts[-1], at, style, is_next=wanted == number + 1)
+            if at < restart and _may_follow(rows, starts[-1], at, style, is_next=wanted == number + 1)
         ]
-        # After a second list has begun, the numbers are its own.
-        restart = next((at for at in places[1] if at > starts[-1] and _is_convincing(rows, at, style)), len(rows))
-        options = [option for option in options if option[0] < restart]
         if not options:
             return starts
         at, number = _best(options, rows, style)
@@ -68,7 +67,7 @@ def _may_follow(rows: Sequence[ListRow], last: int, at: int, style: re.Pattern[s
 def _is_convincing(rows: Sequence[ListRow], at: int, style: re.Pattern[str]) -> bool:
     text = " ".join(row.text for row in rows[at : at + 4])
     rest = style.sub("", text, count=1)
-    return is_surely_reference(rest) or (style is _BRACKETED and rest[:1].isupper() and len(rest) > 30)
+    return (style is _BRACKETED and rest[:1].isupper() and len(rest) > 30) or is_surely_reference(rest)
 
 
 def _best(options: list[tuple[int, int]], rows: Sequence[ListRow], style: re.Pattern[str]) -> tuple[int, int]:
@@ -77,8 +76,8 @@ def _best(options: list[tuple[int, int]], rows: Sequence[ListRow], style: re.Pat
     limit = min((at for at, wanted in options if wanted > number and at > options[0][0]), default=len(rows))
     rivals = [at for at, wanted in options if wanted == number and at < min(limit, options[0][0] + _NEAR_ROWS)]
 
-    def merit(at: int) -> tuple[bool, bool]:
+    def score(at: int) -> tuple[bool, bool]:
         rest = style.sub("", rows[at].text, count=1)
         return starts_with_name(rest), bool(rest)
 
-    return max(rivals, key=merit), number
+    return max(rivals, key=score) if len(rivals) > 1 else rivals[0], number

@@ -40,8 +40,11 @@ def levelled(lines: Sequence[Line]) -> list[Line]:
 
 def _with_labels_in_place(lines: Sequence[Line]) -> Sequence[Line]:
     """A word processor may draw all of a list's labels before or after its entries."""
+    labels = [at for at, line in enumerate(lines) if _LONE_LABEL.fullmatch(line.text)]
+    if not labels:
+        return lines
     places: list[float] = list(range(len(lines)))
-    for at in [at for at, line in enumerate(lines) if _LONE_LABEL.fullmatch(line.text)][:_MAX_LABELS]:
+    for at in labels[:_MAX_LABELS]:
         label = lines[at]
         beside = (
             other
@@ -62,6 +65,8 @@ def main_size(rows: Sequence[ListRow]) -> float:
 
 def has_size(row: ListRow, size: float) -> bool:
     """Addresses and small capitals are often set a little smaller than the text around them."""
+    if row.line.size == size:
+        return True
     is_link = "/" in row.text and row.text.count(" ") < 4
     least = 0.72 if is_link or _NAME_IN_CAPITALS.search(row.text) else 0.87
     return least * size <= row.line.size <= (1.2 if is_link else 1.08) * size

@@ -128,7 +128,11 @@ def _plain(text: str, page_number: int | None) -> str:
             _DASHES
         )
     text = _SPACED_ORDINAL.sub("", " ".join(_UNPRINTABLE.sub(" ", text).split()))
-    if page_number and not re.search(rf"(?i)(?:[,:]|vol\w*\.?|no\.|issue|number) {page_number}$", text):
+    if (
+        page_number
+        and str(page_number) in text
+        and not re.search(rf"(?i)(?:[,:]|vol\w*\.?|no\.|issue|number) {page_number}$", text)
+    ):
         text = re.sub(rf"^{page_number} |(?:^| ){page_number}$", " | ", text).strip()
     return text
 
