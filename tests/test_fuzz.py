@@ -6,6 +6,7 @@ import os
 import random
 import zipfile
 from contextlib import suppress
+from dataclasses import replace
 
 import pytest
 from scrapy.http import TextResponse
@@ -110,28 +111,47 @@ def oai_arguments(query):
     oai._selection(oai._checked([pair.partition("=")[::2] for pair in query.split("&")]))
 
 
-def reply_of(name):
-    """The crawl takes any error for a malformed reply. What a reply does give must be fit to go on with."""
+def replies_of(name):
+    """The reply to a source's first query, and to its follow-up if it has one."""
     source = BUILT_IN[name](Settings({"PASE_SEARXNG_URL": "http://search.test"}))
-    clues = Clues(Citation(title=TITLE, doi="10.1000/a" if name == "unpaywall" else None), orcids=("0",))
+    cited = Citation(title=TITLE, doi="10.1000/a" if name in ("unpaywall", "fatcat") else None)
+    clues = Clues(cited, orcids=("0",), dead_links=(f"{SITE}gone.pdf",), lost_open_copy=True)
     query = next(iter(source.queries(clues)))
-    whole = services.SERVICES[name][1]([services.Work(TITLE, "a")], Seen(query.url, {}, b"", 0))
+    reply = services.SERVICES[name][1]([services.Work(TITLE, "a")], Seen(query.url, {}, b"", 0))
+    yield f"replies of {name}", reply_parser(source, query, reply)
+    if name in SECOND_REPLIES:
+        url, reply = SECOND_REPLIES[name]
+        yield f"second replies of {name}", reply_parser(source, replace(query, url=url), reply)
+
+
+def reply_parser(source, query, reply):
+    """The crawl takes any error for a malformed reply. What a reply does give must be fit to go on with."""
+    whole = reply if isinstance(reply, str) else json.dumps(reply)
 
     def read(text):
         answers = []
         with suppress(Exception):
             answers = list(source.parse(TextResponse(query.url, body=text.encode(), encoding="utf-8"), query))
-        for work in (one for one in answers if isinstance(one, Work)):
-            assert (
-                Citation.from_fields(json.loads(json.dumps(work.citation.description()))).title == work.citation.title
-            )
-            same_work.is_repeat(work.citation, clues.citation)
-            for lead in work.leads:
-                address(lead.url)
+        assert answers or text != whole
+        for answer in answers:
+            if isinstance(answer, Work):
+                stored = json.loads(json.dumps(answer.citation.description()))
+                assert Citation.from_fields(stored).title == answer.citation.title
+                same_work.is_repeat(answer.citation, Citation(title=TITLE))
+            for link in answer.leads if isinstance(answer, Work) else [answer]:
+                address(link.url)
 
-    return read, [json.dumps(whole)], ()
+    return read, [whole], ()
 
 
+CAPTURE = f"https://web.archive.org/web/20200102030405/{SITE}gone.pdf"
+SECOND_REPLIES = {
+    "fatcat": ("https://scholar.archive.org/api/fatcat/v2/release/a/files", {"items": [{"urls": [{"url": CAPTURE}]}]}),
+    "wayback": (
+        "https://web.archive.org/cdx/search/cdx?url=a",
+        f"test,site)/a/gone.pdf 20200102030405 {SITE}gone.pdf application/pdf 200 ABC 123\n",
+    ),
+}
 REFERENCES = [
     f"[1] A. Example and B. van der Sample, “{TITLE},” J. Sorting, vol. 12, no. 3, pp. 101–109, 2019. doi:10.1000/a.1",
     f"Example, A., Jr., & Sample, B.-C. (2019a). {TITLE}. In Proc. 3rd Conf. (pp. xii-14). arXiv:1901.00001v2",
@@ -166,7 +186,7 @@ PARSERS = {
     "JSON lists": (lambda text: as_html(text, f"{SITE}a.json", "`${a.title}.pdf`", SITE), [json.dumps(LISTED)], UnreadableListError),
     "YAML lists": (lambda text: as_html(text, f"{SITE}a.yml", "", SITE), [f"- title: {TITLE}\n  date: 2019-01-02\n  year: 2019\n  pdf: a.pdf\n"], UnreadableListError),
     "OAI arguments": (oai_arguments, ["verb=ListRecords&metadataPrefix=oai_dc&from=2019-01-02&until=2020-01-02&set=paper"], oai.OaiError),
-    **{f"replies of {name}": reply_of(name) for name in sorted(set(BUILT_IN) - {"arxiv", "fatcat", "wayback"})},
+    **{label: parser for name in sorted(BUILT_IN) for label, parser in replies_of(name)},
 }  # fmt: skip
 
 
