@@ -104,7 +104,7 @@ def _readable(hit: "Hit", file: str) -> str:
         hit.page and page,
         f"id {hit.id}",
     )
-    part = hit.part and f"{hit.part.kind.title()} {hit.part.number or ''}".strip() + ": "
+    part = hit.part and f"{hit.part.label}: "
     snippet = printable(hit.snippet)
     for start, end in reversed(hit.marks):
         snippet = f"{snippet[:start]}\x02{snippet[start:end]}\x03{snippet[end:]}"

@@ -129,6 +129,11 @@ class Part:
     url: str | None = None
 
     @property
+    def label(self) -> str:
+        """Such as "Table 2"."""
+        return f"{self.kind.title()} {self.number or ''}".strip()
+
+    @property
     def places(self) -> list[dict[str, Any]]:
         """The page, box and rotation of each of its pieces."""
         return [{"page": self.page, "box": self.box, "rotation": self.rotation}, *self.continued] if self.box else []

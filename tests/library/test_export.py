@@ -87,6 +87,15 @@ def test_tei_is_read_as_grobids_is(folder, first, tmp_path):
     assert [each.findtext(".//{*}title") for each in corpus.iterfind("{*}TEI")] == TITLES
 
 
+def test_tei_has_the_equations_with_their_numbers(sqlite_database):
+    printed = [("2a", "x < y"), (None, "y = 1"), (None, "")]
+    equations = [{"number": number, "text": text, "mentions": []} for number, text in printed]
+    works = [add(sqlite_database, title, equations=equations) for title in ("Lines", "Planes")]
+    corpus = etree.fromstring(b"".join(export(sqlite_database, works, "tei")))
+    found = [(each.text, each.findtext("{*}label")) for each in corpus.iterfind(".//{*}body/{*}div/{*}formula")]
+    assert found == [("x < y", "(2a)"), ("y = 1", None)] * 2
+
+
 def test_parquet_is_written_a_group_at_a_time(folder, first, tmp_path, monkeypatch):
     monkeypatch.setattr(export_parquet, "_GROUP_ROWS", 2)
     run(folder, "-o", path := tmp_path / "corpus.parquet")

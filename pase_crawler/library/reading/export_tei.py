@@ -40,7 +40,7 @@ def _serialized(element: _Element) -> str:
 
 
 def _tag(name: str, /, *content: _Content, id: str | None = None, **attributes: object) -> _Element:
-    """An element of children or of a text. Attributes without a value are left out."""
+    """An element with a text, children or both. Attributes without a value are left out."""
     values = {name: storable(str(value)) for name, value in (attributes | {_ID: id}).items() if value}
     element = etree.Element(f"{{{_NAMESPACE}}}{name}", values, {None: _NAMESPACE})  # type: ignore[dict-item]
     for item in content:
@@ -59,7 +59,10 @@ def _optional(name: str, /, *content: _Content, **attributes: Any) -> _Element |
 
 def _document(paper: FullText, prefix: str) -> _Element:
     floats = (_figure(part, f"{prefix}fig_{index}") for index, part in enumerate(paper.floats))
-    body = _tag("body", *(list(map(_division, paper.sections)) or [_tag("div")]), *floats)
+    formulae = (_formula(part, f"{prefix}formula_{index}") for index, part in enumerate(paper.equations))
+    # The library knows an equation's page but not its paragraph, so the equations follow the sections.
+    equations = _optional("div", *formulae, type="equations")
+    body = _tag("body", *(list(map(_division, paper.sections)) or [_tag("div")]), equations, *floats)
     thanks = paper.acknowledgements and _tag(
         "div", _division(Section(None, "Acknowledgements", None, [paper.acknowledgements])), type="acknowledgement"
     )
@@ -160,11 +163,15 @@ def _division(section: Section) -> _Element:
     return _tag("div", _optional("head", section.title, n=section.number), *paragraphs)
 
 
+def _formula(part: Part, key: str) -> _Element:
+    return _tag("formula", part.text, part.number and _tag("label", f"({part.number})"), id=key)
+
+
 def _figure(part: Part, key: str) -> _Element:
     rows = (_tag("row", *(_tag("cell", cell) for cell in row)) for row in part.cells or ())
     return _tag(
         "figure",
-        _tag("head", f"{part.kind.title()} {part.number or ''}".strip()),
+        _tag("head", part.label),
         _optional("label", part.number),
         _optional("figDesc", part.caption),
         _optional("table", *rows),

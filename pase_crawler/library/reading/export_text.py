@@ -66,8 +66,7 @@ def _under(heading: str, blocks: Iterable[_Block | None]) -> list[_Block]:
 
 
 def _caption(part: Part) -> str:
-    label = f"{part.kind.title()} {part.number or ''}".strip()
-    return f"{label}: {part.caption}" if part.caption else label
+    return f"{part.label}: {part.caption}" if part.caption else part.label
 
 
 def _reference(reference: dict[str, Any]) -> str:

@@ -41,6 +41,10 @@ class FullText:
         return [part for part in self.record.parts if part.kind in FLOATS]
 
     @property
+    def equations(self) -> list[Part]:
+        return [part for part in self.record.parts if part.kind == PartKind.EQUATION and (part.text or part.number)]
+
+    @property
     def acknowledgements(self) -> str | None:
         return _acknowledgements(self.record)
 
