@@ -57,7 +57,7 @@ def _decide(folder: Path, decide: Callable[[Any, "Database"], "Decision"]) -> No
     if not sys.stdout.isatty():
         click.echo(json.dumps(asdict(decision.shown)))
     say(
-        f"Undone: {decision.summary}."
+        f"Decision {decision.id} is undone: {decision.summary}."
         if decision.undone
         else f"{decision.summary}. `pase curate undo {decision.id}` takes it back."
     )
@@ -154,7 +154,10 @@ def withdraw(work: str, reason: str, folder: Path) -> None:
 @click.argument("decision", type=_ID, required=False)
 @library_option
 def undo(decision: int | None, folder: Path) -> None:
-    """Take a decision back; by default the latest."""
+    """Take a decision back; by default the latest.
+
+    Each run without DECISION undoes one more. After an interrupted run, see `pase curate history` or give the number.
+    """
     _decide(folder, lambda curating, database: curating.undo(database, decision))
 
 

@@ -14,7 +14,7 @@ from pase_crawler.library.reading.experts import experts
 from pase_crawler.library.reading.export import export
 from pase_crawler.library.reading.holdings import documents_of
 from pase_crawler.library.reading.search import matching_works, search
-from pase_crawler.library.storage import changes, persons, records
+from pase_crawler.library.storage import changes, notes, persons, records
 from pase_crawler.library.storage.database import open_library
 from tests.support.library import add, held, prose, reference
 
@@ -114,6 +114,16 @@ def test_the_same_edit_twice_is_one_decision(database):
         2,
         3,
     ]
+
+
+def test_a_decision_that_was_noted_but_not_committed_is_made_once_when_repeated(sqlite_database, tmp_path, monkeypatch):
+    number = add(sqlite_database, LICHENS)
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        patch.setattr(sqlite_database.connection, "commit", lambda: 1 / 0)
+        curating.withdraw(sqlite_database, number)
+    assert (len(notes.read_decisions(tmp_path)), curating.history(sqlite_database)) == (1, [])
+    decision = curating.withdraw(sqlite_database, number)
+    assert notes.read_decisions(tmp_path) == curating.history(sqlite_database) == [decision]
 
 
 @pytest.mark.parametrize("name", DECISIONS)

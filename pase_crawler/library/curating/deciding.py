@@ -16,6 +16,11 @@ class NotFoundError(InputError):
 
 @contextmanager
 def deciding(database: Database) -> Iterator[None]:
+    """A transaction that also writes `decisions.json`.
+
+    The file is written before the commit, like a write-ahead log, so it never lacks a decision that the library has.
+    If the commit fails, the next decision writes the whole file again from the library, so nothing is doubled.
+    """
     with transaction(database):
         yield
         if database.backend.keeps_notes:
