@@ -231,11 +231,11 @@ def _model_of(place: "Place") -> str:
 
 
 def _embed(database: "Database", workers: int | None) -> None:
-    """A model that cannot be had is an error only if the user chose it."""
+    """A model that the user chose is always loaded, and only such a model is an error if it cannot be."""
     from pase_crawler.library.semantic import UnavailableError, embedding
     from pase_crawler.library.storage.vectors import pending
 
-    if not embedding.is_wanted(database):
+    if not embedding.is_wanted(database) or (not database.place.model and embedding.is_up_to_date(database)):
         return
     try:
         embedder = embedding.chosen_embedder(database, may_download=True)

@@ -133,6 +133,19 @@ def test_embedding_goes_on_where_it_stopped_and_follows_a_correction(run, listed
     assert run("search", "baking bread", "--mode=semantic", **BY_DEFAULT)[0]["record_id"] == "crawl"
 
 
+def test_an_ingest_loads_the_model_only_to_embed_or_if_it_has_changed(works, run, database, monkeypatch):
+    run("curate", "edit", works["moons"], "authors=Cleo Placeholder")
+    with monkeypatch.context() as patch:
+        patch.setattr(embedding, "load", lambda *_, **__: pytest.fail("The model was loaded."))
+        run("ingest", **BY_DEFAULT)
+    sql(database, "UPDATE vectors SET model = model || '0'")
+    run("ingest", **BY_DEFAULT)
+    assert "5 documents embedded" in run.said
+    sql(database, "UPDATE vectors SET model = '/gone@0'")
+    run("ingest", **BY_DEFAULT)
+    assert "has no model" in run.said
+
+
 def test_a_folder_may_hold_the_model_and_another_model_is_never_mixed_in(works, run, database, model_folder):
     run("ingest", "--model", model_folder)
     assert "embedded" not in run.said and vectors.model_of(database).startswith(f"{model_folder}@")

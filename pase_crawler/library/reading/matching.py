@@ -34,6 +34,8 @@ class Matches:
     """Each has a `work` and its `score`. Within parts, `item` is the part."""
     total: int
     sought: Sought
+    terms: Terms
+    """The terms to highlight. In a search by meaning, `sought` has only the filters."""
     has_all_words: bool = True
     is_by_meaning: bool = False
     with_all_words: int = 0
@@ -73,7 +75,7 @@ def matches(database: Database, query: SearchQuery, limit: int | None, offset: i
     if query.mode == "hybrid":
         scores = fused(scores, scores_of(_by_words(database, sought, depth).rows))
     rows: list[Row] = [{"work": work, "score": score} for work, score in scores.items()]
-    return Matches(rows[offset:][:limit], len(rows), filters, has_all_words=False, is_by_meaning=True)
+    return Matches(rows[offset:][:limit], len(rows), filters, terms, has_all_words=False, is_by_meaning=True)
 
 
 def with_all_words(database: Database, sought: Sought, limit: int | None, offset: int = 0) -> Matches:
@@ -109,7 +111,7 @@ def _will_do(database: Database, strict: Matches) -> bool:
 def _page(database: Database, sought: Sought, limit: int | None, offset: int) -> Matches:
     rows = ranked(database, sought, limit, offset)
     first = rows or (ranked(database, sought, 1) if offset else [])
-    return Matches(rows, first[0]["total"] if first else 0, sought)
+    return Matches(rows, first[0]["total"] if first else 0, sought, sought.terms)
 
 
 def scores_of(rows: list[Row]) -> dict[int, float]:

@@ -30,8 +30,8 @@ def search(database: Database, query: SearchQuery, limit: int = 20, offset: int 
     Without words they are the newest papers, and if none has all the words, those with some.
     """
     found = matches(database, query, limit, offset)
-    terms = terms_of(database, query) if found.is_by_meaning else found.sought.terms
-    spotter = Spotter(terms if found.has_all_words else _each_apart(terms), stemmer(database.backend.stemmer))
+    terms = found.terms if found.has_all_words else _each_apart(found.terms)
+    spotter = Spotter(terms, stemmer(database.backend.stemmer))
     make = _hits_in_parts if query.within else _hits_in_documents
     batches = (found.rows[at : at + _HITS_AT_ONCE] for at in range(0, len(found.rows), _HITS_AT_ONCE))
     hits = [hit for batch in batches for hit in make(database, batch, spotter)]

@@ -40,8 +40,7 @@ class Embedder:
         tokenizer = Tokenizer.from_file(tokenizer_file)
         tokenizer.truncation, tokenizer.padding = Truncation(_MOST_TOKENS), None
         self._tokenizer = tokenizer.compile()
-        with model_file.open("rb") as file:
-            self.model = f"{name}@{hashlib.file_digest(file, 'sha256').hexdigest()[:12]}"
+        self.model = _with_checksum(name, model_file)
 
     def embed(self, text: str) -> bytes:
         """One text at a time, because an 8-bit model scales a batch as a whole, so that its texts affect each other."""
@@ -53,6 +52,11 @@ class Embedder:
         return bytes(scaled.round().clip(-127, 127).astype(np.int8).tobytes())
 
 
+def _with_checksum(name: str, model_file: Path) -> str:
+    with model_file.open("rb") as file:
+        return f"{name}@{hashlib.file_digest(file, 'sha256').hexdigest()[:12]}"
+
+
 def name_of(model: str) -> str:
     return model.rpartition("@")[0]
 
@@ -60,6 +64,15 @@ def name_of(model: str) -> str:
 def is_same_model(one: str, other: str) -> bool:
     """Whether the two have one checksum, wherever they were loaded from."""
     return one.rpartition("@")[2] == other.rpartition("@")[2]
+
+
+def is_present(model: str) -> bool:
+    """Whether the model's files are on this machine, with its checksum. This is much quicker than loading it."""
+    try:
+        name, model_file, _ = _locate(name_of(model))
+        return _with_checksum(name, model_file) == model
+    except OSError:
+        return False
 
 
 def load(name: str, *, on_download: Callable[[], object] | None = None) -> Embedder:
@@ -79,15 +92,20 @@ def load(name: str, *, on_download: Callable[[], object] | None = None) -> Embed
 
 @cached(LRUCache(2), condition=threading.Condition())
 def _loaded(name: str) -> Embedder:
-    folder = _folder(name)
-    name, get = (str(folder.resolve()), folder.joinpath) if folder.is_dir() else (name, partial(_downloaded, name))
-    files = (_first_present(get, _MODEL_FILES), _first_present(get, [_TOKENIZER_FILE]))
+    name, model_file, tokenizer_file = _locate(name)
     try:
-        (embedder := Embedder(name, *files)).embed("A test.")
+        (embedder := Embedder(name, model_file, tokenizer_file)).embed("A test.")
     except Exception as error:
         # ONNX Runtime's errors have no common class.
         raise UnavailableError(f"The model {name} cannot embed a text: {_cause(error)}.") from None
     return embedder
+
+
+def _locate(name: str) -> tuple[str, Path, Path]:
+    """The model's full name, its ONNX file and its tokenizer's file. Raises `FileNotFoundError`."""
+    folder = _folder(name)
+    name, get = (str(folder.resolve()), folder.joinpath) if folder.is_dir() else (name, partial(_downloaded, name))
+    return name, _first_present(get, _MODEL_FILES), _first_present(get, [_TOKENIZER_FILE])
 
 
 def _folder(name: str) -> Path:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import partial
 
 from pase_crawler.library.semantic import DEFAULT_MODEL, NO_MODEL, UnavailableError, is_installed
-from pase_crawler.library.semantic.embedder import MOST_CHARACTERS, Embedder, is_same_model, load, name_of
+from pase_crawler.library.semantic.embedder import MOST_CHARACTERS, Embedder, is_present, is_same_model, load, name_of
 from pase_crawler.library.storage import vectors
 from pase_crawler.library.storage.database import Database, transaction
 from pase_crawler.terminal import say
@@ -18,6 +18,14 @@ _DOCUMENTS_AT_ONCE, _DOCUMENTS_IN_PASSING = 32, 8
 def is_wanted(database: Database) -> bool:
     """Whether to embed: the user has installed the extra or chosen a model, and has not turned it off."""
     return database.place.model.lower() != NO_MODEL and bool(database.place.model or is_installed())
+
+
+def is_up_to_date(database: Database) -> bool:
+    """Whether no document needs a vector, and the model that a search needs is still on this machine."""
+    if vectors.pending(database):
+        return False
+    stored = vectors.model_of(database)
+    return not stored or is_present(stored)
 
 
 def chosen_embedder(database: Database, *, may_download: bool = False) -> Embedder:

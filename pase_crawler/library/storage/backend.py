@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from sqlalchemy import Connection, Select, Table, TableClause
@@ -32,6 +33,14 @@ class Backend(ABC):
     @abstractmethod
     def migrate(self, connection: Connection) -> None:
         """Create or upgrade the schema, within the caller's transaction."""
+
+    @abstractmethod
+    def set_aside(self) -> Path | None:
+        """Before a rebuild connects, move the library's file away, if it has one. Returns where it is kept."""
+
+    @abstractmethod
+    def drop(self, connection: Connection) -> None:
+        """Remove what `set_aside` left of the old library, within the caller's transaction."""
 
     @abstractmethod
     def insert(self, table: Table) -> Any:

@@ -126,18 +126,11 @@ def is_lost(place: Place) -> bool:
 
 def replace_with_empty(place: Place) -> Path | None:
     """Start an empty library that has the noted decisions. Returns where the old file is kept, if any."""
-    if not place.url:
-        kept = _sqlite(place).set_aside()
-        _connect(place, create=True).close()
-        return kept
-    database: Any = _connect(place, create=True)
-    try:
-        with transaction(database):
-            database.backend.drop(database.connection)
-            _migrate(database)
-    finally:
-        database.close()
-    return None
+    kept = _backend(place).set_aside()
+    with closing(_connect(place, create=True)) as database, transaction(database):
+        database.backend.drop(database.connection)
+        _migrate(database)
+    return kept
 
 
 def _connect(place: Place, *, create: bool) -> Database:

@@ -75,17 +75,24 @@ def remove_file(database: Database, document: int) -> None:
 
 
 def add_text(database: Database, document: int, texts: Mapping[str, str]) -> None:
-    database.run(_MAKE_STALE, {"changed": document})
-    add_spellings(database, formula_spellings("\n".join(texts[name] for name in ("title", "abstract", "body"))))
-    database.backend.add_texts(database.connection, document_text, [{**texts, "rowid": document}])
+    _index_text(database, document, texts, changed=texts)
 
 
 def set_header(database: Database, document: int, texts: Mapping[str, str]) -> None:
     """Replace the indexed title, authors or abstract, where they differ."""
-    if (stored := database.row(_HEADER, document=document)) and any(stored[name] != texts[name] for name in texts):
+    stored = database.row(_HEADER, document=document)
+    if stored and (changed := [name for name in texts if stored[name] != texts[name]]):
         [row] = database.rows(document_text.select().where(document_text.c.rowid == document))
         database.run(document_text.delete().where(document_text.c.rowid == document))
-        add_text(database, document, {**row, **texts})
+        _index_text(database, document, {**row, **texts}, changed)
+
+
+def _index_text(database: Database, document: int, texts: Mapping[str, str], changed: Collection[str]) -> None:
+    """Only the `changed` columns are scanned for formulae. The authors affect neither those nor the vector."""
+    if new := [texts[name] for name in ("title", "abstract", "body") if name in changed]:
+        database.run(_MAKE_STALE, {"changed": document})
+        add_spellings(database, formula_spellings("\n".join(new)))
+    database.backend.add_texts(database.connection, document_text, [{**texts, "rowid": document}])
 
 
 def add_pages(database: Database, document: int, texts: Iterable[str]) -> None:

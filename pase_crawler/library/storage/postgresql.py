@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from functools import cache
 from itertools import accumulate
+from pathlib import Path
 from typing import Any
 
 from sqlalchemy import (
@@ -110,6 +111,9 @@ class Postgresql(Backend):
             options = "WITH (gin_pending_list_limit = 512)"
             connection.exec_driver_sql(f"CREATE INDEX {index}_by_words ON {index} USING gin (words) {options}")
         connection.exec_driver_sql(f"CREATE TABLE pase_version AS SELECT {schema.VERSION} AS version")
+
+    def set_aside(self) -> Path | None:
+        return None
 
     def drop(self, connection: Connection) -> None:
         schema.metadata.drop_all(connection)

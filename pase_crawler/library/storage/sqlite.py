@@ -80,13 +80,15 @@ class Sqlite(Backend):
         return self.path.exists() and self.path.stat().st_size >= _HEADER_BYTES
 
     def set_aside(self) -> Path | None:
-        """Returns where the file is kept, if there was one."""
         kept = self.path.with_name(f"library-{datetime.now():%Y-%m-%dT%H%M%S.%f}.old.sqlite")
         # A log that was left behind would be played into the new file.
         for suffix in ("-wal", "-shm", "-journal", ""):
             with suppress(FileNotFoundError):
                 Path(f"{self.path}{suffix}").replace(f"{kept}{suffix}")
         return kept if kept.exists() else None
+
+    def drop(self, connection: Connection) -> None:
+        """The old library went with its file."""
 
     def shows_damage(self, error: BaseException) -> bool:
         """Whether the error comes from a damaged file.
