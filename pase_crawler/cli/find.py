@@ -55,7 +55,9 @@ def find(what: tuple[str, ...], adds: bool, is_search: bool, encoding: str | Non
     with bad_input_exits():
         settings = take_settings(flags)
         code, spider = crawl_with(
-            settings, flags | {"encoding": encoding or ""} | _input(what, settings, adds=adds, is_search=is_search)
+            "pase",
+            settings,
+            flags | {"encoding": encoding or ""} | _input(what, settings, adds=adds, is_search=is_search),
         )
     tasks = cast(ListTasks, spider.tasks)
     for record in () if sys.stdout.isatty() else tasks.bibliography.records:

@@ -57,7 +57,7 @@ def worker(**flags: Any) -> None:
 
     with bad_input_exits():
         settings = take_settings(flags)
-        sys.exit(crawl_with(settings, flags | {"_is_worker": True})[0])
+        sys.exit(crawl_with("pase", settings, flags | {"_is_worker": True})[0])
 
 
 @click.command()
@@ -127,7 +127,7 @@ def collect(wait: bool, **flags: Any) -> None:
         say(*done.views.lines, *done.views.problems)
     if done.new_papers is not None:
         say(f"{counted(done.new_papers, 'new paper')} in {folder.harvest_path}")
-    say(*(f"{site} was not wholly read ({problem})." for site, problem in troubled))
+    say(*(f"{site} was not wholly read: {problem}." for site, problem in troubled))
     if done.new_papers or done.statuses["found"]:
         say(f"To add them to the library: pase ingest --dir {shlex.quote(str(folder.path))}")
     if left or not (done.statuses or done.new_papers is not None):

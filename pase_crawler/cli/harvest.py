@@ -1,7 +1,6 @@
 """`pase harvest`"""
 
 import sys
-from argparse import Namespace
 from typing import Any
 
 import click
@@ -22,15 +21,10 @@ def harvest(**flags: Any) -> None:
     Give the sites' addresses, or a file with one address on each line. A later run saves only what is new.
     Exits with 1 if the crawl stopped early, and 2 for bad input.
     """
-    from scrapy.crawler import AsyncCrawlerProcess
-
-    from pase_crawler.commands.crawl import Command
+    from pase_crawler.commands.crawl import crawl_with
 
     with bad_input_exits():
         settings = take_settings(flags)
         if not flags["seeds"]:
             raise InputError("Give a site's address, or a file of addresses.")
-    command = Command()
-    command.crawler_process = AsyncCrawlerProcess(settings)
-    command.run(["harvest"], Namespace(spargs=flags))
-    sys.exit(command.exitcode)
+        sys.exit(crawl_with("harvest", settings, flags)[0])

@@ -81,7 +81,7 @@ def _search(settings: "Settings", arguments: dict[str, object]) -> tuple[int, di
     from pase_crawler.crawl.local_tasks import ListTasks
 
     handlers = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
-    code, spider = crawl_with(settings, arguments)
+    code, spider = crawl_with("pase", settings, arguments)
     # Scrapy leaves its own in place, with which Ctrl-C would not stop the uploads.
     for number, handler in handlers.items():
         signal.signal(number, handler)

@@ -4,6 +4,7 @@ import argparse
 import gc
 import logging
 from collections.abc import Mapping
+from typing import cast
 
 # These two inspect every frame of the stack, which takes 0.2 s longer from deep in a chain of imports.
 import scrapy.core.downloader.tls
@@ -16,7 +17,6 @@ from scrapy.settings import Settings
 
 from pase_crawler.errors import BAD_INPUT, STOPPED_EARLY, InputError
 from pase_crawler.spiders.base import TaskSpider
-from pase_crawler.spiders.pase import PaseSpider
 from pase_crawler.terminal import say
 
 _OBJECTS_BETWEEN_COLLECTIONS = 20_000
@@ -31,22 +31,20 @@ class Command(crawl.Command):
             super().run(args, opts)
             return
         try:
-            self.exitcode = _run(self.crawler_process, kind, opts.spargs)[0]
+            self.exitcode = _run(self.crawler_process, args[0], opts.spargs)[0]
         except InputError as error:
             say(str(error))
             self.exitcode = BAD_INPUT
 
 
-def crawl_with(settings: Settings, arguments: Mapping[str, object]) -> tuple[int, TaskSpider]:
-    """Run the `pase` spider, and return the exit code with it. Raises `InputError` before any request."""
-    return _run(AsyncCrawlerProcess(settings), PaseSpider, arguments)
+def crawl_with(name: str, settings: Settings, arguments: Mapping[str, object]) -> tuple[int, TaskSpider]:
+    """Run the named spider, and return the exit code and the spider. Raises `InputError` before any request."""
+    return _run(AsyncCrawlerProcess(settings), name, arguments)
 
 
-def _run(
-    process: CrawlerProcessBase, kind: type[TaskSpider], arguments: Mapping[str, object]
-) -> tuple[int, TaskSpider]:
-    crawler = process.create_crawler(kind)
-    spider = kind.from_crawler(crawler, **arguments)
+def _run(process: CrawlerProcessBase, name: str, arguments: Mapping[str, object]) -> tuple[int, TaskSpider]:
+    crawler = process.create_crawler(name)
+    spider = cast(TaskSpider, crawler.spidercls.from_crawler(crawler, **arguments))
     process.crawl(crawler, _spider=spider)
     # Scrapy would make a record of every request, only for the handler to drop it.
     logging.getLogger("scrapy").setLevel(crawler.settings["LOG_LEVEL"])
