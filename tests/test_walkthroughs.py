@@ -1,14 +1,11 @@
 """The commands and examples in the manual run, and print what it shows."""
 
 import json
-import os
 import re
 import runpy
 import shlex
 import subprocess
 import sys
-import termios
-from contextlib import suppress
 
 import pytest
 
@@ -40,7 +37,7 @@ def site(tmp_path_factory):
         proxies = dict.fromkeys(("http_proxy", "https_proxy"), f"http://{web.address}") | {"no_proxy": "127.0.0.1"}
         try:
             home = re.search(r"http://\S+", server.stdout.readline())[0]
-            yield folder, home, clean_environment() | proxies | {"TERM": "xterm", "COLUMNS": "100"}
+            yield folder, home, clean_environment() | proxies
         finally:
             server.kill()
         assert not web.seen
@@ -48,22 +45,8 @@ def site(tmp_path_factory):
 
 def on_a_terminal(command, folder, environment):
     """What is left on the screen, without colours and progress bars."""
-    screen, terminal = os.openpty()
-    termios.tcsetwinsize(terminal, (40, 100))
-    values = (command, environment, folder, os.devnull, [os.ttyname(terminal)] * 2)
-    process = processes._fork_server().Process(target=processes._become, args=values)
-    process.start()
-    os.set_blocking(screen, False)
-    written, is_running = b"", True
-    while is_running:
-        process.join(0.05)
-        is_running = process.is_alive()
-        with suppress(BlockingIOError):
-            while True:
-                written += os.read(screen, 65536)
-    os.close(screen)
-    os.close(terminal)
-    lines = (re.sub(r"\x1b\[[\d;?]*[A-Za-z]", "", line).rpartition("\r")[2] for line in written.decode().split("\r\n"))
+    written = processes.run_on_a_terminal(*command, cwd=folder, env=environment)
+    lines = (re.sub(r"\x1b\[[\d;?]*[A-Za-z]", "", line).rpartition("\r")[2] for line in written.split("\r\n"))
     return "\n".join(line.rstrip() for line in lines if not re.search(r"━|\[#+\]", line))
 
 

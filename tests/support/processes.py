@@ -12,6 +12,7 @@ import signal
 import subprocess
 import sys
 import tempfile
+import termios
 from contextlib import chdir, suppress
 from functools import cache
 from multiprocessing import forkserver, get_context
@@ -77,6 +78,27 @@ def run(program, *arguments, **options):
     process = Process(program, *arguments, **options)
     output = process.communicate(timeout=120)
     return subprocess.CompletedProcess(arguments, process.returncode, *output)
+
+
+def run_on_a_terminal(program, *arguments, env, cwd):
+    """All that the command writes to a terminal of 100 columns, with its control codes."""
+    screen, terminal = os.openpty()
+    termios.tcsetwinsize(terminal, (40, 100))
+    env = env | {"TERM": "xterm", "COLUMNS": "100"}
+    values = ([program, *arguments], env, cwd, os.devnull, [os.ttyname(terminal)] * 2)
+    process = _fork_server().Process(target=_become, args=values)
+    process.start()
+    os.set_blocking(screen, False)
+    written, is_running = b"", True
+    while is_running:
+        process.join(0.05)
+        is_running = process.is_alive()
+        with suppress(BlockingIOError):
+            while True:
+                written += os.read(screen, 65536)
+    os.close(screen)
+    os.close(terminal)
+    return written.decode()
 
 
 def _become(command, environment, folder, given, outputs):
