@@ -41,7 +41,8 @@ _EDITION = re.compile(
 )
 # A footnote mark, a symbol that the font gives as a letter, a badge in brackets, or a typesetter's job number.
 _MARKS = re.compile(r"(?m)\A(?:\d(?:,\d)*(?![\w.])| 1(?:,\d)*$| [a-hj-uw-z]$| *\[[^\]\n]*\]| *[a-z]*_\d+ [\d.]+$)*")
-_BRACKETED = re.compile(r"[\s.;]*\[([^\[\]]+)\]\W*$")
+# Without the lookbehind, a long run of spaces would be scanned again from each of them.
+_BRACKETED = re.compile(r"(?<![\s.;])[\s.;]*\[([^\[\]]+)\]\W*$")
 _OTHER_KIND = re.compile(r"(?i)\b(?:poster|demo|slides|talk|abstract|proposal|protocol|review|tutorial|data|part)\b")
 _GREEK = re.compile("[\u0370-\u03ff]")
 _ENDING = re.compile(r"(?<=\w{3})(?:ies|e?s|ed|ing|e|y)$")
