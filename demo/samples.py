@@ -79,7 +79,6 @@ def write_samples(folder: Path, home: str) -> None:
         "update.ris": manners.replace("e1", "u1")
         + _ris("u2", papers.PROOF.title, 2023, "Sample, B.", "Example, A.", "Placeholder, C."),
         "sites.txt": "HOME/\n",
-        "blocklist.txt": "HOME/proof-supplement.pdf\n",
     }
     (folder / "downloads").mkdir(parents=True, exist_ok=True)
     for name, text in texts.items():

@@ -1,11 +1,13 @@
 """Look at a harvested document. `glance` runs in a worker process."""
 
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
 from pase_crawler.extraction import header
-from pase_crawler.extraction.front_matter import is_scan
+from pase_crawler.extraction.front_matter import is_scan, is_section_heading
 from pase_crawler.extraction.kind import SCHOLARLY, classify
+from pase_crawler.extraction.kind.vocabulary import names_supplement
 from pase_crawler.extraction.paper import Paper
 from pase_crawler.matching.verdict import OPENING_PAGES
 from pase_crawler.model.statements import stated_licence, stated_version
@@ -15,7 +17,7 @@ from pase_crawler.pdf.reader import open_pdf
 def glance(data: bytes, after_ocr: bool) -> dict[str, Any] | list[int] | None:
     """The kind, title, authors, year, DOI, version and licence of a paper or thesis, and None for anything else.
 
-    Of a scan it gives the pages that need OCR, and is then called again with the outcome.
+    For a scan it returns the pages that need OCR, and is called again once they have a text layer.
     """
     with open_pdf(data) as pdf:
         document = pdf.read(OPENING_PAGES)
@@ -23,12 +25,16 @@ def glance(data: bytes, after_ocr: bool) -> dict[str, Any] | list[int] | None:
             return document.pages_without_text
         if not any(page.has_text for page in document.pages) or (kind := classify(document).kind) not in SCHOLARLY:
             return None
+        first = document.pages[0]
+        # A supplement may be laid out just as a paper is, and then only its label tells.
+        front = takewhile(lambda line: not is_section_heading(line.text), first.lines[:6])
+        if any(names_supplement(line.text) for line in front):
+            return None
         try:
             fields = header.extract(Paper(Path(), document, pdf))
         except Exception:
             # A header that cannot be read must not cost the paper.
             fields = {}
-    first = document.pages[0]
     return {
         "kind": str(kind),
         "title": fields.get("title"),

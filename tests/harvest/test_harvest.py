@@ -2,9 +2,10 @@ import json
 
 import pytest
 
-from demo.documents import paper, slides
+from demo.documents import first_page, paper, pdf, slides, supplement
 from pase_crawler.collection.folder import Folder
 from pase_crawler.errors import InputError
+from pase_crawler.harvest.documents import glance
 from pase_crawler.harvest.history import DAY, History, SiteVisit
 from pase_crawler.harvest.scope import Blocklist, is_within, scope_of
 from pase_crawler.library.claims import settle
@@ -56,6 +57,7 @@ def test_a_harvest_keeps_the_papers_with_their_entries_and_the_next_only_what_is
         f'<ul><li>A. Example. <b>{TITLES[0]}</b>. Sample Letters, 2020. <a href="1.pdf">pdf</a> <a href="talk.pdf">slides</a>'
         f'<li>A. Example. <b>{TITLES[1]}</b>. Shore Notes, 2021. <a href="http://archive.test/2.pdf">postprint</a>'
         ' <a href="https://doi.org/10.1000/shore.1">doi</a> (CC BY-NC)</ul>'
+        '<a href="more.pdf">more</a>'
         '<a href="copy.pdf">mirror</a> <a href="http://files.barred.test/3.pdf">x</a> <a href="drafts/3.pdf">x</a>'
     )
     routes = {
@@ -68,6 +70,7 @@ def test_a_harvest_keeps_the_papers_with_their_entries_and_the_next_only_what_is
         "uni.test/~ada/1.pdf": tagged(paper(TITLES[0]), '"1"'),
         "uni.test/~ada/copy.pdf": paper(TITLES[0]),
         "uni.test/~ada/talk.pdf": slides(TITLES[0]),
+        "uni.test/~ada/more.pdf": supplement(TITLES[2]),
         "archive.test/2.pdf": paper(TITLES[1]),
     }
     with Web(routes) as web:
@@ -124,6 +127,12 @@ def test_a_moved_site_long_lists_signed_links_and_a_paper_that_failed_at_first(t
         web.routes["other.test/2.pdf"] = paper(TITLES[1])
         assert harvest(tmp_path, web)[TITLES[1]]["block"] == f"{TITLES[1]} pdf"
         assert not web.requests("store.test")
+
+
+def test_a_heading_on_supplements_inside_the_text_does_not_cost_the_paper():
+    title, byline, _, abstract, introduction, *text = first_page(TITLES[0], "Ada Example")
+    data = pdf([title, byline, introduction, (10, "Supplementary material"), abstract, *text], text)
+    assert glance(data, False)["title"] == TITLES[0]
 
 
 def test_a_blocklist_bars_hosts_with_their_subdomains_and_beginnings_of_addresses():
