@@ -32,7 +32,7 @@ class Job:
 class Jobs(Queued[Job]):
     def __init__(self, queue: Queue, flags: Sequence[str]) -> None:
         super().__init__(queue)
-        self._flags = [flag for flag in flags if not flag.startswith("--seed=")]
+        self._flags = [flag for flag in flags if flag.startswith(("--sources=", "--email=", "--set="))]
 
     def start(
         self, command: str, name: str, arguments: Sequence[str], files: Mapping[str, bytes], total: int = 0
