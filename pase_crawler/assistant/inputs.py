@@ -1,4 +1,4 @@
-"""The citations that an assistant gives. Any text that it has read may have prompted it, so it is not the user."""
+"""The citations that an assistant gives. They are not trusted, since any text that it read may have prompted it."""
 
 import os
 from collections.abc import Sequence
@@ -12,7 +12,7 @@ from pase_crawler.errors import InputError
 from pase_crawler.locating import as_json_lines
 from pase_crawler.service.queue import TooLargeError
 
-# They are read before the call returns. No assistant writes out more.
+# The citations are parsed before the call returns, so their size is limited.
 MAX_ITEMS, MAX_CHARACTERS = 500, 500_000
 Citations = Annotated[
     list[str] | str,

@@ -54,7 +54,7 @@ class _Server(MCPServer[None]):
 
 
 def _sentence(error: BaseException) -> str:
-    """None is made for a bug, which the SDK logs."""
+    """Empty for an unexpected error, which the SDK logs."""
     if isinstance(error, ValidationError):
         faults = {fault["loc"][0]: fault["msg"] for fault in reversed(error.errors())}
         return " ".join(f"{name}: {message}." for name, message in reversed(faults.items()))

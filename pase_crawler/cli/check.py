@@ -26,7 +26,7 @@ _COLOURS = {"confirmed": "green", "not_indexed": "yellow", "unchecked": "yellow"
     "-o", "--output", metavar="FILE", type=click.Path(path_type=Path), help="Write a corrected copy, with DOIs added."
 )
 @index_options
-# The server gives it to all its work.
+# Unused, but the server passes --dir to every job.
 @click.option("--dir", "folder", hidden=True)
 def check(file: Path, encoding: str | None, output: Path | None, **flags: Any) -> None:
     """Check each reference in FILE against the indexes. No paper is downloaded.

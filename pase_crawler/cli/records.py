@@ -18,7 +18,7 @@ encoding_option = click.option("--encoding", metavar="NAME", help="The file's en
 
 
 def lines_of(file: Path, encoding: str | None, wanted: str) -> list[str]:
-    """Each line stays as it was given, since the spans point into it. So `read_text`, which normalises, will not do."""
+    """The lines as they were given. `read_text` would normalise them, and the output has offsets into them."""
     from pase_crawler.citations.reader import check_encoding, describe, read_input
     from pase_crawler.decoding import COLOUR_CODE, DOS_END, decode, is_text
 

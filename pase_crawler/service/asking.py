@@ -1,4 +1,4 @@
-"""Ask the sources by a crawl's own path, with its pace, batches, back-off and proxies, and fetch nothing else."""
+"""Query the sources as a crawl does, with its rate limits, batches, back-off and proxies, but fetch no pages."""
 
 import asyncio
 from collections.abc import AsyncIterator, Callable, Coroutine

@@ -28,7 +28,7 @@ _FAULTS_NAMED = 5
 
 
 class Bundle:
-    """Making one checks every file, so that a fault is told before the first byte is written."""
+    """The constructor checks every file, so that a fault is reported before anything is written."""
 
     def __init__(
         self,
@@ -68,7 +68,7 @@ class Bundle:
         stem = result["file"].partition(".")[0] if result["file"] else f"papers/{_stem(row)}"
         result["companions"] = [self._carried(one, stem) for one in row.companions]
         if result["reason"] and code_of(result) == Cause.SAVE_FAILED:
-            # The system's words for it hold a path.
+            # The original message names a local path.
             result["reason"] = reason(Cause.SAVE_FAILED, "The copy could not be saved.", result["reason"]["url"])
         return result
 

@@ -121,7 +121,7 @@ def _is_in_journal(citation: Citation) -> bool:
 
 
 def is_notice(title: str) -> bool:
-    """Whether it is that of an erratum, a retraction or a reply, which repeats the title of another work."""
+    """Whether the title is that of an erratum, a retraction or a reply, which repeats the title of another work."""
     return any(_NOTICE.match(" ".join(words(part))) for part in _BREAK.split(title))
 
 

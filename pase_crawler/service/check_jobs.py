@@ -12,22 +12,22 @@ from typing import Any, Literal, cast
 from pase_crawler.collection.inputs import Input
 from pase_crawler.errors import InputError
 from pase_crawler.file_names import safe_name
-from pase_crawler.library.text import storable
 from pase_crawler.service.candidates import as_ris
 from pase_crawler.service.check_results import LABELS, Checked, corrected_copy
 from pase_crawler.service.jobs import Job, Jobs
+from pase_crawler.service.names import tidied
 from pase_crawler.service.queue import TooLargeError, unavailable
 from pase_crawler.service.searches import MAX_CITATIONS, Search, Searches
 from pase_crawler.service.served_list import ServedList
 from pase_crawler.spreadsheets import as_text
 
 Direction = Literal["both", "backward", "forward"]
-# What comes on standard input has no folder, so it brings no other file.
+# The citations go to standard input, so that a LaTeX draft cannot include the server's files.
 _INPUT, _NOTES = "-", "notes.txt"
 
 
 def start_check(jobs: Jobs, source: Input) -> Job:
-    return jobs.start("check", _name(source), [_INPUT], {_INPUT: source.data}, _size(source))
+    return jobs.start("check", tidied(source.name), [_INPUT], {_INPUT: source.data}, _size(source))
 
 
 def start_check_of_list(jobs: Jobs, served: ServedList) -> Job:
@@ -42,7 +42,7 @@ def start_snowball(jobs: Jobs, seeds: Input | ServedList, direction: Direction =
     arguments = ["--format=jsonl", f"--direction={direction}", f"--notes={_NOTES}"]
     if isinstance(seeds, Input):
         _size(seeds)
-        return jobs.start("snowball", _name(seeds), [*arguments, _INPUT], {_INPUT: seeds.data})
+        return jobs.start("snowball", tidied(seeds.name), [*arguments, _INPUT], {_INPUT: seeds.data})
     return jobs.start("snowball", seeds.name, arguments + [f"--search={seeds.key}"] * seeds.listed.is_search, {})
 
 
@@ -91,7 +91,7 @@ class ServedSnowball:
 
     @cached_property
     def candidates(self) -> list[dict[str, Any]]:
-        """They are ranked at the end."""
+        """Empty until the job is over, since the works are ranked at its end."""
         return list(_printed(self.searches.jobs, self.job)) if self.job.state.is_over else []
 
     @property
@@ -121,10 +121,6 @@ def _size(source: Input) -> int:
     if (total := len(source.parse().records)) > MAX_CITATIONS:
         raise TooLargeError(f"This takes up to {MAX_CITATIONS:,} references; the `pase` command takes any number.")
     return total
-
-
-def _name(source: Input) -> str:
-    return " ".join(storable(source.name).split())[:200]
 
 
 def _file_name(job: Job, ending: str) -> str:

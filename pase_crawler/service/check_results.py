@@ -1,4 +1,4 @@
-"""What a check gives, and what is made of that. docs/checking.md explains the outcomes and the fields."""
+"""A check's results, and the corrected copy. docs/checking.md explains the outcomes and the fields."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -52,7 +52,7 @@ class Checked(TypedDict):
 
 
 def corrected_copy(bibliography: Bibliography, results: Iterable[Checked]) -> tuple[bytes, str]:
-    """The file with what is sure put right, and its extension."""
+    """The file with the corrections applied, and its extension."""
     changes = {each["id"]: Citation.from_fields(each["corrections"]) for each in results if each["corrections"]}
     return bibliography.with_corrections(changes)
 

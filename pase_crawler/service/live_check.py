@@ -16,7 +16,7 @@ from pase_crawler.sources import Source
 from pase_crawler.sources.registry import BUILT_IN, chosen_sources
 
 PATIENCE_SECONDS = 45
-Checked = tuple[bool | None, str]
+Answer = tuple[bool | None, str]
 """Whether the source passed, or None if it was not asked; and what to tell the user."""
 
 
@@ -75,11 +75,11 @@ KNOWN_QUESTIONS = {
 }
 
 
-def check_sources(settings: Settings) -> dict[str, Checked]:
+def check_sources(settings: Settings) -> dict[str, Answer]:
     """Raises `InputError` for a wrong setting. It runs the reactor, so it works once in a process."""
     settings.setdict({"PASE_NETWORK_WAIT": 0, "LOG_LEVEL": "ERROR"}, "cmdline")
     sources = chosen_sources(settings)
-    checked: dict[str, Checked] = {source.name: (False, "the check was stopped") for source in sources}
+    checked: dict[str, Answer] = {source.name: (False, "the check was stopped") for source in sources}
 
     async def check_all(clients: list[SourceClient]) -> None:
         async def check(client: SourceClient) -> None:
@@ -91,7 +91,7 @@ def check_sources(settings: Settings) -> dict[str, Checked]:
     return checked
 
 
-async def _check(client: SourceClient) -> Checked:
+async def _check(client: SourceClient) -> Answer:
     if not (query := _known_query(client.source)):
         return None, "no known question"
     try:

@@ -68,13 +68,13 @@ def new_handle() -> str:
 
 
 def now() -> str:
-    """Fine enough to keep the pieces' order."""
+    """With microseconds, because the pieces are sorted by it."""
     return datetime.now(UTC).isoformat(timespec="microseconds")
 
 
 @contextmanager
 def unavailable(errors: tuple[type[Exception], ...] = (InputError, OSError)) -> Iterator[None]:
-    """The cause names a path, which is not for callers."""
+    """Log the error, which may name a path, and give the caller one that does not."""
     try:
         yield
     except errors as error:
@@ -112,7 +112,7 @@ class Queue:
             raise CancelledError
 
     def wait_for(self, folder: Folder) -> sqlite3.Connection:
-        """The folder's lock."""
+        """Wait until the folder is free, and return its lock."""
         while True:
             with suppress(FolderInUseError):
                 return folder.lock()

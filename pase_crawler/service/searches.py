@@ -21,13 +21,13 @@ from pase_crawler.errors import InputError
 from pase_crawler.file_names import safe_name
 from pase_crawler.library.ingest import Ingested, Ingester
 from pase_crawler.library.offers import offers_of
-from pase_crawler.library.text import storable
 from pase_crawler.locating import FINISHED
 from pase_crawler.model.causes import Cause
 from pase_crawler.model.result import Result, Status, code_of
 from pase_crawler.model.urls import web_url
 from pase_crawler.reporting.access import Access
 from pase_crawler.service.jobs import Jobs
+from pase_crawler.service.names import tidied
 from pase_crawler.service.queue import BROKE_OFF, Queue, Queued, State, TooLargeError, new_handle, now, unavailable
 from pase_crawler.user_config import user_settings
 
@@ -39,7 +39,6 @@ MAX_CITATIONS = 10_000
 MAX_SEEDS = 100
 MAX_FILES = 100
 SEARCH_FORMAT = 1
-_LONGEST_NAME = 200
 _PASSWORD_IN_ADDRESS = re.compile(r"^(https?://)[^/?#]*@")
 
 
@@ -106,7 +105,7 @@ class Searches(Queued[Search]):
         if bad := [seed for seed in seeds if not web_url(seed)]:
             raise InputError(f"The seed {bad[0][:200]!r} is not an http or https address.")
         addresses = [web_url(seed) or "" for seed in seeds]
-        search = Search(listed.origin, _tidied(name) or _tidied(listed.name), total, addresses, now())
+        search = Search(listed.origin, tidied(name) or tidied(listed.name), total, addresses, now())
         with self._queue.lock:
             self._queue.check_room()
             self._put_list(listed, search)
@@ -125,7 +124,7 @@ class Searches(Queued[Search]):
                 raise InputError("The search is running; stop it, or wait for it to end.")
             if (listed := earlier.with_added([*map(_submitted, sources)])) == earlier:
                 raise InputError("Choose an export that the list does not have yet.")
-            name = _tidied(listed.name) if search.name == _tidied(earlier.name) else search.name
+            name = tidied(listed.name) if search.name == tidied(earlier.name) else search.name
             search = replace(search, name=name, total=_size(listed, len(search.seeds)))
             if search.state.is_over:
                 self._queue.check_room()
@@ -142,11 +141,11 @@ class Searches(Queued[Search]):
                 super().again(key)
 
     def rename(self, key: str, name: str) -> None:
-        if not _tidied(name):
+        if not tidied(name):
             raise InputError("The name is empty.")
         with self._queue.lock, unavailable():
             if search := self.get(key):
-                self._put_state(replace(search, name=_tidied(name)), search.state, search.problem)
+                self._put_state(replace(search, name=tidied(name)), search.state, search.problem)
 
     def folder_of(self, key: str) -> Folder:
         return self.library.of_search(key)
@@ -172,11 +171,11 @@ class Searches(Queued[Search]):
                 _report([ingester.extractor.pool.run(partial(ingester.ingest, offer)) for offer in offers])
 
     def _distrust_mark(self, key: str) -> Path:
-        """A stranger's search may be carried on by a program that trusts its own callers."""
+        """Marks a public server's search, which must stay untrusted if a private server resumes it."""
         return self.folder_of(key).path / ".distrusted"
 
     def _carry(self, search: Search, results: list[Result]) -> None:
-        """A crawl begins with no results. These stand until it has given them again, so that no count falls."""
+        """Keep these results on show until the next crawl, which starts with none, has given them again."""
         with unavailable():
             self.collection.put_note(f"carried {search.id}", results)
 
@@ -195,7 +194,7 @@ class Searches(Queued[Search]):
                 yield replace(Search(**fields), state=State(fields["state"]))
 
     def _put_state(self, piece: Search, state: State, problem: str | None = None) -> None:
-        """`search.json` and `input` are views, from which a search is taken if the journal is lost."""
+        """The search is also written to its folder, from which it is restored if the journal is lost."""
         self.collection.put_search(stored := _stored(replace(piece, state=state, problem=problem)))
         write_atomically(self.folder_of(piece.id).path / "search.json", json.dumps(stored).encode())
 
@@ -208,7 +207,7 @@ class Searches(Queued[Search]):
         if piece.state is State.RUNNING:
             self._carry(piece, self.results(piece))
         elif all(result["status"] == Status.FOUND for result in self._carried(piece)):
-            # Asking is a caller's only way to retry a miss. A restart or a later export repeats none.
+            # No miss was carried over, so this is a first run or "Try again", and not a restart or a later export.
             flags.append("--retry=not_found")
         with closing(Ingester(self.library.path, workers=1)) as ingester:
             finds, log = _Finds(self.collection, piece.id, ingester), folder.path / "crawl.log"
@@ -264,10 +263,6 @@ def _size(listed: CitationList, seeds: int) -> int:
     for source in listed.sources:
         check_size(total := total + len(source.parse().records), seeds)
     return total
-
-
-def _tidied(name: str) -> str:
-    return " ".join(storable(name).split())[:_LONGEST_NAME]
 
 
 def _stored(search: Search) -> dict[str, object]:

@@ -3,7 +3,6 @@
 import hashlib
 import shutil
 import tempfile
-import textwrap
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -19,6 +18,7 @@ from pase_crawler.errors import InputError
 from pase_crawler.model.result import Result, saved_files
 from pase_crawler.service.list_rows import ListRows, RowStatus
 from pase_crawler.service.lists import OpenList, open_list, parsed
+from pase_crawler.service.names import shortened
 from pase_crawler.service.queue import State, unavailable
 from pase_crawler.service.searches import Search, Searches
 
@@ -99,7 +99,7 @@ class ServedList:
     def name_after_first_row(self) -> None:
         """Pasted citations have no file to go by."""
         first, *others = self.rows.bibliography.records
-        title = textwrap.shorten(self.rows.row(first).title, 60, placeholder="…")
+        title = shortened(self.rows.row(first).title, 60)
         self.rename(f"{title} and {len(others):,} more" if others else title)
 
     def add(self, sources: Sequence[Input]) -> None:

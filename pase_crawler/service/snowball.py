@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from itertools import count
 from pathlib import Path
-from textwrap import shorten
 from typing import Any, NamedTuple
 
 from scrapy.settings import Settings
@@ -27,6 +26,7 @@ from pase_crawler.reporting.flow import result_of
 from pase_crawler.service.asking import ask_sources
 from pase_crawler.service.lists import OpenList
 from pase_crawler.service.look_up import AT_ONCE, LookUp, Relation
+from pase_crawler.service.names import shortened
 from pase_crawler.sources.openalex_graph import PAGE, Node, OpenAlexGraph
 from pase_crawler.sources.registry import chosen_sources
 from pase_crawler.terminal import counted
@@ -48,7 +48,7 @@ class Seed(NamedTuple):
         cited = self.citation
         if cited.authors and cited.year:
             return f"{cited.authors[0].family} {cited.year}"
-        return shorten(cited.title, 50, placeholder="…") if cited.title else cited.doi or cited.arxiv_id or cited.id
+        return shortened(cited.title, 50) if cited.title else cited.doi or cited.arxiv_id or cited.id
 
 
 @dataclass

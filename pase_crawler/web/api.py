@@ -34,6 +34,7 @@ from pase_crawler.web.site import Id, Library, Offset, Site, ThisList, ThisSite,
 logger = logging.getLogger(__name__)
 Limit = Annotated[int, Query(ge=1, le=200)]
 Version = Annotated[int | None, Query(ge=0, le=10**15, description="The document whose parts and references are given")]
+WITHDRAWN = "The paper has been withdrawn from this library."
 _EXPORTED_AHEAD = 20
 _Format = Literal["bibtex", "ris", "csl-json", "jsonl", "markdown", "text", "tei", "parquet"]
 
@@ -100,11 +101,7 @@ STARTS_WORK: dict[str, Any] = {
 def locate(wanted: Wanted, site: ThisSite, response: Response) -> Search:
     """Start a search for open copies, which are added to the library. Follow it at the reply's `Location`."""
     with site.upload_slot():
-        if isinstance(wanted.citations, list):
-            check_size(len(wanted.citations), len(wanted.seeds))
-        text = wanted.citations if isinstance(wanted.citations, str) else as_json_lines(wanted.citations)
-        source = Input("citations.txt", text.encode(errors="replace"))
-        return _accepted(site.searches.start([source], wanted.seeds, wanted.name), response)
+        return accepted_search(site.searches.start([as_input(wanted.citations)], wanted.seeds, wanted.name), response)
 
 
 @router.post("/locate/file", status_code=202, **STARTS_WORK)
@@ -118,10 +115,18 @@ def locate_file(
     """The same for an uploaded citation file, for several exports as one list, or for the references of a PDF."""
     with site.upload_slot():
         sources = [Input(one.filename or "", one.file.read()) for one in file]
-        return _accepted(site.searches.start(sources, seeds or (), name), response)
+        return accepted_search(site.searches.start(sources, seeds or (), name), response)
 
 
-def _accepted(started: Search, response: Response) -> Search:
+def as_input(citations: str | list[str]) -> Input:
+    if isinstance(citations, list):
+        # Before each is parsed, which is slow.
+        check_size(len(citations), 0)
+        citations = as_json_lines(citations)
+    return Input("citations.txt", citations.encode(errors="replace"))
+
+
+def accepted_search(started: Search, response: Response) -> Search:
     response.headers["Location"] = f"/api/locate/{started.id}"
     return started
 
@@ -160,7 +165,7 @@ def get_record(work: Id, database: Library, version: Version = None) -> Record:
     """A work with its versions, references and parts. The id of a merged work gives its successor."""
     record = found(records.record(database, work, version), "record")
     if record.withdrawn:
-        raise HTTPException(410, "The paper has been withdrawn from this library.")
+        raise HTTPException(410, WITHDRAWN)
     return replace(record, versions=[replace(each, file=f"/documents/{each.id}") for each in record.versions])
 
 
@@ -206,7 +211,7 @@ def with_last_tries(site: Site, works: list[Work]) -> list[MissingWork]:
 def locate_missing(wanted: WantedWorks, site: ThisSite, database: Library, response: Response) -> Search:
     """Start a search for these missing `works`. The references to each move to the copy that is found."""
     check_size(len(wanted.works), 0)
-    return _accepted(find_missing(site.searches, records.works(database, wanted.works)), response)
+    return accepted_search(find_missing(site.searches, records.works(database, wanted.works)), response)
 
 
 @router.get(

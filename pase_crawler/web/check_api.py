@@ -7,7 +7,6 @@ from urllib.parse import quote
 from fastapi import Depends, Form, Query, Response, UploadFile
 
 from pase_crawler.collection.inputs import Input
-from pase_crawler.locating import as_json_lines
 from pase_crawler.service.check_jobs import (
     Direction,
     ServedCheck,
@@ -19,8 +18,8 @@ from pase_crawler.service.check_jobs import (
 from pase_crawler.service.check_results import Outcome, counts
 from pase_crawler.service.jobs import Job
 from pase_crawler.service.queue import State
-from pase_crawler.service.searches import Search, check_size
-from pase_crawler.web.api import STARTS_WORK, new_router
+from pase_crawler.service.searches import Search
+from pase_crawler.web.api import STARTS_WORK, accepted_search, as_input, new_router
 from pase_crawler.web.site import Offset, ThisList, ThisSite, found
 
 router = new_router()
@@ -33,12 +32,6 @@ class References:
     """`citations` is the text of a citation file, or a list of titles, DOIs and references."""
 
     citations: str | list[str]
-
-    def as_input(self) -> Input:
-        if isinstance(self.citations, list):
-            check_size(len(self.citations), 0)
-        text = self.citations if isinstance(self.citations, str) else as_json_lines(self.citations)
-        return Input("citations.txt", text.encode(errors="replace"))
 
 
 @dataclass
@@ -117,7 +110,7 @@ def _attachment(data: bytes, name: str) -> Response:
 def check(wanted: References, site: ThisSite, response: Response) -> Begun:
     """Check each reference against the indexes. Follow it at the reply's `Location`."""
     with site.upload_slot():
-        return _accepted(start_check(site.searches.jobs, wanted.as_input()), response)
+        return _accepted(start_check(site.searches.jobs, as_input(wanted.citations)), response)
 
 
 @router.post("/check/file", status_code=202, **STARTS_WORK)
@@ -155,7 +148,7 @@ def download_check(served: ThisCheck, what: Literal["corrected", "table"]) -> Re
 def snowball(seeds: Seeds, site: ThisSite, response: Response) -> Begun:
     """List the works that these cite, and that cite them. Follow it at the reply's `Location`."""
     with site.upload_slot():
-        return _accepted(start_snowball(site.searches.jobs, seeds.as_input(), seeds.direction), response)
+        return _accepted(start_snowball(site.searches.jobs, as_input(seeds.citations), seeds.direction), response)
 
 
 @router.post("/snowball/file", status_code=202, **STARTS_WORK)
@@ -194,9 +187,7 @@ def download_snowball(served: ThisSnowball, min_seeds: MinSeeds = 1) -> Response
 def find_snowballed(served: ThisSnowball, site: ThisSite, response: Response, min_seeds: MinSeeds = 1) -> Search:
     """Start a search for the new works."""
     with site.upload_slot():
-        started = served.find(min_seeds)
-    response.headers["Location"] = f"/api/locate/{started.id}"
-    return started
+        return accepted_search(served.find(min_seeds), response)
 
 
 @router.post("/jobs/{key}/stop", **STARTS_WORK)

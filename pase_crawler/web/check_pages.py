@@ -4,7 +4,7 @@ from collections import Counter
 from itertools import accumulate
 from typing import Annotated, get_args
 
-from fastapi import APIRouter, Depends, Form, Response
+from fastapi import APIRouter, Form, Response
 from fastapi.responses import RedirectResponse
 from starlette.datastructures import FormData
 
@@ -16,12 +16,11 @@ from pase_crawler.service.check_results import LABELS, Outcome, counts
 from pase_crawler.service.jobs import Job
 from pase_crawler.web.check_api import MinSeeds, ThisCheck, ThisJob, ThisSnowball
 from pase_crawler.web.list_pages import ROWS_ON_A_PAGE
-from pase_crawler.web.pages import Page, large_form
+from pase_crawler.web.pages import LargeForm, Page
 from pase_crawler.web.rendering import render
 from pase_crawler.web.site import WITH_TOKEN, Site, ThisList, ThisSite, inputs_of
 
 router = APIRouter(include_in_schema=False)
-LargeForm = Annotated[FormData, Depends(large_form)]
 _THRESHOLDS = 6
 
 

@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Form, Request, Response
+from fastapi import APIRouter, Form, Request, Response
 from fastapi.responses import RedirectResponse
 from pydantic import Field
-from starlette.datastructures import FormData
 
 from pase_crawler.errors import InputError
 from pase_crawler.extraction.kind import Kind
@@ -16,7 +15,7 @@ from pase_crawler.library.model import VENUE_TYPES, SearchQuery, ShownDecision
 from pase_crawler.library.reading import search
 from pase_crawler.library.storage import persons, records
 from pase_crawler.web.api import STARTS_WORK, Limit, new_router
-from pase_crawler.web.pages import PAGE_SIZE, Page, large_form
+from pase_crawler.web.pages import PAGE_SIZE, LargeForm, Page
 from pase_crawler.web.rendering import render
 from pase_crawler.web.site import WITH_TOKEN, Id, Library, Offset, ThisSite, found
 
@@ -157,7 +156,7 @@ def _to(path: str) -> Response:
 
 
 @pages.post("/papers/{work}/edit")
-def edit_form(work: Id, site: ThisSite, form: Annotated[FormData, Depends(large_form)]) -> Response:
+def edit_form(work: Id, site: ThisSite, form: LargeForm) -> Response:
     """Only what differs from the form as it was shown is an edit; the rest still follows the claims."""
     site.access.check_token(str(form.get("token", "")))
     names = (name for name in form if f"was-{name}" in form)

@@ -5,9 +5,8 @@ from typing import Annotated
 from urllib.parse import urlsplit
 
 import fastapi
-from fastapi import APIRouter, Depends, Form, Request, Response, UploadFile
+from fastapi import APIRouter, Form, Request, Response, UploadFile
 from fastapi.responses import FileResponse, RedirectResponse
-from starlette.datastructures import FormData
 
 from pase_crawler.collection.inputs import Input
 from pase_crawler.errors import InputError
@@ -15,7 +14,7 @@ from pase_crawler.library.storage import records
 from pase_crawler.service.served_list import NotThePaperError, ServedList
 from pase_crawler.web import list_api as api
 from pase_crawler.web.guard import MAX_BODY_BYTES
-from pase_crawler.web.pages import Page, large_form
+from pase_crawler.web.pages import LargeForm, Page
 from pase_crawler.web.rendering import render
 from pase_crawler.web.site import WITH_TOKEN, Filter, ThisList, ThisSite, found, inputs_of
 
@@ -39,14 +38,14 @@ def find_page(site: ThisSite, page: Page = 1) -> Response:
 
 
 @router.post("")
-def start_finding(site: ThisSite, form: Annotated[FormData, Depends(large_form)]) -> Response:
+def start_finding(site: ThisSite, form: LargeForm) -> Response:
     citations, seeds, token, name = (str(form.get(name, "")) for name in ("citations", "seeds", "token", "name"))
     site.access.check_token(token)
     with site.upload_slot():
         pasted = [Input("pasted.txt", citations.encode(errors="replace"))] if citations.strip() else []
         if not (sources := inputs_of(form.getlist("file")) + pasted):
             raise InputError("Paste citations or choose a file.")
-        started = site.searches.start(sources, [seed.strip(",") for seed in seeds.split()], name)
+        started = site.searches.start(sources, [url for seed in seeds.split() if (url := seed.strip(","))], name)
         if sources == pasted and not name.strip():
             site.list_named(started.id).name_after_first_row()
     return RedirectResponse(f"/find/{started.id}", 303)
@@ -85,7 +84,7 @@ def first_page(key: str, sha256: Annotated[str, fastapi.Path(pattern="^[0-9a-f]{
 
 
 def _back(request: Request, served: ServedList, row: int | None = None) -> Response:
-    """To the list as the caller had it filtered."""
+    """Redirect to the list, with the filter and the page that the caller came from."""
     path, came_from = f"/find/{served.key}", urlsplit(request.headers.get("referer", "").replace("[", ""))
     query = f"?{came_from.query}" if came_from.path == path and came_from.query else ""
     return RedirectResponse(f"{path}{query}{f'#row-{row}' if row else ''}", 303)

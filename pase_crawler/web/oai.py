@@ -85,8 +85,8 @@ def _checked(pairs: Sequence[tuple[str, str]]) -> dict[str, str]:
 
 
 @dataclass(frozen=True)
-class _Place:
-    """Where a list goes on. It is all in the token, so tokens never expire, and a change meanwhile shifts no page."""
+class _ResumptionToken:
+    """It holds the whole position in a list, so it never expires, and a change to the library shifts no page."""
 
     after: int
     cursor: int
@@ -130,26 +130,26 @@ class _Repository:
         return rows[0]
 
     def _list(self, arguments: dict[str, str]) -> list[_Element]:
-        place = self._place(arguments)
-        rows = changes.listed(self.database, place.selection, place.after, PAGE_SIZE + 1)
+        position = self._position(arguments)
+        rows = changes.listed(self.database, position.selection, position.after, PAGE_SIZE + 1)
         if not rows:
             raise OaiError("noRecordsMatch", "No record matches.")
         page, has_more = rows[:PAGE_SIZE], len(rows) > PAGE_SIZE
         items = list(map(self._record if arguments["verb"] == "ListRecords" else self._header, page))
-        following = replace(place, after=page[-1]["id"], cursor=place.cursor + len(page))
-        size = max(place.size, place.cursor + len(rows))
+        following = replace(position, after=page[-1]["id"], cursor=position.cursor + len(page))
+        size = max(position.size, position.cursor + len(rows))
         token = OAI.resumptionToken(
-            str(following) if has_more else "", completeListSize=str(size), cursor=str(place.cursor)
+            str(following) if has_more else "", completeListSize=str(size), cursor=str(position.cursor)
         )
-        return [*items, token] if has_more or place.cursor else items
+        return [*items, token] if has_more or position.cursor else items
 
-    def _place(self, arguments: dict[str, str]) -> _Place:
+    def _position(self, arguments: dict[str, str]) -> _ResumptionToken:
         if "resumptionToken" not in arguments:
             selection = _selection(arguments)
-            return _Place(0, 0, changes.count(self.database, selection), selection)
+            return _ResumptionToken(0, 0, changes.count(self.database, selection), selection)
         if not (token := _TOKEN.fullmatch(arguments["resumptionToken"])):
             raise OaiError("badResumptionToken", "This server did not give that token.")
-        return _Place(int(token[1]), int(token[2]), int(token[3]), changes.Selection(*token.groups()[3:]))
+        return _ResumptionToken(int(token[1]), int(token[2]), int(token[3]), changes.Selection(*token.groups()[3:]))
 
     def _header(self, row: Row) -> Any:
         fields = (OAI.identifier(f"{self._prefix}{row['id']}"), OAI.datestamp(row["changed"]), OAI.setSpec(row["kind"]))

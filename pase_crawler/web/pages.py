@@ -1,10 +1,10 @@
-"""The pages."""
+"""The library's pages: search, papers, authors and missing works."""
 
 from collections.abc import AsyncIterator
 from dataclasses import asdict
 from typing import Annotated
 
-from fastapi import APIRouter, Form, HTTPException, Query, Request, Response
+from fastapi import APIRouter, Depends, Form, HTTPException, Query, Request, Response
 from fastapi.responses import RedirectResponse
 from pydantic import Field
 from starlette.datastructures import FormData
@@ -29,6 +29,15 @@ PAGE_SIZE = 20
 _COLLABORATORS = 5
 _SIMILAR_PAPERS = 5
 Page = Annotated[int, Query(ge=1, le=10**9)]
+
+
+async def _large_form(request: Request) -> AsyncIterator[FormData]:
+    """FastAPI's own reading of a form stops at 1 MiB a field, which a pasted bibliography can pass."""
+    async with request.form(max_part_size=MAX_BODY_BYTES) as form:
+        yield form
+
+
+LargeForm = Annotated[FormData, Depends(_large_form)]
 
 
 @router.get("/")
@@ -60,7 +69,7 @@ def paper_page(work: Id, site: ThisSite, database: Library, page: Page = 1, vers
     if record.id != work:
         return RedirectResponse(f"/papers/{record.id}", 301, {"Cache-Control": "no-store"})
     if record.withdrawn:
-        raise HTTPException(410, "The paper has been withdrawn from this library.")
+        raise HTTPException(410, api.WITHDRAWN)
     shown = next((each for each in record.versions if each.id == version), next(iter(record.versions), None))
     citing = records.cited_by(database, work, PAGE_SIZE, (page - 1) * PAGE_SIZE)
     has_more = record.cited_by > page * PAGE_SIZE
@@ -119,12 +128,6 @@ def start_finding_missing(
 ) -> Response:
     works = records.missing(database, MAX_CITATIONS, words=q) if every else records.works(database, work or ())
     return RedirectResponse(f"/find/{find_missing(site.searches, works).id}", 303)
-
-
-async def large_form(request: Request) -> AsyncIterator[FormData]:
-    """FastAPI's own reading of a form stops at 1 MiB a field, which a pasted bibliography can pass."""
-    async with request.form(max_part_size=MAX_BODY_BYTES) as form:
-        yield form
 
 
 @router.get("/api")

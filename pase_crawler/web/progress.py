@@ -40,4 +40,4 @@ def _served(result: Mapping[str, Any], database: Database) -> dict[str, Any]:
         document, work = records.ids_of_file(database, copy["sha256"] or "") or (None, None)
         copies.append(copy | {"file": document and f"/documents/{document}", "work": work})
     best = copies[0] if copies else {}
-    return {**result} | {"copies": copies, "file": best.get("file"), "work": best.get("work")}
+    return {**result, "copies": copies, "file": best.get("file"), "work": best.get("work")}

@@ -34,7 +34,7 @@ def _name(work: Work) -> str:
 
 
 def _brief(message: str) -> str:
-    """With short addresses. The whole ones are in the links beside it."""
+    """The message with its URLs shortened, since the page links them in full beside it."""
     return _LONG_ADDRESS.sub(lambda found: found[1] + "…" * bool(found[2]), plainly(message))
 
 

@@ -33,7 +33,7 @@ _T = TypeVar("_T")
 
 @dataclass(frozen=True)
 class Keeper:
-    """What harvesters are told of the library."""
+    """The repository's name and its administrator's address, for OAI-PMH's Identify."""
 
     name: str = "PaSE library"
     email: str = "not-set@pase.invalid"
@@ -76,7 +76,7 @@ class Site:
         return found(ServedList.named(self.searches, key, with_folders=not self.access.is_public), "search")
 
     def folder_list(self) -> ServedList | None:
-        """What its owner ran in a terminal is not for the public."""
+        """The list that `pase find` last ran in the folder. A public server hides it."""
         return None if self.access.is_public else ServedList.of_folder(self.searches)
 
     def listed_searches(self) -> list[Search]:

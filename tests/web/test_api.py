@@ -179,3 +179,8 @@ def test_the_queue_is_bounded_and_goes_on_after_a_crash(tmp_path, web):
         assert client.head("/").ok
         threading.Timer(1, is_open.set).start()
         assert ended(client, replies[0].headers["Location"])["results"][0]["work"] == 1
+
+
+def test_a_comma_between_the_seeds_of_a_form_is_no_seed(client):
+    reply = client.post("/find", data={"citations": MOONS, "seeds": f"{HOME} , nonsense"})
+    assert reply.status_code == 400 and "nonsense" in reply.text

@@ -4,6 +4,7 @@ import json
 from contextlib import closing
 
 from pase_crawler.collection.folder import Folder
+from pase_crawler.service.names import shortened
 from pase_crawler.service.searches import Searches
 from tests.support.fleet import wait_until
 
@@ -15,10 +16,16 @@ def test_jobs_wait_their_turn_stop_and_go_on_after_a_restart(tmp_path):
         read, bad, stopped = (searches.jobs.start("ingest", "A", [name], files) for name in ("a.txt", "--no", "a.txt"))
         searches.jobs.stop(stopped.id)
         assert [job.state for job in searches.jobs.all()] == ["stopped", "queued", "queued"]
-    with closing(Searches(tmp_path)) as searches:
+    # Only searches take these flags.
+    with closing(Searches(tmp_path, ["--companions", "--seed=http://ada.test/"])) as searches:
         searches.resume()
         jobs = searches.jobs
         wait_until(lambda: all(job.state.is_over for job in jobs.all()))
         assert [json.loads(line)["file"][-5:] for line in jobs.printed(read)] == ["a.txt"]
         assert jobs.get(bad.id).state == "failed" and "No such option" in jobs.get(bad.id).problem
         assert (jobs.get(stopped.id).state, jobs.printed(stopped), jobs.get("../jobs")) == ("stopped", [], None)
+
+
+def test_a_long_name_keeps_its_beginning_even_without_spaces():
+    names = ["Icy  Moons", "Tidal Heating of Icy Moons", "稀疏输入的排序网络" * 2]
+    assert [shortened(name, 10) for name in names] == ["Icy Moons", "Tidal…", "稀疏输入的排序网络…"]

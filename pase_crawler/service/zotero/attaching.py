@@ -54,7 +54,7 @@ class Attacher:
         for result in map(self._collection.folder.with_locations, results.values()):
             if result["status"] != Status.FOUND:
                 reason = result["reason"]
-                # The line would be one of a file that the user has never seen.
+                # The line number refers to a generated file that the user has never seen.
                 why = reason and reason["message"].replace(f" at line {reason.get('line')}", "")
                 yield Outcome(result["id"], result["title"], Action.MISSING, None, why)
             else:
