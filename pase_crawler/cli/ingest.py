@@ -63,7 +63,7 @@ def ingest(
     It is safe to stop it and to run it again. Prints JSON Lines when not on a terminal. Exits with 1 if a file failed.
     """
     from pase_crawler.library.adding import corrections
-    from pase_crawler.library.ingest import Action, Ingester
+    from pase_crawler.library.ingest import Action, Ingester, new_extractor
     from pase_crawler.library.place import Place
     from pase_crawler.library.storage.database import explained
     from pase_crawler.library.storage.records import counts, work_ids
@@ -75,6 +75,9 @@ def ingest(
         with explained(place):
             listed = {path: _bibliography(path, encoding) for path in records}
             trusted = [record for path in metadata for record in _records(path, encoding)]
+            if rebuild:
+                # A bad option must be refused before the library is set aside.
+                new_extractor(workers).close()
             named, crawled = _offers(place, paths, has_records=bool(records), rebuild=rebuild)
             with closing(Ingester(place, workers=workers, any_kind=any_kind, embeds=False)) as ingester:
                 database = ingester.database

@@ -48,13 +48,17 @@ class Ingested:
     record_id: str | None = None
 
 
+def new_extractor(workers: int | None) -> Extractor:
+    return Extractor(Options(workers=workers, use={"extra_text": extra_text.__name__}))
+
+
 class Ingester:
     def __init__(
         self, where: Path | Place, *, workers: int | None = None, any_kind: bool = False, embeds: bool = True
     ) -> None:
         """Without `embeds`, the vectors are left to a step of their own."""
         self._place, self._any_kind, self._embeds = Place.of(where), any_kind, embeds
-        self.extractor = Extractor(Options(workers=workers, use={"extra_text": extra_text.__name__}))
+        self.extractor = new_extractor(workers)
         self.database = open_library(self._place, create=True)
         self._one_writer = threading.Lock()
         self._is_closing = False

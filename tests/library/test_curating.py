@@ -213,6 +213,19 @@ def test_an_undone_decision_leaves_nothing_behind(database):
     assert (record.doi, record.persons, search(database, SearchQuery("zebras")).total) == (None, [1], 0)
 
 
+def test_the_id_of_a_merged_work_leads_nowhere_once_its_successor_is_gone(sqlite_database):
+    database = sqlite_database
+    cited = [reference(title, "A. Example", year=2019) for title in (SORTING, SORTING[:-1])]
+    citing = [add(database, title, references=[each]) for title, each in zip((MOONS, LICHENS), cited, strict=True)]
+    curating.split(database, work(database, SORTING), citing=citing[1])
+    old = work(database, SORTING[:-1])
+    curating.undo(database)
+    for record in [records.record(database, each) for each in citing]:
+        paper = {"title": record.title, "kind": "paper", "pages": 8}
+        documents.refresh_document(database, record.versions[0].sha256, paper)
+    assert records.works(database, [old]) == []
+
+
 def test_a_withdrawal_outlasts_the_file_that_it_named(place, database):
     curating.withdraw(database, add(database, MOONS, "Dan Specimen"))
     add(database, MOONS, "Dan Specimen", pages=20)

@@ -188,6 +188,11 @@ def test_rows_of_every_length_are_salvaged_without_the_schema_or_the_root(sqlite
     assert sorted(salvaged_notes(tmp_path / "library.sqlite"), key=lambda note: note.sha256) == expected
 
 
+def test_a_bad_option_stops_a_rebuild_before_it_empties_the_library(original, folder):
+    assert run("ingest", "--rebuild", "--workers=0", "--dir", folder).exit_code == 2
+    assert contents(folder) == contents(original)
+
+
 def test_a_bug_is_not_taken_for_damage(folder):
     with pytest.raises(KeyError), explained(folder):
         raise KeyError

@@ -32,6 +32,8 @@ def update(database: Database, work: int, values: Mapping[str, Any]) -> None:
 
 
 def remove(database: Database, work: int) -> None:
+    """The ids that led to the work go with it."""
+    database.run(merged_works.delete().where(merged_works.c.successor == work))
     database.run(works.delete().where(works.c.id == work))
 
 
