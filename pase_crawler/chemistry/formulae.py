@@ -64,7 +64,7 @@ class Formula(NamedTuple):
 def hill(text: str) -> str | None:
     """The Hill formula of one written formula, or None. It counts atoms, so an ion's charge is left out.
 
-    Any string of element symbols is read, HIV included. `formulae_in` is the one that doubts.
+    Any string of element symbols is read, HIV included. `formulae_in` keeps only plausible formulae.
     """
     formula = parse(text)
     return formula.hill() if formula else None
@@ -182,7 +182,7 @@ def _could_exist(formula: Formula, text: str) -> bool:
     long_symbols = sum(len(symbol) == 2 for symbol in atoms)
     if len(atoms) == 1:
         [(symbol, count)] = atoms.items()
-        return count == 1 and charge in STATES[symbol] and (charge > 0 or symbol in "Cl Br S Se")
+        return count == 1 and charge in STATES[symbol] and (charge > 0 or symbol in ("Cl", "Br", "S", "Se"))
     if any(count % 1 for count in atoms.values()):
         return long_symbols > 1 or ("O" in atoms and (long_symbols > 0 or len(atoms) == 2))
     if not re.search(r"[0-9]", text):
