@@ -8,9 +8,9 @@ from pase_crawler.chemistry.abbreviations import Definition, definitions
 from pase_crawler.chemistry.formulae import formula_spans, plausible
 from pase_crawler.chemistry.model import Guess, Model, shipped_model
 
-# Chosen on held-out sentences. The model is too shy of names that it has not seen.
+# Chosen on held-out sentences. It is low because the model underrates names that it has not seen.
 LIKELY = 0.2
-# What a rule's find counts for, so that a longer name of which the model is sure still wins.
+# The probability given to a match by rule, so that a longer name of which the model is sure still wins.
 _BY_RULE = 0.5
 # For how many sentences after its last use an abbreviation is remembered.
 _MEMORY = 30

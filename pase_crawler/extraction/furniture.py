@@ -35,7 +35,7 @@ def without_hidden_text(page: PdfPage, open_page: Callable[[], OpenPage]) -> Pdf
 
 
 def without_line_numbers(lines: list[Line], width: float, open_page: Callable[[], OpenPage]) -> list[Line]:
-    """A manuscript counts its lines in the margin. An algorithm's numbers stand within the text's width."""
+    """Drop a manuscript's line numbers. They stand in the margin, unlike those of an algorithm."""
     numbered = {line.start: match for line in lines if (match := _LINE_NUMBER.match(line.text))}
     if len(numbered) < _MIN_NUMBERED_LINES:
         return lines
@@ -100,5 +100,5 @@ def _margin_keys(page: PdfPage, outer: list[Line]) -> dict[Line, tuple[str, int]
 
 
 def _is_on(page: PdfPage, line: Line) -> bool:
-    """A cropped picture keeps its hidden text."""
+    """Whether the line is on the page. A cropped picture's text may lie outside it."""
     return line.right > 0 and line.bottom > 0 and line.left < page.width and line.top < page.height

@@ -5,7 +5,7 @@ from typing import Any
 
 import requests
 
-from pase_crawler.extraction import tei
+from pase_crawler.extraction import grobid_tei
 from pase_crawler.extraction.paper import Paper
 from pase_crawler.extraction.plan import chosen_steps
 from pase_crawler.pdf.formats import as_pdf
@@ -27,15 +27,15 @@ def extract(paper: Paper) -> dict[str, Any]:
         return {}
     if not reply.ok:
         raise GrobidError(f"the server answered {reply.status_code} {' '.join(reply.text.split())[:100]}".strip())
-    root = tei.parse(reply.content)
-    fields = tei.header(root) if "header" in wanted else {}
+    root = grobid_tei.parse(reply.content)
+    fields = grobid_tei.header(root) if "header" in wanted else {}
     if "references" in wanted:
-        fields["references"] = tei.references(root, with_contexts="contexts" in wanted)
+        fields["references"] = grobid_tei.references(root, with_contexts="contexts" in wanted)
     return {name: value for name, value in fields.items() if value}
 
 
 def _ask(paper: Paper, service: str) -> requests.Response:
-    """Half of a document's time is the most that the server gets."""
+    """Post the file, again while the server is busy, for at most half of the document's time limit."""
     deadline = time.monotonic() + paper.options.timeout / 2
     url = f"{str(paper.options.grobid_url).rstrip('/')}/api/{service}"
     files = {"input": ("paper.pdf", as_pdf(paper.path.read_bytes()), "application/pdf")}

@@ -56,7 +56,7 @@ def find_headings(layout: Layout) -> list[SectionHeading]:
 
 
 def _without_references(headings: Iterable[SectionHeading], body_size: float) -> Iterator[SectionHeading]:
-    """The small print of a reference list has numbers and changes of font too."""
+    """Drop the small print after the references' heading, which has numbers and changes of font too."""
     is_past = False
     for heading in headings:
         line = heading.lines[0]
@@ -142,6 +142,6 @@ def _is_sure(heading: SectionHeading, body_size: float) -> bool:
 
 
 def _style(heading: SectionHeading) -> _Style:
-    """Small capitals are measured at either of two sizes."""
+    """The font, size and case. Capitals get no size, because small capitals are measured at either of two."""
     line = heading.lines[0]
     return line.font, 0 if line.text.isupper() else line.size, line.text.isupper()

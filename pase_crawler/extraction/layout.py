@@ -60,7 +60,7 @@ class Layout:
         )
 
     def _arranged(self, page: PdfPage) -> PdfPage:
-        """Lines that run up the page, as stamps and sideways tables do, come last."""
+        """The page in reading order. Sideways lines, such as stamps and turned tables, come last."""
         lines = [self._mended(line) for line in page.lines]
         upright = in_reading_order([line for line in lines if not line.turned])
         return replace(page, lines=(*upright, *(line for line in lines if line.turned)))

@@ -44,7 +44,7 @@ def levels_of(headings: list[SectionHeading]) -> list[int]:
 
 
 def _parts_of_abstract(headings: list[SectionHeading]) -> list[int]:
-    """A structured abstract has its own "Methods" and "Results", before the introduction."""
+    """The places of a structured abstract's own "Methods" and "Results", which come before the introduction."""
     titles = [squash(heading.title) for heading in headings[:8]]
     if titles[:1] != ["abstract"] or "introduction" not in titles[2:]:
         return []
@@ -91,7 +91,7 @@ def _is_smaller(look: _Look, other: _Look) -> bool:
 
 
 def _is_as_strong(look: _Look, other: _Look) -> bool:
-    """Small capitals are measured at either of two sizes."""
+    """Whether a style is as prominent as another. Small capitals are measured at either of two sizes."""
     if look[1] and look[1:] == other[1:] and look[0] >= 0.75 * other[0]:
         return True
     if abs(look[0] - other[0]) > 0.3:

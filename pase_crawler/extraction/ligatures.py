@@ -50,7 +50,7 @@ class Ligatures:
         return _GAP.sub(r"\1", text) if self._has_gaps and "f" in text else text
 
     def _word(self, found: re.Match[str]) -> str:
-        """A heading's font may use the code for another ligature, so a known word has the last say."""
+        """Spell out one word. A known word overrides the code's usual letters, which may differ between fonts."""
         before, unknown, after = found.groups()
         usual = self._letters.get(unknown) if before or after else None
         if not usual:

@@ -1,4 +1,4 @@
-"""Join lines into running text, and part that into sentences."""
+"""Join lines into running text, and split that into sentences."""
 
 import re
 from collections.abc import Container, Iterable
@@ -12,11 +12,12 @@ _SENTENCE_END = re.compile(
 
 def vocabulary_of(texts: Iterable[str]) -> frozenset[str]:
     """The words of a document, by which a hyphen at a line's end is judged."""
-    return frozenset(map(str.strip, set(" ".join(map(str.lower, texts)).split()), repeat(".,;:()")))
+    distinct = set[str]().union(*map(str.split, texts))
+    return frozenset(map(str.strip, map(str.lower, distinct), repeat(".,;:()")))
 
 
 def join_lines(lines: Iterable[str], vocabulary: Container[str] = (), *, is_title: bool = False) -> str:
-    """A title's words are seldom cut, so there a hyphen after a whole word stays."""
+    """Join lines and undo their hyphenation. Titles are seldom hyphenated, so there a whole word keeps its hyphen."""
     parts: list[str] = []
     for line in filter(None, map(str.strip, lines)):
         if parts and parts[-1].endswith("-") and parts[-1][-2:-1].isalpha():

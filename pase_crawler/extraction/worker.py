@@ -29,9 +29,9 @@ class StepResult(NamedTuple):
 def extract_parts(
     path: Path, steps: list[Step], fields: dict[str, Any], options: Options, after_ocr: bytes | None
 ) -> Iterator[StepResult]:
-    """Each part is sent as it is done, so that a crash in a later one cannot take it along.
+    """Yield each step's result as soon as it is done, so that a later crash cannot lose it.
 
-    Of a scan it gives only the pages that need OCR, and is then called again with the outcome.
+    For a scan it yields only the pages that need OCR, and is then called again with the file after OCR.
     """
     try:
         if path.exists() and not path.is_file():

@@ -201,7 +201,7 @@ def _is_initial(words: list[_Word], gaps: list[str], at: int) -> bool:
 def _add_groups(
     name: str, rows: list[list[str]], words: list[_Word], gaps: list[str], cuts: list[int], word_kinds: list[str]
 ) -> None:
-    """Every word learns what the rest of its phrase or sentence is like."""
+    """Give each word the features of its whole phrase or sentence."""
     groups = list(pairwise([0, *cuts, len(words)]))
     kinds = ["|", *(_commonest_kind(word_kinds[start:end], words[start]) for start, end in groups), "|"]
     for number, (start, end) in enumerate(groups):

@@ -29,7 +29,7 @@ def repaired(text: str, spans: list[FieldSpan]) -> list[FieldSpan]:
 
 
 def _with_last_surname(text: str, spans: list[FieldSpan]) -> list[FieldSpan]:
-    """A list whose names start with initials cannot end in one."""
+    """Move the last surname from the title to the authors, where their list would end in an initial."""
     if [span.label for span in spans[:2]] != ["author", "title"]:
         return spans
     authors, title, *rest = spans
@@ -66,7 +66,7 @@ def _with_own_marks(text: str, span: FieldSpan, limit: int) -> FieldSpan:
 
 
 def _with_doi(text: str, spans: list[FieldSpan]) -> list[FieldSpan]:
-    """A DOI has a form that leaves no doubt, except inside a publisher's address."""
+    """Label a DOI by its form, unless it is part of a publisher's URL."""
     place = doi_place(text)
     touched = [span for span in spans if place and span.start < place[1] and place[0] < span.end]
     is_in_address = any(span.label == "url" and "doi.org" not in text[span.start : span.end] for span in touched)

@@ -5,8 +5,9 @@ import pytest
 from PIL import Image
 
 from pase_crawler.extraction import Options, algorithms, equations, extract
-from pase_crawler.extraction.equations import glyphs
+from pase_crawler.extraction.equations import displays, glyphs
 from pase_crawler.extraction.paper import Paper
+from pase_crawler.pdf.model import Line
 from pase_crawler.pdf.reader import open_pdf
 from tests.support.floats import CODE, Pages, is_near
 
@@ -171,3 +172,8 @@ def test_a_formula_whose_pieces_meet_in_the_gutter():
     tag(pages.text(304, 230, "+ c + d"), 230, "(1)", 533).text(72, 300, "So it ends.")
     (found,) = found_in(tag(pages, 230, "z = a + b", 300))
     assert is_near(found["box"], [262, 230, 533, 240])
+
+
+@pytest.mark.parametrize(("font", "is_code"), [("DejaVuSansMono", True), ("MonotypeCorsiva", False)])
+def test_a_font_by_monotype_is_not_taken_for_monospaced(font, is_code):
+    assert displays._is_in_code_font([Line("h = a + b t", 10, False, 0, 0, 50, 10, font)]) == is_code

@@ -1,7 +1,7 @@
 import pytest
 
 from demo.documents import paper
-from pase_crawler.extraction import Options, extract, tei
+from pase_crawler.extraction import Options, extract, grobid_tei
 from tests.support.crawling import SHARED, needs_shared
 from tests.support.web import Reply, Web
 
@@ -60,10 +60,12 @@ def test_without_an_answer_the_own_header_stays(tmp_path, reply, failure):
 
 @needs_shared
 def test_recorded_replies():
-    full, empty = (tei.parse((RECORDED / f"fulltext_{name}.tei.xml").read_bytes()) for name in ("hit", "nearly_empty"))
-    references = tei.references(full, with_contexts=True)
-    assert len(tei.header(full)["authors"]) == 3
+    full, empty = (
+        grobid_tei.parse((RECORDED / f"fulltext_{name}.tei.xml").read_bytes()) for name in ("hit", "nearly_empty")
+    )
+    references = grobid_tei.references(full, with_contexts=True)
+    assert len(grobid_tei.header(full)["authors"]) == 3
     assert len(references) == 10 and all(each["title"] for each in references)
     text = (RECORDED / "fulltext_hit.tei.xml").read_text(encoding="utf-8")
     assert [bool(each["contexts"]) for each in references] == [f'target="#b{n}"' in text for n in range(10)]
-    assert not any(tei.header(empty).values())
+    assert not any(grobid_tei.header(empty).values())

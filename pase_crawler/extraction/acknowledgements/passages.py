@@ -94,7 +94,7 @@ def _has_cue(text: str) -> bool:
 
 
 def _before_next_label(text: str) -> str:
-    """A heading that runs into its paragraph does not end the section above it."""
+    """The text up to a label such as "Competing interests:", which is not found as a section heading."""
     paragraphs = text.split("\n\n")
     return "\n".join(paragraphs[: next((at for at, each in enumerate(paragraphs) if _NEXT_LABEL.match(each)), None)])
 

@@ -143,9 +143,9 @@ class Sentence:
         left, right = self.tokens[runs[first][0] : runs[last][1]], self.tokens[slice(*runs[last + 1])]
         gap = self.between(runs[last][1], runs[last + 1][0])
         if _LINK.fullmatch(gap):
-            is_giver = _is_award_name(left) or (gap.endswith("the") and has_head(right) and last > first)
+            is_funder = _is_award_name(left) or (gap.endswith("the") and has_head(right) and last > first)
             is_open = has_head(left) or (gap == "of" and is_acronym(left[-1]) and not has_head(right))
-            return last + 1 if is_open and not is_giver and not is_known_funder(" ".join(right)) else None
+            return last + 1 if is_open and not is_funder and not is_known_funder(" ".join(right)) else None
         if not _LIST.fullmatch(gap) or is_acronym(left[-1]) or is_acronym(right[0]):
             return None
         if has_head(left):

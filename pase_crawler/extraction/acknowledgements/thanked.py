@@ -51,8 +51,8 @@ _AUTHOR_GOES_ON = re.compile(
 _BEFORE_PERSON = re.compile(r"(?i)(?:thank|(?:grateful|thanks|indebted) to|agrade\w+ a|danken|remerci\w+)$")
 _BEFORE_THING = re.compile(r"(?i)(?:^|\s)(?:the|at|in|an?|on|[“\"‘])$")
 _BEFORE_TITLE = re.compile(r"(?i)(?:\b(?:at|in|to|projects?|entitled|titled|PI|acronym)(?: the)?|[“\"‘])[ :]*$")
-_BEFORE_GIVER = re.compile(r"\)? ?(?:(?:awarded|funded|provided) )?(?:from|of|by)(?: the)?")
-_AFTER_GIVER = re.compile(r"(?i)[ (,]*(?:\w+ )?(?:grant|award|fellowship|scholarship|contract)")
+_BEFORE_FUNDER = re.compile(r"\)? ?(?:(?:awarded|funded|provided) )?(?:from|of|by)(?: the)?")
+_AFTER_FUNDER = re.compile(r"(?i)[ (,]*(?:\w+ )?(?:grant|award|fellowship|scholarship|contract)")
 _AFTER_SCHEME = re.compile(r"(?: \([^()]{0,40}\))? (?:from|of|by|funded by) (?:the )?[A-Z]")
 _AFTER_ADJECTIVE = re.compile(
     r" (?!(?:and|for|through|under|via|with|to|in|as|at|on|project|program\w*|research)\b)[a-z]"
@@ -75,15 +75,15 @@ def thanked_in(passages: Iterable[Passage]) -> dict[str, Any]:
     grants: dict[str, str] = {}
     abbreviated: dict[str, str] = {}
     for text, kind in _sentences(passages).items():
-        reading = _Reading(text, kind)
-        for person in reading.people:
+        thanks = _Thanks(text, kind)
+        for person in thanks.people:
             people.setdefault(squash(person), person)
-        for funder in reading.funders:
+        for funder in thanks.funders:
             key = abbreviated.get(funder.name) or funder_key(funder.name)
             abbreviated |= dict.fromkeys(re.findall(r"\((.*)\)", funder.name), key)
             known = funders.setdefault(key, _Funder(funder.name))
             known.grants += funder.grants
-        for grant in reading.grants:
+        for grant in thanks.grants:
             grants.setdefault(squash(grant), grant)
     return {
         "people": list(people.values()),
@@ -110,7 +110,7 @@ def _sentences(passages: Iterable[Passage]) -> dict[str, Kind]:
     return {sentence: kind for sentence, kind in found.items() if sentence and sentence not in cut}
 
 
-class _Reading:
+class _Thanks:
     """The people, funders and grants of one sentence."""
 
     def __init__(self, text: str, kind: Kind) -> None:
@@ -120,7 +120,7 @@ class _Reading:
         self.people: list[str] = []
         self.funders: list[_Funder] = []
         self.grants: list[str] = []
-        self._payer: _Funder | None = None
+        self._last_funder: _Funder | None = None
         self._last_end = self._person_end = -2
         self._waiting: list[str] = []
         phrases = self._sentence.phrases()
@@ -172,7 +172,7 @@ class _Reading:
             return False
         if not cue and self._kind is not Kind.THANKS and not _HELP.search(self._sentence.text):
             return False
-        is_thing = (not is_listed and _BEFORE_THING.search(self._before(phrase))) or _AFTER_GIVER.match(
+        is_thing = (not is_listed and _BEFORE_THING.search(self._before(phrase))) or _AFTER_FUNDER.match(
             self._after(phrase)
         )
         is_address = self._is_in_brackets(phrase) and "." not in phrase.text
@@ -187,10 +187,10 @@ class _Reading:
         if not is_known and (is_title or self._is_author(phrase)):
             return False
         # Brackets after a funder hold its abbreviation, place or parts, unless they say otherwise.
-        if self._payer and self._is_in_brackets(phrase) and not re.search(r"\b(?:by|from)(?: the)?$", before):
+        if self._last_funder and self._is_in_brackets(phrase) and not re.search(r"\b(?:by|from)(?: the)?$", before):
             return False
         # What the money came "through" is a programme of the funder before it.
-        if self._payer and not is_known and re.search(r"\bthrough (?:the|its)$", before):
+        if self._last_funder and not is_known and re.search(r"\bthrough (?:the|its)$", before):
             return False
         if all(is_scheme(word) or word.endswith(".") for word in words):
             return False
@@ -201,21 +201,21 @@ class _Reading:
             return False
         if self._is_thanked_for_other_help(phrase):
             return False
-        if cue == "money" or self._kind is Kind.FUNDING or _AFTER_GIVER.match(after):
+        if cue == "money" or self._kind is Kind.FUNDING or _AFTER_FUNDER.match(after):
             return bool(cue) or is_body or is_acronym(words[0])
         return (cue == "support" and (is_body or is_acronym(words[0]))) or bool(_FOR_MONEY.match(after))
 
     def _may_be_company(self, phrase: Phrase) -> bool:
-        """A name without a telling word must stand where a giver does, and not as a country or a project's title."""
+        """Whether a name with no word like "Foundation" stands where a funder would, and is no country or title."""
         words, before = self._words(phrase), self._before(phrase)
         if len(phrase.text) < 3 or phrase.text in ("USA", "APC"):
             return False
         if is_person(words, has_title=self._before(phrase, 1) in TITLES):
             return False
         after = self._after(phrase)
-        if not is_acronym(words[0]) and _AFTER_ADJECTIVE.match(after) and not _AFTER_GIVER.match(after):
+        if not is_acronym(words[0]) and _AFTER_ADJECTIVE.match(after) and not _AFTER_FUNDER.match(after):
             return False
-        if is_acronym(words[0]) and _AFTER_GIVER.match(after):
+        if is_acronym(words[0]) and _AFTER_FUNDER.match(after):
             return True
         if re.search(r"\b(?:by|from|of|thanks?|par|por|pel[ao])(?: the| an?)?$", before):
             return True
@@ -230,36 +230,40 @@ class _Reading:
 
     def _add_funder(self, phrase: Phrase) -> None:
         # The funder is the first in "NASA's Mars Program", "DOE, Office of Science" and "Tide Centre, Lund University".
-        gap = self._sentence.between(self._last_end, phrase.start) if self._payer else None
+        gap = self._sentence.between(self._last_end, phrase.start) if self._last_funder else None
         is_unit = phrase.text.startswith(_SUBUNIT) and not is_known_funder(phrase.text)
-        is_host = "Universi" in phrase.text and bool(self._payer and _HOSTED.search(self._payer.name))
+        is_host = "Universi" in phrase.text and bool(self._last_funder and _HOSTED.search(self._last_funder.name))
         is_part = gap in ("'s", "’s") or (gap == "," and (is_unit or is_host))
         self._last_end = phrase.end
         if is_part:
             return
-        name = _giver(self._words(phrase)) or phrase.text
+        name = _funder_of_award(self._words(phrase)) or phrase.text
         if (short := re.match(r" ?\(([^\W\d_][\w&-]{1,11})[),;]", self._after(phrase))) and name == phrase.text:
             name += f" ({short[1]})" if is_acronym(short[1]) and short[1].isalpha() and " " in name else ""
         funder = _Funder(name, self._waiting)
         self.funders.append(funder)
         self._waiting = []
         # A grant "of the council under the union's programme" is the council's.
-        if not (self._payer and not self._payer.grants and re.search(r"\bunder(?: the)?$", self._before(phrase))):
-            self._payer = funder
+        if not (
+            self._last_funder and not self._last_funder.grants and re.search(r"\bunder(?: the)?$", self._before(phrase))
+        ):
+            self._last_funder = funder
 
     def _read_number(self, number: Phrase, following: list[Phrase]) -> None:
-        is_money = self._cue(number) in ("money", "support") or self._kind is Kind.FUNDING or self._payer
+        is_money = self._cue(number) in ("money", "support") or self._kind is Kind.FUNDING or self._last_funder
         is_labelled = re.search(r"(?i)\b(?:grant|project|award|contract)", self._before(number, 3))
         if not (is_money or is_labelled) or re.search(r"(?i)contribution|publication|permit", self._before(number)):
             return
         self.grants.append(number.text)
         prefix = re.split(r"[-/ ]", number.text)[0]
-        if is_known_funder(prefix) and not (self._payer and self._last_end >= number.start - 4):
-            self._payer = _Funder(prefix)
-            self.funders.append(self._payer)
-        is_before_giver = any(_BEFORE_GIVER.fullmatch(gap) for gap in self._gap_to_name(number, following))
-        if self._payer and not (is_before_giver and (self._payer.grants or self._last_end < number.start - 2)):
-            self._payer.grants.append(number.text)
+        if is_known_funder(prefix) and not (self._last_funder and self._last_end >= number.start - 4):
+            self._last_funder = _Funder(prefix)
+            self.funders.append(self._last_funder)
+        is_before_funder = any(_BEFORE_FUNDER.fullmatch(gap) for gap in self._gap_to_name(number, following))
+        if self._last_funder and not (
+            is_before_funder and (self._last_funder.grants or self._last_end < number.start - 2)
+        ):
+            self._last_funder.grants.append(number.text)
         else:
             self._waiting.append(number.text)
 
@@ -272,7 +276,7 @@ class _Reading:
             number = phrase
 
 
-def _giver(words: list[str]) -> str | None:
+def _funder_of_award(words: list[str]) -> str | None:
     """The funder in the name of an award: "NSF" of "NSF CAREER Award", but nothing of "Marie Curie Fellowship"."""
     kept = count_before_scheme(words)
     is_body = is_acronym(words[kept - 1]) or has_head(words[kept - 1 : kept])

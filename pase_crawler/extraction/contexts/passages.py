@@ -81,9 +81,8 @@ def _paragraphs(
 ) -> Iterator[Paragraph]:
     listed = _ListedText(references)
     for paragraph in paper.layout.paragraphs:
-        kept = tuple(
-            rewrite(line, paragraph.page) for line in listed.others(paragraph.lines, paragraph.page) if line.text
-        )
+        others = listed.others(paragraph.lines, paragraph.page)
+        kept = tuple(rewrite(line, paragraph.page) for line in others if line.text)
         text = paragraph.text if kept == paragraph.lines else paper.layout.join(kept)
         if text := " ".join(text.split()):
             yield Paragraph(paragraph.page, kept, text)

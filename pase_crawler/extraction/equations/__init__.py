@@ -8,7 +8,7 @@ from pase_crawler.extraction.equations.displays import Equation, equations_on
 from pase_crawler.extraction.equations.glyphs import text_of
 from pase_crawler.extraction.equations.mentions import mentions_of
 from pase_crawler.extraction.equations.numbers import neighbours
-from pase_crawler.extraction.floats.survey import survey
+from pase_crawler.extraction.floats.finding import find_floats
 from pase_crawler.extraction.paper import Paper
 from pase_crawler.pdf.model import Box
 
@@ -32,15 +32,15 @@ def extract(paper: Paper) -> dict[str, Any]:
 
 
 def _candidates(paper: Paper) -> Iterator[Equation]:
-    floats = survey(paper)
-    columns = Columns(floats.sheets)
+    floats = find_floats(paper)
+    columns = Columns(floats.views)
     algorithms = [piece for one in paper.fields.get("algorithms") or () for piece in (one, *one.get("continued", ()))]
-    for sheet in floats.sheets:
-        code = [Box(*piece["box"]) for piece in algorithms if piece.get("page") == sheet.index + 1 and piece.get("box")]
-        found = equations_on(sheet, columns, [*floats.taken[sheet], *code])
+    for view in floats.views:
+        code = [Box(*piece["box"]) for piece in algorithms if piece.get("page") == view.index + 1 and piece.get("box")]
+        found = equations_on(view, columns, [*floats.taken[view], *code])
         # A long document's pages do not stay open, so the text is read now.
         for equation in sorted(found, key=_place_in_text):
-            yield equation._replace(text=text_of(equation.parts, sheet.page))
+            yield equation._replace(text=text_of(equation.parts, view.page))
 
 
 def _place_in_text(equation: Equation) -> int:

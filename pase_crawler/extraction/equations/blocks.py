@@ -9,7 +9,7 @@ from pase_crawler.extraction.equations import wording
 from pase_crawler.extraction.equations.columns import Column
 from pase_crawler.extraction.equations.numbers import Tag, cut_tag, may_have_tag
 from pase_crawler.extraction.floats.geometry import middle, shared_height, shared_width
-from pase_crawler.extraction.floats.sheet import Sheet
+from pase_crawler.extraction.floats.page_view import PageView
 from pase_crawler.pdf.model import Box, Line
 
 _MAX_GAP = 1.1
@@ -26,18 +26,18 @@ class Block:
     """The running text on either side."""
 
 
-def blocks_of(lines: Sequence[Line], columns: Sequence[Column], sheet: Sheet) -> Iterator[Block]:
-    for column, own in _by_column(lines, columns, sheet.body.size).items():
-        prose, parts, tags = _sorted_out(own, column, sheet)
+def blocks_of(lines: Sequence[Line], columns: Sequence[Column], view: PageView) -> Iterator[Block]:
+    for column, own in _by_column(lines, columns, view.body.size).items():
+        prose, parts, tags = _classified(own, column, view)
         if tags or any(wording.SIGN.search(part.text) or wording.UNMAPPED.search(part.text) for part in parts):
-            loose = _loose_text(parts, tags, sheet.body.size)
+            loose = _loose_text(parts, tags, view.body.size)
             prose += loose
-            parts = _without_inline([part for part in parts if part not in loose], prose, tags, sheet.body.size)
-            yield from _stacked([_inked(part, sheet) for part in parts], tags, prose, column, sheet)
+            parts = _without_inline([part for part in parts if part not in loose], prose, tags, view.body.size)
+            yield from _stacked([_with_glyph_box(part, view) for part in parts], tags, prose, column, view)
 
 
 def _by_column(lines: Sequence[Line], columns: Sequence[Column], em: float) -> dict[Column, list[Line]]:
-    """A formula may run across the columns, and then takes with it all that is level with it."""
+    """Each column's lines. A formula across the columns goes into a full-width one, with all that is level."""
     whole = Column(columns[0].left, columns[-1].right)
     found: dict[Column, list[Line]] = {column: [] for column in (*columns, whole)}
     for line in sorted(lines, key=middle):
@@ -66,20 +66,20 @@ def _bridges(lefts: list[Line], rights: list[Line], left: Column, right: Column,
     return [end for end in ends if any(shared_height(end, one) > 0 and one.left < end.right + em for one in starts)]
 
 
-def _sorted_out(lines: list[Line], column: Column, sheet: Sheet) -> tuple[list[Line], list[Line], list[Tag]]:
+def _classified(lines: list[Line], column: Column, view: PageView) -> tuple[list[Line], list[Line], list[Tag]]:
     """The running text, the other lines, and the numbers."""
     prose: list[Line] = []
     parts: list[Line] = []
     tags: list[Tag] = []
     for line in lines:
-        if may_have_tag(line.text) and (cut := cut_tag(line, column, sheet)):
+        if may_have_tag(line.text) and (cut := cut_tag(line, column, view)):
             tags.append(cut[0])
             parts += filter(None, cut[1:])
-        elif (prose and _goes_on(prose[-1], line, column, sheet)) or _is_text(line, column, sheet.body.size):
+        elif (prose and _goes_on(prose[-1], line, column, view)) or _is_text(line, column, view.body.size):
             prose.append(line)
         else:
             parts.append(line)
-    names = {line for line in prose if _is_name(line, parts, tags, column, sheet.body.size)} if parts else set()
+    names = {line for line in prose if _is_name(line, parts, tags, column, view.body.size)} if parts else set()
     return [line for line in prose if line not in names], [*parts, *names], tags
 
 
@@ -95,12 +95,12 @@ def _is_name(line: Line, parts: list[Line], tags: list[Tag], column: Column, em:
     )
 
 
-def _goes_on(last: Line, line: Line, column: Column, sheet: Sheet) -> bool:
+def _goes_on(last: Line, line: Line, column: Column, view: PageView) -> bool:
     """Whether it is the next line of a paragraph or an item, whatever it says."""
-    em = sheet.body.size
+    em = view.body.size
     if last.right < column.right - 2 * em or last.text.endswith(":"):
         return False
-    step = (line.bottom - last.bottom) / em - sheet.body.leading
+    step = (line.bottom - last.bottom) / em - view.body.leading
     is_flush = abs(line.left - last.left) < 1.5 or abs(line.left - column.left) < 1.5
     is_hanging = 0 < line.left - last.left < 2.6 * em and not last.text.endswith(".")
     return step > -0.6 and ((is_flush and step < 0.35) or (is_hanging and step < 0.12))
@@ -117,14 +117,14 @@ def _is_text(line: Line, column: Column, em: float) -> bool:
 
 
 def _loose_text(parts: list[Line], tags: list[Tag], em: float) -> set[Line]:
-    """Indented words belong to a formula only if they touch it, as those over and under a fraction's bar do."""
+    """The indented text that touches no formula. Text that does may be a numerator or a denominator."""
     worded = {part for part in parts if wording.is_prose(part.text) and not wording.RELATION.search(part.text[:30])}
     others = [*(part for part in parts if part not in worded), *(tag.line for tag in tags)]
     return {line for line in worded if not any(shared_height(line, other) > -0.4 * em for other in others)}
 
 
 def _without_inline(parts: list[Line], prose: list[Line], tags: list[Tag], em: float) -> list[Line]:
-    """PDFium breaks a line of text at a fraction or a sum, and the pieces are not displayed."""
+    """Drop inline maths, which PDFium makes into lines of its own at a fraction or a sum."""
     inline: set[Line] = set()
     parts = sorted(parts, key=middle)
     middles = [middle(part) for part in parts]
@@ -142,16 +142,16 @@ def _without_inline(parts: list[Line], prose: list[Line], tags: list[Tag], em: f
     return [part for part in parts if part not in inline]
 
 
-def _inked(line: Line, sheet: Sheet) -> Line:
+def _with_glyph_box(line: Line, view: PageView) -> Line:
     """With the box of its glyphs, since large brackets and signs reach far beyond their font's height."""
-    pieces = sheet.page.pieces(line)
+    pieces = view.page.pieces(line)
     box = Box.around(pieces) if pieces else line.box
     return Line(line.text, line.size, line.bold, *box, line.font, line.turned, line.start, line.end)
 
 
-def _stacked(parts: list[Line], tags: list[Tag], prose: list[Line], column: Column, sheet: Sheet) -> Iterator[Block]:
+def _stacked(parts: list[Line], tags: list[Tag], prose: list[Line], column: Column, view: PageView) -> Iterator[Block]:
     numbers = {tag.line: tag for tag in tags}
-    reach = max(_MAX_GAP, sheet.body.leading - 0.4) * sheet.body.size
+    reach = max(_MAX_GAP, view.body.leading - 0.4) * view.body.size
     is_prose = set(prose)
     block, bottom = Block(column), 0.0
     for line in sorted([*parts, *numbers, *prose], key=middle):

@@ -7,7 +7,7 @@ from functools import cache
 from statistics import mode
 from typing import NamedTuple
 
-from pase_crawler.extraction.floats.sheet import Sheet
+from pase_crawler.extraction.floats.page_view import PageView
 from pase_crawler.pdf.model import Box, Line
 
 _LONG_LINE = 30
@@ -23,24 +23,24 @@ class Column(NamedTuple):
 
 
 class Columns:
-    def __init__(self, sheets: Sequence[Sheet]) -> None:
-        self._sheets, self._own = sheets, cache(_own_columns)
+    def __init__(self, views: Sequence[PageView]) -> None:
+        self._views, self._own = views, cache(_own_columns)
 
-    def of(self, sheet: Sheet) -> list[Column]:
+    def of(self, view: PageView) -> list[Column]:
         """A page's columns, from left to right. Where it has little text, those of the pages around it are used."""
         found: list[Column] = []
-        for index in (sheet.index + step for step in _NEARBY):
-            if 0 <= index < len(self._sheets) and sum(right - left for left, right in found) < 0.55 * sheet.box.width:
+        for index in (view.index + step for step in _NEARBY):
+            if 0 <= index < len(self._views) and sum(right - left for left, right in found) < 0.55 * view.box.width:
                 found += [
                     one
-                    for one in self._own(self._sheets[index])
+                    for one in self._own(self._views[index])
                     if all(one.right < other.left or other.right < one.left for other in found)
                 ]
-        return sorted(found) or [Column(*Box.around(line.box for line in sheet.lines)[::2])]
+        return sorted(found) or [Column(*Box.around(line.box for line in view.lines)[::2])]
 
 
-def _own_columns(sheet: Sheet) -> list[Column]:
-    long = [line for line in sheet.lines if len(line.text) > _LONG_LINE and line.size > 0.75 * sheet.body.size]
+def _own_columns(view: PageView) -> list[Column]:
+    long = [line for line in view.lines if len(line.text) > _LONG_LINE and line.size > 0.75 * view.body.size]
     long = [line for line in long if _RUNNING.search(line.text)]
     widths = Counter(round((line.right - line.left) / 8) * 8 for line in long)
     usual = max(widths, key=lambda width: (widths[width] + widths[width - 8]) * width, default=0)
@@ -51,8 +51,8 @@ def _own_columns(sheet: Sheet) -> list[Column]:
                 groups.append([])
             groups[-1].append(line)
     # A few narrow lines are a quotation or a list.
-    enough = _MIN_LINES if usual > 0.95 * sheet.body.width - 8 else _MIN_NARROW_LINES
-    is_wide = usual > 1.5 * sheet.body.width
+    enough = _MIN_LINES if usual > 0.95 * view.body.width - 8 else _MIN_NARROW_LINES
+    is_wide = usual > 1.5 * view.body.width
     return [_column(lines) for lines in groups if len(lines) >= enough or is_wide]
 
 

@@ -93,7 +93,7 @@ def _is_reference(found: re.Match[str], cites_so: bool) -> bool:
 
 
 def _numbers(listed: str, known: Container[str]) -> Iterator[str]:
-    """With ranges filled in. "3-5" is one number in a paper that numbers so."""
+    """The listed numbers, with ranges filled in. "3-5" is one number if an equation has it."""
     last, is_range = "", False
     for number, dash in _ITEM.findall(listed):
         if number and number not in known and len(ends := re.split(r"(?<=\d)[-–]", number, maxsplit=1)) == 2:

@@ -13,7 +13,6 @@ UNMAPPED = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ue000-\uf8ff]")
 GOES_ON = re.compile(rf"[{_RELATIONS}+−–×·]|s\. ?t\.|subject to")
 """How a formula's later rows begin."""
 MATH_FONT = re.compile(r"(?i)math|cmmi|cmsy|cmex|msbm|symbol|mtmi|mtsy|mtex|[tp]x(?:mi|sy|ex)|euclid")
-CODE_FONT = re.compile(r"(?i)mono|courier|consol|typewriter|menlo|cmtt|sftt|txtt|t1xtt|nimbusmon|lucidacon")
 _FUNCTIONS = "arg|argmax|argmin|cosh?|det|diag|dim|div|exp|inf|lim|ln|log|max|min|mod|sgn|sinh?|sup|tanh?|d[a-z]"
 _WORD = re.compile(
     rf"(?<![^ (“-])(?!(?:{_FUNCTIONS})\b)[A-Za-zÀ-ÖА-Я][a-zß-ïñ-öø-ýа-я]+(?=[ ,.:;)”-]|$)|[\u3040-\ud7ff]"
@@ -58,7 +57,7 @@ def sentence_words(text: str) -> int:
 
 @lru_cache(maxsize=1024)
 def is_prose(text: str) -> bool:
-    """A formula may be written in words, but has few of those that make a sentence."""
+    """Whether it is running text. A formula may be written in words, but has few such as "the" and "is"."""
     if not RELATION.search(text):
         return sentence_words(text) > 1 or word_share(text) > 0.5
     if _NAMED.match(text):

@@ -9,7 +9,7 @@ from statistics import median
 
 from pase_crawler.extraction.floats.geometry import centre, middle, shared_width
 from pase_crawler.extraction.floats.grid import Phrase, column_gaps, cut_at_columns, phrase_rows
-from pase_crawler.extraction.floats.sheet import Sheet
+from pase_crawler.extraction.floats.page_view import PageView
 from pase_crawler.extraction.text import join_lines
 from pase_crawler.pdf.model import Box
 
@@ -41,30 +41,26 @@ class _TextLine:
     size: float
 
 
-def read_cells(sheet: Sheet, box: Box) -> list[list[str]]:
-    rows = phrase_rows(sheet, box, bars=[bar for bar in sheet.bars if bar.within(box)])
+def read_cells(view: PageView, box: Box) -> list[list[str]]:
+    rows = phrase_rows(view, box, bars=[bar for bar in view.bars if bar.within(box)])
     if not rows:
         return []
     gaps = column_gaps(rows)
     edges = [box.left, *((left + right) / 2 for left, right in gaps), box.right]
     rules = [
-        rule
-        for rule in sheet.rules + sheet.tints
-        if box.top < middle(rule) < box.bottom and shared_width(rule, box) > 0
+        rule for rule in view.rules + view.tints if box.top < middle(rule) < box.bottom and shared_width(rule, box) > 0
     ]
-    lines = [
-        _text_line(sheet, [part for phrase in row for part in cut_at_columns(phrase, gaps)], edges) for row in rows
-    ]
+    lines = [_text_line(view, [part for phrase in row for part in cut_at_columns(phrase, gaps)], edges) for row in rows]
     table = _Table(lines, rules, edges)
     return [_texts(row, len(edges) - 1) for row in table.rows()]
 
 
-def _text_line(sheet: Sheet, phrases: Sequence[Phrase], edges: Sequence[float]) -> _TextLine:
+def _text_line(view: PageView, phrases: Sequence[Phrase], edges: Sequence[float]) -> _TextLine:
     cells: dict[int, _Cell] = {}
     for phrase in phrases:
         inset = min(phrase.words[0].size, (phrase.right - phrase.left) / 2)
         first, last = (bisect(edges[1:-1], at) for at in (phrase.left + inset, phrase.right - inset))
-        text = sheet.text_of(phrase.words)
+        text = view.text_of(phrase.words)
         if cell := cells.get(first):
             cell.text, cell.box, cell.last_column = f"{cell.text} {text}", Box.around((cell.box, phrase.box)), last
         else:
@@ -118,7 +114,7 @@ class _Table:
         return bands
 
     def _head_rows(self, band: list[_TextLine]) -> list[list[_TextLine]]:
-        """A heading over several columns is a row above theirs. Any other line goes on with the heading above it."""
+        """The header's rows. A heading over several columns starts a row; other lines continue the one above."""
         for line, under in zip(band, [*band[1:], self._lines[len(band)]], strict=True):
             self._spread(line, self._rules_between(line, under))
         depths = [0] * len(self._extents)

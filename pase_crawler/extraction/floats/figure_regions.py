@@ -20,30 +20,32 @@ def figure_region(space: Space, caption: Caption, side: Side) -> Region | None:
 
 def _picture(space: Space, caption: Caption, lane: Box) -> Box | None:
     """The shapes in the lane and next to it, and the lettering around them."""
-    size = space.sheet.body.size
-    core = _clear_of_walls(space, caption, _without_lone_rules(strips(in_lane(space.shapes, lane))))
+    size = space.view.body.size
+    core = _clear_of_obstacles(space, caption, _without_lone_rules(strips(in_lane(space.shapes, lane))))
     band = Box.around(core) if core else lane
     room = space.widened(lane._replace(top=band.top, bottom=band.bottom), caption)
     # A short caption at the margin may have nothing straight above it.
     reach = lane._replace(
-        left=room.left, right=room.right if core else min(room.right, lane.left + space.sheet.body.width)
+        left=room.left, right=room.right if core else min(room.right, lane.left + space.view.body.width)
     )
     beside = [box for box in touching(space.shapes, room) if holds(reach, box) and box.bottom < lane.bottom + size / 2]
-    core = _clear_of_walls(space, caption, _without_lone_rules(strips([*core, *in_lane(beside, reach)])))
+    core = _clear_of_obstacles(space, caption, _without_lone_rules(strips([*core, *in_lane(beside, reach)])))
     if not core or (box := Box.around(core)).height < 1.5 * size:
         return None
     room = Box(min(room.left, box.left), lane.top, max(room.right, box.right), lane.bottom)
     return _with_lettering(box, [mark for mark in in_lane(space.text, room) if holds(room, mark)], caption.box, size)
 
 
-def _clear_of_walls(space: Space, caption: Caption, rows: list[Box]) -> list[Box]:
+def _clear_of_obstacles(space: Space, caption: Caption, rows: list[Box]) -> list[Box]:
     """The rows from the caption on, as far as the box around them takes in no other caption or running text."""
     kept: list[Box] = []
-    walls = [wall for wall in space.walls if wall != caption.box]
+    obstacles = [obstacle for obstacle in space.obstacles if obstacle != caption.box]
     for row in sorted(rows, key=lambda row: -shared_height(row, caption.box)):
         box = Box.around((*kept, row))
         if kept and any(
-            shared_height(box, wall) > 4 and shared_width(box, wall) > 15 for wall in walls if not holds(kept[0], wall)
+            shared_height(box, obstacle) > 4 and shared_width(box, obstacle) > 15
+            for obstacle in obstacles
+            if not holds(kept[0], obstacle)
         ):
             break
         kept.append(row)
@@ -51,7 +53,7 @@ def _clear_of_walls(space: Space, caption: Caption, rows: list[Box]) -> list[Box
 
 
 def _without_lone_rules(rows: list[Box]) -> list[Box]:
-    """A rule at either end belongs to the page or to a frame."""
+    """Drop the rules at either end, which belong to the page or to a frame."""
     solid = [index for index, row in enumerate(rows) if row.height > 6 or row.width < 12 * row.height]
     return rows[solid[0] : solid[-1] + 1] if solid else []
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from pase_crawler.extraction.floats.geometry import holds, middle
-from pase_crawler.extraction.floats.sheet import Sheet
+from pase_crawler.extraction.floats.page_view import PageView
 from pase_crawler.extraction.floats.statements import is_typewritten
 from pase_crawler.pdf.model import Box, Line
 
@@ -34,9 +34,9 @@ class Phrase:
         return self.words[0].box if len(self.words) == 1 else Box.around(word.box for word in self.words)
 
 
-def phrase_rows(sheet: Sheet, box: Box, gap: float = 0.6, bars: Sequence[Box] = ()) -> list[list[Phrase]]:
+def phrase_rows(view: PageView, box: Box, gap: float = 0.6, bars: Sequence[Box] = ()) -> list[list[Phrase]]:
     """The lines of text in the box, each cut at the bars and at gaps of so many type sizes."""
-    words = [(middle(line), word) for line in sheet.lines_across(box) for word in sheet.words(line) if holds(box, word)]
+    words = [(middle(line), word) for line in view.lines_across(box) for word in view.words(line) if holds(box, word)]
     rows: list[list[Line]] = []
     level = size = 0.0
     for height, word in sorted(words, key=lambda pair: pair[0]):
@@ -75,7 +75,7 @@ def _are_numbers(one: Line, other: Line) -> bool:
 
 
 def column_gaps(rows: Sequence[Sequence[Phrase]]) -> list[Gap]:
-    """Take, one by one, the place that lies in the most gaps and under the fewest phrases."""
+    """The gaps between columns. Each is chosen greedily: where the most rows have a gap and the fewest have text."""
     gaps = [(one.right, other.left) for row in rows for one, other in pairwise(row) if one.right < other.left]
     starts = sorted(phrase.left for row in rows for phrase in row)
     ends = sorted(phrase.right for row in rows for phrase in row)
@@ -97,7 +97,7 @@ def column_gaps(rows: Sequence[Sequence[Phrase]]) -> list[Gap]:
 
 
 def cut_at_columns(phrase: Phrase, gaps: Sequence[Gap]) -> list[Phrase]:
-    """In a crowded table, the cells of a row can be as close as words."""
+    """Split a phrase at the columns' gaps, since a crowded table's cells can be as close as words."""
     parts = [Phrase(phrase.words[:1])]
     for last, word in pairwise(phrase.words):
         index = bisect_left(gaps, last.right, key=lambda gap: gap[1])

@@ -1,4 +1,4 @@
-"""Share a page's room among its captions."""
+"""Decide which region of a page belongs to each caption."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -12,7 +12,7 @@ from pase_crawler.extraction.floats.regions import Region, Side, Space
 from pase_crawler.extraction.floats.table_regions import table_region
 from pase_crawler.pdf.model import Box
 
-Habits = Counter[tuple[FloatKind, Side]]
+SideCounts = Counter[tuple[FloatKind, Side]]
 """How often a paper's floats have clearly been on each side of their captions."""
 # Figures come last, as they have no shape of their own and take what is left.
 _FINDERS: dict[FloatKind, Callable[[Space, Caption, Side], Region | None]] = {
@@ -23,19 +23,19 @@ _FINDERS: dict[FloatKind, Callable[[Space, Caption, Side], Region | None]] = {
 }
 
 
-def place(captions: Sequence[Caption], habits: Habits) -> dict[Caption, Region]:
-    """Each float that is placed leaves less room for the others, so the clearest cases go first."""
+def place(captions: Sequence[Caption], side_counts: SideCounts) -> dict[Caption, Region]:
+    """Each caption's region. The clearest cases go first, because each leaves less room for the others."""
     placed: dict[Caption, Region] = {}
     for kind in _FINDERS:
         waiting = [caption for caption in captions if caption.label.kind is kind]
         while waiting:
-            space = Space(waiting[0].sheet, captions, [region.box for region in placed.values()])
+            space = Space(waiting[0].view, captions, [region.box for region in placed.values()])
             caption, options = _clearest(space, waiting)
             waiting.remove(caption)
             if options:
-                side = max(options, key=lambda side: _preference(space, caption, side, options[side].box, habits))
+                side = max(options, key=lambda side: _preference(space, caption, side, options[side].box, side_counts))
                 if len(options) == 1:
-                    habits[kind, side] += 1
+                    side_counts[kind, side] += 1
                 placed[caption] = options[side]
     return placed
 
@@ -51,21 +51,21 @@ def _clearest(space: Space, captions: Sequence[Caption]) -> tuple[Caption, dict[
 
 
 def _options(space: Space, caption: Caption) -> dict[Side, Region]:
-    """The sides with the most evidence."""
+    """The regions around the caption that have the most evidence, by their sides."""
     regions = {side: _FINDERS[caption.label.kind](space, caption, side) for side in Side}
     found = {side: one for side, one in regions.items() if one and (one.evidence or side is not Side.BESIDE)}
     most = max((region.evidence for region in found.values()), default=0)
     return {side: region for side, region in found.items() if region.evidence == most}
 
 
-def _preference(space: Space, caption: Caption, side: Side, box: Box, habits: Habits) -> float:
-    """A float is near its caption, and on the side that is usual in this paper, or else in most papers."""
+def _preference(space: Space, caption: Caption, side: Side, box: Box, side_counts: SideCounts) -> float:
+    """Score a region. A float is near its caption, on the side that is usual in this paper or in most papers."""
     kind = caption.label.kind
     if side is Side.BESIDE:
         is_level = min(abs(box.top - caption.box.top), abs(box.bottom - caption.box.bottom)) < caption.size
-        return 1.5 if is_level and caption.box.width < 0.7 * caption.sheet.body.width else -5
+        return 1.5 if is_level and caption.box.width < 0.7 * caption.view.body.width else -5
     distance = -shared_height(box, caption.box) / max(caption.size, 1)
-    score = min(habits[kind, side], 2) - min(distance, 4) / 2
+    score = min(side_counts[kind, side], 2) - min(distance, 4) / 2
     if kind is FloatKind.FIGURE:
         return score + (3 if side is Side.ABOVE else 0)
     # A table to one side of its caption starts level with it, not under it.

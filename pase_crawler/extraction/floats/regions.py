@@ -17,7 +17,7 @@ from pase_crawler.extraction.floats.geometry import (
     shared_width,
     strips,
 )
-from pase_crawler.extraction.floats.sheet import Sheet
+from pase_crawler.extraction.floats.page_view import PageView
 from pase_crawler.pdf.model import Box, Line, as_box
 
 
@@ -38,43 +38,43 @@ class Region(NamedTuple):
 class Space:
     """What is on a page besides its running text, its captions and the floats that have been placed."""
 
-    def __init__(self, sheet: Sheet, captions: Sequence[Caption], taken: Sequence[Box]) -> None:
-        self.sheet, self.captions = sheet, captions
-        self.fences = [*(caption.box for caption in captions), *taken, *sheet.margins]
-        self.walls = [*self.fences, *(line.box for line in sheet.prose)]
+    def __init__(self, view: PageView, captions: Sequence[Caption], taken: Sequence[Box]) -> None:
+        self.view, self.captions = view, captions
+        self.occupied = [*(caption.box for caption in captions), *taken, *view.margins]
+        self.obstacles = [*self.occupied, *(line.box for line in view.prose)]
 
     @cached_property
     def text(self) -> list[Box]:
-        boxes = [*(line.box for line in self.sheet.lines if line not in self.sheet.prose), *self.sheet.turned_text]
-        for fence in self.fences:
-            boxes = outside(fence, boxes)
+        boxes = [*(line.box for line in self.view.lines if line not in self.view.prose), *self.view.turned_text]
+        for area in self.occupied:
+            boxes = outside(area, boxes)
         return boxes
 
     @cached_property
     def shapes(self) -> list[Box]:
-        """A frame or a tint around a caption is not part of its float."""
-        found = self.sheet.drawings
+        """The free drawings, without any frame or shading around a caption."""
+        found = self.view.drawings
         for line in (caption.lines[0] for caption in self.captions):
             found = [drawing for drawing in found if drawing.is_image or not _frames(drawing.box, line)]
         boxes = [drawing.box for drawing in found]
-        for fence in self.fences:
-            boxes = outside(fence, boxes)
+        for area in self.occupied:
+            boxes = outside(area, boxes)
         return boxes
 
-    def lane(self, start: Box, side: Side, walls: Sequence[Box] | None = None) -> Box:
+    def lane(self, start: Box, side: Side, obstacles: Sequence[Box] | None = None) -> Box:
         """The free room above or below the start, as wide as the start."""
-        facing = [wall for wall in walls or self.walls if shared_width(wall, start) > 2]
+        facing = [other for other in obstacles or self.obstacles if shared_width(other, start) > 2]
         if side is Side.ABOVE:
-            top = max((wall.bottom for wall in facing if middle(wall) < start.top), default=0)
+            top = max((other.bottom for other in facing if middle(other) < start.top), default=0)
             return Box(start.left, min(top, start.top), start.right, start.top)
-        bottom = min((wall.top for wall in facing if middle(wall) > start.bottom), default=self.sheet.box.bottom)
+        bottom = min((other.top for other in facing if middle(other) > start.bottom), default=self.view.box.bottom)
         return Box(start.left, start.bottom, start.right, max(bottom, start.bottom))
 
     def widened(self, box: Box, own: Caption | None) -> Box:
         """The free room to both sides. It ends halfway to a caption that may have a float at the same height."""
-        level = [wall for wall in self.walls if shared_height(wall, box) > min(4, wall.height / 2)]
-        left = max((wall.right for wall in level if wall.right <= box.left + 2), default=0)
-        right = min((wall.left for wall in level if wall.left >= box.right - 2), default=self.sheet.box.right)
+        level = [other for other in self.obstacles if shared_height(other, box) > min(4, other.height / 2)]
+        left = max((other.right for other in level if other.right <= box.left + 2), default=0)
+        right = min((other.left for other in level if other.left >= box.right - 2), default=self.view.box.right)
         for other in (caption.box for caption in self.captions if caption is not own):
             if shared_width(other, box) > 0 or (own and shared_width(other, own.box) > 0):
                 continue
@@ -95,7 +95,7 @@ class Space:
         return max([*gaps, (right - reach, (reach + right) / 2)])[1]
 
     def starts(self, caption: Caption, side: Side) -> list[Box]:
-        """The boxes from which to look up or down. For a caption in the margin, they lie left and right of it."""
+        """The boxes from which to search up or down. For a caption in the margin, they lie left and right of it."""
         box = caption.box
         if side is not Side.BESIDE:
             return [box]
@@ -153,10 +153,10 @@ def connected(start: Box, rows: Sequence[Box], first_gap: float, gap: float) -> 
 
 def text_region(space: Space, caption: Caption, side: Side) -> Region | None:
     """A float of text, such as source code: the lines that follow each other closely from the caption on."""
-    size, lane = space.sheet.body.size, space.lane(caption.box, side)
+    size, lane = space.view.body.size, space.lane(caption.box, side)
     lane = space.widened(lane, caption) if lane.height else lane
     marks = [mark for mark in in_lane(space.text + space.shapes, lane) if holds(lane, mark)]
-    rows = connected(caption.box, outward(marks, side), 4 * size, (space.sheet.body.leading + 0.7) * size)
+    rows = connected(caption.box, outward(marks, side), 4 * size, (space.view.body.leading + 0.7) * size)
     if not rows:
         return None
     box = Box.around(rows)

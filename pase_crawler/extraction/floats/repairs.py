@@ -1,15 +1,15 @@
-"""Make PDFium's lines into those that a reader sees."""
+"""Repair PDFium's lines: sideways text, hidden text, and captions that it ran together."""
 
 from collections.abc import Sequence
 from itertools import pairwise
 
 from pase_crawler.extraction.floats.geometry import shared_height
 from pase_crawler.extraction.floats.labels import MENTION, read_label
-from pase_crawler.extraction.floats.view import View
+from pase_crawler.extraction.floats.upright_page import UprightPage
 from pase_crawler.pdf.model import Line
 
 
-def turned_lines(view: View, lines: Sequence[Line]) -> list[Line]:
+def turned_lines(view: UprightPage, lines: Sequence[Line]) -> list[Line]:
     """PDFium breaks turned text at odd places or not at all, so its lines are made anew."""
     rows: list[list[Line]] = []
     for word in (word for line in lines for word in view.words(line)):
@@ -21,8 +21,8 @@ def turned_lines(view: View, lines: Sequence[Line]) -> list[Line]:
     return [view.line_of(row) for row in rows]
 
 
-def without_hidden(view: View, lines: list[Line]) -> list[Line]:
-    """Some publishers place a figure by embedding a whole page, with all but the figure cropped away."""
+def without_hidden(view: UprightPage, lines: list[Line]) -> list[Line]:
+    """Drop hidden text. Some publishers place a figure by embedding a whole page and cropping the rest away."""
     page = view.page
     if not page.has_hidden_text:
         return lines
@@ -35,7 +35,7 @@ def without_hidden(view: View, lines: list[Line]) -> list[Line]:
     return kept
 
 
-def cut_at_labels(view: View, line: Line) -> list[Line]:
+def cut_at_labels(view: UprightPage, line: Line) -> list[Line]:
     """PDFium runs captions together that stand side by side, and mixes a label with hidden text under it."""
     if not MENTION.search(line.text, 1):
         return [line]

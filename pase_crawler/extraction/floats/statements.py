@@ -1,4 +1,4 @@
-"""Know pseudo-code by its lines."""
+"""Recognise pseudo-code by the wording of its lines."""
 
 import re
 from collections.abc import Sequence
@@ -25,7 +25,7 @@ _COMMAND = re.compile(
     r"|remove|insert|go ?to|for|if|while|sample|draw|find)\b"
 )
 _SOURCE_CODE = re.compile(r"[{}]$|\+\+|==|&&|^(?:def|import|int|void|public|#include|>>>) |\w\.\w+\(")
-_TYPEWRITER = re.compile(r"(?i)mono(?!type)|courier|cmtt|sftt|txtt|consol|nimbusmon|typewriter")
+_TYPEWRITER = re.compile(r"(?i)mono(?!type)|courier|cmtt|sftt|txtt|t1xtt|consol|menlo|nimbusmon|lucidacon|typewriter")
 _MIN_LINES = 4
 
 
@@ -45,7 +45,7 @@ def code_weight(line: Line) -> float:
 
 
 def _has_flow(lines: Sequence[Line]) -> bool:
-    """Lists of definitions and of steps in an experiment have neither an input nor a loop."""
+    """Whether there is an input, a loop or a branch. Lists of definitions or of lab steps have none."""
     return any(_CONTROL_FLOW.match(_statement(line)) for line in lines)
 
 

@@ -64,7 +64,7 @@ def _in_one_type(lines: Sequence[Line]) -> Iterator[Line]:
 
 
 def _with_bars_for_numbers(text: str) -> str:
-    """Numbers on the line are marks where they count from 1."""
+    """Put a bar for each affiliation number that is not raised. They must count up from 1."""
     number, start = 1, 0
     while found := re.compile(rf"(?:^|(?<=[ |,;.(]))[(\[]?{number}[.)\]]? ?(?=[^\W\d_a-z])(?!{_STREET})").search(
         text, start

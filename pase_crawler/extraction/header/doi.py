@@ -36,7 +36,7 @@ def find_doi(document: Document, page: int, start: float = 0) -> str | None:
 
 
 def _of_whole(doi: str, others: list[str]) -> str:
-    """The DOI of a paper's figure or supplement is the paper's with an ending."""
+    """The paper's DOI for that of one of its figures or supplements, which only adds a suffix."""
     doi = _PART.sub("", doi)
     whole = re.sub(r"\.0\d\d$|(?<=[a-z]\d{3})/\d+$", "", doi)
     return whole if whole in others else doi
@@ -62,7 +62,7 @@ def _with_own_lines(page: PdfPage, start: float) -> PdfPage:
 
 
 def _is_about_data(text: str) -> bool:
-    """Looking for the words first is ten times as quick."""
+    """Whether it says where the data are. Testing for the words first is ten times as fast as the pattern alone."""
     lower = text.lower()
     return any(word in lower for word in ("data", "code", "software", "material")) and bool(_ABOUT_DATA.search(text))
 

@@ -26,7 +26,7 @@ def is_translation(one: str, other: str) -> bool:
 
 
 def _script(text: str) -> str:
-    """Latin letters are found in the titles of every language, so a third of the letters is enough for another."""
+    """ "latin" or "other". Titles in every script have some Latin letters, so a third of other letters is enough."""
     if text.isascii():
         return "latin"
     scripts = Counter(unicodedata.name(letter, "?").split()[0] for letter in text if letter.isalpha())

@@ -20,7 +20,7 @@ from pase_crawler.references.wording import is_list_heading, is_surely_reference
 _PAGES = 3
 _MAX_LINES = 7
 _BEFORE_NAMES, _AS_STATED = 1.5, 2
-"""The weights of the only evidence that speaks for a title."""
+"""The weights of the only two signs that raise a title's score."""
 _FINALISTS = 8
 RUBRIC = re.compile(
     r"(?:(?:original|research|review|short|regular|full|length|brief|invited|technical|special|rapid|open|access"
@@ -61,26 +61,26 @@ class Title:
 def find_titles(paper: Paper) -> list[Title]:
     """Each place where the title is set: first on the paper's own first page, then on any cover sheet."""
     layout, stated = paper.layout, squash(paper.pdf.stated_title)
-    handicaps = dict(_pages(layout))
-    candidates = [title for number in handicaps for title in _candidates(layout, number)]
-    finalists = nlargest(_FINALISTS, candidates, key=lambda title: _prominence(title, layout) - handicaps[title.page])
+    penalties = dict(_pages(layout))
+    candidates = [title for number in penalties for title in _candidates(layout, number)]
+    finalists = nlargest(_FINALISTS, candidates, key=lambda title: _prominence(title, layout) - penalties[title.page])
     if not finalists:
         return []
-    best = _best(finalists, layout, stated, handicaps)
+    best = _best(finalists, layout, stated, penalties)
     best = next((other for other in candidates if _is_original_of(other, best)), best)
     places = [other for other in candidates if other is best or _sets_again(other, best)]
     whole = (_as_seen(_with_subtitle(title, candidates, layout), paper) for title in reversed(places))
     return [replace(title, text=_NOTE_MARKS.sub("", " ".join(title.text.split()))) for title in whole]
 
 
-def _best(finalists: list[Title], layout: Layout, stated: str, handicaps: dict[int, float]) -> Title:
+def _best(finalists: list[Title], layout: Layout, stated: str, penalties: dict[int, float]) -> Title:
     """The best candidate. Scoring is slow, so one that could not win with all the evidence for it is skipped."""
     best, most = finalists[0], (-math.inf, 0)
     for title in finalists:
-        hope = _prominence(title, layout) + _BEFORE_NAMES + _AS_STATED * _is_stated(title, stated)
-        if hope - handicaps[title.page] >= most[0]:
-            merit = (_score(title, layout, stated) - handicaps[title.page], -title.page)
-            best, most = (title, merit) if merit > most else (best, most)
+        best_case = _prominence(title, layout) + _BEFORE_NAMES + _AS_STATED * _is_stated(title, stated)
+        if best_case - penalties[title.page] >= most[0]:
+            score = (_score(title, layout, stated) - penalties[title.page], -title.page)
+            best, most = (title, score) if score > most else (best, most)
     return best
 
 
@@ -90,7 +90,7 @@ def _is_stated(title: Title, stated: str) -> bool:
 
 
 def _as_seen(title: Title, paper: Paper) -> Title:
-    """Without the text that a typesetter hid in it, and with a first line that is set apart or that this text hid."""
+    """The title without hidden text, and with a line above it that belongs to it but was measured differently."""
     layout, first = paper.layout, title.lines[0]
     lines, text = layout.pages[title.page].lines, title.text
     seen = _seen_text(first, title, paper)
@@ -109,7 +109,7 @@ def _as_seen(title: Title, paper: Paper) -> Title:
 
 
 def _seen_text(line: Line, title: Title, paper: Paper) -> str:
-    """Hidden text is too small to read, or lies under the words before it."""
+    """The line without hidden text, which is too small to read or lies under the words before it."""
     page = paper.pdf.page(title.page)
     kept: list[Line] = []
     for run in (runs := page.runs(line)):
@@ -143,12 +143,12 @@ def end_of_previous_article(paper: Paper) -> float:
 
 
 def _pages(layout: Layout) -> Iterator[tuple[int, float]]:
-    """The pages that may have the title, each with a handicap. Past a page of real text there is no title."""
-    handicap = 0.0
+    """The pages that may have the title, each with a penalty that grows with the text before it."""
+    penalty = 0.0
     for number, page in enumerate(layout.pages[:_PAGES]):
-        yield number, handicap
+        yield number, penalty
         if number + 1 < min(_PAGES, len(layout.pages)) and page.has_text and not is_cover_sheet(page):
-            handicap += 4 if len(page.text) > 1500 else 2.5
+            penalty += 4 if len(page.text) > 1500 else 2.5
 
 
 def _candidates(layout: Layout, number: int) -> Iterator[Title]:
@@ -252,7 +252,7 @@ def _score(title: Title, layout: Layout, stated: str) -> float:
 
 
 def _is_masthead(text: str) -> bool:
-    """A title may speak of a review or a school too, but it then has more to say."""
+    """Whether it names a journal or an institution. A title may say "review" or "school" too, but is longer."""
     plain = " ".join(words(text))
     found = MASTHEAD.findall(plain)
     is_venue = re.search(
@@ -269,14 +269,14 @@ def _is_journal_name(title: Title, page: PdfPage) -> bool:
 
 
 def _is_original_of(other: Title, title: Title) -> bool:
-    """Of two titles that are set alike, the first is in the paper's own language."""
+    """Whether the title is a translation of the other. The original comes first, in the same type."""
     is_above = other.page == title.page and 0 < title.lines[0].bottom - other.lines[-1].bottom < 2.6 * title.size
     is_alike = abs(other.size - title.size) < 0.05 * title.size and not _is_masthead(other.text)
     return is_above and is_alike and is_translation(other.text, title.text)
 
 
 def _sets_again(other: Title, title: Title) -> bool:
-    """A running head is too small to count."""
+    """Whether it repeats the title on another page, in larger type than a running head."""
     is_large = other.size > max(11, 0.7 * title.size)
     return other.page != title.page and is_large and squash(other.text) == squash(title.text)
 

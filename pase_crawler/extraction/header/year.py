@@ -38,7 +38,7 @@ def find_year(document: Document, page: int) -> int | None:
 
 
 def _is_imprint(line: Line, page: PdfPage, body_size: float) -> bool:
-    """Running text and footnotes give the years of other works."""
+    """Whether the line may date the paper. Running text and footnotes give the years of other works."""
     is_dateline = len(line.text) < 45 and not line.text[0].islower() and not line.text.endswith(").")
     has_cue = line.size <= body_size and _CUE.search(line.text)
     return bool(is_in_margin(line, page) or is_dateline or has_cue) and not _DOWNLOAD_STAMP.search(line.text)

@@ -85,7 +85,7 @@ def _bounded(page: PdfPage) -> PdfPage:
 
 
 def _scaled(value: float, most: float) -> float:
-    """The first few of anything say more than the next few."""
+    """A count on a logarithmic scale from 0 to 1, which it reaches at `most`."""
     return min(log1p(value) / log1p(most), 1)
 
 
@@ -155,7 +155,7 @@ def _sections(opening: Document) -> Features:
 
 
 def _later_sections(document: Document) -> Features:
-    """Only a whole document can be said to lack a section."""
+    """Which sections the document has or lacks. Only one that was read whole can lack any."""
     is_whole = len(document.pages) == document.page_count > _OPENING_PAGES
     lines = [line for page in document.pages for line in page.lines if len(line.text) < 36] if is_whole else []
     found = set(map(_HEADING_OF.get, _headings(lines)))

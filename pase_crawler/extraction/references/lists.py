@@ -7,7 +7,7 @@ from pase_crawler.extraction.layout import Layout
 from pase_crawler.extraction.references.entries import PrintedReference
 from pase_crawler.extraction.references.footnotes import footnote_entries, is_short_form
 from pase_crawler.extraction.references.numbered import numbered_entries
-from pase_crawler.extraction.references.rows import ListRow, levelled
+from pase_crawler.extraction.references.rows import ListRow, joined_by_row
 from pase_crawler.extraction.references.unnumbered import unnumbered_entries
 from pase_crawler.references import wording
 
@@ -36,7 +36,7 @@ def _rows(layout: Layout, start: float) -> list[ListRow]:
     rows: list[ListRow] = []
     for index, page in enumerate(layout.pages):
         own = [line for line in page.lines if index or not start or line.bottom > start]
-        for line in levelled([line for line in own if not line.turned and line.text.strip()]):
+        for line in joined_by_row([line for line in own if not line.turned and line.text.strip()]):
             rows.append(ListRow(len(rows), index, line))
     return rows
 
@@ -67,7 +67,7 @@ def _list_at(rows: list[ListRow], layout: Layout) -> list[PrintedReference]:
 
 
 def _without_heading(rows: list[ListRow], layout: Layout) -> list[PrintedReference]:
-    """With no heading to vouch for it, a list must be plainly one of references, and close together."""
+    """The longest list without a heading. Its entries must clearly be references, and stand close together."""
     firsts = [row.place for row in rows if _number_of(row) == 1]
     lists = [numbered_entries(rows[first:], layout) for first in firsts[-_MAX_TRIES:] if _opens_list(rows, first)]
     if (first := _first_of_dated_names(rows)) is not None:

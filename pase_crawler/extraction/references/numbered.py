@@ -71,7 +71,7 @@ def _is_convincing(rows: Sequence[ListRow], at: int, style: re.Pattern[str]) -> 
 
 
 def _best(options: list[tuple[int, int]], rows: Sequence[ListRow], style: re.Pattern[str]) -> tuple[int, int]:
-    """A page number that wraps can look like the next label, so of rivals the one before a name wins."""
+    """The next entry's row and number. A wrapped page number can look like a label, so one before a name wins."""
     number = options[0][1]
     limit = min((at for at, wanted in options if wanted > number and at > options[0][0]), default=len(rows))
     rivals = [at for at, wanted in options if wanted == number and at < min(limit, options[0][0] + _NEAR_ROWS)]

@@ -24,7 +24,7 @@ class ListRow(NamedTuple):
         return self.line.text
 
 
-def levelled(lines: Sequence[Line]) -> list[Line]:
+def joined_by_row(lines: Sequence[Line]) -> list[Line]:
     """Join what stands side by side in one column: a label and its entry, or the words of a stretched line."""
     whole: list[Line] = []
     for line in _with_labels_in_place(lines):

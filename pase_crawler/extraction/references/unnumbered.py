@@ -84,8 +84,8 @@ def _best_way(signs: list[_Signs]) -> _Way:
         return 2 * hits / (1 + sum(bool(said) + worded for said, worded in told))
 
     # Spacing is stretched to fill a column, so an indent is the safer sign.
-    handicaps = {_Way.HANGING: 0, _Way.INDENTED: 0, _Way.SPACED: 0.15}
-    best = max(handicaps, key=lambda way: agreement(way) - handicaps[way])
+    penalties = {_Way.HANGING: 0, _Way.INDENTED: 0, _Way.SPACED: 0.15}
+    best = max(penalties, key=lambda way: agreement(way) - penalties[way])
     return best if agreement(best) > 0.45 else _Way.WORDING
 
 

@@ -54,8 +54,8 @@ def find_imprint(paper: Paper, title: Title, authors: Sequence[Name], doi: str |
     front = "\n".join(page.text for page in paper.document.pages[: title.page + 1] if len(page.text) < 1500)
     if _THESIS.search(front):
         return Imprint(venue_type="thesis", doi=doi)
-    sort = paper.once(kind_of)
-    if sort.kind in _NEVER_IN_VENUE and sort.confidence > 0.7:
+    document = paper.once(kind_of)
+    if document.kind in _NEVER_IN_VENUE and document.confidence > 0.7:
         return Imprint(doi=doi)
     first = first_page_number(pages)
     notices, names = list(find_notices(paper, title, first)), VenueNames(title.text, authors)
@@ -113,7 +113,7 @@ def _weight(venue: Venue) -> float:
 
 
 def _merged(best: Venue, venues: list[Venue]) -> Locator:
-    """What the best notice leaves out may stand in another, unless that is of another volume."""
+    """The best notice's numbers, completed from the other notices of the same volume."""
     found = [best.locator, *(venue.locator for venue in venues)]
     volume = best.locator.volume or next((each.volume for each in found if each.is_labelled), None)
     found = [each for each in found if each.volume in (volume, None)]
@@ -125,14 +125,14 @@ def _merged(best: Venue, venues: list[Venue]) -> Locator:
 
 
 def _in_full(name: str, notices: list[Notice], names: VenueNames) -> str:
-    """The margins may have the name both short and in full."""
+    """The longest form of the name, since the margins may have it both abbreviated and in full."""
     phrases = (phrase for notice in notices for phrase in bare_names(notice, names))
     forms = [name, *(phrase for phrase in phrases if is_short_for(name, phrase))]
     return max(forms, key=lambda form: (len(squash(form)), not form.isupper() and not form.islower()))
 
 
 def _lone_name(notices: list[Notice], names: VenueNames, paper: Paper, page: int) -> str | None:
-    """A journal's name that stands without its numbers needs two signs."""
+    """The journal's name where no volume follows it. At least two signs must point to it."""
     stated = squash(paper.pdf.stated_subject)
     found = [(name, notice) for notice in notices if notice.page >= page for name in bare_names(notice, names)]
 

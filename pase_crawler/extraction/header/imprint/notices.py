@@ -94,7 +94,7 @@ def _is_dated(block: list[Line]) -> bool:
 
 
 def _is_note(block: list[Line]) -> bool:
-    """Footnotes and running text speak of other works."""
+    """Whether it is a footnote or running text, which may cite other works."""
     is_footnote = _NOTE_MARK.match(block[0].text) and block[0].top > 300 and len(block) > 1
     return bool(is_footnote) or (
         len(block) > 4

@@ -82,7 +82,7 @@ def bare_names(notice: Notice, names: VenueNames) -> list[str]:
 
 
 def _joined(lines: list[str]) -> str:
-    """A line's end parts two phrases, unless one of its sides needs the other."""
+    """Join the lines that break inside a phrase, as after "of". Other line breaks stay."""
     text = lines[0]
     for line in lines[1:]:
         last, first = text.rpartition(" ")[2].lower(), line.partition(" ")[0].lower()

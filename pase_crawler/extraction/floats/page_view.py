@@ -20,7 +20,7 @@ from pase_crawler.extraction.floats.geometry import (
     transposed,
 )
 from pase_crawler.extraction.floats.labels import read_label
-from pase_crawler.extraction.floats.view import View
+from pase_crawler.extraction.floats.upright_page import UprightPage
 from pase_crawler.extraction.layout import Layout
 from pase_crawler.extraction.paper import Paper
 from pase_crawler.pdf.model import Box, Line
@@ -50,11 +50,13 @@ class Body:
         tops = sorted(min(line.top for line in page.lines) for page in layout.pages if page.lines) or [0]
         bottoms = sorted(max(line.bottom for line in page.lines) for page in layout.pages if page.lines) or [0]
         width = max(widths, key=widths.__getitem__, default=400)
-        # Quartiles pass over the odd page that reaches further.
+        # Quartiles ignore the few pages whose text reaches further.
         return cls(size, median(steps or [1.2]), width, tops[len(tops) // 4], bottoms[-1 - len(bottoms) // 4])
 
 
-class Sheet(View):
+class PageView(UprightPage):
+    """A page as the extractors of floats and equations see it."""
+
     def __init__(self, paper: Paper, index: int, body: Body, turn: int = 0) -> None:
         super().__init__(paper, index, turn)
         self.body, self._kept = body, paper.layout.pages[index].lines
@@ -120,7 +122,7 @@ class Sheet(View):
     def prose(self) -> set[Line]:
         """The lines of running text, at which a float ends: the full ones, and the rest of their paragraphs."""
         full = {line for line in self.lines if self._is_full_line(line)}
-        pairs = [(one, other) for one, other in pairwise(self.lines) if self.follows(one, other)]
+        pairs = [(one, other) for one, other in pairwise(self.lines) if self.follows(one, other)] if full else []
         # A full line that stands alone and off the margin is a subcaption.
         lefts = {round(line.left) for pair in pairs for line in pair if line in full}
         found = {line for line in full if any(-2 < line.left - left < 2 * line.size for left in lefts)}
@@ -137,7 +139,7 @@ class Sheet(View):
         return [line for line in self.lines if box.top < middle(line) < box.bottom and shared_width(line, box) > 0]
 
     def with_line_ends(self, box: Box) -> Box:
-        """A long line may run past a float's rules or frame."""
+        """The box, widened for the lines that run past the float's rules or frame."""
         left, right = box.left, box.right
         for line in self.lines_in(box):
             if line.left < box.left - 1 or line.right > box.right + 1:
@@ -158,7 +160,7 @@ class Sheet(View):
 
     @cached_property
     def dropped(self) -> list[Line]:
-        """What the layout took for running heads and page numbers. Many numbers are those of a manuscript's lines."""
+        """The running heads and page numbers that the layout dropped, but not a manuscript's line numbers."""
         kept = bytearray(max((line.end for line in self._drawn.lines), default=0))
         for line in self._kept:
             kept[line.start : line.end] = b"k" * (line.end - line.start)

@@ -10,7 +10,7 @@ from pase_crawler.pdf.model import Box, Drawing, Line
 from pase_crawler.pdf.page import OpenPage
 
 
-class View:
+class UprightPage:
     def __init__(self, paper: Paper, index: int, turn: int = 0) -> None:
         """`turn` is 1 for text that runs up the page and -1 for text that runs down it."""
         self.index, self.turn = index, turn
@@ -42,7 +42,7 @@ class View:
         return _moved(line, Box.around(word.box for word in words))
 
     def text_of(self, words: Sequence[Line]) -> str:
-        """To PDFium, a raised or lowered part is a word of its own, and so may be an accent."""
+        """Join the words. PDFium makes a word of a superscript, a subscript or an accent, which gets no space."""
         text = words[0].text
         for last, word in pairwise(words):
             is_spaced = word.left - last.right > 0.1 * word.size or word.start == last.end + 1
