@@ -81,11 +81,14 @@ def _in_rows(page: PdfPage, open_page: Callable[[], OpenPage]) -> PdfPage:
 
 
 def _paragraphs(lines: Sequence[Line]) -> Iterator[tuple[Line, ...]]:
-    start = 0
-    for index in range(1, len(lines) + 1):
-        if index == len(lines) or _starts_paragraph(lines[index], lines[start:index]):
-            yield tuple(lines[start:index])
-            start = index
+    paragraph: list[Line] = []
+    for line in lines:
+        if paragraph and _starts_paragraph(line, paragraph):
+            yield tuple(paragraph)
+            paragraph = []
+        paragraph.append(line)
+    if paragraph:
+        yield tuple(paragraph)
 
 
 def _starts_paragraph(line: Line, so_far: Sequence[Line]) -> bool:

@@ -24,8 +24,9 @@ def read_names(text: str) -> tuple[Name, ...]:
     if re.search(r"\b[А-Я]\. ?[А-Я]$", text):
         text += "."
     is_iberian = bool(_IBERIAN_AND.search(text) or _IBERIAN_AND_AFTER_GIVEN.search(text))
-    text = _IBERIAN_AND_AFTER_GIVEN.sub(r"\1; ", _IBERIAN_AND.sub("; ", text))
-    if all(re.search(r"\w[ ,.]+\w", part) for part in text.split("/")):
+    if is_iberian:
+        text = _IBERIAN_AND_AFTER_GIVEN.sub(r"\1; ", _IBERIAN_AND.sub("; ", text))
+    if "/" in text and all(re.search(r"\w[ ,.]+\w", part) for part in text.split("/")):
         text = text.replace("/", "; ")
     runs = [[part.strip() for part in run.split(",") if part.strip()] for run in text.split(";")]
     if len(runs) > 1 and all(len(run) == 2 for run in runs) and any(run[1][1:].isalpha() for run in runs):
@@ -60,11 +61,11 @@ def _with_two_surnames(parts: list[str]) -> tuple[Name, ...]:
 
 def _surnames_in_capitals(text: str) -> tuple[Name, ...]:
     """French lists have "PETIT Anne et LE GOFF Jean-Luc"."""
-    found = [
-        _SURNAME_FIRST.fullmatch(part.strip()) for part in re.split(r"[,;&]| (?:et|and) ", text.removesuffix(" et al"))
-    ]
-    names = tuple(Name(each[2], each[1]) for each in found if each and each[1].isupper())
-    if len(names) < len(found):
-        return ()
+    names = []
+    for part in re.split(r"[,;&]| (?:et|and) ", text.removesuffix(" et al")):
+        found = _SURNAME_FIRST.fullmatch(part.strip())
+        if not (found and found[1].isupper()):
+            return ()
+        names.append(Name(found[2], found[1]))
     # "NASA Ames" and "ATLAS Collaboration" are organisations.
-    return names if len(names) > 1 or (len(names[0].family) > 4 and Name.parse(text).given) else ()
+    return tuple(names) if len(names) > 1 or (len(names[0].family) > 4 and Name.parse(text).given) else ()

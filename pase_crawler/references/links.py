@@ -19,21 +19,26 @@ _AFTER_LINK = re.compile(
 
 
 def doi_place(text: str) -> tuple[int, int] | None:
-    return _place(_DOI_START, text)
+    return _place(_DOI_START, text) if "/" in text else None
 
 
 def url_place(text: str) -> tuple[int, int] | None:
-    return _place(_URL_START, text)
+    return _place(_URL_START, text) if _may_have_url(text) else None
+
+
+def _may_have_url(text: str) -> bool:
+    """Most references have none, and this is much faster than the pattern."""
+    return "/" in text or "www" in text.lower()
 
 
 def find_doi(text: str) -> str | None:
     link = _link(text, doi_place(text))
-    return parse_doi(link) or next(iter(find_dois(link)), None)
+    return (parse_doi(link) or next(iter(find_dois(link)), None)) if link else None
 
 
 def find_url(text: str) -> str | None:
     """The first address that is not merely the DOI's."""
-    for start in _URL_START.finditer(text):
+    for start in _URL_START.finditer(text) if _may_have_url(text) else ():
         rest = text[start.start() :][:2000]
         link = _link(rest, url_place(rest)).replace("˜", "~").replace("∼", "~")
         if "." in link and "doi.org" not in link:

@@ -8,6 +8,7 @@ import unicodedata
 from dataclasses import dataclass, fields
 from functools import cache
 from importlib.resources import files
+from itertools import pairwise
 from typing import Any
 
 import pycrfsuite
@@ -113,13 +114,12 @@ class _Model:
         with self._lock:
             tags = self._tagger.tag(rows)
         # A tag is "O", or a place (Begin, Inside, End) and a label, as in "B-title".
-        spans: list[FieldSpan] = []
-        for token, tag, last in zip(tokens, tags, ["O", *tags], strict=False):
-            if tag[0] in "IE" and tag[2:] == last[2:]:
-                spans[-1] = spans[-1]._replace(end=token.end())
-            elif tag != "O":
-                spans.append(FieldSpan(*token.span(), tag[2:]))
-        return spans
+        starts = [at for at, tag in enumerate(tags) if not (at and tag[0] in "IE" and tag[2:] == tags[at - 1][2:])]
+        return [
+            FieldSpan(tokens[start].start(), tokens[end - 1].end(), tags[start][2:])
+            for start, end in pairwise([*starts, len(tags)])
+            if tags[start] != "O"
+        ]
 
 
 @cache

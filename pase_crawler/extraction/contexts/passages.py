@@ -19,7 +19,7 @@ _FINISHED = re.compile(r"""(?<!\bal)[.?!]["”’)]?(?:\[[\d,–\- ]+\])?$""")
 _MARK_AFTER_STOP = re.compile(r"(?<!\bal)[.?!] ?\[[\d,–\- ]{1,40}\] (?=[A-Z])")
 
 
-@dataclass
+@dataclass(eq=False)
 class Passage:
     size: float
     text: str = ""
@@ -60,7 +60,8 @@ def passages(paper: Paper, references: list[dict[str, Any]], rewrite: Callable[[
         alike = (passage for passage in reversed(unfinished) if abs(passage.size - size) < 0.06 * size)
         is_caption = CAPTION.match(text) and not text[:12].endswith(" shows")
         passage = None if is_caption else next(alike, None)
-        unfinished = [other for other in unfinished if other is not passage]
+        if passage:
+            unfinished.remove(passage)
         if passage is None or not _goes_on(passage.text, paragraph):
             passage = Passage(size)
             found.append(passage)

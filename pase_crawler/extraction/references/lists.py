@@ -97,7 +97,7 @@ def _first_of_dated_names(rows: list[ListRow]) -> int | None:
         row.place
         for row in rows
         if _NAME_AND_INITIAL.match(row.text)
-        and wording.is_surely_reference(" ".join(r.text for r in rows[row.place : row.place + 3]))
+        and wording.is_surely_reference(" ".join(each.text for each in rows[row.place : row.place + 3]))
     ]
     return next((place for place, later in zip(places, places[3:], strict=False) if later - place < 20), None)
 

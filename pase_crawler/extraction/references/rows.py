@@ -29,8 +29,8 @@ def joined_by_row(lines: Sequence[Line]) -> list[Line]:
     whole: list[Line] = []
     for line in _with_labels_in_place(lines):
         last = whole[-1] if whole else line
-        is_level = abs(last.bottom - line.bottom) < 0.5 * line.size
-        if whole and is_level and 0 < line.left - last.right < (5 if len(last.text) < 15 else 1.2) * line.size:
+        is_beside = whole and line.left > last.right and abs(last.bottom - line.bottom) < 0.5 * line.size
+        if is_beside and line.left - last.right < (5 if len(last.text) < 15 else 1.2) * line.size:
             edges = Box.around((last.box, line.box))._asdict()
             whole[-1] = line._replace(text=f"{last.text} {line.text}", **edges)
         else:
