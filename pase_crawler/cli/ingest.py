@@ -105,7 +105,7 @@ def ingest(
 @dataclass
 class _Tally:
     actions: dict[str, Counter[str]] = field(default_factory=dict)
-    """Of files, and of records."""
+    """How often each action was taken, for each noun, such as "file" or "record"."""
     works: dict[int, None] = field(default_factory=dict)
 
     def report(self, noun: str, results: Iterator["Ingested"], count: int) -> None:
@@ -154,7 +154,7 @@ def _records(path: Path, encoding: str | None) -> list["Citation"]:
 def _offers(
     place: "Place", paths: tuple[Path, ...], *, has_records: bool, rebuild: bool
 ) -> tuple[list["Offer"], list["Offer"] | None]:
-    """The named files, and the crawls' unless only what is named is taken. A rebuild begins here."""
+    """The named files, and the crawls' files, or None if those are not wanted. A rebuild empties the library here."""
     from pase_crawler.collection.folder import Folder
     from pase_crawler.library import offers, recovery
     from pase_crawler.library.storage.database import is_lost
@@ -201,8 +201,8 @@ def _add_records(database: "Database", path: Path, bibliography: "Bibliography")
     added = add_records(database, (note_of(each, details) for each, details in usable if isinstance(each, Citation)))
     for record in bibliography.records:
         if is_usable(record):
-            work, is_new, is_news = next(added)
-            action = Action.ADDED if is_new else Action.UPDATED if is_news else Action.UNCHANGED
+            work, is_new, has_changed = next(added)
+            action = Action.ADDED if is_new else Action.UPDATED if has_changed else Action.UNCHANGED
             yield Ingested(str(path), action, work, record_id=record.id)
         else:
             problem = (

@@ -24,11 +24,11 @@ from pase_crawler.model.venues import read_venue
 _MOST_TRUSTED_FIRST = ("edit", "metadata_file", "citation", "record", "source", "harvest", "extracted", "references")
 EDIT, METADATA_FILE, CITATION, RECORD, SOURCE, HARVEST, EXTRACTED, REFERENCES = _MOST_TRUSTED_FIRST
 _TYPED = (CITATION, RECORD, HARVEST)
-"""These may have a slip that nobody checked."""
+"""People typed these, so they may have mistakes."""
 PUBLICATION = ("year", "venue", "volume", "issue", "pages", "venue_type")
 """These say where one edition appeared, and so are taken together."""
-_ASIDES = ("venue_type", "is_ocr", "cites_until", "is_exact", "record_id", "abstract", "keywords", "is_retracted")
-_LIKENESS_OF_A_SLIP = 90
+_EXTRA_FIELDS = ("venue_type", "is_ocr", "cites_until", "is_exact", "record_id", "abstract", "keywords", "is_retracted")
+_TYPO_SIMILARITY = 90
 Claims = dict[str, dict[str, Any]]
 """For each origin, the fields that it gives. A source's origin is "source:" and its name.
 
@@ -38,8 +38,8 @@ A file may have been found for several references, so the second is "references:
 
 def claim_of(fields: Mapping[str, Any]) -> dict[str, Any]:
     """The fields in the form in which a claim is stored."""
-    asides = {name: fields[name] for name in _ASIDES if fields.get(name)}
-    return dict(storable(Citation.from_fields(storable(dict(fields))).description() | asides))
+    extras = {name: fields[name] for name in _EXTRA_FIELDS if fields.get(name)}
+    return dict(storable(Citation.from_fields(storable(dict(fields))).description() | extras))
 
 
 def completed(claim: Mapping[str, Any], other: Mapping[str, Any]) -> dict[str, Any]:
@@ -74,10 +74,10 @@ class Provenance:
                 claims[f"{REFERENCES}:{len(cited) + 1}" if cited else REFERENCES] = claim
         finds: dict[str | None, dict[str, Any]] = {}
         for find in (*self.finds, *later.finds):
-            # A retraction is news whenever it comes.
+            # A later find can still add a retraction,
             mark = {"retracted": True} if find.get("retracted") else {}
             first = finds.get(find["url"], find)
-            # So is a companion that a later run kept.
+            # or a companion that its run kept.
             kept = {each["url"]: each for each in find.get("companions", ()) if each.get("file")}
             beside = {each["url"]: each for each in first.get("companions", ())} | kept
             finds[find["url"]] = first | mark | ({"companions": list(beside.values())} if kept else {})
@@ -100,7 +100,8 @@ class _Claim(NamedTuple):
     record: Citation
 
     @property
-    def sort(self) -> str:
+    def kind(self) -> str:
+        """The origin without a source's name or a reference's number."""
         return self.origin.partition(":")[0]
 
 
@@ -117,10 +118,12 @@ def settle(claims: Iterable[tuple[str, Mapping[str, Any]]], edits: Mapping[str, 
     ranked.sort(key=lambda claim: trust_order(claim.origin))
     chosen = dict.fromkeys(PUBLICATION, None) | _publication(ranked)
     for name, aspect in _ASPECTS.items():
-        chosen[name] = _fullest(name, _upheld([claim for claim in ranked if getattr(claim.record, name)], aspect))
+        chosen[name] = _fullest(
+            name, _without_refuted([claim for claim in ranked if getattr(claim.record, name)], aspect)
+        )
     names = (*DESCRIPTIVE_FIELDS, "venue_type")
     values = {name: claim.fields[name] if (claim := chosen[name]) else None for name in names}
-    origins = {name: claim.origin if claim.sort == SOURCE else claim.sort for name in names if (claim := chosen[name])}
+    origins = {name: claim.origin if claim.kind == SOURCE else claim.kind for name in names if (claim := chosen[name])}
     edited = {name: edits[name] for name in names if edits and name in edits}
     values |= edited
     return Settled(values | {"authors": values["authors"] or []}, origins | dict.fromkeys(edited, EDIT))
@@ -133,13 +136,13 @@ class _Aspect(NamedTuple):
     is_slip: Callable[[Citation, _Claim], bool]
     """Whether the first, which was typed, is a mistake for the second, which is printed."""
     confirms: Callable[[Citation], bool] = lambda _: True
-    """Whether an index's record has a say in it."""
+    """Whether an index's record can confirm what the file prints."""
 
 
-def _upheld(claims: Sequence[_Claim], aspect: _Aspect) -> list[_Claim]:
+def _without_refuted(claims: Sequence[_Claim], aspect: _Aspect) -> list[_Claim]:
     """The claims, without those that contradict both a file and an index, or that misspell what a file prints."""
-    printed = [claim for claim in claims if claim.sort == EXTRACTED]
-    indexed = [claim for claim in claims if claim.sort in (SOURCE, METADATA_FILE)]
+    printed = [claim for claim in claims if claim.kind == EXTRACTED]
+    indexed = [claim for claim in claims if claim.kind in (SOURCE, METADATA_FILE)]
     if len(claims) < 2 or not printed:
         return list(claims)
 
@@ -149,27 +152,27 @@ def _upheld(claims: Sequence[_Claim], aspect: _Aspect) -> list[_Claim]:
     confirmed = [
         claim.record for claim in printed if fits(claim, (each for each in indexed if aspect.confirms(each.record)))
     ]
-    witnesses = [claim for claim in printed if not claim.fields.get("is_ocr")]
+    not_scanned = [claim for claim in printed if not claim.fields.get("is_ocr")]
 
     def is_refuted(claim: _Claim) -> bool:
         if confirmed:
             return all(aspect.compare(claim.record, each) is DIFFERS for each in confirmed)
-        is_unchecked = claim.sort in _TYPED and not fits(claim, indexed)
-        return is_unchecked and any(aspect.is_slip(claim.record, each) for each in witnesses)
+        is_unchecked = claim.kind in _TYPED and not fits(claim, indexed)
+        return is_unchecked and any(aspect.is_slip(claim.record, each) for each in not_scanned)
 
-    # What any version prints stands.
-    return [claim for claim in claims if claim.sort == EXTRACTED or fits(claim, printed) or not is_refuted(claim)]
+    # A value that any version prints is never refuted.
+    return [claim for claim in claims if claim.kind == EXTRACTED or fits(claim, printed) or not is_refuted(claim)]
 
 
 def _publication(ranked: Sequence[_Claim]) -> dict[str, _Claim | None]:
     """The year, venue, volume and pages of the best claim, with gaps filled from claims of the same edition."""
-    saying = [claim for claim in ranked if any(claim.fields.get(name) for name in PUBLICATION)]
-    upheld = _upheld(saying, _Aspect(_compare_publications, _is_slip_of_year, _is_of_publication))
+    giving = [claim for claim in ranked if any(claim.fields.get(name) for name in PUBLICATION)]
+    kept = _without_refuted(giving, _Aspect(_compare_publications, _is_slip_of_year, _is_of_publication))
     # A preprint's year must not hide the journal. A parsed reference is the least sure of all.
-    upheld.sort(key=lambda claim: (claim.sort == REFERENCES, not _names_venue(claim.record)))
+    kept.sort(key=lambda claim: (claim.kind == REFERENCES, not _names_venue(claim.record)))
     chosen: dict[str, _Claim | None] = {}
     held: dict[str, Any] = {}
-    for claim in upheld:
+    for claim in kept:
         if _is_same_publication(Citation.from_fields(held), claim.record):
             gaps = {name: claim.fields[name] for name in PUBLICATION if claim.fields.get(name) and name not in held}
             held, chosen = held | gaps, chosen | dict.fromkeys(gaps, claim)
@@ -233,7 +236,7 @@ def _is_slip_of_title(typed: Citation, header: _Claim) -> bool:
     has_other_words = len(words(typed.title)) != len(words(printed.title))
     is_cut = (has_other_words or theirs[-1:].isdigit()) and (mine in theirs or theirs in mine)
     is_misread = is_cut or same_letters(mine, theirs) or same_but_garbled(printed.title, typed.title)
-    return not is_misread and fuzz.ratio(mine, theirs) >= _LIKENESS_OF_A_SLIP
+    return not is_misread and fuzz.ratio(mine, theirs) >= _TYPO_SIMILARITY
 
 
 def _compare_authors(one: Citation, other: Citation) -> Agreement:
@@ -266,7 +269,7 @@ def _fullest(name: str, claims: Sequence[_Claim]) -> _Claim | None:
     held = next(iter(claims), None)
     for claim in claims[1:]:
         assert held
-        value, known, may_be_cut = getattr(claim.record, name), getattr(held.record, name), held.sort in _TYPED
+        value, known, may_be_cut = getattr(claim.record, name), getattr(held.record, name), held.kind in _TYPED
         if name == "authors" and _are_fuller_names(value, known, may_be_cut=may_be_cut):
             held = claim
         if name == "title" and _is_fuller_title(value, known, may_be_cut=may_be_cut):

@@ -80,7 +80,7 @@ class Ingester:
         sha256 = hashlib.sha256(data).hexdigest() if data is not None else offer.sha256 or ""
         offer = offer if sha256 == offer.sha256 else Offer(offer.location, sha256)
         with explained(self._place):
-            if not (result := self._as_known(offer, sha256, data)):
+            if not (result := self._update_known(offer, sha256, data)):
                 if data is None:
                     return _failed(offer.location, "there is no such file")
                 result = self._add(offer, sha256, data)
@@ -117,16 +117,16 @@ class Ingester:
         with explained(self._place), self._writing():
             return bool(stored.stored_file(self.database, offer.sha256))
 
-    def _as_known(self, offer: Offer, sha256: str, data: bytes | None) -> Ingested | None:
+    def _update_known(self, offer: Offer, sha256: str, data: bytes | None) -> Ingested | None:
         with self._writing():
             if row := stored.stored_file(self.database, sha256):
                 files, location = self._place.files, None
                 is_elsewhere = files.location_of(offer.location) != row["location"]
                 if data and is_elsewhere and not files.holds(row["location"], data):
                     location = self._keep(offer, data)
-                is_news = documents.amend_document(self.database, sha256, offer.provenance, location)
+                has_changed = documents.amend_document(self.database, sha256, offer.provenance, location)
                 work = (stored.stored_file(self.database, sha256) or row)["work"]
-                return self._done(offer, Action.UPDATED if is_news else Action.UNCHANGED, work, [])
+                return self._done(offer, Action.UPDATED if has_changed else Action.UNCHANGED, work, [])
             kind = stored.skipped_kind(self.database, sha256)
         return _skipped(offer, kind) if kind and not self._is_wanted(kind, sha256, offer) else None
 
@@ -145,7 +145,7 @@ class Ingester:
             if work := documents.add_document(self.database, sha256, location, paper, offer.provenance, added):
                 lacks = [_NO_CORRECTIONS] if note and not note.provenance.claims else []
                 return self._done(offer, Action.ADDED, work, [*_failures(paper), *lacks])
-        known = self._as_known(offer, sha256, data)
+        known = self._update_known(offer, sha256, data)
         assert known
         return known
 

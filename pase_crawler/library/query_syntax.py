@@ -65,8 +65,8 @@ class Terms:
 
     def loosened(self) -> "Terms | None":
         """A query for any one of the words, leaving out the common ones. None if it would find nothing more."""
-        telling = [term for each in self.wanted for term in each if " ".join(words(term.text)) not in COMMON_WORDS]
-        return Terms([list(dict.fromkeys(telling))], self.unwanted) if len(self.wanted) > 1 and telling else None
+        content = [term for each in self.wanted for term in each if " ".join(words(term.text)) not in COMMON_WORDS]
+        return Terms([list(dict.fromkeys(content))], self.unwanted) if len(self.wanted) > 1 and content else None
 
 
 def _completions(prefix: str) -> list[Term]:

@@ -42,7 +42,7 @@ def _complete_notes(folder: Path, crawled: Iterable[Offer]) -> None:
     for note in salvaged_notes(folder / FILE_NAME) if (folder / FILE_NAME).is_file() else ():
         if not ((known := notes.read(folder, note.sha256)) and known.provenance.claims):
             notes.write(folder, note)
-    # Any that still has no note lost its row. Its empty note lets the ingest say so.
+    # A file that still has no note has lost its row. It gets an empty note, so that the ingest can report that.
     unnoted = [Note(copy.stem, f"{notes.COPIES_FOLDER}/{copy.name}") for copy in notes.copies(folder)]
     if not notes.are_complete(folder):
         unnoted += [Note(offer.sha256, "") for offer in crawled if offer.sha256 and Path(offer.location).is_file()]

@@ -23,7 +23,7 @@ def surname_keys(name: Name) -> set[str]:
 
 
 def readings(typed: str) -> list[tuple[str, str]]:
-    """Each is a surname's key and a given name's: all of it a surname, as it is parsed, or in the other order."""
+    """The surname and given-name keys of each way to read the text: as a surname, as parsed, or in either order."""
     parts = typed.split()[:_MOST_WORDS]
     names = [Name("", typed), Name.parse(typed)]
     if "," not in typed and len(parts) > 1:

@@ -64,21 +64,21 @@ class Cluster:
         return list(dict.fromkeys([*(version.citation for version in headers), *self.references]))
 
     @property
-    def is_one_wording(self) -> bool:
-        """Whether it is only what a person split off from another work's references."""
+    def is_split_reference(self) -> bool:
+        """Whether the work is only a reference that a user split off. It takes none but those of the same wording."""
         return bool(self.documents) and all(
             each["claims"].get(REFERENCES, {}).get("is_exact") for each in self.documents
         )
 
     def is_apart_from(self, hashes: Collection[str]) -> bool:
-        return last_word(self.decisions, self.hashes, hashes) == DecisionKind.SPLIT
+        return latest_merge_or_split(self.decisions, self.hashes, hashes) == DecisionKind.SPLIT
 
 
 def version_of(file: Mapping[str, Any], edits: Mapping[str, Any] | None = None) -> Version:
     return Version(settle(file["claims"].items(), edits).citation, file["kind"], file["simhash"])
 
 
-def last_word(decided: list[Decision], some: Collection[str], others: Collection[str]) -> str | None:
+def latest_merge_or_split(decided: list[Decision], some: Collection[str], others: Collection[str]) -> str | None:
     """The latest merge or split that has some of these files on one side, and of the others on the other."""
 
     def sets_against(one: list[str], other: list[str]) -> bool:
@@ -93,13 +93,13 @@ def last_word(decided: list[Decision], some: Collection[str], others: Collection
 
 
 def wording(citation: Citation) -> str:
-    """Two references that have the same one cite the same work, whatever a model says."""
+    """An exact key for a reference. Two references with one key cite the same work, whatever the model says."""
     first_author = "".join(squash(name.family) for name in citation.authors[:1])
     title = squash(citation.title) or f"{citation.volume} {citation.pages}"
     return f"{title} {first_author} {citation.year} {citation.doi} {citation.arxiv_id}"
 
 
-def most_usual(references: list[Citation]) -> Citation:
+def consensus(references: list[Citation]) -> Citation:
     """A citation from the commonest wording, so that one misread reference does not name the work."""
     counts = Counter(squash(reference.title) for reference in references)
     ranked = sorted(

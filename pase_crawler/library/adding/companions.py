@@ -54,7 +54,7 @@ def keep(place: Place, companion: Mapping[str, Any], address: str | None, pool: 
 
 
 def add(database: Database, sha256: str, companion: Mapping[str, Any], pages: list[str]) -> None:
-    """To the stored file with this hash, unless another program just did."""
+    """Add it as a part of the stored file with this hash, unless another program has just done so."""
     text = PAGE_BREAK.join(for_index(" ".join(storable(page).split())) for page in pages)
     with transaction(database):
         if (file := documents.stored_file(database, sha256)) and companion in lacking(database, file):

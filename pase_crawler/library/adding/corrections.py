@@ -38,7 +38,7 @@ def correct_with(database: Database, records: Iterable[Citation]) -> int:
 
 
 def _candidates(database: Database, record: Citation) -> Iterator[Row]:
-    """By the usual keys, and by any beginning of the title, in case the header was cut short."""
+    """The files found by the blocking keys, or by a prefix of the title, in case the header was cut short."""
     title = squash(record.title)
     beginnings = [title[:length] for length in range(len(title), _SHORTEST_BEGINNING, -1)]
     by_title = works.with_titles(database, beginnings, _CANDIDATES)
@@ -51,7 +51,7 @@ def is_borne_out(record: Citation, file: Row) -> bool:
 
 
 def _fit(record: Citation, file: Row) -> _Fit:
-    """Empty unless the file's first page bears the record out, as an author's list has many similar titles."""
+    """A sort key, empty unless the file's first page confirms the record: an author has many similar titles."""
     # An earlier file's mistake must not keep a later file from mending it.
     own = settle(claim for claim in file["claims"].items() if claim[0] != METADATA_FILE).citation
     page = file["details"]["first_page"] or ""

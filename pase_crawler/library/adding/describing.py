@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from pase_crawler.library.adding import mentions
-from pase_crawler.library.adding.clusters import Cluster, most_usual, version_of
-from pase_crawler.library.adding.works import place_keys
+from pase_crawler.library.adding.clusters import Cluster, consensus, version_of
+from pase_crawler.library.adding.works import volume_page_keys
 from pase_crawler.library.claims import EDIT, PUBLICATION, RECORD, REFERENCES, settle, trust_order
 from pase_crawler.library.duplicates import blocking_keys
 from pase_crawler.library.model import DecisionKind, Row
@@ -35,7 +35,7 @@ def describe(database: Database, work: int, *, has_new_version: bool = False) ->
     if not members:
         return
     citation, main = Citation.from_fields(values["fields"]), members[0]
-    add_keys(database, blocking_keys(citation) | place_keys(citation), work)
+    add_keys(database, blocking_keys(citation) | volume_page_keys(citation), work)
     documents.set_header(database, main["document"], header_texts(citation, main["details"] | _edited(cluster)))
     for other in members[1:] if has_new_version else ():
         documents.set_header(database, other["document"], header_texts(version_of(other).citation, other["details"]))
@@ -46,7 +46,7 @@ def describe(database: Database, work: int, *, has_new_version: bool = False) ->
 
 
 def _values(cluster: Cluster, members: list[Row]) -> dict[str, Any]:
-    cited, edits = most_usual(cluster.references).description(), cluster.edits
+    cited, edits = consensus(cluster.references).description(), cluster.edits
     is_listed = bool(cluster.versions)
     claims = [claim for member in members for claim in member["claims"].items()]
     # A parsed reference is less sure than a header, so it gives a held work only what headers seldom print.

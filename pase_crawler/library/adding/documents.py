@@ -73,7 +73,7 @@ def add_record(database: Database, note: Note, work: int | None = None) -> Added
 
 
 def remove_record(database: Database, file: Row) -> None:
-    """Remove a record that only stood for a work's references."""
+    """Remove a placeholder, which is a record that only stands for a work's references."""
     documents.remove_file(database, file["document"])
     describe(database, file["work"], has_new_version=True)
     notes.path_of(database.place.notes_folder, file["sha256"]).unlink(missing_ok=True)
@@ -92,11 +92,11 @@ def amend_document(database: Database, sha256: str, provenance: Provenance, loca
     with transaction(database):
         known = Note.from_row(row := _stored(database, sha256))
         provenance = known.provenance.joined_with(provenance)
-        is_news = _update(database, row, replace(known, location=location or known.location, provenance=provenance))
+        has_changed = _update(database, row, replace(known, location=location or known.location, provenance=provenance))
         work = _stored(database, sha256)["work"]
         if has_moved := works.take_references(database, work, provenance.claims):
             describe(database, work)
-        return is_news or has_moved or bool(location)
+        return has_changed or has_moved or bool(location)
 
 
 def replace_claim(database: Database, sha256: str, origin: str, record: Citation, venue_type: str = "") -> bool:
@@ -109,7 +109,7 @@ def replace_claim(database: Database, sha256: str, origin: str, record: Citation
 def _header(paper: Mapping[str, Any]) -> dict[str, Any]:
     """The claim of the file's own header. An extraction's `pages` is a count, so `page_range` takes its place."""
     years = sorted(each["year"] for each in paper.get("references") or () if each.get("year"))
-    # The very latest may be misread.
+    # The latest year may be misread, so the second latest is taken.
     latest = years[-2:][0] if years else None
     return claim_of(
         {**paper, "pages": paper.get("page_range"), "abstract": None, "keywords": None, "cites_until": latest}
@@ -228,7 +228,7 @@ def _add_contents(database: Database, document: int, file: Mapping[str, Any], pa
 
 
 def _other_parts(paper: Mapping[str, Any]) -> Iterator[tuple[str, Mapping[str, Any], str, str]]:
-    """The kind and fields of each, and the weightier and the lighter of its texts for the index."""
+    """The equations and acknowledgements: each one's kind, its fields, and the index's `caption` and `body`."""
     for equation in paper.get("equations") or ():
         names = ", ".join(symbol_names(text := equation["text"]))
         yield "equation", equation, f"{text} ({names})" if names else text, "\n".join(equation["mentions"])

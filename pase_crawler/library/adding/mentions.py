@@ -15,7 +15,7 @@ from pase_crawler.model.citation import Citation
 from pase_crawler.model.names import Name
 
 WINDOW = 16
-"""A block of up to so many mentions is clustered afresh. In a larger one, a new mention meets only so many."""
+"""A block of up to this many mentions is clustered again. In a larger one, a window of this size is."""
 _COAUTHORS = 20
 _RECENT_MENTIONS = 50
 _COAUTHORS_WITH_KEYS = 6
@@ -49,9 +49,9 @@ def labels_of(cluster: Cluster, authors: Sequence[Name]) -> dict[int, str]:
     """The labels that decisions gave to these authors, by position. The latest decision wins."""
     labels = {}
     for decision in cluster.decisions:
-        for side in (
-            ("one", "other") if decision.action in (DecisionKind.MERGE_PERSONS, DecisionKind.SPLIT_PERSON) else ()
-        ):
+        if decision.action not in (DecisionKind.MERGE_PERSONS, DecisionKind.SPLIT_PERSON):
+            continue
+        for side in ("one", "other"):
             for each in decision.details[side]:
                 if each["sha256"] in cluster.hashes and (at := position_of(Name(**each["name"]), authors)) is not None:
                     labels[at] = f"{decision.id} {side if decision.action == DecisionKind.SPLIT_PERSON else 'both'}"
@@ -83,17 +83,19 @@ def _assign(database: Database, new: _Stored, work: int, block: str, keys: set[s
     if len(rows) <= WINDOW:
         _cluster_block(database, [_Stored.from_row(row) for row in reversed(rows)])
     elif new.label:
-        _give(database, [new], new.person, [new.mention.name])
+        _set_person(database, [new], new.person, [new.mention.name])
     else:
         related = [row for row in _related(database, new.mention.name, keys) if row["block"] == block]
         others = list({row["rowid"]: row for row in (*related, *rows) if row["rowid"] != new.rowid}.values())
         window = [new, *map(_Stored.from_row, others[: WINDOW - 1])]
         group = next(group for group in _groups(window) if new in group)
-        person = next((person for person in _persons(group) if _may_be(database, person, new, work)), None)
-        _give(database, [new], person, [new.mention.name, *([mentions.name_of(database, person)] if person else [])])
+        person = next((person for person in _persons(group) if _may_be_person(database, person, new, work)), None)
+        _set_person(
+            database, [new], person, [new.mention.name, *([mentions.name_of(database, person)] if person else [])]
+        )
 
 
-def _may_be(database: Database, person: int, new: _Stored, work: int) -> bool:
+def _may_be_person(database: Database, person: int, new: _Stored, work: int) -> bool:
     """False if the person is already another author of the work, or has lately used a name that conflicts."""
     rows = [row for row in mentions.of_person(database, person, _RECENT_MENTIONS) if row["rowid"] != new.rowid]
     names = {mentions.name_of(database, person), *map(name_in, rows)}
@@ -114,7 +116,7 @@ def _cluster_block(database: Database, block: list[_Stored]) -> None:
     for group in sorted(_groups(block), key=lambda group: (bool(_label(group)), len(group)), reverse=True):
         decided = mentions.person_with(database, label) if (label := _label(group)) else None
         person = decided or next((person for person in _persons(group) if person not in taken), None)
-        taken.add(_give(database, group, person, [each.mention.name for each in group]))
+        taken.add(_set_person(database, group, person, [each.mention.name for each in group]))
 
 
 def _groups(stored: list[_Stored]) -> list[list[_Stored]]:
@@ -142,8 +144,8 @@ def fullest(names: Iterable[Name]) -> Name:
     return max(names, key=lambda name: (len(name.given.replace(".", "")), not name.family.isupper()))
 
 
-def _give(database: Database, group: list[_Stored], person: int | None, names: list[Name]) -> int:
-    """The person, who is new for None, goes by the fullest of the names, or by the one that a decision left."""
+def _set_person(database: Database, group: list[_Stored], person: int | None, names: list[Name]) -> int:
+    """Give the mentions to the person, or to a new one. It gets the fullest name, unless a decision fixed its name."""
     if not (person and _label(group)):
         person = mentions.save_person(database, person, fullest(names))
     mentions.update(database, [each.rowid for each in group if each.person != person], person=person)

@@ -24,9 +24,9 @@ def venue_type_of(kind: str) -> str:
 
 
 def note_of(record: Citation, details: Details) -> Note:
-    asides = {"record_id": record.id, "abstract": record.abstract, "is_retracted": record.is_retracted}
+    extras = {"record_id": record.id, "abstract": record.abstract, "is_retracted": record.is_retracted}
     more = {"venue_type": venue_type_of(details.kind), "keywords": [each.strip() for each in details.keywords]}
-    return documents.note_of_record(RECORD, record.description() | asides | more)
+    return documents.note_of_record(RECORD, record.description() | extras | more)
 
 
 def add_records(database: Database, notes: Iterable[Note]) -> Iterator[documents.AddedRecord]:

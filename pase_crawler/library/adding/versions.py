@@ -1,4 +1,4 @@
-"""Tell the versions of one work: what `model.same_work` says of their headers, weighed with their texts."""
+"""Decide whether two documents are versions of one work, by their headers and the simhashes of their texts."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -42,7 +42,7 @@ def are_versions(one: Version, other: Version) -> bool:
 
 
 def same_works(citation: Citation, candidates: Mapping[int, Sequence[Citation]]) -> list[int]:
-    """Best first. The model parts a preprint from a much later article; a library joins them."""
+    """The candidates that are the cited work, best first. Unlike the model, it joins a preprint to a later article."""
     works = matching_clusters(citation, candidates)
     joined = [citation, *(record for work in works for record in candidates[work])]
     for work, records in candidates.items():

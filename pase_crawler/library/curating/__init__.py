@@ -52,7 +52,7 @@ def undo(database: Database, number: int | None = None) -> Decision:
             raise InputError(f"Decision {later.id} builds on decision {decision.id}; undo that first.")
         undone = decisions.mark_undone(database, decision)
         _UNDO[decision.action](database, decision)
-        works.forget_stand_ins(database, decision)
+        works.remove_placeholders(database, decision)
     return undone
 
 

@@ -27,7 +27,7 @@ def deciding(database: Database) -> Iterator[None]:
             decisions.note(database)
 
 
-def work_numbered(database: Database, number: int) -> Work:
+def existing_work(database: Database, number: int) -> Work:
     if not (work := next(iter(records.works(database, [number])), None)):
         raise NotFoundError(f"There is no paper {number}.")
     if work.withdrawn:

@@ -47,7 +47,7 @@ FIELDS: dict[str, tuple[Callable[[str], Any], str]] = {
     "kind": _one_of(*Kind),
     "licence": _TEXT,
 }
-"""For each, how it is read and what it must be."""
+"""For each field, its parser, and what an error message says it must be."""
 _REQUIRED = ("title", "kind")
 
 

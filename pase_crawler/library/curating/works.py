@@ -10,7 +10,7 @@ from pase_crawler.library.adding.clusters import Cluster, version_of, wording
 from pase_crawler.library.adding.describing import best_first, describe
 from pase_crawler.library.adding.versions import same_works
 from pase_crawler.library.claims import REFERENCES
-from pase_crawler.library.curating.deciding import NotFoundError, deciding, named, work_numbered
+from pase_crawler.library.curating.deciding import NotFoundError, deciding, existing_work, named
 from pase_crawler.library.curating.fields import read_fields
 from pase_crawler.library.model import Decision, DecisionKind, Row, Work
 from pase_crawler.library.storage import decisions, documents, works
@@ -26,7 +26,7 @@ def edit(database: Database, number: int, typed: Mapping[str, str]) -> Decision:
     if not (fields := read_fields(typed)):
         raise InputError("No field was changed.")
     with deciding(database):
-        work = work_numbered(database, number)
+        work = existing_work(database, number)
         if "licence" in fields and not work.document:
             raise InputError("Only a paper that has a file has a licence.")
         if not work.kind and fields.keys() & {"kind", "abstract"}:
@@ -45,7 +45,7 @@ def withdraw(database: Database, number: int, reason: str = "") -> Decision:
     if len(reason) > _LONGEST_REASON:
         raise InputError(f"The reason is longer than {_LONGEST_REASON:,} characters.")
     with deciding(database):
-        work = work_numbered(database, number)
+        work = existing_work(database, number)
         details = {"one": _side(_members(database, work)), "reason": " ".join(storable(reason).split()) or None}
         decision = decisions.add(database, DecisionKind.WITHDRAW, f"Withdrew {named(work)}", details)
         describe_again(database, decision)
@@ -54,10 +54,10 @@ def withdraw(database: Database, number: int, reason: str = "") -> Decision:
 
 def merge(database: Database, number: int, other_number: int) -> Decision:
     with deciding(database):
-        both = [work_numbered(database, each) for each in (number, other_number)]
+        both = [existing_work(database, each) for each in (number, other_number)]
         if both[0].id == both[1].id:
             raise InputError("These are one work already.")
-        kept, other = sorted(both, key=lambda work: placing.seniority(Cluster(database, work.id)))
+        kept, other = sorted(both, key=lambda work: placing.merge_priority(Cluster(database, work.id)))
         cited_as = {wording(Citation.from_fields(row["fields"])) for row in works.references_to(database, other.id)}
         sides = {"one": _side(_members(database, kept)), "other": _side(_members(database, other))}
         details = sides | {"work": other.id, "wordings": sorted(cited_as)}
@@ -70,11 +70,11 @@ def merge(database: Database, number: int, other_number: int) -> Decision:
 def split(database: Database, number: int, document: int | None = None, citing: int | None = None) -> Decision:
     """Make a work of its own of one of the work's documents, or of what the paper `citing` cites as it."""
     with deciding(database):
-        work = work_numbered(database, number)
+        work = existing_work(database, number)
         if document and not citing:
             return _split_version(database, work, document)
         if citing and not document:
-            return _split_reference(database, work, work_numbered(database, citing))
+            return _split_reference(database, work, existing_work(database, citing))
         raise InputError("Name either the document or the citing paper that is to be split off.")
 
 
@@ -121,21 +121,21 @@ def undo_merge(database: Database, decision: Decision) -> None:
 
 def undo_split(database: Database, decision: Decision) -> None:
     parted = (Cluster(database, work) for work in {file["work"] for file in _files(database, decision.files)})
-    kept, *others = [cluster.work for cluster in sorted(parted, key=placing.seniority)] or [0]
+    kept, *others = [cluster.work for cluster in sorted(parted, key=placing.merge_priority)] or [0]
     for other in others:
         placing.merge(database, other, kept)
         describe(database, kept, has_new_version=True)
 
 
-def forget_stand_ins(database: Database, decision: Decision) -> None:
-    """Remove the records that `_members` made once no decision names them, or a paper could get their fields."""
+def remove_placeholders(database: Database, decision: Decision) -> None:
+    """Remove the placeholders that no decision names any more, or a paper could get their fields."""
     for file in _files(database, decision.files):
         if not (file["kind"] or decisions.in_force(database, [file["sha256"]])):
             adding.remove_record(database, file)
 
 
 def _members(database: Database, work: Work) -> list[Row]:
-    """The main version first. A work that is only cited gets a record, so that a decision can name it."""
+    """The main version first. A work that is only cited gets a placeholder, so that a decision can name it."""
     if not documents.files_of(database, work.id):
         note = adding.note_of_record(REFERENCES, work.citation.description())
         if adding.add_record(database, note, work.id).work != work.id:

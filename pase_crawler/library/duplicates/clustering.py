@@ -12,8 +12,8 @@ from pase_crawler.model.citation import BadRecord, Citation
 K = TypeVar("K")
 _Scores = dict[tuple[int, int], float]
 
-_DELEGATES = 5
-_MAX_DELEGATES = 8
+_REPRESENTATIVES = 5
+_MAX_REPRESENTATIVES = 8
 _PAIRS_AT_ONCE = 20_000
 
 
@@ -51,7 +51,7 @@ def cluster_profiles(records: Sequence[Profile], scorer: Scorer, threshold: floa
 def _join(records: Sequence[Profile], scores: _Scores, scorer: Scorer, threshold: float) -> list[int]:
     """The surest pairs come first, and each joins its two groups only if they agree as wholes."""
     parents = list(range(len(records)))
-    delegates = [[record] for record in records]
+    representatives = [[record] for record in records]
 
     def root(at: int) -> int:
         while parents[at] != at:
@@ -61,9 +61,9 @@ def _join(records: Sequence[Profile], scores: _Scores, scorer: Scorer, threshold
 
     for pair in (pair for pair, score in scores.items() if score >= threshold):
         one, other = sorted(map(root, pair))
-        if one != other and scorer.groups(delegates[one], delegates[other]) >= threshold:
+        if one != other and scorer.groups(representatives[one], representatives[other]) >= threshold:
             parents[other] = one
-            delegates[one] = _delegates(delegates[one] + delegates[other])
+            representatives[one] = _representatives(representatives[one] + representatives[other])
     numbers: dict[int, int] = {}
     return [numbers.setdefault(root(at), len(numbers)) for at in range(len(records))]
 
@@ -84,7 +84,7 @@ def matching_clusters(record: Citation, candidates: Mapping[K, Sequence[Citation
     if not candidates:
         return []
     scorer, joined = Scorer(), [profile(record)]
-    groups = {key: _delegates([profile(member) for member in members]) for key, members in candidates.items()}
+    groups = {key: _representatives([profile(member) for member in members]) for key, members in candidates.items()}
     # One call of the model for all pairs is much quicker than one for each cluster.
     scorer.pairs([pair for group in groups.values() for pair in product(joined, group)])
     scores = {key: scorer.groups(joined, group) for key, group in groups.items()}
@@ -92,24 +92,26 @@ def matching_clusters(record: Citation, candidates: Mapping[K, Sequence[Citation
     for key in sorted(groups, key=lambda key: -scores[key]):
         if scores[key] >= THRESHOLD and scorer.groups(joined, groups[key]) >= THRESHOLD:
             matches.append(key)
-            joined = _delegates(joined + groups[key])
+            joined = _representatives(joined + groups[key])
     return matches
 
 
-def _delegates(members: list[Profile]) -> list[Profile]:
+def _representatives(members: list[Profile]) -> list[Profile]:
     """The fullest few records of a group, and a few more that have an identifier, a label or a field that they lack."""
-    if len(members) <= _DELEGATES:
+    if len(members) <= _REPRESENTATIVES:
         return members
     ranked = sorted(members, key=lambda one: (not one.title, not one.year, not one.surnames, not one.venue))
-    chosen = ranked[:_DELEGATES]
-    known = set[object]().union(*map(_particulars, chosen))
-    for member in sorted(ranked[_DELEGATES:], key=lambda one: (not one.doi, not one.arxiv_id, not one.identifiers)):
-        if len(chosen) < _MAX_DELEGATES and not _particulars(member) <= known:
+    chosen = ranked[:_REPRESENTATIVES]
+    known = set[object]().union(*map(_distinguishing_values, chosen))
+    for member in sorted(
+        ranked[_REPRESENTATIVES:], key=lambda one: (not one.doi, not one.arxiv_id, not one.identifiers)
+    ):
+        if len(chosen) < _MAX_REPRESENTATIVES and not _distinguishing_values(member) <= known:
             chosen.append(member)
-            known |= _particulars(member)
+            known |= _distinguishing_values(member)
     return chosen
 
 
-def _particulars(record: Profile) -> set[object]:
+def _distinguishing_values(record: Profile) -> set[object]:
     given = (field for field in ("volume", "issue", "pages") if getattr(record.record, field))
     return {*record.identifiers, *record.marks.labels, *given}

@@ -10,7 +10,7 @@ from pase_crawler.library.duplicates.profiles import Profile
 from pase_crawler.model.venues import UNKNOWN, compare_venues
 
 _YEARS_TO_PUBLISH = 3
-_TYPO_LIKENESS = 78
+_TYPO_SIMILARITY = 78
 
 
 def describe(one: Profile, other: Profile) -> list[float]:
@@ -66,7 +66,7 @@ def _missing(wanted: Sequence[str], others: Sequence[str], text: str) -> list[bo
         not (
             word in others
             or ((len(word) > 2 or not word.isascii()) and word in text)
-            or (len(word) > 3 and process.extractOne(word, others, scorer=fuzz.ratio, score_cutoff=_TYPO_LIKENESS))
+            or (len(word) > 3 and process.extractOne(word, others, scorer=fuzz.ratio, score_cutoff=_TYPO_SIMILARITY))
         )
         for word in wanted
     ]

@@ -26,14 +26,14 @@ _DOUBTFUL = 0.25
 # Above any probability, so that identifiers are followed first.
 _IDENTIFIED = 2.0
 _SAME_PRINT = 1.5
-_MIN_TITLE_LIKENESS = 55
-_SURE_TITLE_LIKENESS = 90
+_MIN_TITLE_SIMILARITY = 55
+_SURE_TITLE_SIMILARITY = 90
 
 Pair = tuple[Profile, Profile]
 
 
 class Scorer:
-    """Remembers the pairs that it has judged."""
+    """Scores pairs and groups by rules and by the forest, and caches the scores of pairs."""
 
     def __init__(self, forest: Forest | None = None) -> None:
         self._forest = forest or shipped_forest("duplicates")
@@ -67,12 +67,12 @@ class Scorer:
             return 0
         titled = [(a, b) for a, b in pairs if a.title and b.title]
         scored = list(zip(titled, self.pairs(titled), strict=True))
-        panels = (
+        subsets = (
             [score for _, score in scored],
             [score for (a, b), score in scored if a.year and b.year],
             [score for (a, b), score in scored if a.surnames and b.surnames],
         )
-        return min(map(fmean, filter(None, panels)), default=0)
+        return min(map(fmean, filter(None, subsets)), default=0)
 
 
 def doubt_about(one: Profile, other: Profile, score: float) -> str | None:
@@ -131,7 +131,7 @@ def _has_unsure_title(one: Profile, other: Profile) -> bool:
         return False
     if has_distinctive_title(short.record) and short.title in long.title:
         return not (long.title.startswith(short.title) or compared.first_page() is AGREES)
-    least = _SURE_TITLE_LIKENESS - 10 * (compared.first_page() is AGREES)
+    least = _SURE_TITLE_SIMILARITY - 10 * (compared.first_page() is AGREES)
     return is_anonymous or fuzz.ratio(one.title, other.title) < least
 
 
@@ -155,7 +155,7 @@ def _titles_resemble(one: Profile, other: Profile) -> bool:
     if not (one.title and other.title):
         return False
     return (
-        fuzz.ratio(one.title, other.title) >= _MIN_TITLE_LIKENESS
+        fuzz.ratio(one.title, other.title) >= _MIN_TITLE_SIMILARITY
         or 2 * len(set(one.words).intersection(other.words)) > min(len(one.words), len(other.words))
         or one.title[:20] in other.title
         or other.title[:20] in one.title

@@ -13,7 +13,7 @@ from pase_crawler.errors import InputError
 from pase_crawler.library.authors import are_compatible
 from pase_crawler.library.curating import NotFoundError
 from pase_crawler.library.model import Person, Work
-from pase_crawler.library.reading.topics import Topics, likeness, telling_words
+from pase_crawler.library.reading.topics import Topics, cosine, topic_words
 from pase_crawler.library.storage import coauthors, records
 from pase_crawler.library.storage.coauthors import Author, Authorship
 from pase_crawler.library.storage.database import Database
@@ -33,7 +33,7 @@ _OLDEST = 60
 _OWN_WORKS, _COAUTHORS, _WORKS_OF_A_COAUTHOR = 100, 40, 40
 _CANDIDATES, _WORKS_FOR_OWN_TOPIC, _WORKS_FOR_A_TOPIC = 40, 30, 8
 _SIMILAR_WORKS, _TITLE_WORDS = 60, 8
-_LEAST_LIKENESS = 0.03
+_LEAST_COSINE = 0.03
 _REASONS = 3
 _LONGEST_ID = 15
 _NAMES_LISTED = 5
@@ -97,31 +97,31 @@ def collaborators(database: Database, person: int, limit: int = 10) -> list[Coll
     own = coauthors.newest_works(database, [person], _OWN_WORKS)
     if not own:
         return []
-    sieve, most = _Sieve(database, person), max(_CANDIDATES, 2 * limit)
+    newcomers, most = _NewcomerFilter(database, person), max(_CANDIDATES, 2 * limit)
     paths = _paths(database, person, own)
     closeness = {author: sum(through.values()) for author, through in paths.items()}
-    near = {each.person: each for each in sieve.new_faces(_strongest(closeness), most)}
+    near = {each.person: each for each in newcomers.take(_strongest(closeness), most)}
     own = own[:_WORKS_FOR_OWN_TOPIC]
-    far = _on_like_topics(database, own, sieve, most) if len(near) < limit else []
+    far = _on_similar_topics(database, own, newcomers, most) if len(near) < limit else []
     theirs = [*coauthors.newest_works(database, near, _WORKS_FOR_A_TOPIC), *far]
     weights = _weights_by_person([*own, *theirs])
     topics = Topics(coauthors.texts_of(database, {each.work for each in (*own, *theirs)}))
     profiles = {each: topics.profile(works) for each, works in weights.items()}
     mine = profiles.pop(person)
-    alike = {each: likeness(profile, mine) for each, profile in profiles.items()}
+    similarity = {each: cosine(profile, mine) for each, profile in profiles.items()}
 
     def score(each: int) -> tuple[bool, float]:
         if each in near:
-            return True, closeness[near[each]] * (alike[each] + _TOPIC_FLOOR)
+            return True, closeness[near[each]] * (similarity[each] + _TOPIC_FLOOR)
         # Recency at most doubles the score, or a new work on anything would beat an old one on the topic.
-        return False, alike[each] * (1 + max(weights[each].values()))
+        return False, similarity[each] * (1 + max(weights[each].values()))
 
-    kept = (each for each in profiles if each in near or alike[each] >= _LEAST_LIKENESS)
+    kept = (each for each in profiles if each in near or similarity[each] >= _LEAST_COSINE)
     best = sorted(kept, key=score, reverse=True)[:limit]
     through = {each: _strongest(paths[near[each]], _REASONS) for each in best if each in near}
     persons = coauthors.persons_with(database, {*best, *(via for each in through.values() for via in each)})
     printed = coauthors.printed_names(database, best)
-    nearest = [max(weights[each], key=lambda work: likeness(topics.of_work[work], mine)) for each in best]
+    nearest = [max(weights[each], key=lambda work: cosine(topics.of_work[work], mine)) for each in best]
     return [
         Collaborator(
             _usual(printed[each]),
@@ -134,11 +134,11 @@ def collaborators(database: Database, person: int, limit: int = 10) -> list[Coll
     ]
 
 
-class _Sieve:
+class _NewcomerFilter:
     """Lets through those who are new to a person, each name once.
 
-    Disambiguation may split one person into several. So whoever has the name of the person or of a co-author is held
-    back, and so is a co-author of anybody with the person's name.
+    Disambiguation may split one person into several. So whoever has the name of the person or of a co-author is
+    excluded, and so is a co-author of anybody with the person's name.
     """
 
     def __init__(self, database: Database, person: int) -> None:
@@ -147,17 +147,17 @@ class _Sieve:
         self._people = {each.person for key in own_names for each in coauthors.coauthors_of_name(database, key)}
         self._names: set[coauthors.NameKey] = set()
         for each in beside:
-            self._hold_back(each)
+            self._exclude(each)
 
-    def new_faces(self, authors: Iterable[Author], most: int) -> list[Author]:
+    def take(self, authors: Iterable[Author], most: int) -> list[Author]:
         found: list[Author] = []
         for author in authors:
             if len(found) < most and author.person not in self._people and author.name_key not in self._names:
                 found.append(author)
-                self._hold_back(author)
+                self._exclude(author)
         return found
 
-    def _hold_back(self, author: Author) -> None:
+    def _exclude(self, author: Author) -> None:
         family, given = author.name_key
         self._people.add(author.person)
         self._names |= {(family, given), (family, given[:1])}
@@ -176,7 +176,7 @@ def _paths(database: Database, person: int, own: list[Authorship]) -> dict[Autho
 
 
 def _ties(database: Database, authorships: list[Authorship]) -> dict[int, dict[Author, float]]:
-    """A work ties two of its authors the more, the newer it is and the fewer authors it has."""
+    """The weights of the edges to each person's co-authors. A newer work, or one with fewer authors, adds more."""
     bylines = coauthors.bylines(database, {each.work for each in authorships})
     ties = defaultdict[int, dict[Author, float]](lambda: defaultdict(float))
     # A person whose name is printed in several ways has one tie all the same.
@@ -190,7 +190,7 @@ def _ties(database: Database, authorships: list[Authorship]) -> dict[int, dict[A
 
 
 def _weights_by_person(authorships: Collection[Authorship]) -> dict[int, dict[int, float]]:
-    """Each work's weight by its age, counted from the newest of them. A year in the future is a slip."""
+    """Each work's weight by its age, counted from the newest of them. A year in the future is ignored."""
     this_year = datetime.now(UTC).year
     newest = max((each.year for each in authorships if each.year and each.year <= this_year), default=this_year)
     weights = defaultdict[int, dict[int, float]](dict)
@@ -200,17 +200,19 @@ def _weights_by_person(authorships: Collection[Authorship]) -> dict[int, dict[in
     return weights
 
 
-def _on_like_topics(database: Database, own: list[Authorship], sieve: _Sieve, most: int) -> list[Authorship]:
+def _on_similar_topics(
+    database: Database, own: list[Authorship], newcomers: _NewcomerFilter, most: int
+) -> list[Authorship]:
     """The authors of works that have the words of the person's titles, or a citation to or from the person."""
     ids = [each.work for each in own]
     texts = coauthors.texts_of(database, ids)
-    counts = Counter(word for work in ids for word in telling_words(texts[work].title))
+    counts = Counter(word for work in ids for word in topic_words(texts[work].title))
     words = sorted(counts, key=lambda word: -counts[word] * len(word))[:_TITLE_WORDS]
     titled = coauthors.works_titled_with(database, words, max(_SIMILAR_WORKS, most) + len(ids))
     similar = records.works(database, dict.fromkeys([*coauthors.linked_works(database, ids, _SIMILAR_WORKS), *titled]))
     bylines = coauthors.bylines(database, [work.id for work in similar])
     authorships = [(author, work) for work in similar for author in bylines[work.id]]
-    new = {author.person for author in sieve.new_faces((author for author, _ in authorships), 20 * most)}
+    new = {author.person for author in newcomers.take((author for author, _ in authorships), 20 * most)}
     return [Authorship(author.person, work.id, work.year) for author, work in authorships if author.person in new]
 
 

@@ -6,8 +6,8 @@ from contextlib import suppress
 
 from pase_crawler.library.model import Expert, Mode, Person, Row, SearchQuery, Work
 from pase_crawler.library.query_syntax import Terms
+from pase_crawler.library.reading.highlighting import Highlighter, uninflected
 from pase_crawler.library.reading.matching import fused, matches, scores_of, terms_of
-from pase_crawler.library.reading.spotting import Spotter, uninflected
 from pase_crawler.library.semantic import UnavailableError
 from pase_crawler.library.storage import records
 from pase_crawler.library.storage.database import Database
@@ -51,8 +51,11 @@ def _by_words(database: Database, topic: str, terms: Terms) -> dict[int, float]:
     scores = scores_of(found.rows)
     if terms.is_sentence:
         return _near_the_best(scores)
-    spotter, texts = Spotter(terms, uninflected), texts_of_works(database, scores if found.has_all_words else [])
-    on_topic = {text["work"] for text in texts if _is_about(spotter, text)}
+    highlighter, texts = (
+        Highlighter(terms, uninflected),
+        texts_of_works(database, scores if found.has_all_words else []),
+    )
+    on_topic = {text["work"] for text in texts if _is_about(highlighter, text)}
     return {work: score for work, score in scores.items() if work in on_topic}
 
 
@@ -67,7 +70,7 @@ def _near_the_best(scores: dict[int, float]) -> dict[int, float]:
     return {work: score for work, score in scores.items() if score >= least}
 
 
-def _is_about(spotter: Spotter, text: Row) -> bool:
+def _is_about(highlighter: Highlighter, text: Row) -> bool:
     """The topic's own words are all in the title and abstract, or side by side in the text."""
-    is_in_front = spotter.has_all(spotter.spots(f"{text['title']}\n{text['abstract']}"))
-    return is_in_front or spotter.has_all_together(text["body"], _CHARACTERS_FOR_A_WORD_OF_A_TOPIC)
+    is_in_front = highlighter.has_all(highlighter.spans(f"{text['title']}\n{text['abstract']}"))
+    return is_in_front or highlighter.has_all_together(text["body"], _CHARACTERS_FOR_A_WORD_OF_A_TOPIC)

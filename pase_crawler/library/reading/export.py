@@ -129,8 +129,7 @@ def _bibtex(items: Iterable[_Exported]) -> Iterator[str]:
 
 def _ris(items: Iterable[_Exported]) -> Iterator[str]:
     for item in items:
-        record = item.record
-        entry = Entry(record.citation, Details(item.genre, keywords=record.keywords))
+        entry = Entry(item.record.citation, Details(item.genre, keywords=item.record.keywords))
         yield write_ris([entry], [Links("found", item.url, item.file)]).decode(errors="surrogateescape") + "\r\n"
 
 

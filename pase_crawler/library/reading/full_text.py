@@ -11,6 +11,10 @@ from pase_crawler.library.storage.database import Database
 from pase_crawler.model.similarity import squash
 
 FULL_TEXT_FORMAT = 1
+_DESCRIPTION = (
+    "id", "title", "authors", "year", "venue", "volume", "issue", "pages", "doi", "arxiv_id", "kind", "keywords",
+    "retracted",
+)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -50,22 +54,8 @@ class FullText:
 
     @property
     def description(self) -> dict[str, Any]:
-        names = (
-            "id",
-            "title",
-            "authors",
-            "year",
-            "venue",
-            "volume",
-            "issue",
-            "pages",
-            "doi",
-            "arxiv_id",
-            "kind",
-            "keywords",
-            "retracted",
-        )
-        return {name: getattr(self.record, name) for name in names} | {"authors": list(map(str, self.record.authors))}
+        fields = {name: getattr(self.record, name) for name in _DESCRIPTION}
+        return fields | {"authors": list(map(str, self.record.authors))}
 
     @property
     def provenance(self) -> dict[str, Any]:

@@ -15,7 +15,7 @@ from pase_crawler.library.storage import records
 from pase_crawler.library.storage.database import Database
 from pase_crawler.library.storage.formulae import other_spellings
 from pase_crawler.library.storage.keys import works_with
-from pase_crawler.library.storage.ranking import Sought, count_undated, ranked
+from pase_crawler.library.storage.ranking import ParsedQuery, count_undated, ranked
 from pase_crawler.model.identifiers import identifier_keys, parse_arxiv_id, parse_doi
 from pase_crawler.model.similarity import squash
 from pase_crawler.model.symbols import symbol_names
@@ -33,9 +33,9 @@ class Matches:
     rows: list[Row]
     """Each has a `work` and its `score`. Within parts, `item` is the part."""
     total: int
-    sought: Sought
+    parsed: ParsedQuery
     terms: Terms
-    """The terms to highlight. In a search by meaning, `sought` has only the filters."""
+    """The terms to highlight. In a search by meaning, `parsed` has only the filters."""
     has_all_words: bool = True
     is_by_meaning: bool = False
     with_all_words: int = 0
@@ -65,53 +65,53 @@ def matches(database: Database, query: SearchQuery, limit: int | None, offset: i
     """One page of the ranked matches. A query without words, or with an identifier, is always a keyword search."""
     terms = terms_of(database, query)
     if query.mode == "keyword" or not terms.wanted or _identifier_keys(query.text):
-        return _by_words(database, Sought(query, terms), limit, offset)
+        return _by_words(database, ParsedQuery(query, terms), limit, offset)
     if query.within:
         raise InputError(f"A search within {query.within} goes by keywords; leave out the mode.")
-    sought, depth = Sought(query, terms), max(DEPTH, limit or 0)
+    parsed, depth = ParsedQuery(query, terms), max(DEPTH, limit or 0)
     text = " ".join(choices[0].text for choices in terms.wanted) if terms.unwanted else query.text
-    filters = replace(sought, terms=Terms([], terms.unwanted))
+    filters = replace(parsed, terms=Terms([], terms.unwanted))
     scores = near_text(database, text, filters, depth)
     if query.mode == "hybrid":
-        scores = fused(scores, scores_of(_by_words(database, sought, depth).rows))
+        scores = fused(scores, scores_of(_by_words(database, parsed, depth).rows))
     rows: list[Row] = [{"work": work, "score": score} for work, score in scores.items()]
     return Matches(rows[offset:][:limit], len(rows), filters, terms, has_all_words=False, is_by_meaning=True)
 
 
-def with_all_words(database: Database, sought: Sought, limit: int | None, offset: int = 0) -> Matches:
-    if named := identified(database, typed := sought.query.text):
-        sought = Sought(sought.query, Terms([], []), named)
-    elif typed.strip() and not (sought.terms.wanted or sought.terms.unwanted):
-        sought = replace(sought, among=[])
-    return _page(database, sought, limit, offset)
+def with_all_words(database: Database, parsed: ParsedQuery, limit: int | None, offset: int = 0) -> Matches:
+    if named := identified(database, typed := parsed.query.text):
+        parsed = ParsedQuery(parsed.query, Terms([], []), named)
+    elif typed.strip() and not (parsed.terms.wanted or parsed.terms.unwanted):
+        parsed = replace(parsed, among=[])
+    return _page(database, parsed, limit, offset)
 
 
-def _by_words(database: Database, sought: Sought, limit: int | None, offset: int = 0) -> Matches:
-    strict = with_all_words(database, sought, limit, offset)
-    if not (loose := sought.terms.loosened()) or _identifier_keys(sought.query.text) or _will_do(database, strict):
+def _by_words(database: Database, parsed: ParsedQuery, limit: int | None, offset: int = 0) -> Matches:
+    strict = with_all_words(database, parsed, limit, offset)
+    if not (loose := parsed.terms.loosened()) or _identifier_keys(parsed.query.text) or _is_enough(database, strict):
         return strict
-    wider = _page(database, replace(sought, terms=loose), limit, offset)
+    wider = _page(database, replace(parsed, terms=loose), limit, offset)
     return replace(wider, has_all_words=False, with_all_words=strict.total)
 
 
-def _will_do(database: Database, strict: Matches) -> bool:
+def _is_enough(database: Database, strict: Matches) -> bool:
     """Whether the matches with all the words are answer enough.
 
     A long text may have every word of a sentence by chance, and must not hide the papers that are about it.
     """
-    sought = strict.sought
+    parsed = strict.parsed
     if not strict.total:
-        return bool(count_undated(database, sought))
-    if not sought.terms.is_sentence or strict.total >= _ENOUGH_FOR_A_SENTENCE:
+        return bool(count_undated(database, parsed))
+    if not parsed.terms.is_sentence or strict.total >= _ENOUGH_FOR_A_SENTENCE:
         return True
-    found = records.works(database, (row["work"] for row in ranked(database, sought, None)))
-    return any(squash(sought.query.text) in squash(work.title or "") for work in found)
+    found = records.works(database, (row["work"] for row in ranked(database, parsed, None)))
+    return any(squash(parsed.query.text) in squash(work.title or "") for work in found)
 
 
-def _page(database: Database, sought: Sought, limit: int | None, offset: int) -> Matches:
-    rows = ranked(database, sought, limit, offset)
-    first = rows or (ranked(database, sought, 1) if offset else [])
-    return Matches(rows, first[0]["total"] if first else 0, sought, sought.terms)
+def _page(database: Database, parsed: ParsedQuery, limit: int | None, offset: int) -> Matches:
+    rows = ranked(database, parsed, limit, offset)
+    first = rows or (ranked(database, parsed, 1) if offset else [])
+    return Matches(rows, first[0]["total"] if first else 0, parsed, parsed.terms)
 
 
 def scores_of(rows: list[Row]) -> dict[int, float]:
@@ -145,6 +145,6 @@ def identified(database: Database, typed: str) -> list[int]:
 def _identifiers(record: Record) -> set[str]:
     """The identifiers of the work and of its other versions, except where a person has set them."""
     claims = (claim for version in record.versions for claim in version.claims.values())
-    open_ones = [name for name in ("doi", "arxiv_id") if record.origins.get(name) != EDIT]
-    given = [vars(record), *({name: claim.get(name) for name in open_ones} for claim in claims)]
+    unedited = [name for name in ("doi", "arxiv_id") if record.origins.get(name) != EDIT]
+    given = [vars(record), *({name: claim.get(name) for name in unedited} for claim in claims)]
     return {key for each in given for key in identifier_keys(each.get("doi"), each.get("arxiv_id"))}

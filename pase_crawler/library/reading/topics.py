@@ -16,22 +16,22 @@ also analysis approach based been both but case each effect effects has have how
 one other our paper present propose proposed results show some studies study such than that them there these they this
 those two use used was were which while will within
 """
-_IDLE_WORDS = COMMON_WORDS | set(_OF_ANY_FIELD.split())
+_STOP_WORDS = COMMON_WORDS | set(_OF_ANY_FIELD.split())
 
 
-def telling_words(text: str) -> list[str]:
+def topic_words(text: str) -> list[str]:
     """The words that can name a topic. Each Chinese or Japanese sign counts as a word."""
     found = dict.fromkeys(words(text[:_LONGEST_TEXT]))
-    return [word for word in found if (len(word) > 2 or not word.isascii()) and word not in _IDLE_WORDS]
+    return [word for word in found if (len(word) > 2 or not word.isascii()) and word not in _STOP_WORDS]
 
 
 class Topics:
-    """TF-IDF over the works at hand: a word that they all have weighs little, but not nothing."""
+    """TF-IDF vectors of a few works. The IDF is smoothed, so a word that they all have keeps a small weight."""
 
     def __init__(self, texts: Mapping[int, Text]) -> None:
         self._texts = texts
         stems = {
-            work: dict.fromkeys(word[:_STEM_LETTERS] for word in telling_words(" ".join(text)))
+            work: dict.fromkeys(word[:_STEM_LETTERS] for word in topic_words(" ".join(text)))
             for work, text in texts.items()
         }
         counts = Counter(stem for each in stems.values() for stem in each)
@@ -58,11 +58,11 @@ class Topics:
 
     def _in_titles(self, works: Iterable[int]) -> dict[str, str]:
         """A word for each stem."""
-        return {word[:_STEM_LETTERS]: word for work in works for word in telling_words(self._texts[work].title)}
+        return {word[:_STEM_LETTERS]: word for work in works for word in topic_words(self._texts[work].title)}
 
 
-def likeness(one: Profile, other: Profile) -> float:
-    """The cosine, from 0 to 1."""
+def cosine(one: Profile, other: Profile) -> float:
+    """From 0 to 1. Profiles have length 1, so it is their dot product."""
     return sum(value * other.get(stem, 0) for stem, value in one.items())
 
 

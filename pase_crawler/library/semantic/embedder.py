@@ -21,14 +21,14 @@ _MOST_TOKENS = 256
 _MODEL_FILES = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 _TOKENIZER_FILE = "tokenizer.json"
 SPREAD = 24
-"""The root mean square of a vector's numbers. Each is a signed byte, which holds five times as much."""
+"""Vectors are scaled to this root mean square, so a signed byte holds values of up to five times as much."""
 
 
 class Embedder:
     """A loaded model. Threads may share one."""
 
     def __init__(self, name: str, model_file: Path, tokenizer_file: Path) -> None:
-        # It would report to its makers.
+        # ONNX Runtime would send telemetry.
         os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
         import onnxruntime
         from tokenizers import Tokenizer, Truncation

@@ -12,7 +12,7 @@ from pase_crawler.library.storage import vectors
 from pase_crawler.library.storage.database import Database, transaction
 from pase_crawler.terminal import say
 
-_DOCUMENTS_AT_ONCE, _DOCUMENTS_IN_PASSING = 32, 8
+_DOCUMENTS_AT_ONCE, _NEWEST_DOCUMENTS = 32, 8
 
 
 def is_wanted(database: Database) -> bool:
@@ -66,12 +66,12 @@ def embed(
     """Yields each document once its vector is stored."""
     with ThreadPoolExecutor(workers or os.cpu_count()) as threads:
         for at in range(0, len(documents), _DOCUMENTS_AT_ONCE):
-            texts = vectors.openings(database, documents[at : at + _DOCUMENTS_AT_ONCE], MOST_CHARACTERS)
+            texts = vectors.texts_to_embed(database, documents[at : at + _DOCUMENTS_AT_ONCE], MOST_CHARACTERS)
             made = dict(zip(texts, threads.map(embedder.embed, texts.values()), strict=True))
             with transaction(database):
                 # Another program may have changed the model or a text meanwhile.
                 check_model(database, embedder)
-                now = vectors.openings(database, texts, MOST_CHARACTERS)
+                now = vectors.texts_to_embed(database, texts, MOST_CHARACTERS)
                 made = {document: vector for document, vector in made.items() if now.get(document) == texts[document]}
                 vectors.put(database, vectors.model_of(database) or embedder.model, made)
             yield from made
@@ -85,4 +85,4 @@ def embed_newest(database: Database) -> None:
     if is_wanted(database):
         with suppress(UnavailableError):
             check_model(database, embedder := chosen_embedder(database))
-            list(embed(database, embedder, vectors.newest_unembedded(database, _DOCUMENTS_IN_PASSING), 1))
+            list(embed(database, embedder, vectors.newest_unembedded(database, _NEWEST_DOCUMENTS), 1))

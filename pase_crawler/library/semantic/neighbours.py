@@ -7,7 +7,7 @@ from pase_crawler.library.query_syntax import Terms
 from pase_crawler.library.semantic import UnavailableError, check_installed
 from pase_crawler.library.storage import records, vectors
 from pase_crawler.library.storage.database import Database
-from pase_crawler.library.storage.ranking import Sought, passing_documents
+from pase_crawler.library.storage.ranking import ParsedQuery, passing_documents
 
 if TYPE_CHECKING:
     from pase_crawler.library.semantic.index import VectorIndex
@@ -24,7 +24,7 @@ def count_unembedded(database: Database) -> int:
     return _index_of(database).count_unembedded(database)
 
 
-def near_text(database: Database, text: str, filters: Sought, count: int) -> dict[int, float]:
+def near_text(database: Database, text: str, filters: ParsedQuery, count: int) -> dict[int, float]:
     """The works that pass the filters, with their cosines, nearest first."""
     from pase_crawler.library.semantic.embedding import check_model, chosen_embedder, is_wanted
 
@@ -46,7 +46,7 @@ def similar(database: Database, work: Work, limit: int = 10) -> list[Similar]:
         return []
     if not (vector := vectors.of_work(database, work.id, work.document)):
         raise UnavailableError("This paper has no vector yet, which is needed to compare it; run `pase ingest`.")
-    cosines = _nearest(database, vector, Sought(SearchQuery(), Terms([], [])), limit + 1)
+    cosines = _nearest(database, vector, ParsedQuery(SearchQuery(), Terms([], [])), limit + 1)
     others = records.works(database, [each for each in cosines if each != work.id][:limit])
     return [Similar(**vars(each), similarity=round(cosines[each.id], 3)) for each in others]
 
@@ -65,7 +65,7 @@ def _index_of(database: Database) -> "VectorIndex":
     return index_of(database)
 
 
-def _nearest(database: Database, vector: bytes, filters: Sought, count: int) -> dict[int, float]:
+def _nearest(database: Database, vector: bytes, filters: ParsedQuery, count: int) -> dict[int, float]:
     query, index, passing = filters.query, _index_of(database), passing_documents(database, filters)
     has_filter = query.author or query.year or query.kind or filters.terms.unwanted
     asked = min(int(count * (_SPARE_WITH_FILTER if has_filter else _SPARE)) + 10, _MOST_IDS)

@@ -1,1 +1,1 @@
-"""The SQLite file: its schema, and the SQL that writes and reads it."""
+"""The library's schema, and all the SQL that writes and reads it, for SQLite and PostgreSQL."""

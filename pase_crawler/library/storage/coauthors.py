@@ -102,7 +102,7 @@ def texts_of(database: Database, ids: Collection[int]) -> dict[int, Text]:
 
 
 def linked_works(database: Database, ids: Collection[int], most: int) -> list[int]:
-    """Those with known authors that cite these works or are cited by them, the last added first."""
+    """The works with known authors that cite these works or are cited by them, the last added first."""
     linked = union(
         select(links.c.cited.label("work")).where(links.c.citing.in_(ids)),
         select(links.c.citing).where(links.c.cited.in_(ids)),

@@ -93,7 +93,7 @@ def open_library(where: Path | Place, *, create: bool = False) -> Database:
 
 @contextmanager
 def opened(where: Path | Place, *, create: bool = False) -> Iterator[Database]:
-    """The library for the length of a block, in which a fault is `explained`."""
+    """Open the library for a `with` block, and turn the block's errors into sentences with `explained`."""
     with explained(where), closing(open_library(where, create=create)) as database:
         yield database
 
@@ -184,7 +184,7 @@ def transaction(database: Database) -> Iterator[None]:
         return
     database.is_writing = True
     try:
-        with _ended(database):
+        with _commit_or_roll_back(database):
             database.backend.begin_writing(database.connection)
             yield
     finally:
@@ -194,15 +194,16 @@ def transaction(database: Database) -> Iterator[None]:
 @contextmanager
 def snapshot(database: Database) -> Iterator[Database]:
     """All reads inside see one state, although an ingest may merge works meanwhile."""
-    with _ended(database):
+    with _commit_or_roll_back(database):
         database.backend.begin_reading(database.connection)
         yield database
 
 
 @contextmanager
-def _ended(database: Database) -> Iterator[None]:
-    # Its own idea of a transaction must have begun, or SQLAlchemy would not pass a commit on to the driver.
-    database.connection.get_transaction() or database.connection.begin()
+def _commit_or_roll_back(database: Database) -> Iterator[None]:
+    # SQLAlchemy passes a commit on to the driver only if it has begun a transaction itself.
+    if not database.connection.in_transaction():
+        database.connection.begin()
     try:
         yield
         database.connection.commit()

@@ -1,4 +1,4 @@
-"""What people decided of the library's works and persons. A decision names files by their hashes, which last."""
+"""What people decided of the library's works and persons. A decision names files by hash, as ids change."""
 
 from collections.abc import Collection
 from dataclasses import replace
@@ -45,4 +45,5 @@ def history(database: Database) -> list[Decision]:
 
 
 def note(database: Database) -> None:
+    """Write them all to `decisions.json`, for a rebuild."""
     notes.write_decisions(database.place.notes_folder, history(database)[::-1])

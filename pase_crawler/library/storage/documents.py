@@ -34,7 +34,7 @@ def stored_file(database: Database, sha256: str) -> Row | None:
     return database.row(_BY_HASH, sha256=sha256)
 
 
-def numbered(database: Database, document: int) -> Row | None:
+def file_of_document(database: Database, document: int) -> Row | None:
     return database.row(_WITH_WORK.where(documents.c.id == document))
 
 

@@ -1,4 +1,4 @@
-"""The table that leads from a key to a few of the works that have it, at a cost that does not grow with the library."""
+"""The index of blocking keys. A look-up gives only a few works, so its cost does not grow with the library."""
 
 from collections import Counter
 from collections.abc import Iterable

@@ -61,6 +61,7 @@ def former_persons_of(database: Database, work: int) -> list[Row]:
 
 
 def forget(database: Database, work: int) -> None:
+    """Delete the work's mentions, and keep their persons in `former_persons`."""
     rows = of_works(database, [work])
     database.add_missing(former_persons, [{name: row[name] for name in ("work", "person", "block")} for row in rows])
     for table in (mentions, surnames):

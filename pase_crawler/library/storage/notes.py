@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import Any
 
 from pase_crawler.collection.folder import write_atomically
 from pase_crawler.errors import InputError
@@ -51,11 +52,8 @@ def write(folder: Path, note: Note) -> None:
 
 def read(folder: Path, sha256: str) -> Note | None:
     """The file's note. None if there is none, and an empty one if it is damaged."""
-    path = path_of(folder, sha256)
     try:
-        fields = json.loads(path.read_bytes())
-        if fields["format"] > NOTE_FORMAT:
-            raise InputError(f"{path} was written by a newer PaSE; upgrade to read it.")
+        fields = _load(path_of(folder, sha256))
         return Note(sha256, fields["location"], fields["added"], Provenance(**fields["provenance"]))
     except FileNotFoundError:
         return None
@@ -71,14 +69,18 @@ def write_decisions(folder: Path, decisions: Iterable[Decision]) -> None:
 def read_decisions(folder: Path) -> list[Decision]:
     path = folder / NOTES_FOLDER / _DECISIONS
     try:
-        fields = json.loads(path.read_bytes())
-        if fields["format"] > NOTE_FORMAT:
-            raise InputError(f"{path} was written by a newer PaSE; upgrade to read it.")
-        return [Decision(**each) for each in fields["decisions"]]
+        return [Decision(**each) for each in _load(path)["decisions"]]
     except FileNotFoundError:
         return []
     except (ValueError, KeyError, TypeError):
         raise InputError(f"{path} is damaged; restore it, or delete it to go on without the decisions.") from None
+
+
+def _load(path: Path) -> Any:
+    fields = json.loads(path.read_bytes())
+    if fields["format"] > NOTE_FORMAT:
+        raise InputError(f"{path} was written by a newer PaSE; upgrade to read it.")
+    return fields
 
 
 def are_complete(folder: Path) -> bool:

@@ -34,49 +34,51 @@ _PARTS_WITH_TEXTS = select(parts, part_text).join_from(parts, part_text, part_te
 
 
 @dataclass(frozen=True)
-class Sought:
+class ParsedQuery:
+    """A query with its terms, which may be fewer or looser than those that were typed."""
+
     query: SearchQuery
     terms: Terms
     among: Collection[int] | None = None
     """Only these works."""
 
 
-def ranked(database: Database, sought: Sought, limit: int | None, offset: int = 0) -> list[Row]:
+def ranked(database: Database, parsed: ParsedQuery, limit: int | None, offset: int = 0) -> list[Row]:
     """Rows of `work`, `item` (a part, or a document), `score` and `total`. Best first, or without words the newest."""
-    query, matching = sought.query, _matching(database, sought, _years(sought.query.year))
+    query, matching = parsed.query, _matching(database, parsed, _years(parsed.query.year))
     order: list[Any] = [matching.selected_columns.score.desc(), matching.selected_columns.item]
-    if sought.terms.wanted and not query.within:
+    if parsed.terms.wanted and not query.within:
         order.insert(0, documents.c.work.in_(select(works.c.id).where(works.c.title_key == squash(query.text))).desc())
     counted = matching.add_columns(func.count().over().label("total"))
     return database.rows(counted.order_by(*order).limit(limit).offset(offset))
 
 
-def count_undated(database: Database, sought: Sought) -> int:
+def count_undated(database: Database, parsed: ParsedQuery) -> int:
     """How many matches the filter on years hides because they have no year."""
-    if not sought.query.year.strip():
+    if not parsed.query.year.strip():
         return 0
-    matching = _matching(database, sought, [works.c.year.is_(None)]).subquery()
+    matching = _matching(database, parsed, [works.c.year.is_(None)]).subquery()
     return int(database.value(select(func.count()).select_from(matching)))
 
 
-def passing_documents(database: Database, sought: Sought) -> Select[Any]:
+def passing_documents(database: Database, parsed: ParsedQuery) -> Select[Any]:
     """The `document` and `work` of each that passes the filters, in no order."""
-    rows = _passing(database, sought, _years(sought.query.year))
+    rows = _passing(database, parsed, _years(parsed.query.year))
     return rows.with_only_columns(documents.c.id.label("document"), documents.c.work)
 
 
-def _matching(database: Database, sought: Sought, on_works: list[ColumnElement[bool]]) -> Select[Any]:
-    rows = _passing(database, sought, on_works)
+def _matching(database: Database, parsed: ParsedQuery, on_works: list[ColumnElement[bool]]) -> Select[Any]:
+    rows = _passing(database, parsed, on_works)
     work, item, score = rows.selected_columns
     # The versions of a work count once, and so does their Table 1.
-    once = [func.coalesce(parts.c.number, cast(parts.c.fields, Text))] if sought.query.within else []
+    once = [func.coalesce(parts.c.number, cast(parts.c.fields, Text))] if parsed.query.within else []
     best = rows.with_only_columns(work, func.min(item).label("item"), func.max(score).label("score"))
     return best.group_by(work, *once)
 
 
-def _passing(database: Database, sought: Sought, on_works: list[ColumnElement[bool]]) -> Select[Any]:
+def _passing(database: Database, parsed: ParsedQuery, on_works: list[ColumnElement[bool]]) -> Select[Any]:
     """The work, the id and the score of each document or part."""
-    query, terms = sought.query, sought.terms
+    query, terms = parsed.query, parsed.terms
     if query.within and query.within not in WITHIN:
         raise InputError(f"A search is within one of {', '.join(WITHIN)}, not {query.within!r}.")
     index, table = (part_text, parts) if query.within else (document_text, documents)
@@ -97,8 +99,8 @@ def _passing(database: Database, sought: Sought, on_works: list[ColumnElement[bo
         conditions += [works.c.kind.is_not(None), *on_works]
     if query.author.strip():
         conditions.append(documents.c.work.in_(mentions_named(query.author, mentions.c.work)))
-    if sought.among is not None:
-        conditions.append(documents.c.work.in_(sought.among))
+    if parsed.among is not None:
+        conditions.append(documents.c.work.in_(parsed.among))
     if query.within:
         conditions.append(parts.c.kind == str(WITHIN[query.within]))
     return select(documents.c.work, table.c.id, score.label("own_score")).select_from(tables).where(*conditions)

@@ -148,7 +148,7 @@ def _parts(database: Database, version: Document) -> list[Part]:
 
 
 def document(database: Database, number: int) -> tuple[Document, Work] | None:
-    row = stored.numbered(database, number)
+    row = stored.file_of_document(database, number)
     if not (row and row["location"]) or (work := works(database, [row["work"]])[0]).withdrawn:
         return None
     return _document(database, row, _edited(database, work.id)), work

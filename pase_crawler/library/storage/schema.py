@@ -28,7 +28,7 @@ _Number = BigInteger().with_variant(Integer, "sqlite")
 
 
 class Json(TypeDecorator[Any]):
-    """It is stored as text, since no statement looks inside."""
+    """JSON stored as text, since no statement looks inside it."""
 
     impl = Text
     cache_ok = True
@@ -68,7 +68,7 @@ works = Table(
     _required("fields", Json, server_default="{}"),
     _required("origins", Json, server_default="{}"),
     Column("withdrawn", Text, doc="Since when."),
-    Column("letters", Text, doc="What a filter on the missing works looks at."),
+    Column("letters", Text, doc="Its fields without spaces or punctuation, for filtering the missing works."),
     sqlite_autoincrement=True,
 )
 IS_LISTED = works.c.kind.is_not(None) & works.c.withdrawn.is_(None)
@@ -237,7 +237,7 @@ decided_files = Table(
     "decided_files", metadata, Column("sha256", Text, primary_key=True), _key("decision", is_counted=False)
 )
 
-# Their columns run from the weightiest to the lightest.
+# The columns are in the order of their weights in ranking, highest first.
 document_text = table("document_text", column("rowid", _Number), *map(column, ("title", "authors", "abstract", "body")))
 part_text = table("part_text", column("rowid", _Number), *map(column, ("caption", "body")))
 TEXT_TABLES = (document_text, part_text)

@@ -46,7 +46,7 @@ def count_unembedded(database: Database) -> int:
     return int(database.value(_UNEMBEDDED))
 
 
-def openings(database: Database, ids: Collection[int], characters: int) -> dict[int, str]:
+def texts_to_embed(database: Database, ids: Collection[int], characters: int) -> dict[int, str]:
     """Each document's title and abstract, and then the start of its text."""
     texts = (*document_text.c["title", "abstract"], func.substr(document_text.c.body, 1, characters))
     rows = database.connection.execute(select(document_text.c.rowid, *texts).where(document_text.c.rowid.in_(ids)))
@@ -76,7 +76,7 @@ def from_id(database: Database, first: int) -> Iterator[list[tuple[int, bytes]]]
 
 
 def of_work(database: Database, work: int, main: int | None) -> bytes | None:
-    """That of its `main` document, or else of its first."""
+    """The vector of the work's `main` document, or else of its first."""
     own = select(vectors.c.vector).join(documents, documents.c.id == vectors.c.document).where(documents.c.work == work)
     vector: bytes | None = database.value(own.order_by((documents.c.id == (main or 0)).desc(), documents.c.id))
     return vector

@@ -83,7 +83,7 @@ def merge(database: Database, old: int, work: int) -> None:
 
 
 def revive(database: Database, old: int, work: int) -> int | None:
-    """The id that a work had until it was merged into `work`, for that work again."""
+    """Create a work with the id `old` again, if that id was merged into `work`."""
     is_its = (merged_works.c.id == old) & (merged_works.c.successor == work)
     if not database.row(merged_works.select().where(is_its)):
         return None

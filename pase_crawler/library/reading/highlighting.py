@@ -1,4 +1,4 @@
-"""Find a query's terms in a text, to cut a snippet and tell its page, or to see that a paper is about them."""
+"""Find a query's terms in a text, cut a snippet around them, and find the snippet's page."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -12,8 +12,8 @@ from pase_crawler.library.text import MARK_END, MARK_START, SIGNS, split_marks
 from pase_crawler.model.similarity import COMMON_WORDS, squash, words
 
 _SNIPPET_CHARACTERS, _BEFORE_THE_MATCH = 240, 60
-_MOST_SPOTS = 200
-"""Of one term in one text."""
+_MOST_SPANS = 200
+"""For one term in one text."""
 _BEYOND_ASCII = re.compile(r"[^\x00-\x7f]")
 _WORD = re.compile(r"[^\W_]+")
 _INFLECTION = re.compile(r"(?<=\w{3})(?:ies|ied|ing|es|ed|[sey])$")
@@ -22,11 +22,13 @@ _CONTEXTS = ((60, 60), (0, 40), (40, 0), (0, 12), (12, 0), (0, 0))
 Stem = Callable[[str], str]
 
 
-class Spot(NamedTuple):
+class Span(NamedTuple):
+    """One occurrence of a term."""
+
     start: int
     end: int
-    choice: int
-    """Which of the query's lists of terms it answers."""
+    group: int
+    """The position of the term's list in the query. The terms of one list are alternatives."""
 
 
 def stemmer(name: str) -> Stem:
@@ -40,24 +42,24 @@ def uninflected(word: str) -> str:
     return re.sub(r"(.)\1$", r"\1", _INFLECTION.sub("", word))
 
 
-class Spotter:
+class Highlighter:
     def __init__(self, terms: Terms, stem: Stem) -> None:
         self._stem = stem
-        telling = [each for each in terms.wanted if any(squash(term.text) not in COMMON_WORDS for term in each)]
-        self._choices = telling or terms.wanted
-        self._patterns = [(at, term, self._pattern(term)) for at, each in enumerate(self._choices) for term in each]
+        content = [each for each in terms.wanted if any(squash(term.text) not in COMMON_WORDS for term in each)]
+        self._groups = content or terms.wanted
+        self._patterns = [(at, term, self._pattern(term)) for at, each in enumerate(self._groups) for term in each]
 
-    def spots(self, text: str) -> list[Spot]:
+    def spans(self, text: str) -> list[Span]:
         plain = _plain(text) if self._patterns else ""
-        found = (Spot(*span, at) for at, term, pattern in self._patterns for span in self._spans(term, pattern, plain))
+        found = (Span(*ends, at) for at, term, pattern in self._patterns for ends in self._find(term, pattern, plain))
         return sorted(set(found))
 
-    def has_all(self, spots: Sequence[Spot]) -> bool:
-        return len({spot.choice for spot in spots}) == len(self._choices)
+    def has_all(self, spans: Sequence[Span]) -> bool:
+        return len({span.group for span in spans}) == len(self._groups)
 
     def has_all_together(self, text: str, within: int) -> bool:
         """Whether the terms stand within so many characters for each."""
-        return self.has_all(_densest(self.spots(text), within * len(self._choices)))
+        return self.has_all(_densest(self.spans(text), within * len(self._groups)))
 
     def _pattern(self, term: Term) -> re.Pattern[str]:
         """A pattern that finds candidates quickly, by how their words begin."""
@@ -65,7 +67,7 @@ class Spotter:
         written = r"[\W_]+".join(re.escape(start[:-1] if len(start) > 2 else start) + r"[^\W_]*" for start in starts)
         return re.compile(f"{written}(?:{SIGNS})?" if written else "(?!)")
 
-    def _spans(self, term: Term, pattern: re.Pattern[str], plain: str) -> Iterator[tuple[int, int]]:
+    def _find(self, term: Term, pattern: re.Pattern[str], plain: str) -> Iterator[tuple[int, int]]:
         *firsts, last = _WORD.findall(_plain(term.text)) or [""]
         count = 0
         for match in pattern.finditer(plain):
@@ -75,13 +77,13 @@ class Spotter:
             is_last = self._stem(its_last) == self._stem(last) or (term.is_prefix and its_last.startswith(last))
             if is_last and list(map(self._stem, its_firsts)) == list(map(self._stem, firsts)):
                 yield match.span()
-                if (count := count + 1) == _MOST_SPOTS:
+                if (count := count + 1) == _MOST_SPANS:
                     return
 
 
-def snippet(text: str, spots: Sequence[Spot]) -> tuple[str, list[tuple[int, int]]]:
-    """The stretch with most of the terms, or else the opening; and where the matches are in it."""
-    shown = _densest(spots, _SNIPPET_CHARACTERS - _BEFORE_THE_MATCH)
+def snippet(text: str, spans: Sequence[Span]) -> tuple[str, list[tuple[int, int]]]:
+    """The passage with most of the terms, or else the start of the text, and the offsets of the matches in it."""
+    shown = _densest(spans, _SNIPPET_CHARACTERS - _BEFORE_THE_MATCH)
     start = max(min(shown[0].start - _BEFORE_THE_MATCH, len(text) - _SNIPPET_CHARACTERS), 0) if shown else 0
     end = start + _SNIPPET_CHARACTERS
     # Only whole words are shown, where the script has spaces.
@@ -91,15 +93,15 @@ def snippet(text: str, spots: Sequence[Spot]) -> tuple[str, list[tuple[int, int]
         end = space
     end = max(end, shown[-1].end if shown else 0)
     pieces, at = ["…" * bool(start)], start
-    for spot in spots:
-        if at <= spot.start and spot.end <= end:
-            pieces += [text[at : spot.start], MARK_START, text[spot.start : spot.end], MARK_END]
-            at = spot.end
+    for span in spans:
+        if at <= span.start and span.end <= end:
+            pieces += [text[at : span.start], MARK_START, text[span.start : span.end], MARK_END]
+            at = span.end
     return split_marks("".join([*pieces, text[at:end], "…" * (end < len(text))]))
 
 
 def page_of(pages: Sequence[str], text: str, start: int, end: int) -> int | None:
-    """The first page that has this stretch of a snippet, with as much as can be of the words around it."""
+    """The first page that has `text[start:end]`, with as much of its context as any page has."""
     stretches = [text[max(start - before, 0) : end + after].strip("… ") for before, after in _CONTEXTS]
     flowing = [page.replace("\n", " ") for page in pages]
     longest_first = sorted(dict.fromkeys(stretches), key=len, reverse=True)
@@ -110,15 +112,15 @@ def _common_start(word: str, stem: str) -> str:
     return next((word[:length] for length in range(len(stem), 1, -1) if word[:length] == stem[:length]), word[0])
 
 
-def _densest(spots: Sequence[Spot], width: int) -> Sequence[Spot]:
-    """The first stretch of this width that answers most of the query."""
-    best, best_count, last = spots[:0], 0, 0
-    for first, spot in enumerate(spots):
+def _densest(spans: Sequence[Span], width: int) -> Sequence[Span]:
+    """The first window of this width that has most of the query's terms."""
+    best, best_count, last = spans[:0], 0, 0
+    for first, span in enumerate(spans):
         last = max(last, first + 1)
-        while last < len(spots) and spots[last].end - spot.start <= width:
+        while last < len(spans) and spans[last].end - span.start <= width:
             last += 1
-        if (count := len({each.choice for each in spots[first:last]})) > best_count:
-            best, best_count = spots[first:last], count
+        if (count := len({each.group for each in spans[first:last]})) > best_count:
+            best, best_count = spans[first:last], count
     return best
 
 
