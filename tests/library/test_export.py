@@ -18,7 +18,7 @@ from markdown_it import MarkdownIt
 
 from demo import papers
 from pase_crawler.cli import main
-from pase_crawler.extraction import tei
+from pase_crawler.extraction import grobid_tei
 from pase_crawler.library.model import Part, PartKind, Record
 from pase_crawler.library.reading import export_parquet
 from pase_crawler.library.reading.export import export
@@ -74,12 +74,12 @@ def test_plain_text_parts_papers_by_form_feeds(folder):
 
 def test_tei_is_read_as_grobids_is(folder, first, tmp_path):
     run(folder, "-ftei", f"--output-dir={tmp_path}")
-    [root] = [tei.parse(path.read_bytes()) for path in tmp_path.glob("*-1.tei.xml")]
-    header, claimed = tei.header(root), first["claims"]["extracted"]
+    [root] = [grobid_tei.parse(path.read_bytes()) for path in tmp_path.glob("*-1.tei.xml")]
+    header, claimed = grobid_tei.header(root), first["claims"]["extracted"]
     assert (header["title"], header["authors"], header["year"]) == (TITLES[0], claimed["authors"], 2019)
     assert (header["abstract"], header["keywords"]) == (first["abstract"], first["keywords"])
     names = ("text", "title", "authors", "year", "venue", "volume", "pages", "doi")
-    read, stored = ([[each[name] for name in names] for each in cited] for cited in (tei.references(root, with_contexts=False), first["references"]))  # fmt: skip
+    read, stored = ([[each[name] for name in names] for each in cited] for cited in (grobid_tei.references(root, with_contexts=False), first["references"]))  # fmt: skip
     assert read == stored != []
     assert root.findtext(".//{*}idno[@type='SHA-256']") == first["sha256"]
     # The parser refuses an id that is used twice.
