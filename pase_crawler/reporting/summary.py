@@ -3,6 +3,7 @@
 import logging
 import sys
 from collections import Counter
+from textwrap import wrap
 from time import monotonic
 from typing import Any
 
@@ -39,7 +40,7 @@ class Summary:
             # All of a short list, and of a longer one the misses if they are few.
             misses = [result for result in results if result["reason"] and not result["same_as"]]
             for result in results if len(results) <= _MAX_LISTED else misses if len(misses) <= _MAX_MISSES else ():
-                say(*_entry(result))
+                say(*_entry(result, self._bar.width))
         ending = "Finished" if reason == "finished" else f"Stopped early ({reason})"
         seconds = monotonic() - self._started
         say(f"{ending}: {counted(self._total, 'citation')} in {seconds:.0f} s, with {counted(requests, 'request')}.")
@@ -73,9 +74,13 @@ def _companions(results: list[Result]) -> str:
     return f"  Slides, posters and supplements: {counts}." if tried else ""
 
 
-def _entry(result: Result) -> tuple[str, str]:
-    detail = result["reason"]["message"] if result["reason"] else result["file"] or result["url"]
-    return f"{result['status']:<11}{result['id']}  {result['title'] or ''}", f"{'':<11}{detail}"
+def _entry(result: Result, width: int) -> list[str]:
+    """A URL or a path stays whole, so that it can be clicked or copied."""
+    details = [result["file"] or result["url"]]
+    if why := result["reason"]:
+        details = [*wrap(why["message"], max(width - 11, 1), break_long_words=False, break_on_hyphens=False)]
+    heading = f"{result['status']:<11}{result['id']}  {result['title'] or ''}"
+    return [heading, *(f"{'':<11}{line}" for line in details)]
 
 
 class _ProgressBar:
@@ -92,6 +97,10 @@ class _ProgressBar:
         self._handlers = [each for each in logging.root.handlers if getattr(each, "stream", None) is self._screen]
         self._bar.start()
         self._log_to(sys.stderr)
+
+    @property
+    def width(self) -> int:
+        return self._bar.console.width
 
     def show(self, **values: Any) -> None:
         self._bar.update(self._task, **values)

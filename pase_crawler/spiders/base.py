@@ -141,7 +141,7 @@ class TaskSpider(Spider):
                 logger.error("The harvest of %s failed: %s", task.site, error, exc_info=not isinstance(error, OSError))
                 walk.end(f"the harvest failed: {error}")
         if not failure and (problem := history.visits[-1].problem):
-            logger.warning("%s was not wholly read (%s).", task.site, problem)
+            logger.warning("%s was not wholly read: %s.", task.site, problem)
         return await self.tasks.record_site(task, await asyncio.to_thread(history.as_dict), walk.documents, failure)
 
     async def closed(self, reason: str) -> None:
