@@ -55,12 +55,19 @@ def _records(text: str, url: str) -> Iterator[Record]:
     """Only a file whose name says JSON or YAML is at fault if it is not: scripts load all kinds of text."""
     import yaml
 
+    class Loader(yaml.composer.Composer, yaml.CBaseLoader):  # type: ignore[misc]
+        """Parses in C but builds the tree in Python, as not every libyaml limits how deep the C code recurses."""
+
+        def __init__(self, stream: str) -> None:
+            yaml.CBaseLoader.__init__(self, stream)
+            yaml.composer.Composer.__init__(self)
+
     kind = _KINDS.get(file_name(url).lower().rpartition(".")[2])
     if kind == "YAML" and len(text) > _MAX_YAML:
         raise UnreadableListError("it is a YAML list of more than 1 MB, which is not read")
     try:
         if kind == "YAML":
-            yield from _titled(list(yaml.load_all(text, yaml.BaseLoader)))
+            yield from _titled(list(yaml.load_all(text, Loader)))
         elif kind == "JSON" or text.lstrip().startswith(("[", "{")):
             yield from _titled(json.loads(text, strict=False))
         elif _BIBTEX.search(text):

@@ -32,9 +32,10 @@ def test_a_data_file_is_a_list_whose_entries_lead_to_their_papers(name):
         ("a.json", "[\n{", "not valid JSON at line 2"),
         ("b.json", "[" * 9999, "not valid JSON"),
         ("a.yml", "a: [b", "not valid YAML at line 1"),
+        ("c.yml", "[" * 200_000, "not valid YAML"),
         ("b.yml", "- a\n" * 300_000, "more than 1 MB"),
     ],
-    ids=["cut", "nested", "unclosed", "long"],
+    ids=["cut", "nested", "unclosed", "nested YAML", "long"],
 )
 def test_a_broken_list_says_what_is_wrong(name, text, fault):
     with pytest.raises(UnreadableListError, match=fault):
