@@ -1,14 +1,13 @@
 """Look at a harvested document. `glance` runs in a worker process."""
 
-from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
 from pase_crawler.extraction import header
-from pase_crawler.extraction.front_matter import is_scan, is_section_heading
+from pase_crawler.extraction.front_matter import is_scan
 from pase_crawler.extraction.kind import SCHOLARLY, classify
-from pase_crawler.extraction.kind.vocabulary import names_supplement
 from pase_crawler.extraction.paper import Paper
+from pase_crawler.matching.not_the_paper import has_supplement_label
 from pase_crawler.matching.verdict import OPENING_PAGES
 from pase_crawler.model.statements import stated_licence, stated_version
 from pase_crawler.pdf.reader import open_pdf
@@ -26,9 +25,7 @@ def glance(data: bytes, after_ocr: bool) -> dict[str, Any] | list[int] | None:
         if not any(page.has_text for page in document.pages) or (kind := classify(document).kind) not in SCHOLARLY:
             return None
         first = document.pages[0]
-        # A supplement may be laid out just as a paper is, and then only its label tells.
-        front = takewhile(lambda line: not is_section_heading(line.text), first.lines[:6])
-        if any(names_supplement(line.text) for line in front):
+        if has_supplement_label(first):
             return None
         try:
             fields = header.extract(Paper(Path(), document, pdf))

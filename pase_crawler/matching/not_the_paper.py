@@ -11,7 +11,7 @@ from pase_crawler.matching.evidence import AGAINST, Sign
 from pase_crawler.matching.heading import COLLECTION, CONTENTS, Heading, is_text
 from pase_crawler.model.causes import Cause
 from pase_crawler.model.similarity import squash, words
-from pase_crawler.pdf.model import Document, Line
+from pase_crawler.pdf.model import Document, Line, PdfPage
 
 Fault = tuple[Cause, str]
 SUPPLEMENT = Cause.SUPPLEMENT, "it is a supplement to the paper"
@@ -45,6 +45,12 @@ _NOTES = re.compile(r"\b(?:notes|lectures?|scribe|tutorial|(?:vorlesungs)?skript
 # In cross-validation (training/kind.py) no paper or thesis reaches either. Few have the shape of slides or a poster,
 # but one without an abstract can read like a supplement or a handout.
 _SURE_OF_SHAPE, _SURE_OF_TEXT = 0.5, 0.8
+
+
+def has_supplement_label(first: PdfPage) -> bool:
+    """A supplement may be laid out just as a paper is. After a section's heading, the words only point to one."""
+    front = takewhile(lambda line: not is_section_heading(line.text), first.lines[:6])
+    return any(names_supplement(line.text) for line in front)
 
 
 def place_fault(document: Document, heading: Heading) -> Fault | None:

@@ -4,12 +4,18 @@ from dataclasses import dataclass, field, replace
 
 from pase_crawler.extraction.front_matter import has_body, is_cover_sheet, is_scan
 from pase_crawler.extraction.kind import SCHOLARLY, Kind, classify
-from pase_crawler.extraction.kind.vocabulary import names_supplement
 from pase_crawler.matching import imprint
 from pase_crawler.matching.byline import signers
 from pase_crawler.matching.evidence import AGAINST, POINTS, PROBABLE, SURE, Points, Route, Sign
 from pase_crawler.matching.heading import find_heading, is_text, own_title, without_clutter
-from pase_crawler.matching.not_the_paper import SUPPLEMENT, is_one_short_page, kind_fault, length_fault, place_fault
+from pase_crawler.matching.not_the_paper import (
+    SUPPLEMENT,
+    has_supplement_label,
+    is_one_short_page,
+    kind_fault,
+    length_fault,
+    place_fault,
+)
 from pase_crawler.matching.wording import compare
 from pase_crawler.model.causes import Cause
 from pase_crawler.model.citation import Citation
@@ -97,8 +103,7 @@ def _by_identifier(citation: Citation, document: Document, route: Route) -> Verd
     title, proof = own_title(first)[0], imprint.own_identifier(citation, first)
     if not proof and route is Route.CITED and title and kind.kind in SCHOLARLY:
         proof = {"at_cited_address": True}
-    is_labelled = any(names_supplement(line.text) for line in first.lines[:6])
-    if veto := SUPPLEMENT if is_labelled else kind_fault(kind, document):
+    if veto := SUPPLEMENT if has_supplement_label(first) else kind_fault(kind, document):
         return Verdict(*veto)
     if doi := imprint.other_doi(document, citation.doi):
         return _refusal(Sign.OTHER_DOI, doi=doi)

@@ -306,6 +306,9 @@ def test_without_a_title_the_identifier_or_the_cited_address_decides():
     assert cause(stamped, Citation(doi="10.1000/other")) == "other_doi"
     labelled = paper(TITLE, above=[(13, "Supplementary Material"), (8, "doi:10.1000/right")])
     assert cause(labelled, Citation(doi="10.1000/right")) == "supplement"
+    front = [(8, "doi:10.1000/right"), (17, TITLE), (11, "Ada Example"), (11, "1 Introduction")]
+    pointing = pdf([*front, (10, "Supplementary material for this paper is on our site."), *PROSE], PROSE)
+    assert cause(pointing, Citation(doi="10.1000/right")) is None
     assert cause(paper(TITLE), Citation(doi="10.1000/right")) == "nothing_to_compare"
     assert cause(paper(TITLE), Citation(), route=Route.CITED) is None
     in_prose = pdf([(18, "Ada Example"), (12, "Curriculum Vitae"), *PROSE], PROSE)
