@@ -94,7 +94,7 @@ def fill(database: Database, size: int) -> Counter[int]:
     with transaction(database):
         for table, values in rows.items():
             database.run(schema.metadata.tables[table].insert(), values)
-        database.backend.go_on_counting(database.connection)
+        database.backend.reset_sequences(database.connection)
     return papers
 
 

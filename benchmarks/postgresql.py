@@ -99,7 +99,7 @@ def fill(database: Database, size: int) -> tuple[Corpus, list[str]]:
     say("Building the indexes.")
     for _, definition in indexes:
         sql(definition)
-    database.backend.go_on_counting(database.connection)
+    database.backend.reset_sequences(database.connection)
     for statement in ("VACUUM", "CHECKPOINT", "RESET synchronous_commit"):
         sql(statement)
     return corpus, titles[:_QUERIES]

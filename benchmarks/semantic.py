@@ -53,7 +53,7 @@ def fill(database: Database, corpus: Corpus, embedder: Embedder, size: int) -> l
             database.backend.add_texts(database.connection, schema.document_text, rows)
         titles.append(texts["title"][0])
     with transaction(database):
-        database.backend.go_on_counting(database.connection)
+        database.backend.reset_sequences(database.connection)
     return titles[:_QUERIES]
 
 

@@ -54,5 +54,5 @@ class Backend(ABC):
         """The `item` and `score` of each row that has the terms. A higher score is better, and none is negative."""
 
     @abstractmethod
-    def go_on_counting(self, connection: Connection) -> None:
+    def reset_sequences(self, connection: Connection) -> None:
         """Make new ids follow those of rows that were copied in."""

@@ -25,7 +25,7 @@ def copy_rows(source: Database, target: Database) -> None:
     for index in schema.TEXT_TABLES:
         for rows in _in_batches(source, index, [index.c.rowid]):
             target.backend.add_texts(target.connection, index, rows)
-    target.backend.go_on_counting(target.connection)
+    target.backend.reset_sequences(target.connection)
 
 
 def _in_batches(database: Database, table: TableClause, key: Sequence[Any]) -> Iterator[list[Row]]:

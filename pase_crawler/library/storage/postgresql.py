@@ -146,7 +146,7 @@ class Postgresql(Backend):
         score = func.ts_rank(_WEIGHT_VALUES, _WORDS, each_word, _BY_LOG_OF_LENGTH)
         return select(index.c.rowid.label("item"), score.label("score")).where(*conditions)
 
-    def go_on_counting(self, connection: Connection) -> None:
+    def reset_sequences(self, connection: Connection) -> None:
         for table in schema.metadata.sorted_tables:
             if (key := table.autoincrement_column) is not None:
                 highest: Any = func.coalesce(select(func.max(key)).scalar_subquery(), 0)

@@ -70,7 +70,7 @@ class Sqlite(Backend):
         # With an offset, SQLite cannot fold this into a join, where it might search anew for each row.
         return found.where(column(index.name).match(fts5_query(terms))).offset(0)
 
-    def go_on_counting(self, connection: Connection) -> None:
+    def reset_sequences(self, connection: Connection) -> None:
         """Skip the ids of works that were merged away, which may be above the highest that is left."""
         highest = "(SELECT ifnull(max(id), 0) FROM merged_works)"
         connection.exec_driver_sql(f"UPDATE sqlite_sequence SET seq = max(seq, {highest}) WHERE name = 'works'")
