@@ -17,6 +17,7 @@ from pathlib import Path
 
 from demo.samples import PUBLISHER, write_samples
 from demo.site import CITATIONS, files
+from pase_crawler.terminal import print_in_utf8
 
 PORT = 8485
 """That of the walk-throughs, whose commands name the site."""
@@ -95,4 +96,5 @@ if __name__ == "__main__":
     modes.add_argument("--site", action="store_true", help="only serve the site, and write the walk-throughs' files")
     parser.add_argument("--port", type=int, default=PORT, help="the port for --site; default: %(default)s")
     given = parser.parse_args()
+    print_in_utf8()
     sys.exit(keep_site_up(given.folder, given.port) if given.site else main(given.folder, given.serve))

@@ -1,9 +1,18 @@
 """Speak to the user on a terminal, where text must stay text."""
 
+import io
 import logging
 import os
 import sys
+from textwrap import wrap
 from typing import TextIO
+
+
+def print_in_utf8() -> None:
+    """On Windows, a pipe or a file would get the ANSI code page, which lacks most letters."""
+    for stream in (sys.stdout, sys.stderr):
+        if sys.platform == "win32" and isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors=stream.errors)
 
 
 def printable(text: str) -> str:
@@ -36,3 +45,9 @@ def erase_line(new_text: str = "") -> None:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def shortened(text: str, width: int) -> str:
+    """`textwrap.shorten` would leave nothing of a long text without spaces, such as a URL or a Chinese title."""
+    text = " ".join(text.split())
+    return text if len(text) <= width else f"{wrap(text, width - 1)[0].rstrip()}…"

@@ -9,7 +9,7 @@ from pase_crawler.model.similarity import squash
 
 
 def caption(part: Part) -> str:
-    return ": ".join(filter(None, (f"{part.kind.title()} {part.number or ''}".strip(), part.caption)))
+    return ": ".join(filter(None, (part.label, part.caption)))
 
 
 def sections_of(paper: FullText) -> list[Section]:

@@ -1,8 +1,5 @@
 """The `pase` command. Each subcommand imports what it needs when it runs, so that `pase --help` is quick."""
 
-import io
-import sys
-
 import click
 
 from pase_crawler import __version__
@@ -29,6 +26,7 @@ from pase_crawler.cli.search import export, search
 from pase_crawler.cli.serve import serve
 from pase_crawler.cli.snowball import snowball
 from pase_crawler.cli.zotero import zotero
+from pase_crawler.terminal import print_in_utf8
 
 _SECTIONS = {
     "Get the papers that you cite": {
@@ -99,6 +97,4 @@ def main() -> None:
 
     Start with `pase find FILE`, where FILE is your bibliography. `pase COMMAND --help` explains a command.
     """
-    if sys.platform == "win32" and isinstance(sys.stdout, io.TextIOWrapper):
-        # A pipe or a file would get the ANSI code page, which lacks most letters.
-        sys.stdout.reconfigure(encoding="utf-8")
+    print_in_utf8()

@@ -1,7 +1,6 @@
 """Choose the links that belong to a citation block."""
 
 import re
-from textwrap import shorten
 
 from pase_crawler.matching.blocks import CitationBlock
 from pase_crawler.matching.link_labels import Role, reads_like_title, role_of
@@ -9,6 +8,7 @@ from pase_crawler.matching.page import Link, Page
 from pase_crawler.model.leads import Lead, best_of_each
 from pase_crawler.model.similarity import content_words, squash
 from pase_crawler.model.urls import file_name, host_of, names_other_file
+from pase_crawler.terminal import shortened
 
 _DOCUMENT_SCORES = {Role.PAPER: 94, Role.UNKNOWN: 91, Role.DETAILS: 84, Role.DOUBTFUL: 62}
 _PAGE_SCORES = {Role.PAPER: 80, Role.DETAILS: 70}
@@ -137,7 +137,7 @@ def _handicap(page: Page, link: Link, block: CitationBlock) -> float:
 
 
 def _describe(link: Link) -> str:
-    return f'the link "{shorten(link.text, 40, placeholder="…")}"' if link.text else "an icon"
+    return f'the link "{shortened(link.text, 40)}"' if link.text else "an icon"
 
 
 def name_overlap(url: str, title_words: frozenset[str]) -> float:

@@ -18,9 +18,9 @@ from pase_crawler.errors import InputError
 from pase_crawler.model.result import Result, saved_files
 from pase_crawler.service.list_rows import ListRows, RowStatus
 from pase_crawler.service.lists import OpenList, open_list, parsed
-from pase_crawler.service.names import shortened
 from pase_crawler.service.queue import State, unavailable
 from pase_crawler.service.searches import Search, Searches
+from pase_crawler.terminal import shortened
 
 
 class NotThePaperError(InputError):

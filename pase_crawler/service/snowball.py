@@ -26,10 +26,9 @@ from pase_crawler.reporting.flow import result_of
 from pase_crawler.service.asking import ask_sources
 from pase_crawler.service.lists import OpenList
 from pase_crawler.service.look_up import AT_ONCE, LookUp, Relation
-from pase_crawler.service.names import shortened
 from pase_crawler.sources.openalex_graph import PAGE, Node, OpenAlexGraph
 from pase_crawler.sources.registry import chosen_sources
-from pase_crawler.terminal import counted
+from pase_crawler.terminal import counted, shortened
 
 SNOWBALL_FORMAT = 1
 MOST_CITING = 200

@@ -4,8 +4,8 @@ import json
 from contextlib import closing
 
 from pase_crawler.collection.folder import Folder
-from pase_crawler.service.names import shortened
 from pase_crawler.service.searches import Searches
+from pase_crawler.terminal import shortened
 from tests.support.fleet import wait_until
 
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from textwrap import shorten
 
 from pase_crawler.errors import InputError
 from pase_crawler.library.model import Work
 from pase_crawler.library.storage import decisions, records
 from pase_crawler.library.storage.database import Database, transaction
+from pase_crawler.terminal import shortened
 
 
 class NotFoundError(InputError):
@@ -37,4 +37,4 @@ def existing_work(database: Database, number: int) -> Work:
 
 def named(work: Work) -> str:
     """Ids change with a rebuild, so a decision's summary gives the title."""
-    return f"“{shorten(work.title or work.doi or work.venue or 'Untitled', 80, placeholder='…')}”"
+    return f"“{shortened(work.title or work.doi or work.venue or 'Untitled', 80)}”"
