@@ -3,7 +3,6 @@
 import argparse
 import json
 import os
-import shlex
 import subprocess
 import sys
 import tempfile
@@ -17,7 +16,7 @@ from pathlib import Path
 
 from demo.samples import PUBLISHER, write_samples
 from demo.site import CITATIONS, files
-from pase_crawler.terminal import print_in_utf8
+from pase_crawler.terminal import print_in_utf8, quoted
 
 PORT = 8485
 """That of the walk-throughs, whose commands name the site."""
@@ -66,7 +65,7 @@ def main(folder: Path, serve: bool) -> int:
         if code := run("scrapy", "crawl", "pase", *arguments, "-sPASE_SOURCES=none", f"-sPASE_DIR={folder}"):
             return code
         show_results(folder)
-        command = shlex.join([os.path.relpath(Path(sys.executable).with_name("pase")), "serve", f"--dir={folder}"])
+        command = f"{quoted(os.path.relpath(Path(sys.executable).with_name('pase')))} serve --dir {quoted(folder)}"
         print(f"\nThe papers are in a small library. To browse it: {command}\n", flush=True)
         if serve:
             with suppress(KeyboardInterrupt):

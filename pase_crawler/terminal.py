@@ -3,6 +3,8 @@
 import io
 import logging
 import os
+import re
+import shlex
 import sys
 from textwrap import wrap
 from typing import TextIO
@@ -41,6 +43,14 @@ def erase_line(new_text: str = "") -> None:
     """Write over the line that shows progress, if there is a terminal to show it."""
     if sys.stderr.isatty():
         print(f"\r\x1b[K{new_text}", end="", file=sys.stderr, flush=True)
+
+
+def quoted(argument: object) -> str:
+    """An argument of a command for the user to copy. Windows' cmd would keep single quotes as part of a path."""
+    text = str(argument)
+    if sys.platform != "win32":
+        return shlex.quote(text)
+    return text if re.fullmatch(r"[\w.:\\-]+", text) else f'"{text}"'
 
 
 def counted(count: int, noun: str) -> str:

@@ -1,7 +1,6 @@
 """`pase worker`, `enqueue`, `status`, `collect` and `schedule`"""
 
 import json
-import shlex
 import sys
 import time
 from collections import Counter
@@ -23,7 +22,7 @@ from pase_crawler.cli.options import (
 )
 from pase_crawler.cli.records import encoding_option, report_bad_records
 from pase_crawler.errors import STOPPED_EARLY, InputError
-from pase_crawler.terminal import counted, erase_line, printable, say
+from pase_crawler.terminal import counted, erase_line, printable, quoted, say
 
 if TYPE_CHECKING:
     from scrapy.settings import Settings
@@ -129,7 +128,7 @@ def collect(wait: bool, **flags: Any) -> None:
         say(f"{counted(done.new_papers, 'new paper')} in {folder.harvest_path}")
     say(*(f"{site} was not wholly read: {problem}." for site, problem in troubled))
     if done.new_papers or done.statuses["found"]:
-        say(f"To add them to the library: pase ingest --dir {shlex.quote(str(folder.path))}")
+        say(f"To add them to the library: pase ingest --dir {quoted(folder.path)}")
     if left or not (done.statuses or done.new_papers is not None):
         say(f"{counted(left, 'job')} still queued or running." if left else "There is nothing to collect.")
     elif done.unanswered:

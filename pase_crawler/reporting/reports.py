@@ -4,7 +4,7 @@ import base64
 import csv
 import io
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
@@ -165,8 +165,9 @@ def _file_link(file: str | None) -> str | None:
     return Path(file).as_uri() if Path(file).is_absolute() else quote(file)
 
 
-def write_table(path: Path, folder: Folder, rows: list[Row]) -> Path:
-    return _write_csv(path, COLUMNS.split(), (_cells(folder, row) for row in rows))
+def write_table(path: Path, rows: list[Row], location_of: Callable[[str], str] = str) -> Path:
+    """Without `location_of`, the files' paths stay as the results have them."""
+    return _write_csv(path, COLUMNS.split(), (_cells(row, location_of) for row in rows))
 
 
 def write_flow(path: Path, flow: Flow) -> Path:
@@ -186,7 +187,7 @@ def _write_csv(path: Path, header: list[str], lines: Iterable[Iterable[object]])
     return path
 
 
-def _cells(folder: Folder, row: Row) -> tuple[object, ...]:
+def _cells(row: Row, location_of: Callable[[str], str]) -> tuple[object, ...]:
     result, cited, reason = row.result, row.citation, row.result["reason"]
     trails = [copy["trail"] for copy in result["copies"][:1]]
     tried = [f"asked {', '.join(result['asked'])}"] if result["asked"] and reason else []
@@ -198,7 +199,7 @@ def _cells(folder: Folder, row: Row) -> tuple[object, ...]:
         "; ".join(map(str, cited.authors)),
         cited.year,
         cited.doi,
-        result["file"] and folder.location_of(result["file"]),
+        result["file"] and location_of(result["file"]),
         result["url"],
         row.evidence,
         " > ".join(part for trail in trails for part in (trail["source"], *(step["url"] for step in trail["steps"]))),
@@ -210,5 +211,5 @@ def _cells(folder: Folder, row: Row) -> tuple[object, ...]:
         result.get("retracted") and "yes",
         result.get("from_file"),
         row.library_link,
-        "; ".join(dict.fromkeys(folder.location_of(one["path"]) for one in row.companions if one["path"])),
+        "; ".join(dict.fromkeys(location_of(one["path"]) for one in row.companions if one["path"])),
     )

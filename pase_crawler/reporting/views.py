@@ -68,7 +68,7 @@ class Views:
         with self._writing("Report"):
             self._tell("Report", write_page(own / "report.html", folder, listed.name, shown, flow))
         with self._writing("Table"):
-            self._tell("Table", write_table(own / "report.csv", folder, in_order))
+            self._tell("Table", write_table(own / "report.csv", in_order, folder.location_of))
         with self._writing("PRISMA"):
             for stale in (_FLOW, _NEW):
                 (own / stale).unlink(missing_ok=True)

@@ -117,7 +117,7 @@ class Bundle:
         records = rows(bibliography.records, results, self._access)
         shown = work_rows(works, results, self._access) if listed.is_combined else records
         write_page(target / "report.html", self._folder, title, shown, flow, is_in_folder=False)
-        write_table(target / "report.csv", Folder(Path()), records)
+        write_table(target / "report.csv", records)
         write_flow(target / "prisma.csv", flow)
         (target / "results.jsonl").write_bytes(b"".join(map(json_line, results.values())))
         data, extension = linked_file(self._without_own_files(), results, links_of)

@@ -48,7 +48,7 @@ def write_download(
             write_page(path, folder, served.name, works, shown.flow(), is_in_folder=False)
             return f"{stem}-report.html"
         case Download.TABLE:
-            write_table(path, folder, records)
+            write_table(path, records, folder.location_of)
             return f"{stem}-report.csv"
         case Download.PRISMA:
             write_flow(path, shown.flow())

@@ -1,7 +1,6 @@
 """Open a library, read and write it in transactions, and say in one sentence what went wrong."""
 
 import secrets
-import shlex
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
@@ -18,6 +17,7 @@ from pase_crawler.library.place import FILE_NAME, Place
 from pase_crawler.library.storage import notes, schema
 from pase_crawler.library.storage.backend import Backend
 from pase_crawler.library.storage.sqlite import Sqlite
+from pase_crawler.terminal import quoted
 
 _Values = Mapping[str, Any]
 
@@ -76,7 +76,7 @@ class LibraryError(InputError):
 
 class DamagedLibraryError(LibraryError):
     def __init__(self, folder: Path, trouble: str = "is damaged") -> None:
-        command = f"pase ingest --rebuild --dir {shlex.quote(str(folder))}"
+        command = f"pase ingest --rebuild --dir {quoted(folder)}"
         super().__init__(f"{folder / FILE_NAME} {trouble}; run `{command}` to restore the library from its papers.")
 
 
