@@ -9,7 +9,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from pase_crawler.assistant.replies import Limit, Offset, Reply, brief, part, part_of, pieces
-from pase_crawler.assistant.sections import caption, chosen, sections_of
+from pase_crawler.assistant.sections import chosen, sections_of
 from pase_crawler.errors import InputError
 from pase_crawler.library.model import Context, Hit, Mode, Record, SearchQuery, Work
 from pase_crawler.library.reading.full_text import full_text
@@ -162,7 +162,7 @@ def _described(work: Work) -> Reply:
 def _hit(hit: Hit) -> Reply:
     # The tools read the main version, in which another's page would mislead.
     page = hit.page if hit.version == hit.document and not (hit.part and hit.part.url) else None
-    return _described(hit) | {"page": page, "snippet": hit.snippet, "caption": hit.part and caption(hit.part)}
+    return _described(hit) | {"page": page, "snippet": hit.snippet, "caption": hit.part and hit.part.labelled_caption}
 
 
 def _sentences(contexts: list[Context]) -> list[Reply]:

@@ -3,20 +3,17 @@
 from dataclasses import replace
 
 from pase_crawler.errors import InputError
-from pase_crawler.library.model import Part
 from pase_crawler.library.reading.full_text import FullText, Section
 from pase_crawler.model.similarity import squash
-
-
-def caption(part: Part) -> str:
-    return ": ".join(filter(None, (part.label, part.caption)))
 
 
 def sections_of(paper: FullText) -> list[Section]:
     """The abstract, the acknowledgements and each table, figure and algorithm are sections too."""
     body = [section if section.heading else replace(section, title="Text") for section in paper.sections]
     floats = [
-        Section(None, caption(part), part.page, ["\t".join(row) for row in part.cells or ()] or [part.text or ""])
+        Section(
+            None, part.labelled_caption, part.page, ["\t".join(row) for row in part.cells or ()] or [part.text or ""]
+        )
         for part in paper.floats
     ]
     thanks = _if_any("Acknowledgements", paper.acknowledgements)

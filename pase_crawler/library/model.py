@@ -134,6 +134,11 @@ class Part:
         return f"{self.kind.title()} {self.number or ''}".strip()
 
     @property
+    def labelled_caption(self) -> str:
+        """Such as "Table 2: Results"."""
+        return f"{self.label}: {self.caption}" if self.caption else self.label
+
+    @property
     def places(self) -> list[dict[str, Any]]:
         """The page, box and rotation of each of its pieces."""
         return [{"page": self.page, "box": self.box, "rotation": self.rotation}, *self.continued] if self.box else []

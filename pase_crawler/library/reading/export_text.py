@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
-from pase_crawler.library.model import Part
 from pase_crawler.library.reading.full_text import FULL_TEXT_FORMAT, FullText
 
 # Only what could be read as markup is escaped, so that "[12]", "p < 0.05" and "snake_case" stay as they are.
@@ -56,17 +55,15 @@ def _blocks(paper: FullText) -> Iterator[_Block]:
         yield _Heading(min(1 + level, _DEEPEST_HEADING), section.heading or "Text")
         yield from section.paragraphs
     yield from _under("Acknowledgements", [paper.acknowledgements])
-    yield from _under("Figures and tables", [block for part in paper.floats for block in (_caption(part), part.cells)])
+    yield from _under(
+        "Figures and tables", [block for part in paper.floats for block in (part.labelled_caption, part.cells)]
+    )
     yield from _under("References", map(_reference, paper.references))
 
 
 def _under(heading: str, blocks: Iterable[_Block | None]) -> list[_Block]:
     present = [block for block in blocks if block]
     return [_Heading(2, heading), *present] if present else []
-
-
-def _caption(part: Part) -> str:
-    return f"{part.label}: {part.caption}" if part.caption else part.label
 
 
 def _reference(reference: dict[str, Any]) -> str:
